@@ -1,0 +1,46 @@
+"""How many items a gap needs, and what a number of items can detect.
+
+After Kotawala, "Resolution Diagnostics for Paired LLM Evaluation" (arXiv 2605.30315).
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtr, ndtri
+
+from auditor_stats.arrays import Floats, divide
+from auditor_stats.estimates import MIN_ITEMS, Estimate
+from auditor_stats.intervals import Interval
+
+
+def critical_z(alpha: ArrayLike) -> Floats:
+    """The two-sided normal quantile z_α."""
+    return np.asarray(-ndtri(np.asarray(alpha, dtype=float) / 2))
+
+
+def size_constant(alpha: ArrayLike, power: float) -> Floats:
+    """K = (z_α + z_β)², which is 7.84888 at α = 0.05 and power 0.8."""
+    return np.asarray((critical_z(alpha) + ndtri(power)) ** 2)
+
+
+def required_items(gap: ArrayLike, variance: ArrayLike, alpha: ArrayLike, power: float) -> Floats:
+    """N* = Kσ²/δ², unrounded and never below `MIN_ITEMS`. A zero gap needs infinitely many."""
+    needed = divide(size_constant(alpha, power) * np.asarray(variance, dtype=float), np.square(gap), np.inf)
+    return np.maximum(needed, MIN_ITEMS)
+
+
+def detectable_gap(se: ArrayLike, alpha: float, power: float) -> Floats:
+    """The minimum detectable effect, √K·se."""
+    return np.asarray(np.multiply(np.sqrt(size_constant(alpha, power)), se))
+
+
+def resolution_interval(gap: Estimate, alpha: float, power: float) -> Interval:
+    """The interval of q = z²/K that follows from z's. It obeys the floor under N*, as q does."""
+    z = divide(np.abs(gap.mean), gap.se, np.where(gap.mean == 0, 0.0, np.inf))
+    k, margin, most = size_constant(alpha, power), critical_z(alpha), gap.n / MIN_ITEMS
+    return np.minimum(np.maximum(z - margin, 0) ** 2 / k, most), np.minimum((z + margin) ** 2 / k, most)
+
+
+def achieved_power(gap: float, variance: float, n: int, alpha: float) -> float:
+    """The chance that a two-sided test on n items rejects, when the gap is real."""
+    z = divide(abs(gap), np.sqrt(variance / n), np.inf if gap else 0.0)
+    return float(ndtr(z - critical_z(alpha)) + ndtr(-z - critical_z(alpha)))
