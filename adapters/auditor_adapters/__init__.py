@@ -1,0 +1,1 @@
+"""Sources of per-item results. Each gives item scores and their provenance, and computes no statistic."""

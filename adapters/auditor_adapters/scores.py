@@ -1,0 +1,114 @@
+"""The item scores that a source hands over, gathered in DuckDB."""
+
+from tempfile import TemporaryDirectory
+from types import TracebackType
+from typing import Any, Self
+
+from auditor_adapters import sql
+from auditor_adapters.errors import SourceError
+from auditor_adapters.provenance import UNNAMED
+
+# A null score is an item that the model was given and has no score for. `digest` identifies the question
+# behind an item id. `file` and `row` say where a score was read, for messages.
+COLUMNS = {
+    "benchmark": "varchar",
+    "model": "varchar",
+    "item": "varchar",
+    "cluster": "varchar",
+    "run": "varchar",
+    "score": "double",
+    "digest": "varchar",
+    "file": "integer",
+    "row": "bigint",
+}
+
+
+class Scores:
+    """A scratch database whose view `scores` has one row for each model, item and run.
+
+    Sources add to it, and the application reads or stores it. Closing it leaves nothing behind.
+    """
+
+    def __init__(self) -> None:
+        self._spill = TemporaryDirectory(prefix="auditor-")
+        self.connection = sql.connect()
+        self.connection.execute(f"set temp_directory = {sql.literal(self._spill.name)}")
+        self.connection.execute(f"create table copied ({', '.join(f'{c} {t}' for c, t in COLUMNS.items())})")
+        self._files: list[str] = []
+        self._show("from copied")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.connection.close()
+        self._spill.cleanup()
+
+    def add(self, file: str, rows: str, *, in_place: bool = False, **columns: str) -> None:
+        """Add the scores of one file. `rows` is what follows FROM, and `columns` are SQL expressions on it.
+
+        With `in_place` the rows are read again whenever they are needed, which saves the memory of a copy.
+        """
+        defaults = {"benchmark": sql.literal(UNNAMED), "file": str(len(self._files))}
+        self._files.append(file)
+        chosen = (f"({(defaults | columns).get(c, 'null')})::{t} as {c}" for c, t in COLUMNS.items())
+        query = f"select {', '.join(chosen)} from {rows}"
+        if in_place:
+            self._show(f"{self._query} union all {query}")
+        else:
+            self.connection.execute(f"insert into copied {query}")
+
+    def rewrite(self, **columns: str) -> None:
+        """Replace columns by SQL expressions on the present ones."""
+        replaced = ", ".join(f"{expression} as {column}" for column, expression in columns.items())
+        self._show(f"select * replace ({replaced}) from ({self._query})")
+
+    def keep(self, condition: str) -> None:
+        self._show(f"from ({self._query}) where {condition}")
+
+    def fetch(self, query: str) -> list[tuple[Any, ...]]:
+        return self.connection.execute(query).fetchall()
+
+    def distinct(self, column: str) -> list[str]:
+        return sorted(name for (name,) in self.fetch(f"select distinct {column} from scores"))
+
+    def repeat_error(self) -> SourceError:
+        """The error for a board on which some model has two scores for one item and run."""
+        [(model, item, run, places)] = self.fetch(
+            """select model, item, run, list((file, row) order by file, row)[:2] as places from scores
+            group by benchmark, model, item, run having count(*) > 1 order by places limit 1"""
+        )
+        fix = (
+            "If they are repeated runs, number them in a 'run' column, or name that column with --run-column. "
+            "If they belong to different benchmarks, name that column with --benchmark-column. "
+            "Otherwise remove one."
+            if run is None
+            else f"Both are run {run!r}: give each run its own number, or remove one."
+        )
+        return SourceError(f"{self._places(places)}: model {model!r} has two scores for item {item!r}. {fix}")
+
+    def cluster_error(self, benchmark: str, item: str | None) -> SourceError:
+        """The error for an item in two clusters or, with no item given, for one that lacks its cluster."""
+        which = "cluster is null" if item is None else f"item = {sql.literal(item)}"
+        found = self.fetch(
+            f"""select cluster, min((file, row)) as place, arg_min(item, (file, row)) from scores
+            where benchmark = {sql.literal(benchmark)} and {which} group by cluster order by place limit 2"""
+        )
+        places = self._places([place for _, place, _ in found])
+        if item is None:
+            return SourceError(
+                f"{places}: item {found[0][2]!r} has no cluster, though others have one. "
+                "Fill it in, or ignore clusters with --cluster-column none."
+            )
+        return SourceError(
+            f"{places}: item {item!r} is in two clusters, {found[0][0]!r} and {found[1][0]!r}. Give it one. "
+            "If ids start again in each cluster, put the cluster's name into the id."
+        )
+
+    def _places(self, places: list[tuple[int, int | None]]) -> str:
+        named = (self._files[file] + ("" if row is None else f", row {row}") for file, row in places)
+        return " and ".join(dict.fromkeys(named))
+
+    def _show(self, query: str) -> None:
+        self._query = query
+        self.connection.execute(f"create or replace view scores as {query}")

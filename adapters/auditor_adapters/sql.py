@@ -1,0 +1,39 @@
+"""DuckDB connections, and users' text as SQL."""
+
+import glob
+from pathlib import Path
+
+import duckdb
+
+# Nothing is downloaded at run time, and no table is taken from a Python variable of the same name.
+SETTINGS: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "python_enable_replacements": False,
+}
+
+
+def connect() -> duckdb.DuckDBPyConnection:
+    """A database in memory that prints nothing."""
+    connection = duckdb.connect(config=SETTINGS)
+    connection.execute("set enable_progress_bar = false")
+    return connection
+
+
+def literal(text: str | None) -> str:
+    if text is None:
+        return "null::varchar"
+    return "('" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "')"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def one_file(path: Path) -> str:
+    """A path that DuckDB's readers take as one file, whatever brackets or stars its name holds."""
+    return literal(glob.escape(str(path.absolute())))
+
+
+def cause(error: duckdb.Error) -> str:
+    """The first line of DuckDB's message, without the advice about its own options."""
+    return str(error).splitlines()[0].partition("Error: ")[2].rstrip(". ") or type(error).__name__

@@ -1,0 +1,1 @@
+"""Score tables: CSV, TSV, JSON Lines, Parquet and DataFrames, long or wide."""
