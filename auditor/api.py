@@ -1,0 +1,138 @@
+"""The public functions. Each imports its machinery when it is called, so that `--help` and `plan` start fast."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from threading import Thread
+from typing import TYPE_CHECKING, TypeAlias, Unpack
+
+from auditor.errors import translated
+from auditor.options import (
+    AuditOptions,
+    Criteria,
+    ExportOptions,
+    PairOptions,
+    PathLike,
+    Reading,
+    ReadOptions,
+    refuse_unknown,
+)
+from auditor.results import Audit, Boards, Export, PairAudit, Plan, Pull
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from auditor.board import Board
+
+Target: TypeAlias = "PathLike | Sequence[PathLike] | pd.DataFrame"
+
+
+def audit(target: Target, **options: Unpack[AuditOptions]) -> Audit:
+    """Say which ranks of a board are real.
+
+    `target` is a DataFrame, one or more files or folders, an exported snapshot, or the name of a stored or
+    shipped board. The options are those of `auditor audit`.
+
+    >>> result = audit("mmlu-pro", top=10)
+    >>> result.summary.verdicts
+    VerdictCounts(resolved=1, fragile=5, unresolved=3, too_few_items=0)
+    """
+    refuse_unknown(options, AuditOptions)
+    reading, criteria = Reading.of(options), Criteria.of(options)
+    board = _open_for_audit(target, reading)
+    from auditor.engine.auditing import audit_board
+
+    return audit_board(board, reading, criteria)
+
+
+def pair(target: Target, a: str, b: str, **options: Unpack[PairOptions]) -> PairAudit:
+    """Everything about two models, in either order, and what it would take to settle which is better.
+
+    The figures are those that `audit` gives the pair, with the whole board as the family.
+
+    >>> pair("mmlu-pro", "jamba-1.5-large", "Qwen1.5-110B").pairs[0].fixed_n_star
+    347181
+    """
+    refuse_unknown(options, PairOptions)
+    reading, criteria = Reading.of(options), Criteria.of(options)
+    board = _open_for_audit(target, reading)
+    from auditor.engine.auditing import audit_pair
+
+    return audit_pair(board, str(a), str(b), reading, criteria)
+
+
+def plan(
+    p_a: float,
+    p_b: float,
+    rho: float,
+    *,
+    n: int | None = None,
+    alpha: float = Criteria.alpha,
+    power: float = Criteria.power,
+    comparisons: int = 1,
+) -> Plan:
+    """The items needed to tell accuracies `p_a` and `p_b` apart, where the two scores correlate by `rho`.
+
+    With `n`, also what that many items can detect. `comparisons` applies Bonferroni's correction.
+
+    >>> sizes = plan(0.65, 0.60, 0.30)
+    >>> sizes.n_star, sizes.connor_n_star, sizes.shortcut_n
+    (1028, 1034, 515)
+    """
+    from auditor.engine.planning import plan_size
+
+    return plan_size(p_a, p_b, rho, n=n, alpha=alpha, power=power, comparisons=comparisons)
+
+
+def pull(source: Target, name: str, **options: Unpack[ReadOptions]) -> Pull:
+    """Store a source's item scores as a new snapshot of the board `name`.
+
+    `range`, `average`, `lower_is_better` and `chance` become the board's defaults.
+    """
+    from auditor.pulling import pull_board
+
+    refuse_unknown(options, ReadOptions)
+    with translated():
+        return pull_board(source, name, Reading.of(options))
+
+
+def boards(*, db: PathLike | None = None) -> Boards:
+    """List the stored boards and the shipped ones."""
+    from auditor.targets import list_boards
+
+    with translated():
+        return list_boards(db)
+
+
+def export(
+    target: Target,
+    output: PathLike,
+    *,
+    title: str | None = None,
+    credit: str | None = None,
+    cluster_noun: str | None = None,
+    **options: Unpack[ExportOptions],
+) -> Export:
+    """Write a board as a small file of sums, which audits like the board but holds no item table.
+
+    Audits of the file show `title` and `credit`, and call its clusters by the plural `cluster_noun`.
+    """
+    from auditor.exports import write_export
+    from auditor.targets import open_board
+
+    refuse_unknown(options, ExportOptions)
+    with translated():
+        board = open_board(target, Reading.of(options))
+        return write_export(board.described(title, credit, cluster_noun), output)
+
+
+def _open_for_audit(target: Target, reading: Reading) -> "Board":
+    from auditor.targets import open_board
+
+    # DuckDB reads without holding the interpreter, so SciPy loads meanwhile at no cost.
+    preload = Thread(target=import_module, args=["scipy.special"])
+    preload.start()
+    try:
+        with translated():
+            return open_board(target, reading)
+    finally:
+        preload.join()

@@ -1,0 +1,131 @@
+"""The commands."""
+
+from typing import Any
+
+import click
+
+import auditor
+from auditor.cli import flags
+from auditor.cli.output import Commands, echo, show
+from auditor.render.audit_page import audit_page
+from auditor.render.pair_page import pair_page
+from auditor.render.plan_page import plan_page
+from auditor.render.store_pages import boards_page, export_page, pull_page
+from auditor.results import BoardEntry
+
+target = click.argument("target", nargs=-1, required=True)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="leaderboard-auditor", prog_name="auditor")
+def main() -> None:
+    """Say which ranks on a leaderboard are real, from per-item results.
+
+    \b
+    Example:
+      auditor audit mmlu-pro
+    """
+
+
+@main.command()
+@target
+@flags.together(flags.showing, flags.output_format, flags.criteria, flags.reading)
+def audit(target: tuple[str, ...], output_format: str, **options: Any) -> None:
+    """Which of these ranks are real?
+
+    TARGET is one or more files or folders, a stored board (NAME or NAME@SNAPSHOT), an exported snapshot,
+    or the name of a shipped one. A table needs the columns model, item and score.
+
+    \b
+    Examples:
+      auditor audit scores.csv
+      auditor audit swe-bench-verified --top 20
+    """
+    result = auditor.audit(target, **options)
+    show(result, output_format, audit_page, (result.pairs, auditor.PairResult), result.warnings)
+
+
+@main.command()
+@target
+@click.argument("a")
+@click.argument("b")
+@flags.together(flags.output_format, flags.criteria, flags.reading)
+def pair(target: tuple[str, ...], a: str, b: str, output_format: str, **options: Any) -> None:
+    """Everything about one pair, and what would settle it.
+
+    TARGET is as for audit. A and B are two of its models, in either order.
+
+    \b
+    Example:
+      auditor pair mmlu-pro Meta-Llama-3-70B jamba-1.5-large
+    """
+    result = auditor.pair(target, a, b, **options)
+    show(result, output_format, pair_page, (result.pairs, auditor.PairResult), result.warnings)
+
+
+@main.command()
+@click.option("--p-a", type=float, required=True, help="One model's expected accuracy, from 0 to 1.")
+@click.option("--p-b", type=float, required=True, help="The other's.")
+@click.option("--rho", type=float, required=True, help="The correlation of their item scores; see `pair`.")
+@click.option("--n", type=int, help="The items you have, to learn what they can detect.")
+@click.option("--comparisons", default=1, show_default=True, help="How many pairs will share alpha.")
+@flags.together(flags.levels, flags.output_format)
+def plan(output_format: str, **options: Any) -> None:
+    """How many items do I need? What can I detect?
+
+    \b
+    Example:
+      auditor plan --p-a 0.65 --p-b 0.60 --rho 0.30 --n 500
+    """
+    result = auditor.plan(**options)
+    show(result, output_format, plan_page, ([result], auditor.Plan))
+
+
+@main.command()
+@click.argument("source", nargs=-1, required=True)
+@click.option("--as", "name", metavar="NAME", required=True, help="The board to store it as.")
+@flags.together(flags.output_format, flags.reading)
+def pull(source: tuple[str, ...], name: str, output_format: str, **options: Any) -> None:
+    """Store a snapshot of a board.
+
+    SOURCE is one or more files or folders. --range, --average, --chance and --lower-is-better are stored
+    with it, as its defaults.
+
+    \b
+    Example:
+      auditor pull scores.csv --as nightly
+    """
+    result = auditor.pull(source, name, **options)
+    show(result, output_format, pull_page, ([result.board], BoardEntry), result.warnings)
+
+
+@main.command()
+@flags.together(flags.output_format, flags.db)
+def boards(output_format: str, db: str | None) -> None:
+    """List the stored and shipped boards.
+
+    \b
+    Example:
+      auditor boards
+    """
+    result = auditor.boards(db=db)
+    show(result, output_format, boards_page, (result.boards, BoardEntry))
+
+
+@main.command()
+@target
+@click.option("-o", "--output", metavar="FILE", required=True, help="The file to write, such as board.tally.")
+@click.option("--title", help="The title that its audits show.")
+@click.option("--credit", help="Whose results these are, and under what licence.")
+@click.option("--cluster-noun", metavar="PLURAL", help="What to call its clusters, such as 'subjects'.")
+@flags.together(flags.missing, flags.reading)
+def export(target: tuple[str, ...], **options: Any) -> None:
+    """Write a board as a small file that anyone can audit.
+
+    The file holds sums and no item table, so it is small enough for git.
+
+    \b
+    Example:
+      auditor export nightly -o nightly.tally
+    """
+    echo(export_page(auditor.export(target, **options)))

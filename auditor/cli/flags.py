@@ -1,0 +1,90 @@
+"""The options that commands share. Each has one name and one meaning everywhere."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, get_args
+
+import click
+
+from auditor.options import ROLES, Correction, Criteria, FamilyChoice, Missing, PairsChoice
+from auditor_adapters.provenance import Average
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def add(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
+
+
+def _choice(name: str, choices: Any, help: str, default: str | None = None) -> Callable[[Any], Any]:
+    kind = click.Choice(get_args(choices), case_sensitive=False)
+    return click.option(name, type=kind, default=default, show_default=default is not None, help=help)
+
+
+def _number(name: str, default: float, help: str) -> Callable[[Any], Any]:
+    return click.option(name, default=default, show_default=True, help=help)
+
+
+def _repeated(name: str, metavar: str, help: str) -> Callable[[Any], Any]:
+    return click.option(name, multiple=True, metavar=metavar, help=f"{help} Repeatable.")
+
+
+def _column(role: str) -> Callable[[Any], Any]:
+    optional = ", or 'none'" * (role in ("cluster", "run", "benchmark"))
+    return click.option(f"--{role}-column", metavar="NAME", help=f"The column that holds the {role}{optional}.")
+
+
+db = click.option("--db", metavar="PATH", help="The store. [default: $AUDITOR_DB, or in your data folder]")
+
+output_format = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["table", "json", "csv", "markdown"], case_sensitive=False),
+    default="table",
+    show_default=True,
+    help="How to print the result.",
+)
+
+reading = together(
+    _repeated("--models", "NAMES", "Only these models: names or patterns, with commas between."),
+    _repeated("--benchmark", "NAMES", "Only these benchmarks."),
+    *map(_column, ROLES),
+    click.option("--range", type=(float, float), metavar="LOW HIGH", help="The limits of the score's scale."),
+    click.option("--lower-is-better/--higher-is-better", default=None, help="Which way the score points."),
+    _choice("--average", Average, "Over items (micro), or over clusters (macro). [default: the board's own]"),
+    _repeated("--chance", "[BENCHMARK=]SHARE", "The score of guessing, which 'overall' rescales to 0."),
+    _repeated("--rename", "OLD=NEW", "Rename a model."),
+    _repeated("--group", "NAME=PATTERN", "Make the matching benchmarks the clusters of one."),
+    db,
+)
+
+missing = _choice(
+    "--missing",
+    Missing,
+    "Test each pair on the items it shares, keep only the items that all models have, or count a missing "
+    "item as wrong. [default: pairwise]",
+)
+
+levels = together(
+    _number("--alpha", Criteria.alpha, "The two-sided false-positive rate."),
+    _number("--power", Criteria.power, "The chance of finding a real gap."),
+)
+
+criteria = together(
+    levels,
+    _choice("--correction", Correction, "The correction for many pairs.", Criteria.correction),
+    _choice("--family", FamilyChoice, "Correct for all pairs of the board, or those shown.", Criteria.family),
+    _repeated("--lenses", "NAMES", "The lenses of the verdict: fixed, multiplicity, cluster, anytime."),
+    click.option("--min-gap", type=float, help="The smallest gap that matters, in score units (0.01)."),
+    missing,
+    _number("--seed", Criteria.seed, "For resampling."),
+)
+
+showing = together(
+    _number("--top", Criteria.top, "How many models to show; 0 for all."),
+    _choice("--pairs", PairsChoice, "Which pairs of them to show.", Criteria.pairs),
+)

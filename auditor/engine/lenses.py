@@ -1,0 +1,123 @@
+"""Every figure of some pairs, as columns: the gap, the four lenses and the verdict."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auditor.engine.rankings import BenchmarkRanking, Gaps, Ranking
+from auditor.options import LENSES, Criteria
+from auditor_stats.anytime import Evidence
+from auditor_stats.arrays import Bools, Floats, Ints, divide, round_up
+from auditor_stats.clusters import MIN_CLUSTERS, clustering
+from auditor_stats.estimates import Estimate
+from auditor_stats.intervals import student
+from auditor_stats.multiplicity import Family
+from auditor_stats.runs import noise_variance
+from auditor_stats.significance import discordant, t_test
+from auditor_stats.sizing import detectable_gap, required_items, resolution_interval
+from auditor_stats.tally import Sums
+
+# Keyed by the fields of a result. A yes or no is 1 or 0, so that NaN can say "does not apply".
+Columns = dict[str, NDArray[Any]]
+
+
+def pair_figures(
+    ranking: Ranking, a: Ints, b: Ints, gaps: Gaps, p: Floats, family: Family, criteria: Criteria
+) -> Columns:
+    """A pair with too few items keeps its gap and its counts, and gets no statistic."""
+    gap = gaps.estimate
+    needed = required_items(gap.mean, gap.variance, criteria.alpha, criteria.power)
+    statistics = _fixed(ranking, gaps, p, needed, criteria) | _multiplicity(gap, p, family, criteria)
+    counts: Columns = {"n": gap.n, "gap": gap.mean, "reversed": gap.mean < 0}
+    if isinstance(ranking, BenchmarkRanking) and gaps.differences is not None and gaps.sums is not None:
+        statistics["rho"] = gaps.sums.correlation()
+        statistics |= _cluster(ranking, gaps.differences, gap, needed, criteria)
+        statistics |= _anytime(ranking, gaps.differences, gap, criteria)
+        statistics |= _runs(ranking, a, b, gaps.differences, gap, criteria)
+        if ranking.binary:
+            counts["only_a"], counts["only_b"] = discordant(gaps.differences)
+    statistics = _only(gaps.tested, statistics)
+    return counts | statistics | _verdicts(statistics, gaps.tested, criteria)
+
+
+def _lens(name: str, n: Floats, needed: Floats, significant: Bools | bool = True) -> Columns:
+    q = n / needed
+    return {f"{name}_n_star": round_up(needed), f"{name}_q": q, f"{name}_resolved": (q >= 1) & significant}
+
+
+def _only(applies: Bools, columns: Columns) -> Columns:
+    return {name: np.where(applies, column, np.nan) for name, column in columns.items()}
+
+
+def _fixed(ranking: Ranking, gaps: Gaps, p: Floats, needed: Floats, criteria: Criteria) -> Columns:
+    gap, alpha, power = gaps.estimate, criteria.alpha, criteria.power
+    columns = _lens("fixed", gap.n, needed) | {"se": gap.se, "p_value": p}
+    # Two models that never differ say nothing of what the benchmark can detect.
+    columns["mde"] = np.where(gap.variance > 0, detectable_gap(gap.se, alpha, power), np.nan)
+    columns["ci_low"], columns["ci_high"] = ranking.gap_interval(gaps, alpha)
+    columns["fixed_q_low"], columns["fixed_q_high"] = resolution_interval(gap, alpha, power)
+    if criteria.min_gap is not None:
+        low, high = ranking.gap_interval(gaps, 2 * alpha)
+        columns["equivalent"] = (low > -criteria.min_gap) & (high < criteria.min_gap)
+        columns["min_gap_n_star"] = round_up(required_items(criteria.min_gap, gap.variance, alpha, power))
+    return columns
+
+
+def _multiplicity(gap: Estimate, p: Floats, family: Family, criteria: Criteria) -> Columns:
+    adjusted = family.adjusted(p)
+    needed = required_items(gap.mean, gap.variance, family.level(p), criteria.power)
+    return _lens("multiplicity", gap.n, needed, adjusted <= criteria.alpha) | {"p_adjusted": adjusted}
+
+
+def _cluster(ranking: BenchmarkRanking, sums: Sums, gap: Estimate, fixed: Floats, criteria: Criteria) -> Columns:
+    found = clustering(sums, gap, macro=ranking.benchmark.macro)
+    p = t_test(gap.mean, found.se, found.df)
+    columns = _lens("cluster", gap.n, found.design_effect * fixed, p <= criteria.alpha)
+    low, high = student(gap.mean, found.se, found.df, criteria.alpha, (-ranking.gap_limit, ranking.gap_limit))
+    columns |= {
+        "icc": found.icc,
+        "design_effect": found.design_effect,
+        "cluster_p_value": p,
+        "clusters": sums.clusters,
+        "clusters_needed": round_up(divide(sums.clusters, columns["cluster_q"], np.inf)),
+        "cluster_se": found.se,
+        "cluster_df": found.df,
+        # Clusters that agree exactly give no estimate of their spread.
+        **_only(found.se > 0, {"cluster_ci_low": low, "cluster_ci_high": high}),
+        "cluster_q_limit": divide(sums.clusters / fixed, found.icc, np.inf),
+    }
+    return _only(found.apply, columns)
+
+
+def _anytime(ranking: BenchmarkRanking, sums: Sums, gap: Estimate, criteria: Criteria) -> Columns:
+    if ranking.range is None:
+        return {}
+    evidence = Evidence.of(sums, gap, ranking.gap_limit, macro=ranking.benchmark.macro, binary=ranking.binary)
+    log_e, needed = evidence.log_e(), evidence.required_items(criteria.alpha, criteria.power)
+    low, high = evidence.interval(criteria.alpha, ranking.gap_limit)
+    # On a few items with a large gap, q can reach 1 before the e-value reaches 1/α.
+    columns = _lens("anytime", gap.n, needed, log_e >= -np.log(criteria.alpha))
+    return columns | {"log_e": log_e, "anytime_low": low, "anytime_high": high}
+
+
+def _runs(ranking: BenchmarkRanking, a: Ints, b: Ints, sums: Sums, gap: Estimate, criteria: Criteria) -> Columns:
+    noise = ranking.benchmark.run_noise
+    if noise is None:
+        return {}
+    removable = np.minimum(noise_variance(sums, noise[a], noise[b], macro=ranking.benchmark.macro), gap.variance)
+    needed = required_items(gap.mean, gap.variance - removable, criteria.alpha, criteria.power)
+    return {"run_noise_share": divide(removable, gap.variance), "many_runs_n_star": round_up(needed)}
+
+
+def _verdicts(statistics: Columns, tested: Bools, criteria: Criteria) -> Columns:
+    failed = np.full(len(tested), "", dtype=object)
+    for lens in (criteria.lenses or LENSES)[1:]:
+        if (resolved := statistics.get(f"{lens}_resolved")) is not None:
+            fails = resolved == 0
+            if lens == "cluster" and criteria.lenses is None:
+                fails &= statistics["clusters"] >= MIN_CLUSTERS
+            failed[fails] += np.where(failed[fails] == "", lens, f",{lens}")
+    conditions = [~tested, statistics["fixed_resolved"] == 0, failed != ""]
+    verdict = np.select(conditions, ["too_few_items", "unresolved", "fragile"], "resolved")
+    return {"verdict": verdict, "fragile_under": np.where(verdict == "fragile", failed, np.array(None))}

@@ -1,0 +1,94 @@
+"""From item scores to a board: which models take part, what a missing item counts as, and the tallies."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from auditor.board import Benchmark, Board, check_scoring, chosen_scoring, known_range
+from auditor.errors import InputError
+from auditor.matrix import ScoreMatrix, read_matrix
+from auditor.options import Missing, Reading
+from auditor.results import Source
+from auditor_adapters.names import choose, count, listing
+from auditor_adapters.provenance import Notice, Provenance, Scoring
+from auditor_adapters.scores import Scores
+from auditor_stats.arrays import Floats, divide
+from auditor_stats.tally import ItemTally
+
+
+def load_board(scores: Scores, provenance: Provenance, source: Source, reading: Reading) -> Board:
+    where, policy = source.name, reading.missing or "pairwise"
+    chosen = choose(scores.distinct("model"), reading.models, "model", where) if reading.models else None
+    benchmarks, notices = [], list(provenance.notices)
+    for name, default in provenance.scoring.items():
+        scoring = chosen_scoring(name, default, reading)
+        matrix = read_matrix(scores, name, where)
+        check_scoring(where, name, scoring, matrix.extremes)
+        worst = _worst_score(scoring, matrix, where) if policy == "wrong" else None
+        if matrix.blanks and worst is not None:
+            matrix = read_matrix(scores, name, where, blank_as=worst)
+        if chosen is not None:
+            matrix = matrix.of_models(np.isin(matrix.models, chosen))
+        matrix, said = _handle_missing(matrix, policy, worst, f"{where}, {name}" if name else where)
+        notices += [about(name, notice) for notice in said]
+        if matrix.models:
+            benchmarks.append(_tallied(name, matrix, scoring))
+    if not benchmarks:
+        raise InputError(f"{where}: the chosen models have no scores. Choose others with --models.")
+    return Board(source, tuple(benchmarks), policy, tuple(notices))
+
+
+def about(benchmark: str, notice: Notice) -> Notice:
+    """The notice, saying which benchmark it concerns where that has a name."""
+    return replace(notice, message=f"{benchmark}: {notice.message}") if benchmark else notice
+
+
+def _worst_score(scoring: Scoring, matrix: ScoreMatrix, where: str) -> float:
+    ends = known_range(scoring, matrix.extremes)
+    if ends is None:
+        raise InputError(f"{where}: --missing wrong needs the worst possible score. Give --range LOW HIGH.")
+    return ends[scoring.lower_is_better]
+
+
+def _handle_missing(
+    matrix: ScoreMatrix, policy: Missing, worst: float | None, where: str
+) -> tuple[ScoreMatrix, list[Notice]]:
+    notices = []
+    if matrix.blanks:
+        taken = "missing" if worst is None else f"{worst:g} (--missing wrong)"
+        message = f"{count(matrix.blanks, 'score is', 'scores are')} blank, and taken as {taken}."
+        notices.append(Notice("blank_scores", message))
+    absent = np.isnan(matrix.values)
+    if not absent.any():
+        return matrix, notices
+    if worst is not None:
+        message = f"{count(int(absent.sum()), 'missing item counts', 'missing items count')} as {worst:g}"
+        notices.append(Notice("missing_wrong", f"{message} (--missing wrong)."))
+        return replace(matrix, values=np.where(absent, np.float64(worst), matrix.values)), notices
+
+    unscored = absent.all(axis=1)
+    if unscored.any():
+        names = listing(model for model, none in zip(matrix.models, unscored, strict=True) if none)
+        notices.append(Notice("no_scores", f"Left out, because every score is blank: {names}."))
+        matrix, absent = matrix.of_models(~unscored), absent[~unscored]
+    if policy == "common" and absent.any():
+        shared = ~absent.any(axis=0)
+        if not shared.any():
+            raise InputError(f"{where}: no item is shared by all models. Use --missing pairwise, or --models.")
+        message = f"{int((~shared).sum()):,} of {len(shared):,} items are left out, since some model lacks them"
+        notices.append(Notice("missing_common", f"{message} (--missing common)."))
+        matrix = matrix.of_items(shared)
+    return matrix, notices
+
+
+def _tallied(name: str, matrix: ScoreMatrix, scoring: Scoring) -> Benchmark:
+    sizes = matrix.cluster_sizes
+    tally = ItemTally(matrix.values, sizes)
+    noise = None if matrix.noise is None else _cluster_means(matrix.noise, matrix)
+    return Benchmark(name, matrix.models, matrix.clusters, sizes, matrix.extremes, scoring, tally, noise)
+
+
+def _cluster_means(values: Floats, matrix: ScoreMatrix) -> Floats:
+    starts = np.cumsum(matrix.cluster_sizes) - matrix.cluster_sizes
+    known = np.add.reduceat(~np.isnan(values), starts, axis=1, dtype=float)
+    return divide(np.add.reduceat(np.nan_to_num(values), starts, axis=1), known)

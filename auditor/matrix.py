@@ -1,0 +1,129 @@
+"""From rows of item scores in DuckDB to a matrix of models by items."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auditor.errors import InputError
+from auditor_adapters.scores import Scores
+from auditor_adapters.sql import literal
+from auditor_stats.arrays import Bools, Floats, Ints
+from auditor_stats.runs import average_runs
+
+# Sums of squares and their products must stay finite.
+LARGEST_SCORE = 1e60
+
+
+@dataclass(frozen=True)
+class ScoreMatrix:
+    """One benchmark's scores, with NaN for a missing item. Columns are ordered by cluster and then by id.
+
+    `noise` is the sampling variance of each score, where items were run more than once.
+    """
+
+    models: tuple[str, ...]
+    clusters: tuple[str, ...]
+    cluster_of: Ints
+    values: NDArray[np.floating[Any]]
+    noise: Floats | None
+    extremes: tuple[float, float]
+    blanks: int
+
+    @property
+    def cluster_sizes(self) -> Ints:
+        return np.bincount(self.cluster_of)
+
+    def of_models(self, keep: Bools) -> "ScoreMatrix":
+        if keep.all():
+            return self
+        models = tuple(model for model, kept in zip(self.models, keep, strict=True) if kept)
+        noise = None if self.noise is None else self.noise[keep]
+        return replace(self, models=models, values=self.values[keep], noise=noise)
+
+    def of_items(self, keep: Bools) -> "ScoreMatrix":
+        left, cluster_of = np.unique(self.cluster_of[keep], return_inverse=True)
+        return replace(
+            self,
+            clusters=tuple(self.clusters[g] for g in left) if self.clusters else (),
+            cluster_of=cluster_of,
+            values=self.values[:, keep],
+            noise=None if self.noise is None else self.noise[:, keep],
+        )
+
+
+def read_matrix(scores: Scores, benchmark: str, where: str, *, blank_as: float | None = None) -> ScoreMatrix:
+    """Read one benchmark, refusing a repeated score and an item that is not in exactly one cluster.
+
+    `blank_as` fills blank runs, which would otherwise leave their item's mean.
+    """
+    rows = f"(from scores where benchmark = {literal(benchmark)})"
+    models, items = _number(scores, "model", rows), _number(scores, "item, cluster", rows)
+    clusters, cluster_of = _clusters(scores, benchmark)
+    runs = scores.fetch(f"select count(distinct run) + max((run is null)::int) from {rows}")[0][0]
+    if runs > 1:
+        _number(scores, "run", rows)
+    cells = scores.connection.execute(
+        f"""select model_ids.id * {items} + item_ids.id as cell, coalesce(score, 'nan') as score
+        {", run_ids.id as run" if runs > 1 else ""}
+        from {rows} s join model_ids using (model) join item_ids using (item)
+        {"join run_ids on s.run is not distinct from run_ids.run" if runs > 1 else ""}"""
+    ).fetchnumpy()
+    cell, score = np.asarray(cells["cell"]), np.asarray(cells["score"])
+    if _has_repeat(cell * runs + np.asarray(cells["run"]) if runs > 1 else cell, models * items * runs):
+        raise scores.repeat_error()
+
+    blank = np.isnan(score)
+    if blank.all():
+        raise InputError(f"{where}: every score{benchmark and f' of {benchmark!r}'} is blank. Fill them in.")
+    extremes = float(np.nanmin(score)), float(np.nanmax(score))
+    if max(map(abs, extremes)) > LARGEST_SCORE:
+        raise InputError(f"{where}: a score of {max(extremes, key=abs):g} is too large to use. Rescale them.")
+    if blank_as is not None:
+        score = np.where(blank, blank_as, score)
+    values, noise = _fill(cell, score, (models, items), repeated=runs > 1)
+    names = tuple(name for (name,) in scores.fetch("select model from model_ids order by id"))
+    return ScoreMatrix(names, clusters, cluster_of, values, noise, extremes, int(blank.sum()))
+
+
+def _number(scores: Scores, columns: str, rows: str) -> int:
+    """Make a table such as `model_ids` that numbers the distinct values, ordered by the last column first."""
+    names = columns.split(", ")
+    [(made,)] = scores.fetch(
+        f"""create or replace table {names[0]}_ids as
+        select *, row_number() over (order by {", ".join(reversed(names))}) - 1 as id
+        from (select distinct {columns} from {rows})"""
+    )
+    return int(made)
+
+
+def _clusters(scores: Scores, benchmark: str) -> tuple[tuple[str, ...], Ints]:
+    sizes = dict(scores.fetch("select cluster, count(*) from item_ids group by cluster order by min(id)"))
+    if None in sizes and len(sizes) > 1:
+        raise scores.cluster_error(benchmark, None)
+    for (item,) in scores.fetch("select item from item_ids group by item having count(*) > 1 order by 1 limit 1"):
+        raise scores.cluster_error(benchmark, item)
+    return () if None in sizes else tuple(sizes), np.repeat(np.arange(len(sizes)), list(sizes.values()))
+
+
+def _has_repeat(positions: Ints, size: int) -> bool:
+    if size > 8 * len(positions):
+        return len(np.unique(positions)) < len(positions)
+    seen = np.zeros(size, dtype=bool)
+    seen[positions] = True
+    return int(seen.sum()) < len(positions)
+
+
+def _fill(
+    cell: Ints, score: Floats, shape: tuple[int, int], *, repeated: bool
+) -> tuple[NDArray[np.floating[Any]], Floats | None]:
+    if repeated:
+        scored = ~np.isnan(score)
+        means, noise = average_runs(cell[scored], score[scored], shape)
+        return means, None if np.isnan(noise).all() else noise
+    with np.errstate(over="ignore"):
+        narrow = np.array_equal(score.astype(np.float32), score, equal_nan=True)
+    values: NDArray[Any] = np.full(shape[0] * shape[1], np.nan, dtype=np.float32 if narrow else np.float64)
+    values[cell] = score
+    return values.reshape(shape), None

@@ -1,0 +1,214 @@
+"""The options, checked once. A keyword in Python is the option's name on the command line."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral, Real
+from typing import Any, Literal, TypedDict, TypeVar, get_args
+
+from auditor.errors import OptionError
+from auditor_adapters.names import suggest
+from auditor_adapters.provenance import Average
+
+Correction = Literal["holm", "bonferroni", "bh"]
+FamilyChoice = Literal["board", "shown"]
+Lens = Literal["fixed", "multiplicity", "cluster", "anytime"]
+Missing = Literal["pairwise", "common", "wrong"]
+PairsChoice = Literal["adjacent", "all", "leader"]
+LENSES: tuple[Lens, ...] = get_args(Lens)
+ROLES = ("model", "item", "score", "cluster", "run", "benchmark")
+
+Names = str | Sequence[str]
+PathLike = str | os.PathLike[str]
+
+
+class ReadOptions(TypedDict, total=False):
+    """How a target is read and scored, and which part of it is taken."""
+
+    model_column: str | None
+    item_column: str | None
+    score_column: str | None
+    cluster_column: str | None
+    run_column: str | None
+    benchmark_column: str | None
+    range: tuple[float, float] | None
+    lower_is_better: bool | None
+    average: Average | None
+    chance: float | Names | Mapping[str, float]
+    rename: Names | Mapping[str, str]
+    group: Names | Mapping[str, str]
+    models: Names
+    benchmark: Names
+    db: PathLike | None
+
+
+class ExportOptions(ReadOptions, total=False):
+    missing: Missing | None
+
+
+class PairOptions(ExportOptions, total=False):
+    alpha: float
+    power: float
+    correction: Correction
+    family: FamilyChoice
+    lenses: Names | None
+    min_gap: float | None
+    seed: int
+
+
+class AuditOptions(PairOptions, total=False):
+    top: int
+    pairs: PairsChoice
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The checked `ExportOptions`. None and empty leave a choice to the source.
+
+    `chance` is keyed by benchmark, with '' for all of them.
+    """
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    range: tuple[float, float] | None = None
+    lower_is_better: bool | None = None
+    average: Average | None = None
+    chance: Mapping[str, float] = field(default_factory=dict)
+    rename: Mapping[str, str] = field(default_factory=dict)
+    group: Mapping[str, str] = field(default_factory=dict)
+    models: tuple[str, ...] = ()
+    benchmark: tuple[str, ...] = ()
+    missing: Missing | None = None
+    db: PathLike | None = None
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Reading":
+        get = options.get
+        return cls(
+            columns={role: name for role in ROLES if (name := get(f"{role}_column")) is not None},
+            range=_range(get("range")),
+            lower_is_better=get("lower_is_better"),
+            average=get("average") and one_of("average", options["average"], get_args(Average)),
+            chance=_chance(get("chance")),
+            rename=assignments("rename", get("rename"), "OLD=NEW"),
+            group=assignments("group", get("group"), "NAME=PATTERN"),
+            models=names(get("models")),
+            benchmark=names(get("benchmark")),
+            missing=get("missing") and one_of("missing", options["missing"], get_args(Missing)),
+            db=get("db"),
+        )
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """The checked options that say which pairs are shown and how they are judged."""
+
+    alpha: float = 0.05
+    power: float = 0.8
+    correction: Correction = "holm"
+    family: FamilyChoice = "board"
+    # None chooses every lens that applies.
+    lenses: tuple[Lens, ...] | None = None
+    min_gap: float | None = None
+    seed: int = 0
+    top: int = 10
+    pairs: PairsChoice = "adjacent"
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Criteria":
+        given = {name: default if options.get(name) is None else options[name] for name, default in vars(cls()).items()}
+        check_levels(given["alpha"], given["power"])
+        one_of("correction", given["correction"], get_args(Correction))
+        one_of("family", given["family"], get_args(FamilyChoice))
+        one_of("pairs", given["pairs"], get_args(PairsChoice))
+        whole_number("seed", given["seed"], least=0)
+        if whole_number("top", given["top"], least=0) == 1:
+            raise OptionError("--top 1 shows no pair. Give 2 or more, or 0 for all models.")
+        if given["min_gap"] is not None and number("min_gap", given["min_gap"]) <= 0:
+            raise OptionError("--min-gap must be above 0. It is in score units: 0.01 is one point.")
+        given["lenses"] = _lenses(given["lenses"])
+        return cls(**given)
+
+
+def refuse_unknown(options: Iterable[str], allowed: type) -> None:
+    for name in options:
+        if name not in allowed.__annotations__:
+            raise OptionError(f"There is no option {name!r} here. {suggest(name, allowed.__annotations__)}")
+
+
+def check_levels(alpha: float, power: float) -> None:
+    if not 0 < number("alpha", alpha) <= 0.5:
+        raise OptionError(f"--alpha must be above 0 and at most 0.5, such as 0.05, not {alpha:g}.")
+    # Below one half, a gap could count as resolved without being significant.
+    if not 0.5 <= number("power", power) < 1:
+        raise OptionError(f"--power must be at least 0.5 and below 1, such as 0.8, not {power:g}.")
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def number(name: str, value: object) -> float:
+    if not isinstance(value, Real) or not math.isfinite(value):
+        raise OptionError(f"{flag(name)} must be a finite number, not {value!r}.")
+    return float(value)
+
+
+def whole_number(name: str, value: object, *, least: int) -> int:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise OptionError(f"{flag(name)} must be a whole number, {least} or more, not {value!r}.")
+    return int(value)
+
+
+Choice = TypeVar("Choice", bound=str)
+
+
+def one_of(name: str, value: object, choices: Sequence[Choice]) -> Choice:
+    for choice in choices:
+        if choice == value:
+            return choice
+    raise OptionError(f"{flag(name)} cannot be {value!r}. {suggest(str(value), choices)}")
+
+
+def names(value: Names | None) -> tuple[str, ...]:
+    return () if value is None else (value,) if isinstance(value, str) else tuple(map(str, value))
+
+
+def assignments(name: str, value: Names | Mapping[str, Any] | None, form: str) -> dict[str, str]:
+    """Read 'KEY=VALUE' entries, or a mapping. Where the form is '[KEY=]VALUE', a bare value has the key ''."""
+    if isinstance(value, Mapping):
+        return {str(key): str(assigned) for key, assigned in value.items()}
+    found: dict[str, str] = {}
+    for entry in names(value):
+        key, _, assigned = (part.strip() for part in entry.rpartition("="))
+        if not assigned or not (key or form.startswith("[")):
+            raise OptionError(f"{flag(name)} takes {form}, not {entry!r}.")
+        if found.setdefault(key, assigned) != assigned:
+            raise OptionError(f"{flag(name)} is given twice{f' for {key!r}' if key else ''}. Give it once.")
+    return found
+
+
+def _range(value: Sequence[float] | None) -> tuple[float, float] | None:
+    if value is None:
+        return None
+    ends = [number("range", end) for end in value]
+    if len(ends) != 2 or ends[0] >= ends[1]:
+        raise OptionError("--range takes the lowest possible score and then the highest, such as 1 5.")
+    return ends[0], ends[1]
+
+
+def _chance(value: Any) -> dict[str, float]:
+    given = assignments("chance", str(value) if isinstance(value, Real) else value, "[BENCHMARK=]SHARE")
+    try:
+        shares = {benchmark: float(share) for benchmark, share in given.items()}
+        if all(0 <= share < 1 for share in shares.values()):
+            return shares
+    except ValueError:
+        pass
+    raise OptionError("--chance is the score of guessing, from 0 to below 1, such as 0.25.")
+
+
+def _lenses(value: Names | None) -> tuple[Lens, ...] | None:
+    chosen = {one_of("lenses", part.strip(), LENSES) for entry in names(value) for part in entry.split(",")}
+    # The fixed lens is what tells fragile from unresolved, so it always takes part.
+    return tuple(lens for lens in LENSES if lens in chosen or lens == "fixed") if chosen else None

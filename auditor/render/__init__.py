@@ -1,0 +1,1 @@
+"""Results as text: for a terminal, as Markdown, as CSV and as JSON."""

@@ -1,0 +1,173 @@
+"""An audit for people: the answer, the tables, the count under each lens, and the warnings."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from auditor.options import LENSES
+from auditor.render.context import closing, method_line, title
+from auditor.render.document import Document, Heading, Lines, Table, Versus
+from auditor.render.figures import ABSENT, Units, lens_label, percent, q_text, significant, size_text
+from auditor.results import OVERALL, Audit, BenchmarkResult, ModelResult, PairResult, Settings, Summary
+from auditor_adapters.names import count, listing
+
+CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "bh": "Benjamini-Hochberg"}
+
+
+def audit_page(audit: Audit) -> Document:
+    parts = [benchmark for benchmark in audit.benchmarks if benchmark.benchmark != OVERALL]
+    page: Document = [Heading(title(audit))]
+    if len(parts) > 1:
+        page.append(Lines([_verdict_line(audit.summary, f" on {len(parts):,} benchmarks")]))
+    for benchmark in audit.benchmarks:
+        models = [model for model in audit.models if model.benchmark == benchmark.benchmark]
+        pairs = [pair for pair in audit.pairs if pair.benchmark == benchmark.benchmark]
+        if len(parts) > 1:
+            page.append(Heading(section_title(benchmark, len(parts))))
+        units = Units.of(benchmark)
+        page += [
+            Lines(list(_answer(benchmark, models, audit.settings, units))),
+            _pair_table(pairs, benchmark, units),
+            model_table(models, audit.settings, units),
+        ]
+    if audit.summary.unresolved.fixed is not None:
+        page += [_lens_table(audit, parts), Lines([*_by_gap(audit.summary, parts), *_sensitivity(parts)])]
+    legend = "q is the items there are over the items needed; a gap is resolved from q = 1."
+    return [*page, *closing(audit, [legend, method_line(audit, parts)])]
+
+
+def section_title(benchmark: BenchmarkResult, benchmarks: int) -> str:
+    size = f"{count(benchmark.models, 'model')}, {count(benchmark.items, 'item')}"
+    if benchmark.benchmark == OVERALL:
+        return f"{OVERALL}: the mean of {benchmarks:,} benchmarks, {size}"
+    clusters = f", {benchmark.clusters:,} {benchmark.cluster_noun}" if benchmark.clusters > 1 else ""
+    return f"{benchmark.benchmark}: {size}{clusters}"
+
+
+def model_table(models: Sequence[ModelResult], settings: Settings, units: Units) -> Table:
+    scores = Counter(round(model.score, 12) for model in models)
+    rescaled = models[0].displayed_score is not None
+    between = " to " if any((model.ci_low or 0) < 0 for model in models) else "-"
+    rows = [
+        [
+            f"{'=' if scores[round(model.score, 12)] > 1 else ''}{model.rank}",
+            model.model,
+            units.score(model.score),
+            *[units.score(model.displayed_score)] * rescaled,
+            units.interval(model.ci_low, model.ci_high).replace(" to ", between),
+            f"{model.rank_low}-{model.rank_high}" if model.rank_low < model.rank_high else f"{model.rank_low}",
+        ]
+        for model in models
+    ]
+    header = ["rank", "model", "score", *["rescaled"] * rescaled, f"{percent(1 - settings.alpha)} interval"]
+    return Table([*header, "could be"], f"rwr{'r' * rescaled}rr", rows)
+
+
+def _answer(
+    benchmark: BenchmarkResult, models: Sequence[ModelResult], settings: Settings, units: Units
+) -> Iterator[str]:
+    summary = benchmark.summary
+    among = f" in the top {len(models):,}" if len(models) < benchmark.models else ""
+    yield _verdict_line(summary, (" to the leader" if settings.pairs == "leader" else "") + among)
+    if summary.mde is not None:
+        subject = "Together they" if benchmark.benchmark == OVERALL else "This benchmark"
+        yield f"{subject} can detect a gap of about {units.amount(summary.mde, 2)}."
+    contenders = summary.contenders
+    if summary.unresolved.fixed is None:
+        return
+    if len(contenders) > 1:
+        first = f": {listing(contenders)}" if len(contenders) <= 3 else ""
+        yield f"{len(contenders):,} models contend for first place{first}."
+    elif not contenders:
+        yield "No model is unbeaten: the models do not share the same items."
+    elif contenders[0] == models[0].model and models[0].rank_high == 1:
+        scope = f"these {benchmark.cluster_noun}" if benchmark.clusters > 1 else "items like these"
+        yield f"On {scope}, {contenders[0]} beats every other model."
+    else:
+        yield f"{contenders[0]} is the only model that no other beats."
+
+
+def _verdict_line(summary: Summary, where: str) -> str:
+    words = {"too_few_items": ("has too few items", "have too few items")}
+    counts = [
+        (number, *words.get(verdict, (f"is {verdict}", f"are {verdict}")))
+        for verdict, number in vars(summary.verdicts).items()
+        if number
+    ]
+    if summary.pairs == 1:
+        return f"The one gap{where} {counts[0][1]}."
+    if len(counts) == 1:
+        return f"{'Both' if summary.pairs == 2 else f'All {summary.pairs:,}'} gaps{where} {counts[0][2]}."
+    return f"Of the {summary.pairs:,} gaps{where}, {listing(count(*entry) for entry in counts)}."
+
+
+def _pair_table(pairs: Sequence[PairResult], benchmark: BenchmarkResult, units: Units) -> Table:
+    rows = [
+        (
+            f"{pair.rank_a}-{pair.rank_b}",
+            Versus(pair.a, pair.b),
+            units.gap(pair.gap),
+            size_text(pair.fixed_n_star, applies=pair.fixed_q is not None),
+            q_text(pair.fixed_q),
+            _verdict(pair, benchmark),
+        )
+        for pair in pairs
+    ]
+    return Table(["ranks", "pair", "gap", "items needed", "q", "verdict"], "lwrrrw", rows)
+
+
+def _verdict(pair: PairResult, benchmark: BenchmarkResult) -> str:
+    words = [pair.verdict.replace("_", " "), *["reversed"] * pair.reversed, *["equivalent"] * bool(pair.equivalent)]
+    if not pair.fragile_under:
+        return ", ".join(words)
+    return f"{', '.join(words)}: {', '.join(lens_label(x, benchmark) for x in pair.fragile_under.split(','))}"
+
+
+def _lens_table(audit: Audit, parts: Sequence[BenchmarkResult]) -> Table:
+    settings, family = audit.settings, parts[0].family_size
+    nouns = {part.cluster_noun for part in parts if part.clusters > 1}
+    noun = nouns.pop() if len(nouns) == 1 else "clusters"
+    assumes = {
+        "fixed": "one pair, chosen in advance; independent items",
+        "multiplicity": f"many pairs: {family:,} {'shown' if settings.family == 'shown' else 'on the board'}, "
+        f"by {CORRECTIONS[settings.correction]}",
+        "cluster": f"the {noun} are a sample of others like them",
+        "anytime": "many looks, as the benchmark grows",
+    }
+    absent = {"cluster": "does not apply: no clusters of items", "anytime": "does not apply: no known range"}
+    rows = []
+    for lens in LENSES:
+        unresolved = getattr(audit.summary.unresolved, lens)
+        applies = sum(getattr(p, f"{lens}_q") is not None for p in audit.pairs if p.benchmark != OVERALL)
+        aside = "" if lens in (settings.lenses or LENSES) else " (not in the verdict)"
+        if unresolved is None:
+            rows.append((lens, ABSENT, absent[lens]))
+        else:
+            rows.append((lens, f"{unresolved:,} of {applies:,}", assumes[lens] + aside))
+    return Table(["lens", "unresolved", "assumes"], "lrw", rows)
+
+
+def _by_gap(summary: Summary, parts: Sequence[BenchmarkResult]) -> Iterator[str]:
+    units, bands = Units(all(part.in_points for part in parts)), []
+    for band in summary.by_gap:
+        low, high = (significant(units.scaled(edge or 0), 3) for edge in (band.low, band.high))
+        size = f"under {high}" if not band.low else f"at {low} or more" if band.high is None else f"at {low}-{high}"
+        bands += [f"{band.unresolved:,} of {band.pairs:,} {size}"] * bool(band.pairs)
+    if summary.pairs > 1:
+        yield f"Unresolved, by size of gap{' in points' if units.in_points else ''}: {', '.join(bands)}."
+
+
+def _sensitivity(parts: Sequence[BenchmarkResult]) -> Iterator[str]:
+    for part in parts:
+        found = part.cluster_sensitivity
+        # Where no design effect changes a verdict, there is nothing to be sensitive to.
+        if found is not None and found.high > (part.summary.unresolved.fixed or 0):
+            without = [entry.unresolved for entry in found.left_out]
+            yield (
+                f"{f'{part.benchmark}: t' if len(parts) > 1 else 'T'}he design effect alone leaves "
+                f"{found.observed:,} unresolved: {_span(found.low, found.high)} in 95% of resamples of the "
+                f"{part.cluster_noun}, and {_span(min(without), max(without))} with any one left out."
+            )
+
+
+def _span(low: int, high: int) -> str:
+    return f"{low:,}" if low == high else f"{low:,} to {high:,}"

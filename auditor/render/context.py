@@ -1,0 +1,68 @@
+"""What every page says around its figures: what was read, how it was tested, and the warnings."""
+
+from collections.abc import Sequence
+
+from auditor.render.document import Bullets, Document, Lines
+from auditor.render.figures import percent
+from auditor.results import OVERALL, Audit, BenchmarkResult, Source
+from auditor_adapters.names import count, listing
+from auditor_adapters.provenance import Notice, Origin
+
+
+def title(audit: Audit) -> str:
+    parts = [benchmark for benchmark in audit.benchmarks if benchmark.benchmark != OVERALL]
+    name, first = audit.source.title or audit.source.name, parts[0]
+    if len(parts) > 1:
+        return f"{name}: {len(parts):,} benchmarks{_kind(audit.source)}"
+    if first.benchmark and first.benchmark != name:
+        name += f", {first.benchmark}"
+    clusters = f", {first.clusters:,} {first.cluster_noun}" if first.clusters > 1 else ""
+    return f"{name}: {count(first.models, 'model')}, {count(first.items, 'item')}{clusters}{_kind(audit.source)}"
+
+
+def method_line(audit: Audit, parts: Sequence[BenchmarkResult]) -> str:
+    settings = audit.settings
+    tests = {"mcnemar-mid-p": "McNemar mid-p", "t": "paired t"}
+    said = [
+        f"alpha {settings.alpha:g}",
+        f"power {percent(settings.power)}",
+        f"{listing(sorted({tests[part.test] for part in parts}))} tests",
+    ]
+    for label, marked in (
+        ("macro average", [part for part in parts if part.average == "macro"]),
+        ("lower is better", [part for part in parts if part.lower_is_better]),
+    ):
+        which = "" if len(marked) == len(parts) else f" on {listing((str(p.benchmark) for p in marked), 4)}"
+        said += [label + which] * bool(marked)
+    points = ", gaps in points" * all(part.in_points for part in parts)
+    return f"Method: {', '.join(said)}{points}."
+
+
+def closing(audit: Audit, method: Sequence[str]) -> Document:
+    source = audit.source
+    read = column_lines(source.origins) if source.kind in ("file", "dataframe") else []
+    return [warnings(audit.warnings), Lines([*method, *read, *[f"Data: {source.credit}"] * bool(source.credit)])]
+
+
+def warnings(notices: Sequence[Notice]) -> Bullets:
+    return Bullets([notice.message for notice in notices], warning=True)
+
+
+def column_lines(origins: Sequence[Origin]) -> list[str]:
+    """How the tables' columns were understood: a line for each different way."""
+    ways: dict[str, list[str]] = {}
+    for origin in origins:
+        if origin.columns:
+            mapping = (role if role == name else f"{role} = {name}" for role, name in origin.columns.items())
+            ways.setdefault(", ".join(mapping), []).append(origin.file)
+    return [f"Columns{f' of {listing(files, 2)}' * (len(ways) > 1)}: {way}." for way, files in ways.items()]
+
+
+def _kind(source: Source) -> str:
+    kind = {
+        "stored": f"stored snapshot {source.snapshot}, {(source.taken_at or '')[:10]}",
+        "export": "exported snapshot",
+        "shipped": "shipped snapshot",
+    }.get(source.kind)
+    notes = [*filter(None, [kind]), *["partial"] * source.partial]
+    return f" ({', '.join(notes)})" if notes else ""

@@ -1,0 +1,29 @@
+"""Results for programs and spreadsheets."""
+
+import csv
+import json
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+from auditor.render.document import printable
+from auditor.results import Result, field_types
+
+
+def write_json(result: Result, stream: TextIO) -> None:
+    stream.write(json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n")
+
+
+def write_csv(rows: Iterable[object], row_type: type, stream: TextIO) -> None:
+    names = list(field_types(row_type))
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(names)
+    writer.writerows([_cell(getattr(row, name)) for name in names] for row in rows)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, str):
+        # A spreadsheet would run such text as a formula.
+        return ("'" if value.startswith(("=", "+", "-", "@")) else "") + printable(value)
+    return value

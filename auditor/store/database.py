@@ -1,0 +1,180 @@
+"""Opening the store, and reading and writing its snapshots."""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from auditor.errors import InputError, StoreError
+from auditor.options import PathLike
+from auditor.results import BoardEntry
+from auditor.store.schema import FORMAT_VERSION, MIGRATIONS
+from auditor_adapters.provenance import Provenance
+from auditor_adapters.scores import Scores
+from auditor_adapters.sql import cause, literal
+
+LOCK_WAIT_SECONDS = 30
+SCORE_COLUMNS = ("benchmark", "model", "item", "cluster", "run", "score", "digest")
+ENTRY = """board, 'stored', id, strftime(taken_at, '%Y-%m-%dT%H:%M:%SZ'), models, items, benchmarks, partial,
+    location"""
+
+
+def store_path(db: PathLike | None) -> Path:
+    if chosen := db or os.environ.get("AUDITOR_DB"):
+        return Path(chosen).expanduser()
+    from platformdirs import user_data_path
+
+    return user_data_path("leaderboard-auditor", appauthor=False) / "boards.duckdb"
+
+
+class Store:
+    """The store, attached to a scratch database as `store` until that is closed."""
+
+    def __init__(self, scores: Scores, path: Path) -> None:
+        self._scores, self._path = scores, path
+        self._version = 0
+
+    @classmethod
+    def open(cls, scores: Scores, path: Path, *, write: bool = False) -> "Store":
+        """A file is looked at read-only first, so one that is refused is left untouched."""
+        store = cls(scores, path)
+        with store._explained():
+            if path.exists():
+                store._attach(write=False)
+                if not write and store._version in (0, FORMAT_VERSION):
+                    return store
+                scores.fetch("detach store")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            store._attach(write=True)
+            store._migrate()
+        return store
+
+    def boards(self) -> list[BoardEntry]:
+        if not self._version:
+            return []
+        newest = "qualify id = max(id) over (partition by board)"
+        return [BoardEntry(*row) for row in self._fetch(f"select {ENTRY} from store.snapshots {newest} order by 1")]
+
+    def snapshots(self, board: str) -> list[BoardEntry]:
+        rows = self._fetch(f"select {ENTRY} from store.snapshots where board = {literal(board)} order by id")
+        return [BoardEntry(*row) for row in rows]
+
+    def provenance(self, entry: BoardEntry) -> Provenance:
+        [(stored,)] = self._fetch(
+            f"select provenance from store.snapshots where board = {literal(entry.name)} and id = {entry.snapshot}"
+        )
+        return Provenance.from_dict(json.loads(stored))
+
+    def read(self, board: str, snapshot: str | None) -> tuple[BoardEntry, Provenance]:
+        """Add a snapshot's scores to the scratch database; by default the newest one's."""
+        entries = {str(entry.snapshot): entry for entry in self.snapshots(board)}
+        entry = entries.get(str(len(entries)) if snapshot is None else snapshot)
+        if entry is None:
+            known = "Its only one is 1" if len(entries) == 1 else f"They run from 1 to {len(entries)}"
+            raise InputError(f"{board} has no snapshot {snapshot!r}. {known}.")
+        rows = f"""store.score_history where board = {literal(board)} and added_in <= {entry.snapshot}
+            and (removed_in is null or removed_in > {entry.snapshot})"""
+        self._scores.add(board, rows, in_place=True, **{column: column for column in SCORE_COLUMNS})
+        return entry, self.provenance(entry)
+
+    def write(self, board: str, location: str, provenance: Provenance) -> tuple[BoardEntry, bool]:
+        """Store the scratch database's scores as the board's next snapshot, unless the last is the same.
+
+        Only differences are written: a row serves every snapshot from `added_in` until `removed_in`.
+        """
+        earlier = self.snapshots(board)
+        name, number = literal(board), len(earlier) + 1
+        same = " and ".join(f"h.{column} is not distinct from s.{column}" for column in SCORE_COLUMNS)
+        current = f"h.board = {name} and h.removed_in is null"
+        with self._transaction():
+            [(removed,)] = self._fetch(
+                f"""update store.score_history h set removed_in = {number}
+                where {current} and not exists (from scores s where {same})"""
+            )
+            [(added,)] = self._fetch(
+                f"""insert into store.score_history select {name}, {", ".join(SCORE_COLUMNS)}, {number}, null
+                from scores s anti join (from store.score_history h where {current}) h on {same}"""
+            )
+            if earlier and not added and not removed and _alike(self.provenance(earlier[-1]), provenance):
+                return earlier[-1], False
+            self._fetch(
+                f"""insert into store.snapshots select {name}, {number}, '{datetime.now(UTC):%Y-%m-%d %H:%M:%S}',
+                {literal(location)}, count(distinct model), count(distinct (benchmark, item)),
+                count(distinct benchmark), {provenance.partial}, {literal(json.dumps(provenance.to_dict()))}
+                from scores"""
+            )
+        return self.snapshots(board)[-1], True
+
+    def _attach(self, *, write: bool) -> None:
+        mode = "read_write" if write else "read_only"
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        while True:
+            try:
+                self._scores.fetch(f"attach {literal(str(self._path.absolute()))} as store (type duckdb, {mode})")
+                break
+            except duckdb.Error as error:
+                if "lock" not in cause(error).partition(str(self._path.absolute()))[0]:
+                    raise
+                if time.monotonic() > deadline:
+                    holder = cause(error).partition("is held in ")[2].partition(". ")[0] or "another program"
+                    raise StoreError(
+                        f"The store {self._path} is still in use by {holder} after {LOCK_WAIT_SECONDS} seconds. "
+                        "Close that program, or choose another store with --db."
+                    ) from error
+                time.sleep(0.1)
+        self._version = self._checked_version()
+
+    def _checked_version(self) -> int:
+        found = self._fetch("select table_name from information_schema.tables where table_catalog = 'store'")
+        if not found:
+            return 0
+        if ("auditor_format",) not in found:
+            raise StoreError(f"{self._path} is another program's database. Choose another file with --db.")
+        [(version,)] = self._fetch("select max(version) from store.auditor_format")
+        if version > FORMAT_VERSION:
+            raise StoreError(
+                f"The store {self._path} has format {version}, and this release reads up to {FORMAT_VERSION}. "
+                "Upgrade leaderboard-auditor."
+            )
+        return int(version)
+
+    def _migrate(self) -> None:
+        for name, statements in list(MIGRATIONS.items())[self._version :]:
+            self._fetch("use store")
+            with self._transaction():
+                self._fetch(statements)
+                self._fetch(f"insert into auditor_format values ({self._version + 1}, {literal(name)})")
+            self._fetch("use memory")
+            self._version += 1
+
+    def _fetch(self, query: str) -> list[tuple[Any, ...]]:
+        with self._explained():
+            return self._scores.fetch(query)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        """A block that fails needs no rollback: the error closes the scratch database, and the store with it."""
+        self._fetch("begin")
+        yield
+        self._fetch("commit")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except duckdb.Error as error:
+            raise StoreError(
+                f"The store {self._path} cannot be used: {cause(error)}. Choose another file with --db."
+            ) from error
+
+
+def _alike(old: Provenance, new: Provenance) -> bool:
+    """A file that was moved or saved again, with the same scores in it, is no change."""
+    return replace(old, origins=()) == replace(new, origins=())

@@ -1,0 +1,42 @@
+"""The store's schema, as the named migrations that build it. A released migration is never changed."""
+
+MIGRATIONS: dict[str, str] = {
+    "boards_and_snapshots": """
+        create table auditor_format (
+            version integer primary key,
+            migration varchar not null
+        );
+        create table snapshots (
+            board varchar not null,
+            id integer not null,
+            taken_at timestamp not null,
+            location varchar not null,
+            models integer not null,
+            items bigint not null,
+            benchmarks integer not null,
+            partial boolean not null,
+            provenance json not null,
+            primary key (board, id)
+        );
+        create table score_history (
+            board varchar not null,
+            benchmark varchar not null,
+            model varchar not null,
+            item varchar not null,
+            cluster varchar,
+            run varchar,
+            score double,
+            digest varchar,
+            added_in integer not null,
+            removed_in integer
+        );
+        create view snapshot_scores as
+            select h.board, s.id as snapshot, benchmark, model, item, cluster, run, score, digest
+            from score_history h join snapshots s
+            on h.board = s.board and added_in <= s.id and (removed_in is null or removed_in > s.id);
+        create view latest_scores as
+            select board, benchmark, model, item, cluster, run, score, digest
+            from score_history where removed_in is null;
+    """
+}
+FORMAT_VERSION = len(MIGRATIONS)

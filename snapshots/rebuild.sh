@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Rebuild the shipped snapshots from a folder that holds their tables: snapshots/rebuild.sh FOLDER
+set -euo pipefail
+tables=${1:?name the folder that holds the tables}
+here=$(dirname "$0")
+
+auditor export "$tables/mmlu-pro.parquet" -o "$here/mmlu-pro.tally" \
+    --title "MMLU-Pro" --cluster-noun subjects \
+    --credit "29 of the official prediction files of TIGER-AI-Lab/MMLU-Pro (f418b11, Apache-2.0). A blank answer counts as wrong, where the official scorer guesses."
+
+auditor export "$tables/swe-bench-verified.parquet" -o "$here/swe-bench-verified.tally" \
+    --title "SWE-bench Verified" --cluster-noun repositories \
+    --credit "SWE-bench submissions to December 2025, as copied in dariakryvosheieva/agent-psychometrics (62851ff, MIT)."
+
+auditor export "$tables/open-llm-musr.parquet" -o "$here/open-llm-musr.tally" \
+    --title "MuSR (Open LLM Leaderboard v2)" --cluster-noun subtasks --average macro \
+    --credit "Hugging Face's runs, collected in socialfoundations/benchmark-prediction (2e98c82, MIT). Raw scores, before the board's correction for chance."
