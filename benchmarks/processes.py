@@ -1,0 +1,45 @@
+"""Timing whole processes against each other."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+AUDITOR = str(Path(sys.executable).with_name("auditor"))
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def run(command: list[str]) -> Cost:
+    """The wall time and peak resident memory of one run."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    if status:
+        raise SystemExit(f"This failed: {' '.join(command)}")
+    return Cost(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+
+
+def by_turns(commands: list[list[str]], runs: int) -> list[Cost]:
+    """Each command's median time and highest peak. Taking turns spreads the machine's noise over them all."""
+    for command in commands:
+        run(command)
+    rounds = [[run(command) for command in commands] for _ in range(runs)]
+    return [
+        Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+        for costs in zip(*rounds, strict=True)
+    ]
+
+
+def report(what: str, value: float, target: float) -> bool:
+    met = value <= target
+    print(f"{what}: {value:,.2f} (target: at most {target:,g}) {'met' if met else 'MISSED'}")
+    return met

@@ -1,0 +1,183 @@
+import csv
+import io
+import re
+import subprocess
+import sys
+from dataclasses import FrozenInstanceError
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import auditor
+from auditor.cli.commands import main
+from auditor.options import AuditOptions
+from tests.boards import random_board, table, wins, write
+
+FORMATS = ["table", "json", "csv", "markdown"]
+PAIR_KEYS = """benchmark a b n gap se ci_low ci_high only_a only_b rho p_value p_adjusted mde fixed_n_star fixed_q
+fixed_q_low fixed_q_high multiplicity_n_star multiplicity_q icc design_effect cluster_n_star cluster_q cluster_p_value
+clusters_needed log_e anytime_n_star anytime_q anytime_low anytime_high reversed equivalent verdict"""
+
+
+def test_the_json_keys_that_scripts_rely_on(cli):
+    audit = cli.json("audit", "mmlu-pro")
+    assert audit == auditor.audit("mmlu-pro").to_dict()
+    assert audit["schema"] == 1
+    assert audit.keys() >= {"source", "settings", "summary", "models", "pairs", "warnings"}
+    assert audit["pairs"][0].keys() >= set(PAIR_KEYS.split())
+    model_keys = {"benchmark", "model", "rank", "score", "n", "ci_low", "ci_high", "rank_low", "rank_high"}
+    assert audit["models"][0].keys() >= model_keys
+    assert audit["summary"]["unresolved"] == {"fixed": 3, "multiplicity": 3, "cluster": 8, "anytime": 3}
+    assert audit["summary"]["mde"] == sorted(pair["mde"] for pair in audit["pairs"])[4]
+    assert (audit["summary"]["pairs"], audit["summary"]["contenders"]) == (9, ["gemini-1.5-pro-002"])
+    assert audit["warnings"][0].keys() == {"code", "message"}
+
+
+def test_the_public_names():
+    assert set(auditor.__all__) >= {
+        *("audit", "pair", "plan", "pull", "boards", "export"),
+        *("Audit", "PairAudit", "Plan", "Pull", "Boards", "Export", "ModelResult", "PairResult"),
+        *("AuditorError", "InputError", "OptionError", "StoreError"),
+    }
+    assert all(getattr(auditor, name).__doc__ for name in auditor.__all__)
+
+
+def test_keywords_are_the_options_names():
+    options = {option.name for option in main.commands["audit"].params} - {"target", "output_format"}
+    assert options == set(AuditOptions.__annotations__)
+    with pytest.raises(auditor.OptionError, match="Did you mean 'alpha'"):
+        auditor.audit("mmlu-pro", alpah=0.1)
+
+
+def test_results_are_frozen():
+    result = auditor.audit("mmlu-pro")
+    for part, name in ((result, "pairs"), (result.pairs[0], "gap"), (result.summary.unresolved, "fixed")):
+        with pytest.raises(FrozenInstanceError):
+            setattr(part, name, 0)
+
+
+def test_csv_and_the_frame_hold_the_pairs(cli):
+    result = cli.run("audit", "mmlu-pro", "--format", "csv")
+    frame = auditor.audit("mmlu-pro").to_frame()
+    assert list(frame) == list(cli.json("audit", "mmlu-pro")["pairs"][0])
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(result.stdout), dtype=dict(frame.dtypes)), frame)
+    assert "lacks 1,681 items" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("pairs", "ranks"), [("adjacent", "12 23 34"), ("leader", "12 13 14"), ("all", "12 13 14 23 24 34")]
+)
+def test_which_pairs_are_shown(pairs, ranks):
+    result = auditor.audit("mmlu-pro", top=4, pairs=pairs)
+    assert [f"{pair.rank_a}{pair.rank_b}" for pair in result.pairs] == ranks.split()
+    assert len(result.models) == 4
+
+
+def test_a_pair_has_the_audits_figures_in_either_order():
+    expected = auditor.audit("mmlu-pro").pairs[5]
+    assert auditor.pair("mmlu-pro", expected.a, expected.b).pairs == (expected,)
+    result = auditor.pair("mmlu-pro", expected.b, expected.a)
+    assert result.pairs == (expected,)
+    assert sum(part.n * part.gap for part in result.clusters) == pytest.approx(2006 - 1699)
+
+
+def test_pair_says_what_would_settle_it(cli):
+    page = cli.words("pair", "mmlu-pro", "jamba-1.5-large", "Meta-Llama-3-70B")
+    assert "Meta-Llama-3-70B leads jamba-1.5-large by 2.55 points" in page
+    assert "it needs 89 subjects, not 14. - No number of further items in the same 14 subjects" in page
+    page = cli.words("pair", "mmlu-pro", "jamba-1.5-large", "Qwen1.5-110B")
+    assert "needs 347,181 items, which is 335,149 more" in page
+    page = cli.words("pair", write("s.csv", wins(296, 250, 10042)), "A", "B")
+    assert "significant as a single test (p = 0.0491)" in page
+
+
+def test_a_q_just_under_one_is_not_shown_as_one(cli):
+    board = wins(41, 20, 83)
+    assert 0.995 < auditor.audit(board, power=0.804).pairs[0].fixed_q < 1
+    assert "0.99 unresolved" in cli.words("audit", write("s.csv", board), "--power", 0.804)
+
+
+def test_mistyped_names_get_the_nearest(cli):
+    auditor.pull(random_board(1, benchmark="gsm8k"), "nightly")
+    write("scores.csv", random_board(1))
+    assert "Did you mean 'mmlu-pro'?" in cli.error("audit", "mmlu_pro")
+    assert "Did you mean 'nightly'?" in cli.error("audit", "nihgtly")
+    assert "Did you mean 'scores.csv'?" in cli.error("audit", "score.csv")
+    assert "Did you mean 'gsm8k'?" in cli.error("audit", "nightly", "--benchmark", "GSM8K")
+    assert "Did you mean 'jamba-1.5-large'?" in cli.error("pair", "mmlu-pro", "jamba", "Qwen1.5-110B")
+    assert "Did you mean 'Qwen1.5-110B'" in cli.error("audit", "mmlu-pro", "--models", "qwen1.5-110b")
+    assert "Did you mean 'm1'" in cli.error("audit", "nightly", "--rename", "M1=x")
+
+
+@pytest.mark.parametrize(
+    "option",
+    ["--alpha 5", "--alpha nan", "--power 0.2", "--top -1", "--top 1", "--min-gap 0", "--range 5 1", "--lenses all",
+     "--rename x", "--chance 25", "--seed -1"],
+)  # fmt: skip
+def test_a_bad_option_is_wrong_usage(cli, option):
+    assert option.split()[0] in cli.error("audit", "mmlu-pro", *option.split(), status=2)
+
+
+rows = st.sampled_from([[0] * 16, [1] * 16, [0, 1] * 8, [0.3] * 16, [0.1, 0.7] * 8, [-3, 900] * 8, [1] + [None] * 15])
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(rows, min_size=2, max_size=4),
+    st.sampled_from([None, range(16), [0] * 15 + [1], [0, 1, 2, 3] * 4]),
+    st.sampled_from(["micro", "macro"]),
+    st.integers(1, 2),
+)
+def test_degenerate_boards_give_no_nan_and_no_crash(cli, scores, clusters, average, benchmarks):
+    board = table({f"m{i}": row for i, row in enumerate(scores)}, clusters)
+    write("s.csv", pd.concat([board.assign(benchmark=name) for name in "xy"[:benchmarks]]))
+    options = "--average", average, "--min-gap", 0.05
+    assert cli.json("audit", "s.csv", "--pairs", "all", *options)["pairs"]
+    for command in (["audit", "s.csv"], ["pair", "s.csv", "m0", "m1"]):
+        assert not re.search(r"\b(nan|None|inf)\b", cli(*command, *options))
+
+
+@pytest.mark.parametrize("output", FORMATS)
+def test_every_command_has_every_format(cli, output):
+    assert re.search("3,?705", cli("pair", "mmlu-pro", "Meta-Llama-3-70B", "jamba-1.5-large", "--format", output))
+    assert re.search("1,?028", cli("plan", "--p-a", 0.65, "--p-b", 0.6, "--rho", 0.3, "--format", output))
+    assert "mine" in cli("pull", write("s.csv", random_board(1)), "--as", "mine", "--format", output)
+    assert "mine" in cli("boards", "--format", output)
+
+
+def test_strangers_names_stay_text(cli):
+    names = ["=SUM(A1)", "\x1b[31mred\nline", "<b>|[x](y)*", "o'); drop table scores; --"]
+    write("s.csv", table({name: [1] * (20 - i) + [0] * i for i, name in enumerate(names)}))
+    cli("pull", "s.csv", "--as", "b")
+    assert [model["model"] for model in cli.json("audit", "b")["models"]] == names
+    assert r"\x1b[31mred\nline" in cli("audit", "b")
+    assert r"\<b\>\|\[x\](y)\*" in cli("audit", "b", "--format", "markdown")
+    cells = [row["a"] for row in csv.DictReader(io.StringIO(cli("audit", "b", "--format", "csv")))]
+    assert cells[:2] == ["'=SUM(A1)", r"\x1b[31mred\nline"]
+
+
+def test_long_and_wide_names_fit_the_terminal(cli):
+    from rich.cells import cell_len
+
+    names = ["x" * 150 + "-7b", "x" * 150 + "-13b", "模型" * 40]
+    page = cli("audit", write("s.csv", table({name: [1] * (20 - i) + [0] * i for i, name in enumerate(names)})))
+    assert max(map(cell_len, page.splitlines())) <= 80
+    assert "x-13b" in page
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [(["--help"], {"duckdb", "numpy", "scipy"}), (["audit", "s.csv"], {"pandas", "scipy.stats", "pyarrow"})],
+)
+def test_the_program_imports_only_what_it_needs(arguments, unwanted):
+    write("s.csv", random_board(1))
+    program = [sys.executable, "-X", "importtime", Path(sys.executable).with_name("auditor"), *arguments]
+    imported = {
+        line.split()[-1]
+        for line in subprocess.run(program, capture_output=True, text=True, check=True).stderr.splitlines()
+    }
+    assert "click" in imported
+    assert not imported & unwanted

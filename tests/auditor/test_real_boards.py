@@ -1,0 +1,46 @@
+import pandas as pd
+import pytest
+
+import auditor
+from auditor.exports import shipped
+from tests.boards import SHARED, assert_close, figures, shared
+
+TABLES = sorted(path.name for path in SHARED.glob("data/*.parquet")) or ["mmlu-pro.parquet"]
+
+
+def test_mmlu_pro_has_the_golden_figures():
+    golden = pd.read_csv(shared("reference/golden/mmlu-pro-top10.csv"))
+    found = auditor.audit(shared("data/mmlu-pro.parquet")).to_frame()[golden.columns]
+    pd.testing.assert_frame_equal(found, golden, check_dtype=False, rtol=1e-6, atol=0)
+
+
+def test_the_headline_counts(cli):
+    page = cli.words("audit", "mmlu-pro")
+    assert "Of the 9 gaps in the top 10, 1 is resolved, 5 are fragile and 3 are unresolved." in page
+    assert "All 19 gaps in the top 20 are unresolved." in cli.words("audit", "swe-bench-verified", "--top", "20")
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_table_fits_80_columns(cli, name):
+    lines = cli("audit", shared(f"data/{name}")).splitlines()
+    assert len(lines) > 25
+    assert max(map(len, lines)) <= 80
+
+
+@pytest.mark.parametrize("name", sorted(shipped()))
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"alpha": 0.01, "power": 0.9, "correction": "bh", "top": 30, "pairs": "all"}, {"average": "micro", "top": 0}],
+)
+def test_shipped_snapshots_equal_their_tables(name, options):
+    own = {"average": "macro"} if name == "open-llm-musr" else {}
+    expected = auditor.audit(shared(f"data/{name}.parquet"), **own | options)
+    assert_close(figures(auditor.audit(name, **options)), figures(expected))
+
+
+def test_shipped_snapshots_are_small_and_credited():
+    assert set(shipped()) == {"mmlu-pro", "swe-bench-verified", "open-llm-musr"}
+    assert sum(path.stat().st_size for path in shipped().values()) < 1_000_000
+    for name in shipped():
+        assert "MIT" in auditor.audit(name).source.credit or "Apache" in auditor.audit(name).source.credit
+    assert auditor.audit("open-llm-musr").settings.average == "macro"

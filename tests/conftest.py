@@ -1,0 +1,47 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from auditor.cli.commands import main
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    """Each test works in an empty folder, with a store of its own and an 80-column terminal."""
+    work = tmp_path / "work"
+    work.mkdir()
+    monkeypatch.chdir(work)
+    monkeypatch.setenv("AUDITOR_DB", str(tmp_path / "store" / "boards.duckdb"))
+    monkeypatch.setenv("COLUMNS", "80")
+
+
+class Cli:
+    def run(self, *arguments, status=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    def __call__(self, *arguments):
+        return self.run(*arguments).stdout
+
+    def words(self, *arguments):
+        """The output, without its line breaks and padding."""
+        return " ".join(self(*arguments).split())
+
+    def json(self, *arguments):
+        return json.loads(self(*arguments, "--format", "json"), parse_constant=pytest.fail)
+
+    def error(self, *arguments, status=1):
+        result = self.run(*arguments, status=status)
+        assert result.stdout == ""
+        return result.stderr
+
+
+@pytest.fixture
+def cli():
+    return Cli()

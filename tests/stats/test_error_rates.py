@@ -1,0 +1,44 @@
+"""Seeded simulations. The bounds leave about three standard errors around the nominal rate."""
+
+import error_rates as rates
+import pytest
+
+
+@pytest.mark.parametrize("margins", [(0.65, 0.60, 0.30), (0.90, 0.80, 0.50)])
+def test_power_at_n_star(margins):
+    assert 0.78 <= rates.power_at_n_star(*margins) <= 0.84
+
+
+@pytest.mark.parametrize(
+    ("sizes", "macro"), [(rates.MMLU_PRO, False), (rates.SWE_BENCH, False), (rates.MMLU_PRO, True)]
+)
+def test_the_clustered_test_holds_its_level(sizes, macro):
+    found = rates.clustered_false_positives(sizes, macro=macro, rounds=20)
+    assert 0.035 <= found["test"] <= 0.066
+    assert found["lens"] <= found["test"]
+    assert found["unclustered"] > 0.3
+
+
+def test_tiny_clusters_do_not_break_the_macro_test():
+    assert rates.macro_false_positives(rates.SWE_BENCH) <= 0.07
+
+
+@pytest.mark.parametrize("binary", [True, False])
+def test_fifty_looks(binary):
+    found = rates.false_alarms(binary=binary)
+    assert found["anytime"] <= 0.05
+    assert found["fixed"] > 0.25
+
+
+@pytest.mark.parametrize("spacing", [0, 0.1])
+def test_rank_intervals_cover_together(spacing):
+    assert rates.rank_coverage(spacing, trials=400) >= 0.95
+
+
+def test_the_overall_interval_covers():
+    assert 0.94 <= rates.overall_coverage((300, 1000, 2000), 0.15, 0.12) <= 0.96
+
+
+@pytest.mark.parametrize("case", [((30, 1000), 0.15, 0.10), ((30, 1000), 0.05, 0.005), ((15, 15), 0.15, 0.05)])
+def test_the_overall_interval_covers_with_a_small_benchmark(case):
+    assert rates.overall_coverage(*case) >= 0.94

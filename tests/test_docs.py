@@ -1,0 +1,61 @@
+"""The manual says what the product does."""
+
+import re
+import shlex
+from dataclasses import fields
+
+import duckdb
+import pytest
+
+import auditor
+from auditor import results
+from auditor.cli.commands import main
+from auditor_adapters.table.layout import USUAL_NAMES
+from tests.boards import ROOT, random_board, write
+
+
+def page(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+def test_the_readme_shows_real_output(cli):
+    assert cli("audit", "mmlu-pro").startswith(blocks("README.md", "text")[0].removesuffix("...\n"))
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/commands.md", "docs/tables.md"])
+def test_the_commands_run(cli, name):
+    write("scores.csv", random_board(1))
+    lines = [line for block in blocks(name, "sh") for line in block.splitlines() if line.startswith("auditor ")]
+    assert lines
+    for line in lines:
+        assert cli(*shlex.split(line, comments=True)[1:])
+
+
+def test_the_python_and_sql_run(capsys):
+    exec(blocks("docs/python.md", "python")[0], {})
+    assert capsys.readouterr().out.endswith("1028\n")
+    with duckdb.connect(auditor.pull(random_board(1), "nightly").db) as store:
+        assert len(store.execute(blocks("docs/store.md", "sql")[0]).fetchall()) == 5
+        names = store.execute("select table_name, column_name from information_schema.columns").fetchall()
+    assert {name for row in names for name in row if f"`{name}`" not in page("docs/store.md")} == set()
+
+
+def test_every_command_and_option_is_documented():
+    manual = page("docs/commands.md")
+    for name, command in main.commands.items():
+        assert f"`auditor {name}" in manual
+        assert f"auditor {name}" in command.help
+        options = [flag for option in command.params for flag in option.opts if flag.startswith("--")]
+        assert [flag for flag in options if f"`{flag}" not in manual] == []
+
+
+def test_every_key_and_column_name_is_documented():
+    kinds = "PairAudit PairResult ModelResult BenchmarkResult Summary Sensitivity Source Plan Pull Boards BoardEntry"
+    keys = {field.name for kind in kinds.split() for field in fields(getattr(results, kind))}
+    assert {key for key in keys if f"`{key}" not in page("docs/output.md")} == set()
+    names = {name for tiers in USUAL_NAMES.values() for tier in tiers for name in tier}
+    assert {name for name in names if f"`{name}`" not in page("docs/tables.md")} == set()
