@@ -1,5 +1,6 @@
 """What a source says beside its scores: where they came from, how its board scores them, what to beware of."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
@@ -20,11 +21,41 @@ class Notice:
 
 @dataclass(frozen=True)
 class Origin:
-    """One file that scores were read from."""
+    """One file that scores were read from: a table with its columns, or a harness's run with its metric."""
 
     file: str
     revision: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
+    model: str | None = None
+    task: str | None = None
+    metric: str | None = None
+    filter: str | None = None
+
+
+@dataclass(frozen=True)
+class Check:
+    """A score recomputed from the items, beside the one that the source published."""
+
+    model: str
+    task: str
+    score: float
+    published: float
+    agrees: bool
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The name under which a model's run on a task is stored."""
+
+    name: str
+    model: str
+    task: str
+    weights: Mapping[str, str]
+    settings: Mapping[str, str]
+
+    @property
+    def identity(self) -> str:
+        return json.dumps([self.model, self.task, self.weights, self.settings], sort_keys=True)
 
 
 @dataclass(frozen=True)
@@ -55,6 +86,8 @@ class Provenance:
     scoring: Mapping[str, Scoring] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
     partial: bool = False
+    checks: tuple[Check, ...] = ()
+    entries: tuple[Entry, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -65,6 +98,8 @@ class Provenance:
         nested = {
             "origins": tuple(Origin(**origin) for origin in stored["origins"]),
             "notices": tuple(Notice(**notice) for notice in stored["notices"]),
+            "checks": tuple(Check(**check) for check in stored.get("checks", ())),
+            "entries": tuple(Entry(**entry) for entry in stored.get("entries", ())),
             "scoring": {
                 name: Scoring(**{**scoring, "range": scoring["range"] and tuple(scoring["range"])})
                 for name, scoring in stored["scoring"].items()

@@ -1,8 +1,10 @@
 """The item scores that a source hands over, gathered in DuckDB."""
 
+import json
+from collections.abc import Iterable
 from tempfile import TemporaryDirectory
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from auditor_adapters import sql
 from auditor_adapters.errors import SourceError
@@ -21,6 +23,20 @@ COLUMNS = {
     "file": "integer",
     "row": "bigint",
 }
+
+
+class Item(NamedTuple):
+    """A score, or None for a blank. `digest` is 'KIND:HASH' of the question: of one kind, equal questions hash alike.
+
+    `question` is set where the source itself says that several items are one question.
+    """
+
+    id: str
+    score: float | None
+    digest: str | None = None
+    cluster: str | None = None
+    run: str | None = None
+    question: str | None = None
 
 
 class Scores:
@@ -44,7 +60,7 @@ class Scores:
         self.connection.close()
         self._spill.cleanup()
 
-    def add(self, file: str, rows: str, *, in_place: bool = False, **columns: str) -> None:
+    def add(self, file: str, rows: str, columns: dict[str, str], *, in_place: bool = False) -> None:
         """Add the scores of one file. `rows` is what follows FROM, and `columns` are SQL expressions on it.
 
         With `in_place` the rows are read again whenever they are needed, which saves the memory of a copy.
@@ -57,6 +73,14 @@ class Scores:
             self._show(f"{self._query} union all {query}")
         else:
             self.connection.execute(f"insert into copied {query}")
+
+    def add_items(self, file: str, benchmark: str, model: str, items: Iterable[Item]) -> None:
+        """Add one model's scores on one benchmark."""
+        cells = sql.literal(json.dumps([item._asdict() for item in items]))
+        shape = json.dumps([{name: "double" if name == "score" else "varchar" for name in Item._fields}])
+        rows = f"(select unnest(from_json({cells}, '{shape}'), recursive := true))"
+        names = {"benchmark": sql.literal(benchmark), "model": sql.literal(model), "item": "id"}
+        self.add(file, rows, names | {name: name for name in ("score", "digest", "cluster", "run")})
 
     def rewrite(self, **columns: str) -> None:
         """Replace columns by SQL expressions on the present ones."""

@@ -2,8 +2,10 @@
 
 import glob
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import duckdb
+if TYPE_CHECKING:
+    import duckdb
 
 # Nothing is downloaded at run time, and no table is taken from a Python variable of the same name.
 SETTINGS: dict[str, str | bool | int | float | list[str]] = {
@@ -12,8 +14,11 @@ SETTINGS: dict[str, str | bool | int | float | list[str]] = {
 }
 
 
-def connect() -> duckdb.DuckDBPyConnection:
+def connect() -> "duckdb.DuckDBPyConnection":
     """A database in memory that prints nothing."""
+    # Not at the top, since `--help` imports this package.
+    import duckdb
+
     connection = duckdb.connect(config=SETTINGS)
     connection.execute("set enable_progress_bar = false")
     return connection
@@ -34,6 +39,6 @@ def one_file(path: Path) -> str:
     return literal(glob.escape(str(path.absolute())))
 
 
-def cause(error: duckdb.Error) -> str:
+def cause(error: "duckdb.Error") -> str:
     """The first line of DuckDB's message, without the advice about its own options."""
     return str(error).splitlines()[0].partition("Error: ")[2].rstrip(". ") or type(error).__name__

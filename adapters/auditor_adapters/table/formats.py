@@ -9,6 +9,7 @@ import duckdb
 
 from auditor_adapters import sql
 from auditor_adapters.errors import SourceError
+from auditor_adapters.source import File
 from auditor_adapters.table.values import SPACES
 
 DELIMITED, JSON, PARQUET = ((".csv", ".tsv", ".tab", ".txt"), (".jsonl", ".ndjson", ".json"), (".parquet", ".pq"))
@@ -41,17 +42,22 @@ def is_table(path: Path) -> bool:
     return suffix(path) in (*DELIMITED, *JSON, *PARQUET)
 
 
-def open_file(connection: duckdb.DuckDBPyConnection, path: Path, is_header: HeaderTest) -> Cells:
+def open_file(connection: duckdb.DuckDBPyConnection, file: File, is_header: HeaderTest) -> Cells:
     """`is_header` tells a header from the title rows that may stand above it."""
-    if not is_table(path):
-        raise SourceError(f"{path} is not a kind of table that can be read. Save it as .csv, .tsv, .jsonl or .parquet.")
+    kind, path = suffix(Path(file.name)), file.fetch()
+    if not is_table(Path(file.name)):
+        raise SourceError(
+            f"{file.name} is no harness's output, and not a kind of table that can be read. "
+            "Save it as .csv, .tsv, .jsonl or .parquet."
+        )
     if path.stat().st_size == 0:
-        raise empty_error(str(path))
-    if suffix(path) in DELIMITED:
-        return _delimited(connection, path, is_header)
-    if suffix(path) in JSON:
+        raise empty_error(file.name)
+    if kind in DELIMITED:
+        return _delimited(connection, file.name, path, is_header)
+    if kind in JSON:
         # At depth 1 every value stays as it was written: an id that looks like a date is not made one.
-        rows = f"read_json({sql.one_file(path)}, maximum_depth = 1, sample_size = -1, hive_partitioning = false)"
+        as_written = "maximum_depth = 1, sample_size = -1, map_inference_threshold = -1, field_appearance_threshold = 0"
+        rows = f"read_json({sql.one_file(path)}, {as_written}, hive_partitioning = false)"
         header = connection.sql(f"from {rows}").columns
         return Cells(rows, header, [f"({sql.identifier(c)} ->> '$')" for c in header], ["VARCHAR"] * len(header))
     rows = f"read_parquet({sql.one_file(path)}, hive_partitioning = false)"
@@ -97,7 +103,7 @@ def reading_error(file: str, error: duckdb.Error) -> SourceError:
     return SourceError(f"{file} cannot be read: {sql.cause(error)}. Check that it is whole, and write it again.")
 
 
-def _delimited(connection: duckdb.DuckDBPyConnection, path: Path, is_header: HeaderTest) -> Cells:
+def _delimited(connection: duckdb.DuckDBPyConnection, name: str, path: Path, is_header: HeaderTest) -> Cells:
     """DuckDB finds the separator. The rows are then read strictly, so that none is skipped or padded."""
     file = f"""{sql.one_file(path)}, header = false, quote = '"', escape = '"', comment = ''"""
     candidates = []
@@ -116,10 +122,10 @@ def _delimited(connection: duckdb.DuckDBPyConnection, path: Path, is_header: Hea
         # A strict read names a fault, such as a wrong encoding, that a loose one passes over.
         start = connection.execute(f"from read_csv({file}, all_varchar = true) limit 20").fetchall()
         if not any(cell and cell.strip() for row in start for cell in row):
-            raise empty_error(str(path))
+            raise empty_error(name)
     if not candidates:
         raise SourceError(
-            f"{path} has no header with several columns, or has a quote that is not closed. "
+            f"{name} has no header with several columns, or has a quote that is not closed. "
             "Its first row should be like: model,item,score"
         )
     skipped, loosely, header = candidates[0]

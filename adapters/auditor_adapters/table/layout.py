@@ -36,6 +36,8 @@ CLUSTER_NOUNS = {
     "document": "documents",
     "domain": "domains",
 }
+TOTALS = ("total", "totals", "grand_total", "sum", "average", "avg", "mean", "overall", "all")
+ANSWER_KEYS = ("answer", "gold", "label", "target", "reference", "ground_truth", "difficulty", "weight")
 # What spreadsheets and pandas call a column that only numbers the rows.
 INDEX_NAMES = ("", "unnamed_0", "index", "index_level_0")
 
@@ -82,6 +84,12 @@ def find_layout(file: str, header: Sequence[str], named: Mapping[str, str], *, o
     if "score" not in roles and len(free) > 1 and ("model" in roles) != ("item" in roles):
         if twice := sorted({header[i] for i in free if header.count(header[i]) > 1}):
             raise SourceError(f"{file}: more than one column is called {quoted(twice)}. Rename or remove one.")
+        if odd := [header[i] for i in free if plain(header[i]) in (*TOTALS, *ANSWER_KEYS)]:
+            raise SourceError(
+                f"{file} has no score column, so every other column would be read as scores, even {quoted(odd)}. "
+                "Remove or rename that, or name the one column of scores with --score-column. "
+                "A table of averages cannot be audited: it takes each model's score on each item."
+            )
         return Layout(roles, "item" if "model" in roles else "model", tuple(free))
 
     for role in ("item", "score") if one_of_many else ("model", "item", "score"):

@@ -1,0 +1,33 @@
+"""ZIP archives. Members are read as streams and never unpacked, so their names lead nowhere."""
+
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from auditor_adapters.errors import SourceError
+from auditor_adapters.source import File
+
+if sys.version_info >= (3, 14):
+    from zipfile import BadZipFile, ZipFile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError
+    from backports.zstd.zipfile import BadZipFile, ZipFile
+
+__all__ = ["ZipFile", "json_members", "opened"]
+
+
+@contextmanager
+def opened(file: File) -> Iterator[ZipFile]:
+    try:
+        with ZipFile(file.fetch()) as archive:
+            yield archive
+    except (BadZipFile, ZstdError, zlib.error, EOFError, RuntimeError) as error:
+        raise SourceError(f"{file.name} is cut off or damaged ({error}). Write it again, or remove it.") from error
+
+
+def json_members(archive: ZipFile) -> list[str]:
+    """Without the shadow files that macOS adds."""
+    return [name for name in archive.namelist() if name.endswith(".json") and not name.startswith("__MACOSX")]

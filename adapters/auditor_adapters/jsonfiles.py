@@ -1,0 +1,74 @@
+"""Reading JSON files: small ones whole, and large ones a record at a time."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+from auditor_adapters.errors import SourceError
+from auditor_adapters.source import File
+
+CHUNK = 1 << 20
+# No record of a real harness comes near this, so a longer one is a file that never closes its first.
+LONGEST_RECORD = 64 * CHUNK
+CONTENT = re.compile(r"[^\s,]")
+
+
+def document(file: File) -> Any:
+    with decoding(file.name):
+        return json.loads(file.fetch().read_bytes())
+
+
+def records(file: File) -> Iterator[Any]:
+    """The lines of a JSON Lines file, or the members of a JSON array."""
+    with file.fetch().open(encoding="utf-8-sig", newline="\n") as stream:
+        yield from stream_records(stream, file.name)
+
+
+def stream_records(stream: TextIO, name: str) -> Iterator[Any]:
+    with decoding(name):
+        line = stream.readline(CHUNK)
+        number = 1
+        while line.isspace():
+            line, number = stream.readline(CHUNK), number + 1
+        if line.lstrip().startswith("["):
+            yield from _members(line.lstrip()[1:], stream, name)
+            return
+        if not line.endswith("\n"):
+            line += stream.readline(LONGEST_RECORD)
+        while line:
+            if not line.isspace():
+                with decoding(f"{name}, line {number}"):
+                    record = json.loads(line)
+                yield record
+            line, number = stream.readline(LONGEST_RECORD), number + 1
+
+
+@contextmanager
+def decoding(place: str) -> Iterator[None]:
+    try:
+        yield
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise SourceError(f"{place} is cut off or is not valid JSON. Write the file again, or remove it.") from error
+    except UnicodeError as error:
+        raise SourceError(f"{place} is cut off or is not UTF-8 text. Write the file again, or remove it.") from error
+
+
+def _members(text: str, stream: TextIO, name: str) -> Iterator[Any]:
+    decoder, at = json.JSONDecoder(), 0
+    while True:
+        at = found.start() if (found := CONTENT.search(text, at)) else len(text)
+        if text.startswith("]", at):
+            if (text[at + 1 :] + stream.read(CHUNK)).strip():
+                raise SourceError(f"{name} goes on after its JSON array ends. Write the file again, or remove it.")
+            return
+        try:
+            record, at = decoder.raw_decode(text, at)
+        except json.JSONDecodeError:
+            more = stream.read(CHUNK)
+            if not more or len(text) - at > LONGEST_RECORD:
+                raise
+            text, at = text[at:] + more, 0
+        else:
+            yield record

@@ -1,0 +1,1 @@
+"""Files on servers: the Hugging Face Hub, GitHub and plain URLs."""

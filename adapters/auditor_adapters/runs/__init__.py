@@ -1,0 +1,1 @@
+"""From a harness's runs, each one model on one task, to a board: names, reruns, metrics and checks."""

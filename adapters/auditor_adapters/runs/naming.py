@@ -1,0 +1,114 @@
+"""Which runs are one entry of the board, and what that entry is called."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from auditor_adapters.names import choose, listing
+from auditor_adapters.provenance import Entry, Notice
+from auditor_adapters.runs.run import Run
+
+Thing = TypeVar("Thing")
+Key = TypeVar("Key", bound=Hashable)
+LOCAL_PATH = re.compile(r"[/~]|\.\.?/|[A-Za-z]:[\\/]")
+
+
+def grouped(things: Iterable[Thing], key: Callable[[Thing], Key]) -> dict[Key, list[Thing]]:
+    groups: dict[Key, list[Thing]] = {}
+    for thing in things:
+        groups.setdefault(key(thing), []).append(thing)
+    return groups
+
+
+def entry_of(run: Run) -> Entry:
+    return Entry("", run.model, run.task, run.weights, run.settings)
+
+
+def name_entries(entries: Sequence[Entry], remembered: Sequence[Entry], rename: Mapping[str, str]) -> list[Entry]:
+    """Give each entry the shortest name that tells it from the others.
+
+    One that was stored keeps its name, and lends it to later runs of the same model and settings. Stored
+    runs count as present, so that their name never passes to other weights or settings.
+    """
+    stored = {entry.identity: entry.name for entry in remembered}
+    everything = list({entry.identity: entry for entry in (*remembered, *entries)}.values())
+    natural = _natural_names(everything)
+    names = {natural[identity]: name for identity, name in stored.items()}
+    taken = set(stored.values())
+    for name in sorted(set(natural.values()) - names.keys()):
+        names[name] = next(free for free in _numbered(name) if free not in taken)
+        taken.add(names[name])
+    given = (stored.get(entry.identity) or names[natural[entry.identity]] for entry in entries)
+    return [replace(entry, name=rename.get(name, name)) for entry, name in zip(entries, given, strict=True)]
+
+
+def choose_entries(entries: Sequence[Entry], wanted: Sequence[str], where: str) -> set[str]:
+    """The names that --models picks. A model's own name picks all its entries."""
+    picked = choose(sorted({name for e in entries for name in (e.name, e.model)}), wanted, "model", where)
+    return {entry.name for entry in entries if entry.name in picked or entry.model in picked}
+
+
+def unlike_shots(entries: Sequence[Entry]) -> Iterator[Notice]:
+    """Entries of one benchmark that had different numbers of examples, where their names do not show it."""
+    for benchmark, runs in grouped(entries, lambda entry: entry.task.partition("/")[0]).items():
+        for same_task in grouped((e for e in runs if "shots" in e.settings), lambda entry: entry.task).values():
+            shots = grouped((e for e in same_task if "-shot" not in e.name), lambda entry: entry.settings["shots"])
+            if len(shots) > 1:
+                ways = (f"{listing(sorted(e.name for e in group), 2)} {n}-shot" for n, group in sorted(shots.items()))
+                yield Notice("unlike_settings", f"{benchmark} was run in different ways: {'; '.join(ways)}.")
+                break
+
+
+def _natural_names(entries: Sequence[Entry]) -> dict[str, str]:
+    short, names = _short_names({entry.model for entry in entries}), {}
+    by_task = grouped(entries, lambda entry: entry.task)
+    for model, own in grouped(entries, lambda entry: entry.model).items():
+        weights = _differing(entry.weights for entry in own)
+        for same_weights in grouped(own, lambda entry: tuple(sorted(entry.weights.items()))).values():
+            tasks = grouped(same_weights, lambda entry: entry.task).values()
+            settings = sorted({key for runs in tasks for key in _differing(entry.settings for entry in runs)})
+            for entry in same_weights:
+                # Where every other model ran the task in one way, that way needs no label.
+                others = [e.settings for e in by_task[entry.task] if e.model != model] if settings else []
+                usual = bool(others) and not _differing([entry.settings, *others]).keys() & set(settings)
+                labels = [_label(key, entry.weights.get(key)) for key in weights]
+                if not usual:
+                    own_way = [_label(key, entry.settings[key]) for key in settings if key in entry.settings]
+                    labels += own_way or ["default"] * bool(others)
+                said = ", ".join(filter(None, labels))
+                names[entry.identity] = short[model] + (f" ({said})" if said else "")
+    return names
+
+
+def _differing(settings: Iterable[Mapping[str, str]]) -> dict[str, None]:
+    every = list(settings)
+    keys = sorted({key for one in every for key in one})
+    return dict.fromkeys(key for key in keys if len({one.get(key) for one in every}) > 1)
+
+
+def _label(key: str, value: str | None) -> str | None:
+    if value is None:
+        return None
+    return {"shots": f"{value}-shot", "precision": value, "dtype": value}.get(key, f"{key}={value}")
+
+
+def _short_names(models: set[str]) -> dict[str, str]:
+    """A checkpoint's path is cut to the last folders that tell it from the others."""
+    paths = {model: re.split(r"[\\/]+", model.rstrip("\\/")) for model in models if LOCAL_PATH.match(model)}
+    endings = defaultdict(set, {model: {model} for model in models})
+    for model, parts in paths.items():
+        for start in range(len(parts)):
+            endings["/".join(parts[start:])].add(model)
+    short = {model: model for model in models}
+    for model, parts in paths.items():
+        tails = ("/".join(parts[start:]) for start in reversed(range(len(parts))))
+        short[model] = next((tail for tail in tails if tail and len(endings[tail]) == 1), model)
+    return short
+
+
+def _numbered(name: str) -> Iterator[str]:
+    yield name
+    for number in range(2, 1 << 30):
+        yield f"{name} #{number}"

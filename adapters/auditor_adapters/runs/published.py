@@ -1,0 +1,46 @@
+"""Holding a score that is recomputed from the items against the one that was published."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
+
+from auditor_adapters.provenance import Check, Notice, Scoring
+from auditor_adapters.runs.naming import grouped
+from auditor_adapters.runs.run import Published
+from auditor_adapters.scores import Item
+
+
+def recompute(items: Sequence[Item], scoring: Scoring, *, displayed: bool = False) -> float | None:
+    """The benchmark's score as its board computes it; if `displayed`, after the correction for chance."""
+    runs = grouped((item for item in items if item.score is not None), lambda item: (item.cluster, item.id))
+    clusters = grouped(runs, lambda key: key[0])
+    if not clusters:
+        return None
+    means = {c: fmean(fmean(item.score or 0 for item in runs[key]) for key in keys) for c, keys in clusters.items()}
+    chance = scoring.chance if displayed else None
+    if isinstance(chance, Mapping):
+        means = {cluster: _above(mean, chance.get(cluster or "", 0)) for cluster, mean in means.items()}
+    score = fmean(means.values(), None if scoring.average == "macro" else [len(keys) for keys in clusters.values()])
+    return _above(score, chance) if isinstance(chance, float) else score
+
+
+def check(model: str, task: str, score: float | None, published: Published | None) -> Iterator[Check]:
+    if published is not None and score is not None:
+        yield Check(model, task, score, published.score, published.agrees(score))
+
+
+def mismatches(checks: Sequence[Check]) -> Iterator[Notice]:
+    """One warning for each model and benchmark, about its largest difference."""
+    failed = (check for check in checks if not check.agrees)
+    for same in grouped(failed, lambda check: (check.model, check.task.partition("/")[0])).values():
+        worst = max(same, key=lambda check: abs(check.score - check.published))
+        unit = 100 if max(abs(worst.score), abs(worst.published)) <= 1 else 1
+        others = f", and {len(same) - 1:,} more of its scores differ" * (len(same) > 1)
+        yield Notice(
+            "score_mismatch",
+            f"{worst.model} on {worst.task}: the items give {worst.score * unit:.6g}, but "
+            f"{worst.published * unit:.6g} was published{others}. The items are what is audited.",
+        )
+
+
+def _above(score: float, chance: float) -> float:
+    return max(0.0, (score - chance) / (1 - chance))

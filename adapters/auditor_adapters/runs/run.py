@@ -1,0 +1,131 @@
+"""What a format's reader gives. It holds ids, digests and scores, and never a question or an answer."""
+
+import hashlib
+import json
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from auditor_adapters.provenance import Notice, Scoring
+from auditor_adapters.scores import Item
+from auditor_adapters.source import File
+
+WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+
+
+class Measure(NamedTuple):
+    """One way in which a run's answers were scored."""
+
+    metric: str
+    filter: str | None = None
+
+
+@dataclass(frozen=True)
+class Published:
+    """A score as its source shows it, in score units, give or take its rounding."""
+
+    score: float
+    tolerance: float = 1e-6
+
+    @classmethod
+    def of(cls, shown: Any, unit: float = 1) -> "Published | None":
+        """`unit` is 100 for a percentage. No source rounds to less than a tenth of a point."""
+        if isinstance(shown, bool) or not isinstance(shown, int | float) or not math.isfinite(shown):
+            return None
+        decimals = next((d for d in range(3, 7) if abs(round(shown / unit, d) - shown / unit) < 1e-12), 6)
+        return cls(shown / unit, max(0.5 * 10**-decimals, 1e-6) + 1e-12)
+
+    def agrees(self, score: float) -> bool:
+        return abs(score - self.score) <= self.tolerance
+
+
+@dataclass
+class Measured:
+    """A run's items under one measure. `unusable` says why their mean is not a score, if it is not."""
+
+    items: list[Item] = field(default_factory=list)
+    published: Published | None = None
+    lower_is_better: bool = False
+    range: tuple[float, float] | None = None
+    weighted: bool = False
+    unusable: str | None = None
+    notices: list[Notice] = field(default_factory=list)
+
+    def add(self, item: Item, value: Any) -> None:
+        try:
+            self.items.append(item._replace(score=as_number(value)))
+        except ValueError:
+            kind = {"list": "a list", "dict": "an object", "str": "text"}.get(type(value).__name__, "no finite number")
+            self.unusable = self.unusable or f"item {item.id} has {kind} as its value"
+
+
+@dataclass(frozen=True)
+class Run:
+    """One model on one task. `load` reads the items, and is called only for a run that is used.
+
+    Runs with other `weights` are always other entries. `settings` may differ from task to task, and make
+    another entry only where one task was run in both ways. `size` is the number of items that the run says it
+    has, and `limit` the most that it was allowed. `metric` is the board's own. `shown` and `displayed` are the
+    board's scores for the whole benchmark, before and after its correction for chance.
+    """
+
+    model: str
+    benchmark: str
+    file: File
+    load: Callable[[], Mapping[Measure, Measured]]
+    subtask: str | None = None
+    weights: Mapping[str, str] = field(default_factory=dict)
+    settings: Mapping[str, str] = field(default_factory=dict)
+    time: str = ""
+    size: int | None = None
+    limit: int | None = None
+    finished: bool = True
+    scoring: Scoring = field(default_factory=Scoring)
+    metric: str | None = None
+    shown: Published | None = None
+    displayed: Published | None = None
+
+    @property
+    def task(self) -> str:
+        return self.benchmark if self.subtask is None else f"{self.benchmark}/{self.subtask}"
+
+
+@dataclass
+class Found:
+    """The runs in some files, and what was passed over. `partial` says that something is missing."""
+
+    runs: list[Run] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    partial: bool = False
+
+    def lacks(self, code: str, message: str) -> None:
+        self.notices.append(Notice(code, message))
+        self.partial = True
+
+    @classmethod
+    def joined(cls, parts: Sequence["Found"]) -> "Found":
+        runs, notices = [run for part in parts for run in part.runs], [n for part in parts for n in part.notices]
+        return cls(runs, list(dict.fromkeys(notices)), any(part.partial for part in parts))
+
+
+def as_number(value: Any) -> float | None:
+    """None for an unscored item. A list is never taken for true."""
+    if isinstance(value, str):
+        value = WORDS.get(value.strip().lower(), value) if value.strip() else None
+    if value is None:
+        return None
+    if not isinstance(value, int | float | str) or math.isinf(number := float(value)):
+        raise ValueError(value)
+    return None if math.isnan(number) else number
+
+
+def digest_of(kind: str, *parts: Any) -> str:
+    """Runs of white space count as one space, since harnesses differ in them."""
+    text = json.dumps([" ".join(part.split()) if isinstance(part, str) else part for part in parts], sort_keys=True)
+    return f"{kind}:{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+
+
+def already(measured: Mapping[Measure, Measured]) -> Callable[[], Mapping[Measure, Measured]]:
+    """The `load` of a run whose items have been read."""
+    return lambda: measured

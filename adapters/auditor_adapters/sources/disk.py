@@ -1,0 +1,104 @@
+"""Files and folders on disk, recognised from their content."""
+
+import re
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, cast
+
+from auditor_adapters import parquet
+from auditor_adapters.errors import SourceError
+from auditor_adapters.names import listing
+from auditor_adapters.provenance import Notice, Provenance
+from auditor_adapters.source import File, LocalFile, Plan, Request
+from auditor_adapters.table import formats
+from auditor_adapters.table.reader import plan_tables
+
+if TYPE_CHECKING:
+    from auditor_adapters.runs.run import Found
+
+FORMATS = ("lm_eval", "lighteval", "inspect_logs", "eee", "livebench", "matharena", "mmlu_pro", "swe_bench")
+ARCHIVES = (".zip", ".eval")
+HEAD = 1 << 18
+KEY = re.compile(rb'[{,]\s*"([^"\\]{1,80})"\s*:')
+
+
+class Format(Protocol):
+    NAME: str
+
+    def recognises(self, file: File, keys: set[str]) -> bool:
+        """`keys` are the JSON keys near the file's start, or its columns, or its archive's members and their keys."""
+
+    def find_runs(self, files: Sequence[File], request: Request) -> "Found": ...
+
+
+def plan(paths: Sequence[Path], request: Request) -> Plan:
+    """A harness's files where there are any, and otherwise score tables."""
+    listed = {path.resolve(): path for given in paths for path in (_below(given) if given.is_dir() else [given])}
+    files = [LocalFile(path) for path in sorted(listed.values())]
+    if not files:
+        raise SourceError(
+            f"The folder {listing(map(str, paths))} holds no score table and no harness's output. "
+            "Tables end in .csv, .tsv, .jsonl or .parquet."
+        )
+    recognised: dict[Format, list[File]] = {}
+    unknown: list[File] = []
+    for file in files:
+        # Naming a table's columns says that it is one.
+        kind = None if request.columns.keys() & {"model", "item", "score"} else _format_of(file)
+        (unknown if kind is None else recognised.setdefault(kind, [])).append(file)
+    if not recognised:
+        return plan_tables(files, request)
+    for file in files:
+        if file in unknown and file.path in paths:
+            raise SourceError(f"{file.name} is no harness's output, but other files given are. Audit it alone.")
+    from auditor_adapters.runs.assembly import plan_of
+    from auditor_adapters.runs.run import Found
+
+    message = f"Not read, since they are no harness's results: {listing((file.name for file in unknown), 3)}."
+    notices = (Notice("unknown_files", message),) * bool(unknown)
+    about = Provenance(listing(sorted(kind.NAME for kind in recognised)), notices=notices)
+
+    def find() -> Found:
+        return Found.joined([kind.find_runs(own, request) for kind, own in recognised.items()])
+
+    known = [file for own in recognised.values() for file in own]
+    return plan_of(known, find, request, about, where=listing(map(str, paths), 2))
+
+
+def _below(folder: Path) -> list[Path]:
+    """The files that could hold scores. Hidden ones and plain text do not."""
+    return [
+        path
+        for path in folder.rglob("*")
+        if path.is_file()
+        and formats.suffix(path) != ".txt"
+        and (formats.is_table(path) or path.suffix in ARCHIVES)
+        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+    ]
+
+
+def _format_of(file: LocalFile) -> Format | None:
+    if formats.suffix(file.path) in formats.DELIMITED:
+        return None
+    keys = _keys(file)
+    kinds = (cast(Format, import_module(f"{__package__}.{name}")) for name in FORMATS)
+    return next((kind for kind in kinds if kind.recognises(file, keys)), None)
+
+
+def _keys(file: LocalFile) -> set[str]:
+    """Only the start is searched, so that a huge file is cheap to recognise and a cut-off one still is."""
+    with file.path.open("rb") as stream:
+        head = stream.read(HEAD)
+    if head.startswith(b"PAR1"):
+        return set(parquet.columns(file))
+    members = []
+    if head.startswith(b"PK\x03\x04") or file.path.suffix in ARCHIVES:
+        from auditor_adapters import archives
+
+        with archives.opened(file) as archive:
+            members, head = archive.namelist(), b""
+            for member in archives.json_members(archive)[:1]:
+                with archive.open(member) as content:
+                    head = content.read(HEAD)
+    return {key.decode(errors="replace") for key in KEY.findall(head)} | set(members)

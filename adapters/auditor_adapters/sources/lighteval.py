@@ -1,0 +1,158 @@
+"""lighteval's details, in every layout since the Open LLM Leaderboard's first."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from auditor_adapters import jsonfiles, parquet
+from auditor_adapters.errors import SourceError, expecting
+from auditor_adapters.provenance import Scoring
+from auditor_adapters.runs.run import Found, Measure, Measured, Published, Run, digest_of
+from auditor_adapters.runs.settings import as_settings, split_weights
+from auditor_adapters.scores import Item
+from auditor_adapters.source import File, LocalFile, Request, base_name
+from auditor_adapters.sources.lm_eval import STAMP
+from auditor_adapters.table.values import is_number
+
+NAME = "lighteval"
+DETAILS = re.compile(rf"details_(?P<task>.+)_(?P<time>{STAMP})\.parquet")
+RESULTS = re.compile(rf"results_(?P<time>{STAMP})\.json")
+# In the first layout, metrics stand beside the task's own fields.
+FLAT_METRICS = ("acc", "acc_norm", "mc1", "mc2", "em", "f1")
+# Early files have an id in `example`, and the question in a field of the task's.
+QUESTION_COLUMNS = ("query", "question", "example", "doc.query")
+
+
+def recognises(file: File, keys: set[str]) -> bool:
+    details = {"example", "full_prompt"} <= keys or {"doc", "metric", "model_response"} <= keys
+    return details or "config_general" in keys or bool(DETAILS.fullmatch(base_name(file)))
+
+
+def digits(stamp: str) -> str:
+    """A time is spelt with colons or with hyphens."""
+    return re.sub(r"\D", "", stamp)
+
+
+def split_task(task: str) -> tuple[str, str | None]:
+    """The name and the shots of 'suite|name|shots' or 'name|shots'."""
+    *names, shots = task.split("|")
+    return (names[-1], shots) if names and shots.isdigit() else (shots, None)
+
+
+def find_runs(files: Sequence[File], request: Request) -> Found:
+    found = Found()
+    details = {file: _parse_name(file) for file in files if not file.name.endswith(".json")}
+    given = [file for file in files if file.name.endswith(".json")]
+    subtasks = Counter(_group(name)[0] for name in {split_task(named["task"])[0] for named in details.values()})
+    for file, named in details.items():
+        results = _results_of(file, named["time"], given)
+        with expecting((results or file).name, "lighteval's results"):
+            content = jsonfiles.document(results) if results else {}
+            model, weights, settings = _model(content.get("config_general") or {}, file)
+            scores = (content.get("results") or {}).get(named["task"]) or {}
+            name, shots = split_task(named["task"])
+            rules = _metric_rules(content.get("config_tasks") or {}, name)
+        group, subtask = _group(name)
+        grouped = subtasks[group] > 1
+        found.runs.append(
+            Run(
+                model=model,
+                benchmark=group if grouped else name,
+                subtask=(subtask or name) if grouped else None,
+                file=file,
+                load=partial(read_details, file, scores, rules),
+                weights=weights,
+                settings=settings | as_settings({"shots": shots}),
+                time=digits(named["time"]),
+                limit=(content.get("config_general") or {}).get("max_samples"),
+                scoring=Scoring("macro", cluster_noun="subtasks") if grouped else Scoring(),
+            )
+        )
+    times = {digits(named["time"]) for named in details.values()}
+    for file in given:
+        if not any(digits(stamp) in times for stamp in re.findall(STAMP, base_name(file))):
+            message = f"{file.name} has only aggregate results. To log its items, run lighteval with --save-details."
+            found.lacks("no_samples", message)
+    return found
+
+
+def read_details(file: File, scores: Mapping[str, Any], rules: Mapping[str, Any]) -> dict[Measure, Measured]:
+    """The layout is told from the columns. Before 0.11 an item has no id, and its row is the same for all models."""
+    columns = parquet.columns(file)
+    nested = {name.partition(".")[2]: name for name in columns if name.startswith(("metrics.", "metric."))}
+    metrics = nested or {name: name for name in (*FLAT_METRICS, *scores) if name in columns}
+    text = next((name for name in QUESTION_COLUMNS if columns.get(name, ("", ""))[1] == "VARCHAR"), None)
+    usable = [name for name in metrics.values() if is_number(columns[name][1]) or columns[name][1] == "VARCHAR"]
+    if not usable:
+        raise SourceError(f"{file.name} has no metric with a number for each item. Leave it out with --benchmark.")
+    wanted = [name for name in (*usable, text, "doc.id") if name in columns and name]
+    rows = parquet.rows(file, {name: columns[name][0] for name in wanted})
+    ids = [row.get("doc.id") for row in rows]
+    numbered = len(set(filter(None, ids))) < len(rows)
+    items = [
+        Item(str(position if numbered else row["doc.id"]), None, digest_of(text, row[text]) if text else None)
+        for position, row in enumerate(rows)
+    ]
+    measured = {}
+    for metric, column in metrics.items():
+        lower = rules.get(metric, {}).get("higher_is_better") is False
+        found = measured[Measure(metric)] = Measured(published=Published.of(scores.get(metric)), lower_is_better=lower)
+        if column not in usable:
+            found.unusable = "it is computed over the whole corpus"
+            continue
+        for item, row in zip(items, rows, strict=True):
+            found.add(item, row[column])
+    return measured
+
+
+def _parse_name(file: File) -> re.Match[str]:
+    if named := DETAILS.fullmatch(base_name(file)):
+        return named
+    raise SourceError(f"{file.name} holds lighteval's details, but not its task. Name it details_TASK_TIME.parquet.")
+
+
+def _group(name: str) -> tuple[str, str]:
+    group, _, subtask = name.replace("hendrycksTest-", "mmlu:").partition(":")
+    return group, subtask
+
+
+def _model_folder(file: File) -> tuple[str, str]:
+    """What stands before and after 'details' in details/OWNER/MODEL/TIME/FILE, or in a repository's name."""
+    name = file.path.absolute().as_posix() if isinstance(file, LocalFile) else file.name
+    folder = name.rsplit("/", 2)[0]
+    root, found, model = folder.rpartition("/details/")
+    return (root, model) if found else (folder, folder.rpartition("/")[2].removeprefix("details_").replace("__", "/"))
+
+
+def _results_of(file: File, time: str, given: Sequence[File]) -> File | None:
+    same_time = [
+        other for other in given if (m := RESULTS.fullmatch(base_name(other))) and digits(m["time"]) == digits(time)
+    ]
+    if len(same_time) == 1:
+        return same_time[0]
+    if isinstance(file, LocalFile):
+        root, model = _model_folder(file)
+        for folder in (file.path.parent, file.path.parent.parent, file.path.parent / root / "results" / model):
+            if (folder / f"results_{time}.json").is_file():
+                return LocalFile(folder / f"results_{time}.json")
+    return None
+
+
+def _model(general: Mapping[str, Any], file: File) -> tuple[str, dict[str, str], dict[str, str]]:
+    config = dict(general.get("model_config") or {})
+    generation = config.pop("generation_parameters", None) or general.get("generation_parameters")
+    config.pop("model_name", None)
+    config["dtype"] = str(general.get("model_dtype") or config.get("dtype") or "").removeprefix("torch.")
+    config["revision"] = (general.get("model_sha") or "")[:7] or config.get("revision")
+    weights, settings = split_weights(as_settings(config))
+    return general.get("model_name") or _model_folder(file)[1], weights, settings | as_settings(generation)
+
+
+def _metric_rules(tasks: Mapping[str, Any], name: str) -> dict[str, Any]:
+    configs = [config for config in tasks.values() if config.get("name") == name]
+    listed = [rule for config in configs for rule in config.get("metrics") or config.get("metric") or []]
+    return {
+        rule["metric_name"]: rule for rule in listed if isinstance(rule, dict) and isinstance(rule["metric_name"], str)
+    }
