@@ -7,12 +7,13 @@
 
 from auditor.api import audit, boards, export, pair, plan, pull
 from auditor.errors import AuditorError, InputError, OptionError, StoreError
-from auditor.results import Audit, Boards, Export, ModelResult, PairAudit, PairResult, Plan, Pull
+from auditor.results import Audit, Boards, DryRun, Export, ModelResult, PairAudit, PairResult, Plan, Pull
 
 __all__ = [
     "Audit",
     "AuditorError",
     "Boards",
+    "DryRun",
     "Export",
     "InputError",
     "ModelResult",

@@ -1,9 +1,9 @@
 """The public functions. Each imports its machinery when it is called, so that `--help` and `plan` start fast."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from threading import Thread
-from typing import TYPE_CHECKING, TypeAlias, Unpack
+from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack, overload
 
 from auditor.errors import translated
 from auditor.options import (
@@ -12,11 +12,11 @@ from auditor.options import (
     ExportOptions,
     PairOptions,
     PathLike,
+    PullOptions,
     Reading,
-    ReadOptions,
     refuse_unknown,
 )
-from auditor.results import Audit, Boards, Export, PairAudit, Plan, Pull
+from auditor.results import Audit, Boards, DryRun, Export, PairAudit, Plan, Pull
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from auditor.board import Board
 
 Target: TypeAlias = "PathLike | Sequence[PathLike] | pd.DataFrame"
+Progress: TypeAlias = Callable[[int, int], None] | None
 
 
 def audit(target: Target, **options: Unpack[AuditOptions]) -> Audit:
@@ -83,20 +84,49 @@ def plan(
     return plan_size(p_a, p_b, rho, n=n, alpha=alpha, power=power, comparisons=comparisons)
 
 
-def pull(source: Target, name: str, **options: Unpack[ReadOptions]) -> Pull:
+@overload
+def pull(
+    source: Target,
+    name: str,
+    *,
+    dry_run: Literal[False] = False,
+    progress: Progress = None,
+    **options: Unpack[PullOptions],
+) -> Pull: ...
+@overload
+def pull(
+    source: Target,
+    name: str | None = None,
+    *,
+    dry_run: Literal[True],
+    progress: Progress = None,
+    **options: Unpack[PullOptions],
+) -> DryRun: ...
+def pull(
+    source: Target,
+    name: str | None = None,
+    *,
+    dry_run: bool = False,
+    progress: Progress = None,
+    **options: Unpack[PullOptions],
+) -> Pull | DryRun:
     """Store a source's item scores as a new snapshot of the board `name`.
 
-    `range`, `average`, `lower_is_better` and `chance` become the board's defaults.
+    `source` is a DataFrame, files, folders, a URL, or a name such as 'oll-v1' or 'hf:OWNER/NAME'. `range`,
+    `average`, `lower_is_better` and `chance` become the board's defaults. `progress` is called with the bytes
+    downloaded and the bytes due. A `dry_run` lists the files, and neither fetches a large one nor stores.
     """
-    from auditor.pulling import pull_board
+    from auditor import pulling
 
-    refuse_unknown(options, ReadOptions)
+    refuse_unknown(options, PullOptions)
     with translated():
-        return pull_board(source, name, Reading.of(options))
+        if dry_run:
+            return pulling.dry_run(source, name, Reading.of(options))
+        return pulling.pull_board(source, name, Reading.of(options), progress)
 
 
 def boards(*, db: PathLike | None = None) -> Boards:
-    """List the stored boards and the shipped ones."""
+    """List the stored boards, the shipped ones and the sources."""
     from auditor.targets import list_boards
 
     with translated():

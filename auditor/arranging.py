@@ -13,7 +13,7 @@ from auditor_adapters.sql import literal
 
 
 def arrange(scores: Scores, provenance: Provenance, reading: Reading, where: str) -> Provenance:
-    """Apply --rename, --group and --benchmark. The result's `scoring` has the benchmarks that are left."""
+    """Apply --rename, --group, --benchmark and --models. The result's `scoring` has the benchmarks that are left."""
     if reading.rename:
         check_named("--rename", list(reading.rename), scores.distinct("model"), "model")
         cases = " ".join(f"when {literal(old)} then {literal(new)}" for old, new in reading.rename.items())
@@ -24,7 +24,21 @@ def arrange(scores: Scores, provenance: Provenance, reading: Reading, where: str
     chosen = choose_benchmarks(sorted(scoring), reading, where)
     if reading.benchmark:
         scores.keep(one_of("benchmark", chosen))
-    return replace(provenance, scoring={name: scoring[name] for name in chosen})
+    provenance = replace(provenance, scoring={name: scoring[name] for name in chosen})
+    if not reading.models:
+        return provenance
+    return keep_models(scores, provenance, choose(scores.distinct("model"), reading.models, "model", where))
+
+
+def keep_models(scores: Scores, provenance: Provenance, models: list[str]) -> Provenance:
+    """Go on as if the source had only these models."""
+    scores.keep(one_of("model", models))
+    return replace(
+        provenance,
+        scoring={name: provenance.scoring[name] for name in scores.distinct("benchmark")},
+        origins=tuple(origin for origin in provenance.origins if origin.model in (None, *models)),
+        checks=tuple(check for check in provenance.checks if check.model in models),
+    )
 
 
 def choose_benchmarks(known: list[str], reading: Reading, where: str) -> list[str]:

@@ -15,9 +15,9 @@ import numpy as np
 from auditor.arranging import choose_benchmarks
 from auditor.board import Benchmark, Board, check_named, check_scoring, chosen_scoring
 from auditor.errors import InputError
-from auditor.files import replacing
 from auditor.options import PathLike, Reading
 from auditor.results import BoardEntry, Export, Source, SourceKind
+from auditor_adapters.files import replacing
 from auditor_adapters.names import choose, count, listing
 from auditor_adapters.provenance import Notice, Provenance
 from auditor_stats.arrays import Floats
@@ -125,7 +125,14 @@ def _manifest(board: Board) -> dict[str, Any]:
     origins = (replace(o, file=PurePath(o.file).name) if PurePath(o.file).is_absolute() else o for o in source.origins)
     scoring = {benchmark.name: benchmark.scoring for benchmark in board.benchmarks}
     provenance = Provenance(
-        source.adapter, source.title, source.credit, tuple(origins), scoring, board.notices, source.partial
+        source.adapter,
+        source.title,
+        source.credit,
+        tuple(origins),
+        scoring,
+        board.notices,
+        source.partial,
+        source.checks,
     )
     return {
         "format_version": FORMAT_VERSION,
@@ -188,6 +195,8 @@ def _narrowed(board: Board, reading: Reading) -> Board:
     if len(set(renamed.values())) < len(renamed):
         raise InputError(f"--rename would give two models of {board.source.name} one name. Choose another.")
     chosen = set(choose(sorted(renamed.values()), reading.models, "model", board.source.name))
+    if board.missing == "common" and len(chosen) < len(renamed):
+        raise InputError(f"{board.source.name} holds the items common to all its models, so it cannot take --models.")
     benchmarks = []
     for benchmark in board.benchmarks:
         kept = sorted((renamed[m], i) for i, m in enumerate(benchmark.models) if renamed[m] in chosen)

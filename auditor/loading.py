@@ -9,7 +9,7 @@ from auditor.errors import InputError
 from auditor.matrix import ScoreMatrix, read_matrix
 from auditor.options import Missing, Reading
 from auditor.results import Source
-from auditor_adapters.names import choose, count, listing
+from auditor_adapters.names import count, listing
 from auditor_adapters.provenance import Notice, Provenance, Scoring
 from auditor_adapters.scores import Scores
 from auditor_stats.arrays import Floats, divide
@@ -18,7 +18,6 @@ from auditor_stats.tally import ItemTally
 
 def load_board(scores: Scores, provenance: Provenance, source: Source, reading: Reading) -> Board:
     where, policy = source.name, reading.missing or "pairwise"
-    chosen = choose(scores.distinct("model"), reading.models, "model", where) if reading.models else None
     benchmarks, notices = [], list(provenance.notices)
     for name, default in provenance.scoring.items():
         scoring = chosen_scoring(name, default, reading)
@@ -27,14 +26,9 @@ def load_board(scores: Scores, provenance: Provenance, source: Source, reading: 
         worst = _worst_score(scoring, matrix, where) if policy == "wrong" else None
         if matrix.blanks and worst is not None:
             matrix = read_matrix(scores, name, where, blank_as=worst)
-        if chosen is not None:
-            matrix = matrix.of_models(np.isin(matrix.models, chosen))
         matrix, said = _handle_missing(matrix, policy, worst, f"{where}, {name}" if name else where)
         notices += [about(name, notice) for notice in said]
-        if matrix.models:
-            benchmarks.append(_tallied(name, matrix, scoring))
-    if not benchmarks:
-        raise InputError(f"{where}: the chosen models have no scores. Choose others with --models.")
+        benchmarks.append(_tallied(name, matrix, scoring))
     return Board(source, tuple(benchmarks), policy, tuple(notices))
 
 

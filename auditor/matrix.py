@@ -36,8 +36,6 @@ class ScoreMatrix:
         return np.bincount(self.cluster_of)
 
     def of_models(self, keep: Bools) -> "ScoreMatrix":
-        if keep.all():
-            return self
         models = tuple(model for model, kept in zip(self.models, keep, strict=True) if kept)
         noise = None if self.noise is None else self.noise[keep]
         return replace(self, models=models, values=self.values[keep], noise=noise)

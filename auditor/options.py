@@ -5,11 +5,13 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any, Literal, TypedDict, TypeVar, get_args
 
 from auditor.errors import OptionError
 from auditor_adapters.names import suggest
-from auditor_adapters.provenance import Average
+from auditor_adapters.provenance import Average, Entry
+from auditor_adapters.source import Match, Request
 
 Correction = Literal["holm", "bonferroni", "bh"]
 FamilyChoice = Literal["board", "shown"]
@@ -40,7 +42,15 @@ class ReadOptions(TypedDict, total=False):
     group: Names | Mapping[str, str]
     models: Names
     benchmark: Names
+    metric: Names | Mapping[str, str]
+    filter: Names | Mapping[str, str]
+    match: Match | None
+    items: PathLike | None
     db: PathLike | None
+
+
+class PullOptions(ReadOptions, total=False):
+    best: int | None
 
 
 class ExportOptions(ReadOptions, total=False):
@@ -64,7 +74,7 @@ class AuditOptions(PairOptions, total=False):
 
 @dataclass(frozen=True)
 class Reading:
-    """The checked `ExportOptions`. None and empty leave a choice to the source.
+    """The checked options that say what is read. None and empty leave a choice to the source.
 
     `chance` is keyed by benchmark, with '' for all of them.
     """
@@ -78,6 +88,11 @@ class Reading:
     group: Mapping[str, str] = field(default_factory=dict)
     models: tuple[str, ...] = ()
     benchmark: tuple[str, ...] = ()
+    metric: tuple[tuple[str, str], ...] = ()
+    filter: tuple[tuple[str, str], ...] = ()
+    match: Match | None = None
+    items: PathLike | None = None
+    best: int | None = None
     missing: Missing | None = None
     db: PathLike | None = None
 
@@ -85,9 +100,9 @@ class Reading:
     def of(cls, options: Mapping[str, Any]) -> "Reading":
         get = options.get
         return cls(
-            columns={role: name for role in ROLES if (name := get(f"{role}_column")) is not None},
+            columns={role: str(name) for role in ROLES if (name := get(f"{role}_column")) is not None},
             range=_range(get("range")),
-            lower_is_better=get("lower_is_better"),
+            lower_is_better=yes_or_no("lower_is_better", get("lower_is_better")),
             average=get("average") and one_of("average", options["average"], get_args(Average)),
             chance=_chance(get("chance")),
             rename=assignments("rename", get("rename"), "OLD=NEW"),
@@ -95,7 +110,29 @@ class Reading:
             models=names(get("models")),
             benchmark=names(get("benchmark")),
             missing=get("missing") and one_of("missing", options["missing"], get_args(Missing)),
+            metric=_choices("metric", get("metric")),
+            filter=_choices("filter", get("filter")),
+            match=get("match") and one_of("match", options["match"], get_args(Match)),
+            items=get("items"),
+            best=None if get("best") is None else whole_number("best", get("best"), least=1),
             db=get("db"),
+        )
+
+    def request(self, argument: str = "", remembered: Sequence[Entry] = ()) -> Request:
+        """What a source needs of these options. It knows a --group only as the pattern of its members."""
+        wanted = [part.strip() for entry in self.benchmark for part in entry.split(",")]
+        return Request(
+            argument=argument,
+            models=self.models,
+            benchmarks=[self.group.get(name, name) for name in wanted] if self.group else self.benchmark,
+            best=self.best,
+            metrics=[(self.group.get(benchmark, benchmark), name) for benchmark, name in self.metric],
+            filters=[(self.group.get(benchmark, benchmark), name) for benchmark, name in self.filter],
+            columns=self.columns,
+            rename=self.rename,
+            match=self.match,
+            items=Path(self.items) if self.items else None,
+            remembered=remembered,
         )
 
 
@@ -117,15 +154,18 @@ class Criteria:
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Criteria":
         given = {name: default if options.get(name) is None else options[name] for name, default in vars(cls()).items()}
-        check_levels(given["alpha"], given["power"])
+        given["alpha"], given["power"] = check_levels(given["alpha"], given["power"])
         one_of("correction", given["correction"], get_args(Correction))
         one_of("family", given["family"], get_args(FamilyChoice))
         one_of("pairs", given["pairs"], get_args(PairsChoice))
-        whole_number("seed", given["seed"], least=0)
-        if whole_number("top", given["top"], least=0) == 1:
+        given["seed"] = whole_number("seed", given["seed"], least=0)
+        given["top"] = whole_number("top", given["top"], least=0)
+        if given["top"] == 1:
             raise OptionError("--top 1 shows no pair. Give 2 or more, or 0 for all models.")
-        if given["min_gap"] is not None and number("min_gap", given["min_gap"]) <= 0:
-            raise OptionError("--min-gap must be above 0. It is in score units: 0.01 is one point.")
+        if given["min_gap"] is not None:
+            given["min_gap"] = number("min_gap", given["min_gap"])
+            if given["min_gap"] <= 0:
+                raise OptionError("--min-gap must be above 0. It is in score units: 0.01 is one point.")
         given["lenses"] = _lenses(given["lenses"])
         return cls(**given)
 
@@ -136,12 +176,13 @@ def refuse_unknown(options: Iterable[str], allowed: type) -> None:
             raise OptionError(f"There is no option {name!r} here. {suggest(name, allowed.__annotations__)}")
 
 
-def check_levels(alpha: float, power: float) -> None:
+def check_levels(alpha: float, power: float) -> tuple[float, float]:
     if not 0 < number("alpha", alpha) <= 0.5:
         raise OptionError(f"--alpha must be above 0 and at most 0.5, such as 0.05, not {alpha:g}.")
     # Below one half, a gap could count as resolved without being significant.
     if not 0.5 <= number("power", power) < 1:
         raise OptionError(f"--power must be at least 0.5 and below 1, such as 0.8, not {power:g}.")
+    return float(alpha), float(power)
 
 
 def flag(name: str) -> str:
@@ -160,6 +201,12 @@ def whole_number(name: str, value: object, *, least: int) -> int:
     return int(value)
 
 
+def yes_or_no(name: str, value: object) -> bool | None:
+    if value not in (None, True, False):
+        raise OptionError(f"{name} must be True or False, not {value!r}.")
+    return None if value is None else bool(value)
+
+
 Choice = TypeVar("Choice", bound=str)
 
 
@@ -171,7 +218,7 @@ def one_of(name: str, value: object, choices: Sequence[Choice]) -> Choice:
 
 
 def names(value: Names | None) -> tuple[str, ...]:
-    return () if value is None else (value,) if isinstance(value, str) else tuple(map(str, value))
+    return () if value is None else (str(value),) if isinstance(value, str | Real) else tuple(map(str, value))
 
 
 def assignments(name: str, value: Names | Mapping[str, Any] | None, form: str) -> dict[str, str]:
@@ -188,10 +235,16 @@ def assignments(name: str, value: Names | Mapping[str, Any] | None, form: str) -
     return found
 
 
+def _choices(name: str, value: Names | Mapping[str, str] | None) -> tuple[tuple[str, str], ...]:
+    """(benchmark, choice) pairs. Several choices may stand for any benchmark: each takes the first that it has."""
+    entries = [value] if isinstance(value, Mapping) else names(value)
+    return tuple(pair for entry in entries for pair in assignments(name, entry, "[BENCHMARK=]NAME").items())
+
+
 def _range(value: Sequence[float] | None) -> tuple[float, float] | None:
     if value is None:
         return None
-    ends = [number("range", end) for end in value]
+    ends = [number("range", end) for end in value] if isinstance(value, Iterable) else []
     if len(ends) != 2 or ends[0] >= ends[1]:
         raise OptionError("--range takes the lowest possible score and then the highest, such as 1 5.")
     return ends[0], ends[1]

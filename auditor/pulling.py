@@ -1,33 +1,84 @@
-"""Storing a source as a snapshot."""
+"""Fetching a source, and storing it as a snapshot."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from auditor.arranging import arrange, one_of
-from auditor.errors import OptionError
+from auditor.arranging import keep_models
+from auditor.board import Board
+from auditor.errors import InputError, OptionError
 from auditor.loading import load_board
 from auditor.options import Reading
-from auditor.results import Pull
+from auditor.results import OVERALL, DryRun, PlannedFile, Pull
 from auditor.store.database import Store, store_path
-from auditor.targets import read_source
-from auditor_adapters.names import choose
+from auditor.targets import as_paths, not_found, plan_local, read_plan
+from auditor_adapters.names import listing
+from auditor_adapters.net.downloads import fetch_all
+from auditor_adapters.provenance import Entry
+from auditor_adapters.registry import load_source, source_names, split_location
 from auditor_adapters.scores import Scores
+from auditor_adapters.source import Plan
 
 
-def pull_board(target: Any, name: str, reading: Reading) -> Pull:
+def pull_board(target: Any, name: str | None, reading: Reading, progress: Callable[[int, int], None] | None) -> Pull:
+    if name is None:
+        raise OptionError("Name the board to store with --as NAME, or only look with --dry-run.")
     if not re.fullmatch(r"\w[\w.+-]*", name):
         raise OptionError(f"{name!r} cannot name a board. Use letters, digits and . _ + -, such as 'nightly'.")
     path = store_path(reading.db)
+    plan, location = _plan(target, name, reading)
+    fetch_all(plan.files, progress)
     with Scores() as scores:
-        provenance, source = read_source(target, scores, reading)
-        provenance = arrange(scores, provenance, reading, source.name)
-        if reading.models:
-            scores.keep(one_of("model", choose(scores.distinct("model"), reading.models, "model", source.name)))
-            present = scores.distinct("benchmark")
-            provenance = replace(provenance, scoring={b: provenance.scoring[b] for b in present})
+        provenance, source = read_plan(plan, location, scores, reading)
         # Loading checks the scores, so nothing is stored that could not be read back.
         board = load_board(scores, provenance, source, reading)
+        if reading.best and len(board.models) > reading.best:
+            provenance = keep_models(scores, provenance, _best(board, reading.best))
+            board = load_board(scores, provenance, source, reading)
         provenance = replace(provenance, scoring={b.name: b.scoring for b in board.benchmarks})
-        entry, changed = Store.open(scores, path, write=True).write(name, source.name, provenance)
-    return Pull(str(path), entry, changed, provenance.origins, board.notices)
+        entry, changed = Store.open(scores, path, write=True).write(name, location, provenance)
+    return Pull(str(path), entry, changed, provenance.origins, provenance.checks, board.notices)
+
+
+def dry_run(target: Any, name: str | None, reading: Reading) -> DryRun:
+    plan, location = _plan(target, name, reading)
+    files = tuple(PlannedFile(file.name, file.size, file.cached) for file in plan.files)
+    total, missing = (sum(f.bytes or 0 for f in files if everything or not f.cached) for everything in (True, False))
+    return DryRun(location, files, total, missing, tuple(plan.notices))
+
+
+def _plan(target: Any, board: str | None, reading: Reading) -> tuple[Plan, str]:
+    """A path that exists comes first, and then a source's name."""
+    remembered, paths = _remembered(board, reading), as_paths(target)
+    if paths is None or len(paths) > 1 or paths[0].exists():
+        return plan_local(target, reading.request(remembered=remembered))
+    # As typed: a Path would spoil a URL.
+    location = str(target[0] if isinstance(target, list | tuple) else target)
+    name, argument = split_location(location)
+    if name not in source_names():
+        known = listing((load_source(name).USAGE for name in source_names()), 20)
+        raise InputError(
+            f"{not_found(Path(location), 'file, folder or source', source_names())} The sources are {known}."
+        )
+    plan = load_source(name).plan(reading.request(argument, remembered))
+    return plan, plan.files[0].name if name == "url" else location
+
+
+def _remembered(board: str | None, reading: Reading) -> tuple[Entry, ...]:
+    """This also finds a store that cannot be used before anything is downloaded."""
+    if board is None or not (path := store_path(reading.db)).exists():
+        return ()
+    with Scores() as scratch:
+        store = Store.open(scratch, path)
+        return next((store.provenance(entry).entries for entry in store.boards() if entry.name == board), ())
+
+
+def _best(board: Board, count: int) -> list[str]:
+    from auditor.engine.auditing import rankings_of
+
+    rankings, _ = rankings_of(board)
+    if len(rankings) > 1 and rankings[0].name != OVERALL:
+        raise InputError("--best needs one ranking, and these benchmarks have no overall one. Choose a --benchmark.")
+    return [rankings[0].models[i] for i in rankings[0].order[:count]]

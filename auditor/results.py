@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields, is_dataclass
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_type_hints
 
 from auditor.options import Correction, FamilyChoice, Lens, Missing, PairsChoice
-from auditor_adapters.provenance import Average, Notice, Origin, Provenance
+from auditor_adapters.provenance import Average, Check, Notice, Origin, Provenance
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -188,13 +188,23 @@ class Source:
     credit: str | None
     partial: bool
     origins: tuple[Origin, ...]
+    checks: tuple[Check, ...]
 
     @classmethod
     def of(
         cls, about: Provenance, name: str, kind: SourceKind, snapshot: int | None = None, taken_at: str | None = None
     ) -> "Source":
         return cls(
-            name, kind, snapshot, taken_at, about.source, about.title, about.credit, about.partial, about.origins
+            name,
+            kind,
+            snapshot,
+            taken_at,
+            about.source,
+            about.title,
+            about.credit,
+            about.partial,
+            about.origins,
+            about.checks,
         )
 
 
@@ -305,11 +315,19 @@ class BoardEntry:
 
 
 @dataclass(frozen=True)
+class SourceEntry:
+    name: str
+    usage: str
+    summary: str
+
+
+@dataclass(frozen=True)
 class Boards(Result):
-    """The boards in the store at `db`, and those that come with the package."""
+    """The boards in the store at `db` and in the package, and the sources that can be pulled."""
 
     db: str
     boards: tuple[BoardEntry, ...]
+    sources: tuple[SourceEntry, ...]
 
     def to_frame(self) -> "pd.DataFrame":
         return frame(self.boards, BoardEntry)
@@ -323,11 +341,32 @@ class Pull(Result):
     board: BoardEntry
     changed: bool
     origins: tuple[Origin, ...]
+    checks: tuple[Check, ...]
+    warnings: tuple[Notice, ...]
+
+
+@dataclass(frozen=True)
+class PlannedFile:
+    file: str
+    bytes: int | None
+    cached: bool
+
+
+@dataclass(frozen=True)
+class DryRun(Result):
+    """The files that a pull would read. A file whose server gives no size adds nothing to the sums."""
+
+    location: str
+    files: tuple[PlannedFile, ...]
+    bytes: int
+    bytes_to_fetch: int
     warnings: tuple[Notice, ...]
 
 
 @dataclass(frozen=True)
 class Export(Result):
+    """An exported snapshot that was written."""
+
     path: str
     bytes: int
     models: int

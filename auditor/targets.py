@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,15 @@ from auditor.errors import InputError, OptionError
 from auditor.exports import describe_export, is_export, read_export, shipped
 from auditor.loading import load_board
 from auditor.options import PathLike, Reading, flag
-from auditor.results import Boards, Source
+from auditor.results import Boards, Source, SourceEntry
 from auditor.store.database import Store, store_path
+from auditor_adapters.errors import SourceError
 from auditor_adapters.names import listing, nearest, quoted
 from auditor_adapters.provenance import Provenance
 from auditor_adapters.scores import Scores
-from auditor_adapters.table.reader import FRAME, read_frame, read_tables, tables_in
+from auditor_adapters.source import Plan, Request
+from auditor_adapters.sources import disk
+from auditor_adapters.table.reader import FRAME, plan_frame
 
 
 def open_board(target: Any, reading: Reading) -> Board:
@@ -28,25 +32,45 @@ def open_board(target: Any, reading: Reading) -> Board:
         if paths is not None and len(paths) == 1 and is_export(paths[0]):
             refuse_file_options(reading, str(paths[0]))
             return read_export(paths[0], str(paths[0]), "export", reading)
-        return _load(scores, *read_source(target, scores, reading), reading)
+        plan, name = plan_local(target, reading.request())
+        return load_board(scores, *read_plan(plan, name, scores, reading), reading)
 
 
-def read_source(target: Any, scores: Scores, reading: Reading) -> tuple[Provenance, Source]:
-    """Add the item scores of a DataFrame, or of files and folders."""
+def plan_local(target: Any, request: Request) -> tuple[Plan, str]:
+    """How to read a DataFrame, or files and folders, and what to call them."""
     paths = as_paths(target)
     if paths is None:
-        provenance = read_frame(target, reading.columns, scores)
-        return provenance, Source.of(provenance, FRAME, "dataframe")
-    files = {file.resolve(): file for path in paths for file in _files(path)}
-    provenance = read_tables(sorted(files.values()), reading.columns, scores)
-    return provenance, Source.of(provenance, listing(sorted(map(str, paths)), 2), "file")
+        return plan_frame(target, request), FRAME
+    for path in paths:
+        if not path.exists():
+            raise not_found(path, "file or folder", [])
+        if is_export(path):
+            raise InputError(f"{path} is an exported snapshot, which holds no items. It can only be audited alone.")
+    return disk.plan(paths, request), listing(sorted(map(str, paths)), 2)
+
+
+def read_plan(plan: Plan, name: str, scores: Scores, reading: Reading) -> tuple[Provenance, Source]:
+    provenance = plan.read(scores)
+    if plan.names_models:
+        # The source has chosen its benchmarks too, and may have had to leave one out.
+        reading = replace(reading, models=(), rename={}, benchmark=())
+    provenance = arrange(scores, provenance, reading, name)
+    return provenance, Source.of(provenance, name, "dataframe" if name == FRAME else "file")
 
 
 def list_boards(db: PathLike | None) -> Boards:
+    from auditor_adapters.registry import load_source, source_names
+
     path = store_path(db)
     with Scores() as scratch:
         stored = Store.open(scratch, path).boards() if path.exists() else []
-    return Boards(str(path), (*stored, *(describe_export(file, name) for name, file in shipped().items())))
+    sources = []
+    for name in source_names():
+        try:
+            sources.append(SourceEntry(name, load_source(name).USAGE, load_source(name).SUMMARY))
+        except SourceError as error:
+            sources.append(SourceEntry(name, name, str(error)))
+    return Boards(str(path), (*stored, *(describe_export(f, name) for name, f in shipped().items())), tuple(sources))
 
 
 def as_paths(target: Any) -> list[Path] | None:
@@ -60,12 +84,12 @@ def as_paths(target: Any) -> list[Path] | None:
 
 
 def refuse_file_options(reading: Reading, name: str) -> None:
-    for role in reading.columns:
-        raise InputError(f"{name} is a snapshot, whose columns are settled. Leave out {flag(f'{role}_column')}.")
-
-
-def _load(scores: Scores, provenance: Provenance, source: Source, reading: Reading) -> Board:
-    return load_board(scores, arrange(scores, provenance, reading, source.name), source, reading)
+    given = [f"{role}_column" for role in reading.columns]
+    given += [option for option in ("metric", "filter", "match", "items") if getattr(reading, option)]
+    if given:
+        raise InputError(
+            f"{name} is a snapshot, whose scores were chosen when it was made. Leave out {flag(given[0])}."
+        )
 
 
 def _open_named(target: str, scores: Scores, reading: Reading) -> Board:
@@ -77,28 +101,23 @@ def _open_named(target: str, scores: Scores, reading: Reading) -> Board:
     if store and name in stored:
         refuse_file_options(reading, name)
         entry, provenance = store.read(name, snapshot if at else None)
-        return _load(scores, provenance, Source.of(provenance, name, "stored", entry.snapshot, entry.taken_at), reading)
+        provenance = arrange(scores, provenance, reading, name)
+        return load_board(
+            scores, provenance, Source.of(provenance, name, "stored", entry.snapshot, entry.taken_at), reading
+        )
     if name in shipped():
         if at:
             raise InputError(f"{name} is a shipped snapshot, which has no history. Leave out @{snapshot}.")
         refuse_file_options(reading, name)
         return read_export(shipped()[name], name, "shipped", reading)
-    raise _not_found(Path(target), "file or board", [*stored, *shipped()])
+    from auditor_adapters.registry import source_names, split_location
+
+    if (source := split_location(target)[0]) in source_names():
+        raise InputError(f"That is the source {source!r}, which is pulled first: auditor pull SOURCE --as NAME")
+    raise not_found(Path(target), "file or board", [*stored, *shipped()])
 
 
-def _files(path: Path) -> list[Path]:
-    if not path.exists():
-        raise _not_found(path, "file or folder", [])
-    if is_export(path):
-        raise InputError(f"{path} is an exported snapshot, which holds no items. It can only be audited alone.")
-    if not path.is_dir():
-        return [path]
-    if not (tables := tables_in(path)):
-        raise InputError(f"The folder {path} holds no .csv, .tsv, .jsonl or .parquet file.")
-    return tables
-
-
-def _not_found(path: Path, kind: str, boards: list[str]) -> InputError:
+def not_found(path: Path, kind: str, boards: list[str]) -> InputError:
     beside = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
     close = nearest(path.name.partition("@")[0], boards)
     close += [str(path.parent / name) for name in nearest(path.name, beside)]

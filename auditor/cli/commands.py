@@ -6,12 +6,12 @@ import click
 
 import auditor
 from auditor.cli import flags
-from auditor.cli.output import Commands, echo, show
+from auditor.cli.output import Commands, download_bar, echo, show
 from auditor.render.audit_page import audit_page
 from auditor.render.pair_page import pair_page
 from auditor.render.plan_page import plan_page
-from auditor.render.store_pages import boards_page, export_page, pull_page
-from auditor.results import BoardEntry
+from auditor.render.store_pages import boards_page, dry_run_page, export_page, pull_page
+from auditor.results import BoardEntry, PlannedFile
 
 target = click.argument("target", nargs=-1, required=True)
 
@@ -34,11 +34,13 @@ def audit(target: tuple[str, ...], output_format: str, **options: Any) -> None:
     """Which of these ranks are real?
 
     TARGET is one or more files or folders, a stored board (NAME or NAME@SNAPSHOT), an exported snapshot,
-    or the name of a shipped one. A table needs the columns model, item and score.
+    or the name of a shipped one. A folder may hold a harness's output. A table needs the columns model,
+    item and score.
 
     \b
     Examples:
       auditor audit scores.csv
+      auditor audit results/ --metric acc_norm
       auditor audit swe-bench-verified --top 20
     """
     result = auditor.audit(target, **options)
@@ -83,26 +85,34 @@ def plan(output_format: str, **options: Any) -> None:
 
 @main.command()
 @click.argument("source", nargs=-1, required=True)
-@click.option("--as", "name", metavar="NAME", required=True, help="The board to store it as.")
+@click.option("--as", "name", metavar="NAME", help="The board to store it as.")
+@click.option("--best", type=int, metavar="K", help="Only the K models that score highest.")
+@click.option("--dry-run", is_flag=True, help="List the files and their size. Fetch nothing large, and store nothing.")
 @flags.together(flags.output_format, flags.reading)
-def pull(source: tuple[str, ...], name: str, output_format: str, **options: Any) -> None:
+def pull(source: tuple[str, ...], name: str, dry_run: bool, output_format: str, **options: Any) -> None:
     """Store a snapshot of a board.
 
-    SOURCE is one or more files or folders. --range, --average, --chance and --lower-is-better are stored
-    with it, as its defaults.
+    SOURCE is files or folders, with tables or a harness's output, or one of the sources that `auditor boards`
+    lists. --range, --average, --chance and --lower-is-better are stored with it, as its defaults.
 
     \b
-    Example:
-      auditor pull scores.csv --as nightly
+    Examples:
+      auditor pull results/ --as nightly
+      auditor pull oll-v1 --benchmark arc --best 20 --as arc
     """
-    result = auditor.pull(source, name, **options)
+    if dry_run:
+        planned = auditor.pull(source, name, dry_run=True, **options)
+        show(planned, output_format, dry_run_page, (planned.files, PlannedFile), planned.warnings)
+        return
+    with download_bar() as progress:
+        result = auditor.pull(source, name, progress=progress, **options)
     show(result, output_format, pull_page, ([result.board], BoardEntry), result.warnings)
 
 
 @main.command()
 @flags.together(flags.output_format, flags.db)
 def boards(output_format: str, db: str | None) -> None:
-    """List the stored and shipped boards.
+    """What do I have, and what can I pull?
 
     \b
     Example:

@@ -7,6 +7,7 @@ import click
 
 from auditor.options import ROLES, Correction, Criteria, FamilyChoice, Missing, PairsChoice
 from auditor_adapters.provenance import Average
+from auditor_adapters.source import Match
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -52,6 +53,10 @@ output_format = click.option(
 reading = together(
     _repeated("--models", "NAMES", "Only these models: names or patterns, with commas between."),
     _repeated("--benchmark", "NAMES", "Only these benchmarks."),
+    _repeated("--metric", "[BENCHMARK=]NAME", "Which of a harness's metrics is the score."),
+    _repeated("--filter", "[BENCHMARK=]NAME", "Which of a harness's answer filters to take."),
+    _choice("--match", Match, "Where a harness's ids and questions disagree, pair items by this."),
+    click.option("--items", metavar="FILE", help="The ids of all instances, for SWE-bench's lists of solved ones."),
     *map(_column, ROLES),
     click.option("--range", type=(float, float), metavar="LOW HIGH", help="The limits of the score's scale."),
     click.option("--lower-is-better/--higher-is-better", default=None, help="Which way the score points."),

@@ -3,7 +3,8 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import click
@@ -12,6 +13,7 @@ from auditor.errors import AuditorError, OptionError
 from auditor.render.context import warnings
 from auditor.render.data import write_csv, write_json
 from auditor.render.document import Document, printable
+from auditor.render.figures import bytes_text
 from auditor.render.markdown import to_markdown
 from auditor.render.terminal import to_terminal
 from auditor.results import Result
@@ -53,3 +55,29 @@ def show(
 def echo(page: Document, *, err: bool = False) -> None:
     width = max(shutil.get_terminal_size().columns, 40)
     click.echo(to_terminal(page, width), nl=False, err=err, color=False if os.environ.get("NO_COLOR") else None)
+
+
+@contextmanager
+def download_bar() -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, from the first byte that is downloaded. A log gets one line."""
+    from rich.console import Console
+    from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+
+    console = Console(stderr=True)
+    bar = Progress("Downloading", BarColumn(), DownloadColumn(), TimeRemainingColumn(), console=console, transient=True)
+    task, started = bar.add_task(""), False
+
+    def advance(done: int, due: int) -> None:
+        nonlocal started
+        if not started and console.is_terminal:
+            bar.start()
+        elif not started:
+            click.echo(f"Downloading {bytes_text(due)}.", err=True)
+        started = True
+        bar.update(task, completed=done, total=due)
+
+    try:
+        yield advance
+    finally:
+        if bar.live.is_started:
+            bar.stop()

@@ -41,7 +41,7 @@ def audit_board(board: Board, reading: Reading, criteria: Criteria) -> Audit:
             above = below - 1 if criteria.pairs == "adjacent" else np.zeros_like(below)
         return models, (models[above], models[below])
 
-    return _audit(board, *_rankings(board), top, reading, criteria)
+    return _audit(board, *rankings_of(board), top, reading, criteria)
 
 
 def audit_pair(board: Board, a: str, b: str, reading: Reading, criteria: Criteria) -> PairAudit:
@@ -58,7 +58,7 @@ def audit_pair(board: Board, a: str, b: str, reading: Reading, criteria: Criteri
         models = models if len(models) == 2 else models[:0]
         return models, (models[:1], models[1:])
 
-    rankings, notices = _rankings(board)
+    rankings, notices = rankings_of(board)
     if not any(
         len(pair[0]) and r.gaps(*pair, by_cluster=False).estimate.n.any() for r in rankings if (pair := both(r)[1])
     ):
@@ -74,7 +74,7 @@ def audit_pair(board: Board, a: str, b: str, reading: Reading, criteria: Criteri
     )
 
 
-def _rankings(board: Board) -> tuple[list[Ranking], list[Notice]]:
+def rankings_of(board: Board) -> tuple[list[Ranking], list[Notice]]:
     """The overall ranking, where there can be one, and then each benchmark's."""
     where, notices = board.source.name, list(similar_names(board))
     if len(board.models) < 2:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from auditor.render.figures import Units, lens_phrase, p_text, percent
+from auditor.render.figures import OVERALL_LENSES, Units, lens_phrase, p_text, percent
 from auditor.results import OVERALL, BenchmarkResult, Explanation, PairResult, Settings
 from auditor_adapters.names import count, listing
 from auditor_stats.estimates import MIN_ITEMS
@@ -30,7 +30,9 @@ def _finding(pair: PairResult, benchmark: BenchmarkResult, settings: Settings, u
     if pair.verdict == "too_few_items":
         yield "That is too few items for any statistic."
     elif pair.verdict == "resolved":
-        yield "The gap is resolved under every lens in the verdict."
+        yield "The gap is resolved" + (f", in favour of {pair.b}." if pair.reversed else ".")
+        if pair.benchmark == OVERALL:
+            yield OVERALL_LENSES
     elif pair.verdict == "fragile":
         failed = [lens_phrase(lens, benchmark) for lens in (pair.fragile_under or "").split(",")]
         yield f"The gap is fragile: it is resolved as a single test, but not once you allow for {listing(failed)}."

@@ -60,7 +60,9 @@ def _fixed(ranking: Ranking, gaps: Gaps, p: Floats, needed: Floats, criteria: Cr
     if criteria.min_gap is not None:
         low, high = ranking.gap_interval(gaps, 2 * alpha)
         columns["equivalent"] = (low > -criteria.min_gap) & (high < criteria.min_gap)
-        columns["min_gap_n_star"] = round_up(required_items(criteria.min_gap, gap.variance, alpha, power))
+        # 0/1 scores that far apart must differ on at least that share of the items.
+        variance = np.maximum(gap.variance, criteria.min_gap * (1 - criteria.min_gap) * ranking.counts_wins)
+        columns["min_gap_n_star"] = round_up(required_items(criteria.min_gap, variance, alpha, power))
     return columns
 
 

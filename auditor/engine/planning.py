@@ -14,8 +14,9 @@ from auditor_stats.sizing import achieved_power, detectable_gap, required_items
 def plan_size(
     p_a: float, p_b: float, rho: float, *, n: int | None, alpha: float, power: float, comparisons: int
 ) -> Plan:
-    check_levels(alpha, power)
+    alpha, power = check_levels(alpha, power)
     _check_margins(p_a, p_b, rho)
+    p_a, p_b, rho = float(p_a), float(p_b), float(rho)
     level = alpha / whole_number("comparisons", comparisons, least=1)
     n = None if n is None else whole_number("n", n, least=MIN_ITEMS)
     gap, variance = round(p_a - p_b, TIE_DECIMALS), margins.paired_variance(p_a, p_b, rho)
@@ -23,13 +24,13 @@ def plan_size(
     shortcut = margins.shortcut_items(p_a, p_b, rho, level, power) if gap else math.inf
     curvature = margins.shortcut_curvature((p_a + p_b) / 2, rho) if gap and rho < 1 else None
     return Plan(
-        p_a=float(p_a),
-        p_b=float(p_b),
-        rho=float(rho),
-        alpha=float(alpha),
-        target_power=float(power),
+        p_a=p_a,
+        p_b=p_b,
+        rho=rho,
+        alpha=alpha,
+        target_power=power,
         comparisons=int(comparisons),
-        gap=float(gap),
+        gap=gap,
         n_star=_size(needed),
         connor_n_star=_size(margins.connor_items(gap, variance, level, power)),
         shortcut_n=_size(shortcut),

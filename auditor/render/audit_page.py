@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from auditor.options import LENSES
 from auditor.render.context import closing, method_line, title
 from auditor.render.document import Document, Heading, Lines, Table, Versus
-from auditor.render.figures import ABSENT, Units, lens_label, percent, q_text, significant, size_text
+from auditor.render.figures import ABSENT, OVERALL_LENSES, Units, lens_label, percent, q_text, significant, size_text
 from auditor.results import OVERALL, Audit, BenchmarkResult, ModelResult, PairResult, Settings, Summary
 from auditor_adapters.names import count, listing
 
@@ -25,7 +25,7 @@ def audit_page(audit: Audit) -> Document:
             page.append(Heading(section_title(benchmark, len(parts))))
         units = Units.of(benchmark)
         page += [
-            Lines(list(_answer(benchmark, models, audit.settings, units))),
+            Lines(list(_answer(benchmark, models, pairs, audit.settings, units))),
             _pair_table(pairs, benchmark, units),
             model_table(models, audit.settings, units),
         ]
@@ -63,14 +63,26 @@ def model_table(models: Sequence[ModelResult], settings: Settings, units: Units)
 
 
 def _answer(
-    benchmark: BenchmarkResult, models: Sequence[ModelResult], settings: Settings, units: Units
+    benchmark: BenchmarkResult,
+    models: Sequence[ModelResult],
+    pairs: Sequence[PairResult],
+    settings: Settings,
+    units: Units,
 ) -> Iterator[str]:
     summary = benchmark.summary
     among = f" in the top {len(models):,}" if len(models) < benchmark.models else ""
     yield _verdict_line(summary, (" to the leader" if settings.pairs == "leader" else "") + among)
+    if refuted := sum(pair.reversed and bool(pair.fixed_resolved) for pair in pairs):
+        yield f"But {count(refuted, 'goes', 'go')} against the ranking: the lower model wins on the items they share."
+    if benchmark.benchmark == OVERALL and (summary.verdicts.resolved or summary.verdicts.fragile):
+        yield OVERALL_LENSES
     if summary.mde is not None:
         subject = "Together they" if benchmark.benchmark == OVERALL else "This benchmark"
         yield f"{subject} can detect a gap of about {units.amount(summary.mde, 2)}."
+        least, *_, most = sorted([summary.mde, *(pair.mde for pair in pairs if pair.mde)])
+        if most > 2 * least:
+            span = f"{significant(units.scaled(least), 2)} to {units.amount(most, 2)}"
+            yield f"That is the median of the pairs shown, which run from {span}."
     contenders = summary.contenders
     if summary.unresolved.fixed is None:
         return
@@ -81,7 +93,9 @@ def _answer(
         yield "No model is unbeaten: the models do not share the same items."
     elif contenders[0] == models[0].model and models[0].rank_high == 1:
         scope = f"these {benchmark.cluster_noun}" if benchmark.clusters > 1 else "items like these"
-        yield f"On {scope}, {contenders[0]} beats every other model."
+        scope = "the mean of these benchmarks" if benchmark.benchmark == OVERALL else scope
+        small = "" if pairs[0].fixed_resolved else ", though its lead is too small to be resolved"
+        yield f"On {scope}, {contenders[0]} is significantly ahead of the rest{small}."
     else:
         yield f"{contenders[0]} is the only model that no other beats."
 
@@ -159,8 +173,8 @@ def _by_gap(summary: Summary, parts: Sequence[BenchmarkResult]) -> Iterator[str]
 def _sensitivity(parts: Sequence[BenchmarkResult]) -> Iterator[str]:
     for part in parts:
         found = part.cluster_sensitivity
-        # Where no design effect changes a verdict, there is nothing to be sensitive to.
-        if found is not None and found.high > (part.summary.unresolved.fixed or 0):
+        # A few clusters cannot be resampled, and a design effect that changes no verdict is not worth a line.
+        if found is not None and part.clusters >= 5 and found.high > (part.summary.unresolved.fixed or 0):
             without = [entry.unresolved for entry in found.left_out]
             yield (
                 f"{f'{part.benchmark}: t' if len(parts) > 1 else 'T'}he design effect alone leaves "

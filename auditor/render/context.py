@@ -1,12 +1,15 @@
 """What every page says around its figures: what was read, how it was tested, and the warnings."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from auditor.render.document import Bullets, Document, Lines
 from auditor.render.figures import percent
 from auditor.results import OVERALL, Audit, BenchmarkResult, Source
 from auditor_adapters.names import count, listing
-from auditor_adapters.provenance import Notice, Origin
+from auditor_adapters.provenance import Check, Notice, Origin
+
+MOST_OF_A_KIND = 8
 
 
 def title(audit: Audit) -> str:
@@ -41,11 +44,33 @@ def method_line(audit: Audit, parts: Sequence[BenchmarkResult]) -> str:
 def closing(audit: Audit, method: Sequence[str]) -> Document:
     source = audit.source
     read = column_lines(source.origins) if source.kind in ("file", "dataframe") else []
+    read += run_lines(source.origins, source.checks)
     return [warnings(audit.warnings), Lines([*method, *read, *[f"Data: {source.credit}"] * bool(source.credit)])]
 
 
 def warnings(notices: Sequence[Notice]) -> Bullets:
-    return Bullets([notice.message for notice in notices], warning=True)
+    """A long row of one kind is cut short, so that it does not bury the others."""
+    totals, seen, lines = Counter(notice.code for notice in notices), Counter[str](), []
+    for notice in notices:
+        seen[notice.code] += 1
+        if seen[notice.code] <= MOST_OF_A_KIND or totals[notice.code] == MOST_OF_A_KIND + 1:
+            lines.append(notice.message)
+        elif seen[notice.code] == MOST_OF_A_KIND + 1:
+            lines.append(f"{totals[notice.code] - MOST_OF_A_KIND:,} more like the last are in --format json.")
+    return Bullets(lines, warning=True)
+
+
+def run_lines(origins: Sequence[Origin], checks: Sequence[Check]) -> list[str]:
+    """Which of a harness's metrics were taken, and how the published scores held up."""
+    metrics: dict[str, set[str]] = {}
+    for origin in origins:
+        if origin.metric and origin.task:
+            how = "" if origin.filter in (None, "none") else f" ({origin.filter})"
+            metrics.setdefault(origin.metric + how, set()).add(origin.task.partition("/")[0])
+    said = [name + f" for {listing(sorted(on), 3)}" * (len(metrics) > 1) for name, on in sorted(metrics.items())]
+    agree = sum(check.agrees for check in checks)
+    checked = f"The items give {agree:,} of {count(len(checks), 'published score')}."
+    return [f"Metric: {'; '.join(said)}."] * bool(said) + [checked] * bool(checks)
 
 
 def column_lines(origins: Sequence[Origin]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from auditor.results import BenchmarkResult
 
 ABSENT = "-"
+OVERALL_LENSES = "This allows for many pairs, but not for clusters or repeated looks."
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,13 @@ def size_text(size: int | None, *, applies: bool = True) -> str:
     if size is None:
         return "infinite" if applies else ABSENT
     return f"{size:,}" if size < 10**9 else f"{size:.1e}"
+
+
+def bytes_text(size: int | None) -> str:
+    if size is None:
+        return "unknown"
+    power = min((len(str(size)) - 1) // 3, 4)
+    return f"{significant(size / 1000**power, 3)} {('bytes', 'kB', 'MB', 'GB', 'TB')[power]}"
 
 
 def q_text(q: float | None) -> str:

@@ -1,9 +1,16 @@
 """What `pull`, `boards` and `export` tell people."""
 
-from auditor.render.context import column_lines, warnings
+from auditor.render.context import column_lines, run_lines, warnings
 from auditor.render.document import Document, Heading, Lines, Table
-from auditor.results import Boards, Export, Pull
+from auditor.render.figures import bytes_text
+from auditor.results import Boards, DryRun, Export, Pull
 from auditor_adapters.names import count
+
+MOST_FILES = 20
+ON_DISK = (
+    "FILE or FOLDER",
+    "Score tables, or the output of lm-eval, lighteval, Inspect, LiveBench, Every Eval Ever, MMLU-Pro or SWE-bench",
+)
 
 
 def pull_page(pull: Pull) -> Document:
@@ -12,7 +19,19 @@ def pull_page(pull: Pull) -> Document:
     size += [count(board.benchmarks, "benchmark")] * (board.benchmarks > 1) + ["partial"] * board.partial
     done = "Stored" if pull.changed else "Nothing has changed since"
     lines = [f"{done} {board.name}@{board.snapshot}: {', '.join(size)}.", *column_lines(pull.origins)]
-    return [Lines([*lines, f"Store: {pull.db}"]), warnings(pull.warnings)]
+    return [Lines([*lines, *run_lines(pull.origins, pull.checks), f"Store: {pull.db}"]), warnings(pull.warnings)]
+
+
+def dry_run_page(planned: DryRun) -> Document:
+    unknown = " or more" * any(file.bytes is None for file in planned.files)
+    answer = (
+        f"{planned.location}: {count(len(planned.files), 'file')}, {bytes_text(planned.bytes)}{unknown}, "
+        f"of which {bytes_text(planned.bytes_to_fetch)}{unknown} would be downloaded."
+    )
+    rows = [(file.file, bytes_text(file.bytes), "yes" if file.cached else "no") for file in planned.files[:MOST_FILES]]
+    rest = len(planned.files) - len(rows)
+    more = Lines([f"--format csv also lists the other {rest:,}."] * bool(rest))
+    return [Lines([answer]), Table(["file", "size", "here"], "wrl", rows), more, warnings(planned.warnings)]
 
 
 def boards_page(boards: Boards) -> Document:
@@ -40,9 +59,11 @@ def boards_page(boards: Boards) -> Document:
         else Lines(["Nothing yet. To store a table: auditor pull scores.csv --as NAME"]),
         Heading("Shipped with the package"),
         Table(["board", "models", "items", "title"], "lrrw", shipped),
+        Heading("Sources to pull"),
+        Table(["source", "holds"], "lw", [*((source.usage, source.summary) for source in boards.sources), ON_DISK]),
     ]
 
 
 def export_page(export: Export) -> Document:
-    size = f"{count(export.models, 'model')}, {count(export.items, 'item')}, {export.bytes / 1000:,.1f} kB"
+    size = f"{count(export.models, 'model')}, {count(export.items, 'item')}, {bytes_text(export.bytes)}"
     return [Lines([f"Wrote {export.path}: {size}."]), warnings(export.warnings)]

@@ -37,12 +37,11 @@ def _block(block: Block, width: int) -> Iterator[str]:
 
 
 def _wrapped(text: str, width: int) -> list[str]:
-    """Break at spaces. A hyphen is part of a model's name."""
+    """Break at spaces. A name or a path stays whole, so that it can be copied."""
     text = printable(text)
     if cell_len(text) <= width:
         return [text]
-    lines = textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False)
-    return [part for line in lines for part in chop_cells(line, width)]
+    return textwrap.wrap(text, width, break_on_hyphens=False, break_long_words=False)
 
 
 def _table(table: Table, width: int) -> Iterator[str]:
@@ -84,7 +83,7 @@ def _width(cell: Cell, stacked: bool) -> int:
 
 def _cell(cell: Cell, width: int, stacked: bool) -> list[str]:
     if isinstance(cell, str):
-        return _wrapped(cell, width)
+        return [part for line in _wrapped(cell, width) for part in chop_cells(line, width)] or [""]
     a, b = printable(cell.a), printable(cell.b)
     return [_shortened(a, width), f"/ {_shortened(b, width - 2)}"] if stacked else [f"{a} / {b}"]
 

@@ -81,7 +81,7 @@ class Store:
             raise InputError(f"{board} has no snapshot {snapshot!r}. {known}.")
         rows = f"""store.score_history where board = {literal(board)} and added_in <= {entry.snapshot}
             and (removed_in is null or removed_in > {entry.snapshot})"""
-        self._scores.add(board, rows, in_place=True, **{column: column for column in SCORE_COLUMNS})
+        self._scores.add(board, rows, {column: column for column in SCORE_COLUMNS}, in_place=True)
         return entry, self.provenance(entry)
 
     def write(self, board: str, location: str, provenance: Provenance) -> tuple[BoardEntry, bool]:
@@ -177,4 +177,4 @@ class Store:
 
 def _alike(old: Provenance, new: Provenance) -> bool:
     """A file that was moved or saved again, with the same scores in it, is no change."""
-    return replace(old, origins=()) == replace(new, origins=())
+    return replace(old, origins=(), entries=()) == replace(new, origins=(), entries=())
