@@ -1,13 +1,41 @@
 import json
+import os
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
 from auditor.cli.commands import main
+from tests.servers import Servers
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+
+
+# The Hub's client reads its address when it is imported. Setting every address here keeps all tests on loopback.
+SERVERS = Servers()
+for name in [name for name in os.environ if name.startswith(("HF_", "HUGGING_FACE_"))]:
+    del os.environ[name]
+os.environ.update(SERVERS.environment)
+
+
+def pytest_unconfigure():
+    SERVERS.close()
+
+
+@pytest.fixture
+def servers(tmp_path, monkeypatch):
+    """Empty servers and empty caches. Nothing waits before it tries again."""
+    from huggingface_hub import constants
+
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hf" / "hub"))
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "hf" / "assets"))
+    monkeypatch.setattr(constants, "HF_TOKEN_PATH", str(tmp_path / "hf" / "token"))
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
+    monkeypatch.setenv("AUDITOR_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    SERVERS.reset()
+    return SERVERS
 
 
 @pytest.fixture(autouse=True)

@@ -12,6 +12,8 @@ from auditor import results
 from auditor.cli.commands import main
 from auditor_adapters.table.layout import USUAL_NAMES
 from tests.boards import ROOT, random_board, write
+from tests.harnesses import lm_eval, right
+from tests.leaderboards import serve_arc
 
 
 def page(name):
@@ -26,8 +28,11 @@ def test_the_readme_shows_real_output(cli):
     assert cli("audit", "mmlu-pro").startswith(blocks("README.md", "text")[0].removesuffix("...\n"))
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/commands.md", "docs/tables.md"])
-def test_the_commands_run(cli, name):
+@pytest.mark.parametrize("name", ["README.md", "docs/commands.md", "docs/tables.md", "docs/sources.md"])
+def test_the_commands_run(cli, name, servers):
+    serve_arc(servers)
+    for model in "ab":
+        lm_eval(model, {"piqa": right(5, 20)})
     write("scores.csv", random_board(1))
     lines = [line for block in blocks(name, "sh") for line in block.splitlines() if line.startswith("auditor ")]
     assert lines
@@ -54,7 +59,9 @@ def test_every_command_and_option_is_documented():
 
 
 def test_every_key_and_column_name_is_documented():
-    kinds = "PairAudit PairResult ModelResult BenchmarkResult Summary Sensitivity Source Plan Pull Boards BoardEntry"
+    kinds = (
+        "PairAudit PairResult ModelResult BenchmarkResult Summary Sensitivity Source Plan Pull DryRun Boards BoardEntry"
+    )
     keys = {field.name for kind in kinds.split() for field in fields(getattr(results, kind))}
     assert {key for key in keys if f"`{key}" not in page("docs/output.md")} == set()
     names = {name for tiers in USUAL_NAMES.values() for tier in tiers for name in tier}

@@ -157,7 +157,7 @@ def test_bad_input_names_the_file_the_place_and_the_fix(cli, content, parts):
     [
         ("s.jsonl", SAVED["lines.jsonl"][:-9], "not valid JSON"),
         ("s.jsonl", '{"model": "A", "item": 1, "score": [1, 0]}', "'[1,0]' is not a number"),
-        ("s.parquet", "PAR1 and no more", "cannot be read"),
+        ("s.parquet", "PAR1 and no more", "cut off or damaged"),
         ("s.csv.gz", SAVED["packed.csv.gz"][:-200], "s.csv.gz"),
         ("s.docx", "x", "Save it as .csv"),
     ],
@@ -179,3 +179,48 @@ def test_empty_things(cli):
     assert "holds no" in cli.error("audit", "folder")
     with pytest.raises(auditor.InputError, match="empty"):
         auditor.audit(pd.DataFrame())
+
+
+def test_mixed_objects_in_a_frame_are_read_one_by_one():
+    frame = pd.DataFrame({"item": range(4000), "A": pd.Series([1, 0.5, True, None] * 1000, dtype=object), "B": 0})
+    assert auditor.audit(frame).models[0].score == pytest.approx(2.5 / 3)
+
+
+def test_a_frames_other_columns_are_not_read(expected):
+    odd = BOARD.assign(bin=pd.cut(BOARD.score, 3), month=pd.Period("2025-01"), tokens=[[1]] * len(BOARD))
+    assert figures(auditor.audit(odd)) == expected
+
+
+def test_json_lines_with_hundreds_of_keys():
+    wide = random_board(1, models=2, items=300, clusters=0).pivot(index="model", columns="item", values="score")
+    assert auditor.audit(write("s.jsonl", wide.reset_index().to_json(orient="records", lines=True))).pairs[0].n == 300
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("item,A,B\n1,1,0\n2,1,1\nTotal,2,1\n", "row 4: 'Total' sums up"),
+        ("item,A,B,Average\n1,1,0,0.5\n", "even 'Average'"),
+        ("question_id,answer,gpt,llama\n1,2,2,3\n", "even 'answer'"),
+        (H + "A,1,66%\nB,1,45\n", "row 3: '45' has no %"),
+    ],
+)
+def test_what_is_no_item_score_is_not_read_as_one(cli, content, cause):
+    assert cause in cli.error("audit", write("s.csv", content))
+
+
+def test_columns_of_averages_are_warned_of():
+    result = auditor.audit(write("s.csv", "model,arc,mmlu\nA,0.7,0.6\nB,0.5,0.4\n"))
+    assert "averages over benchmarks" in said(result, "columns_as_items")
+
+
+def test_a_file_for_each_benchmark_is_not_pooled_in_silence(cli):
+    board = pd.concat([random_board(i, models=2, clusters=0, benchmark=name) for i, name in enumerate("xy")])
+    board = board.assign(item=board.benchmark + board.item)
+    for (model, benchmark), rows in board.groupby(["model", "benchmark"]):
+        write(f"grid/{model}/{benchmark}.csv", rows[["item", "score"]])
+        write(f"flat/{benchmark}.csv", board[board.benchmark == benchmark].drop(columns="benchmark"))
+    assert "--benchmark-column filename" in cli.error("audit", "grid")
+    assert "--benchmark-column filename" in said(auditor.audit("flat"), "pooled_files")
+    for folder in ("grid", "flat"):
+        assert figures(auditor.audit(folder, benchmark_column="filename")) == figures(auditor.audit(board))

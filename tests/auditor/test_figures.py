@@ -216,3 +216,13 @@ def test_the_order_of_rows_and_columns_changes_nothing(seed, kind):
     board = pd.concat([random_board(seed + run, kind, 3, 40, 0, 0.1, run=run) for run in range(3)])
     shuffled = board.sample(frac=1, random_state=seed).sample(frac=1, axis=1, random_state=seed)
     assert figures(auditor.audit(shuffled)) == figures(auditor.audit(board))
+
+
+def test_items_of_models_that_were_not_chosen_are_not_missing():
+    board = table({"A": [1] * 20, "B": [0, 1] * 10, "C": [1] * 40})
+    assert auditor.audit(board, models="A,B", missing="wrong").models[0].score == 1
+
+
+def test_a_gap_between_0_1_scores_brings_its_own_variance():
+    [pair] = auditor.audit(wins(0, 0, 100), min_gap=0.05).pairs
+    assert pair.min_gap_n_star == math.ceil(direct.constant(0.05, 0.8) * 0.95 / 0.05)

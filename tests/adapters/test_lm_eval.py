@@ -1,0 +1,277 @@
+"""lm-evaluation-harness folders, and through them the rules that all harnesses share."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import auditor
+from auditor_adapters import jsonfiles
+from tests.boards import codes, figures, said, write
+from tests.harnesses import LATER, TIME, lines, lm_eval, means, right, samples, stored
+
+
+def names(result):
+    return sorted({model.model for model in result.models})
+
+
+def test_checkpoints_by_tasks_need_no_pull_and_no_option(cli):
+    for step, skill in ((100, 8), (200, 14), (300, 19)):
+        tasks = {"piqa": right(skill, 20), "sciq": right(skill + 5, 30)}
+        lm_eval(f"/scratch/run/checkpoint-{step}", tasks, f"results/{step}")
+    result = auditor.audit("results")
+    assert [part.benchmark for part in result.benchmarks] == ["overall", "piqa", "sciq"]
+    assert (result.models[0].model, result.models[0].score) == ("checkpoint-300", pytest.approx((0.95 + 0.8) / 2))
+    assert result.warnings == ()
+    assert "Metric: acc. The items give 6 of 6 published scores." in cli.words("audit", "results")
+    auditor.pull("results", "b")
+    assert figures(auditor.audit("b")) == figures(result)
+
+
+def test_only_ids_digests_and_scores_are_kept(tmp_path):
+    lm_eval("a", {"t": right(3, 20)}, arguments="api_key=hunter2,base_url=https://u:hunter2@x/v1,token=hunter2")
+    lm_eval("a", {"t": right(4, 20)}, time=LATER, arguments="api_key=other,base_url=https://y/v1")
+    pulled = auditor.pull("results", "b")
+    kept = Path(pulled.db).read_bytes() + json.dumps(pulled.to_dict()).encode() + stored().to_csv().encode()
+    assert b"secret" not in kept
+    assert b"hunter2" not in kept
+    assert stored().digest.nunique() == 20
+    origin = pulled.origins[0]
+    assert (origin.metric, origin.filter, origin.task, origin.revision[:7]) == ("acc", "none", "t", "sha256:")
+
+
+def test_shots_revisions_and_paths_tell_entries_apart():
+    lm_eval("m", {"t": right(5, 20)}, "results/0", shots=0)
+    lm_eval("m", {"t": right(9, 20)}, "results/5", shots=5)
+    assert names(auditor.audit("results")) == ["m (0-shot)", "m (5-shot)"]
+    lm_eval("p", {"t": right(5, 20)}, "steps/1", arguments="revision=step1,device=cuda:0")
+    lm_eval("p", {"u": right(5, 20), "t": right(5, 20)}, "steps/2", arguments="revision=step2,device=cuda:1")
+    assert names(auditor.audit("steps", benchmark="t")) == ["p (revision=step1)", "p (revision=step2)"]
+    lm_eval("/x/one/final", {"t": right(5, 20)}, "paths/1")
+    lm_eval("/x/two/final", {"t": right(5, 20)}, "paths/2")
+    assert names(auditor.audit("paths")) == ["one/final", "two/final"]
+
+
+def test_shots_may_differ_from_task_to_task():
+    for model in "ab":
+        lm_eval(model, {"arc": right(5, 20)}, shots=25)
+        lm_eval(model, {"mmlu": right(5, 20)}, time=LATER, shots=5)
+    lm_eval("a", {"mmlu": right(2, 20)}, "results/extra", shots=0)
+    result = auditor.audit("results")
+    assert names(result) == ["a", "a (0-shot)", "b"]
+    assert result.benchmarks[0].models == 2
+
+
+def test_models_with_different_shots_are_warned_of():
+    lm_eval("a", {"t": right(5, 20)}, shots=0)
+    lm_eval("b", {"t": right(9, 20)}, shots=5)
+    assert "a 0-shot; b 5-shot" in said(auditor.audit("results"), "unlike_settings")
+
+
+def test_a_later_pull_renames_nothing_and_reuses_no_name():
+    lm_eval("/x/one/final", {"t": right(5, 20)}, "results/first")
+    lm_eval("old", {"t": right(1, 20)})
+    auditor.pull("results", "b", rename="old=baseline")
+    lm_eval("/x/one/final", {"t": right(9, 20)}, "results/shots", shots=5)
+    lm_eval("/x/two/final", {"t": right(7, 20)}, "results/other")
+    auditor.pull("results", "b")
+    expected = {"final": 0.25, "baseline": 0.05, "one/final (5-shot)": 0.45, "two/final": 0.35}
+    assert means() == pytest.approx(expected)
+    shutil.rmtree("results/first")
+    auditor.pull("results", "b", rename="old=baseline")
+    assert means().keys() == expected.keys() - {"final"}
+
+
+def test_the_newest_rerun_wins_but_not_a_smoke_test():
+    lm_eval("a", {"t": right(5, 20)}, arguments="batch_size=1")
+    lm_eval("a", {"t": right(9, 20)}, time=LATER, arguments="batch_size=8")
+    assert f"The newest is used: samples_t_{LATER}.jsonl" in said(auditor.pull("results", "b"), "rerun")
+    lm_eval("a", {"t": right(2, 2)}, time="2025-03-01T10-00-00.000001")
+    assert "newest of the fullest" in said(auditor.pull("results", "b"), "rerun")
+    assert means() == {"a": 0.45}
+
+
+@pytest.mark.parametrize(("shown", "average"), [(25 / 60, "micro"), (0.5, "macro")])
+def test_a_group_is_one_benchmark_averaged_as_the_harness_did(shown, average):
+    groups = {"all": ["mmlu", "other"], "mmlu": ["mmlu_stem"], "mmlu_stem": ["mmlu_x", "mmlu_y"]}
+    for model in "ab":
+        tasks = {"mmlu_x": right(15, 20), "mmlu_y": right(10, 40), "other": right(3, 20)}
+        lm_eval(model, tasks, group_subtasks=groups, published={"mmlu": {"acc,none": shown}})
+    result = auditor.audit("results", benchmark="mmlu")
+    assert (result.benchmarks[0].clusters, result.settings.average) == (2, average)
+    assert result.models[0].score == pytest.approx(shown)
+
+
+def test_tasks_can_be_grouped_by_hand():
+    for model in "ab":
+        both = {f"mmlu_{x}": samples(x, acc=right(5, 20), acc_norm=right(9, 20)) for x in "xy"}
+        lm_eval(model, both | {"other": right(1, 20)})
+    result = auditor.audit("results", group="mmlu=mmlu_*", benchmark="mmlu", metric="mmlu=acc_norm")
+    assert [(part.benchmark, part.clusters) for part in result.benchmarks] == [("mmlu", 2)]
+    assert result.models[0].score == 0.45
+
+
+def test_several_metrics_are_not_guessed_among(cli):
+    for model in "ab":
+        both = {task: samples(task, acc=right(5, 20), acc_norm=right(9, 20)) for task in ("arc", "piqa")}
+        lm_eval(model, both | {"wino": right(1, 20)})
+    message = cli.error("audit", "results")
+    assert all(part in message for part in ("'acc' and 'acc_norm'", "--metric arc=", "--metric piqa="))
+    auditor.pull("results", "b", metric=["acc_norm", "piqa=acc"])
+    assert [means()["a", task] for task in ("arc", "piqa", "wino")] == [0.45, 0.25, 0.05]
+    assert "Did you mean 'acc_norm'" in cli.error("audit", "results", "--metric", "accnorm")
+    assert "Leave out --metric" in cli.error("audit", "b", "--metric", "acc")
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_row_for_each_filter_is_not_another_item(cli, named):
+    scores = {"A": ([1, 0, 0, 0], [1, 1, 1, 0]), "B": ([1, 1, 0, 0], [1, 1, 0, 0])}
+    for model, (strict, flexible) in scores.items():
+        rows = samples("g", how="strict", em=strict) + samples("g", how="flexible", em=flexible)
+        folder = lm_eval(model, {"g": rows}, configs={"g": {"filter_list": [{"name": "strict"}, {"name": "flexible"}]}})
+        if not named:
+            write(
+                f"{folder}/samples_g_{TIME}.jsonl",
+                lines({k: v for k, v in row.items() if k not in ("filter", "metrics")} for row in rows),
+            )
+    message = cli.error("audit", "results")
+    assert all(part in message for part in ("'flexible' and 'strict'", "--filter"))
+    for how, leader in (("strict", "B"), ("flexible", "A")):
+        [pair] = auditor.audit("results", filter=how).pairs
+        assert (pair.a, pair.n, pair.gap) == (leader, 4, 0.25)
+
+
+def test_one_id_for_two_documents_is_never_paired_in_silence(cli):
+    x, y = {"q": "x"}, {"q": "y"}
+    lm_eval("A", {"t": samples("t", [x, y], acc=[1, 0])})
+    lm_eval("B", {"t": samples("t", [y, x], acc=[0, 1])})
+    assert "2 item ids of 2" in cli.error("audit", "results")
+    assert auditor.audit("results", match="question").pairs[0].only_a == 0
+    by_id = auditor.audit("results", match="id")
+    assert (by_id.pairs[0].only_a, codes(by_id)[0]) == (1, "changed_questions")
+
+
+def test_a_changed_question_is_flagged_and_a_regrade_is_no_new_item():
+    questions = [{"q": i, "options": "ab"} for i in range(20)]
+    for model in "AC":
+        lm_eval(model, {"t": samples("t", questions, acc=right(10, 20))})
+    questions[7] = {"q": 7, "options": "abc"}
+    lm_eval("B", {"t": samples("t", questions, acc=right(5, 20))})
+    assert "for 1 item (7), in B (1)" in said(auditor.pull("results", "b"), "changed_questions")
+    lm_eval("B", {"t": samples("t", questions, acc=right(6, 20))})
+    assert auditor.pull("results", "b").board.snapshot == 2
+    assert [auditor.pair(f"b@{i}", "A", "B").pairs[0].n for i in (1, 2)] == [20, 20]
+    assert means()["B"] == 0.3
+
+
+def test_a_question_in_three_subsets_is_one_unit():
+    questions = [{"q": i} for i in range(4)]
+    for model, solved in (("A", 3), ("B", 1)):
+        tasks = {f"g_{subset}": samples("g", questions, acc=right(solved, 4)) for subset in "xyz"}
+        lm_eval(model, tasks, group_subtasks={"g": list(tasks)})
+    result = auditor.audit("results")
+    assert (result.pairs[0].n, result.pairs[0].gap, result.pairs[0].only_a) == (4, 0.5, 2)
+    assert "12 rows are 4 questions" in said(result, "copied_questions")
+
+
+def test_a_list_is_not_true_and_the_prompt_is_the_unit():
+    lm_eval("a", {"t": samples("t", inst=[[False, True, True], [True]])})
+    pulled = auditor.pull("results", "b")
+    assert (len(stored()), means(), pulled.checks[0].agrees) == (2, {"a": 0.75}, True)
+
+
+def test_a_corpus_metric_is_not_averaged(cli):
+    config = {"t": {"metric_list": [{"metric": "perplexity", "aggregation": "perplexity"}]}}
+    lm_eval("a", {"t": samples("t", perplexity=[-1.5, -2.5], f1=[[1, 0], [1, 1]], acc=[1, 0])}, configs=config)
+    assert auditor.pull("results", "b").origins[0].metric == "acc"
+    assert "aggregated as perplexity" in cli.error("pull", "results", "--as", "b", "--metric", "perplexity")
+    assert "has a list as its value" in cli.error("pull", "results", "--as", "b", "--metric", "f1")
+
+
+def test_the_harness_says_which_way_is_better():
+    for model, errors in (("a", 9), ("b", 2)):
+        lm_eval(model, {"t": samples("t", wer=right(errors, 20))}, higher_is_better={"t": {"wer": False}})
+    assert auditor.audit("results").models[0].model == "b"
+
+
+def test_a_published_score_is_checked_and_a_declared_error_is_not_believed():
+    lm_eval("a", {"t": right(10, 20)}, published={"t": {"acc,none": 0.52, "acc_stderr,none": 0.005}})
+    lm_eval("b", {"t": right(5, 20)})
+    result = auditor.audit("results")
+    assert (result.models[0].score, result.models[0].se) == (0.5, pytest.approx((0.25 / 20) ** 0.5))
+    assert "a on t: the items give 50, but 52 was published" in said(result, "score_mismatch")
+
+
+def test_the_oldest_layout_is_one_array(monkeypatch):
+    monkeypatch.setattr(jsonfiles, "CHUNK", 50)
+    rows = [{"doc_id": i, "doc": {"q": f"], {i}"}, "resps": [], "acc": float(i < 3)} for i in range(12)]
+    write("old/pretrained__m_arc_easy.jsonl", json.dumps(rows, indent=2))
+    content = {"results": {"arc_easy": {"acc,none": 0.25}}, "versions": {}, "config": {"model_args": "pretrained=m"}}
+    write("old/results.json", json.dumps(content))
+    assert auditor.pull("old", "b").checks[0].agrees
+    assert means() == {"m": 0.25}
+
+
+def test_a_samples_file_alone_finds_its_results(monkeypatch):
+    monkeypatch.setattr(jsonfiles, "CHUNK", 50)
+    files = [f"{lm_eval(model, {'t': right(5, 20), 'u': right(1, 20)})}/samples_t_{TIME}.jsonl" for model in "ab"]
+    result = auditor.audit(files)
+    assert (names(result), len(result.benchmarks), result.source.partial) == (["a", "b"], 1, False)
+
+
+def test_best_and_models_choose(cli):
+    for model, solved in (("a", 5), ("b", 15), ("c", 10)):
+        lm_eval(model, {"t": right(solved, 20), "u": right(solved, 20)})
+    assert {origin.model for origin in auditor.pull("results", "b", best=2).origins} == {"b", "c"}
+    assert {model for model, _ in means()} == {"b", "c"}
+    auditor.pull("results", "b", models="a,c", benchmark="u", best=1)
+    assert means() == {"c": 0.5}
+
+
+def test_a_cut_off_file_is_named_and_nothing_is_stored(cli):
+    path = Path(lm_eval("a", {"t": right(5, 20)})) / f"samples_t_{TIME}.jsonl"
+    whole = path.read_bytes()
+    path.write_bytes(whole[:-30])
+    assert f"{path}, line 20 is cut off" in cli.error("pull", "results", "--as", "b")
+    assert [board.kind for board in auditor.boards().boards].count("stored") == 0
+    path.write_bytes(b"\n".join(whole.split(b"\n")[:12]))
+    pulled = auditor.pull("results", "b")
+    assert pulled.board.partial
+    assert "has 12 of 20 items" in said(pulled, "incomplete_run")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        (f"results_{TIME}.json", '{"results": {"t": {"acc,none": 1}}, "configs": {', "is cut off"),
+        (f"results_{TIME}.json", '{"results": [1], "configs": {}}', "is not laid out like"),
+        (f"samples_t_{TIME}.jsonl", '{"id": 1}\n', "it has no 'doc_id'"),
+        (f"samples_t_{TIME}.jsonl", "", "holds no scores"),
+        (f"samples_t_{TIME}.jsonl", b"\xff\xfe\x00", "not UTF-8"),
+        (
+            f"samples_t_{TIME}.jsonl",
+            lines(samples("t", acc=[1]) + samples("t", acc=[0])),
+            "different rows for doc_id 0",
+        ),
+        (f"samples_t_{LATER}.jsonl", lines(samples("t", acc=[1])), "no results file"),
+    ],
+)
+def test_a_corrupt_file_is_named_with_its_cause(cli, name, content, cause):
+    write(f"{lm_eval('a', {'t': right(5, 20)})}/{name}", content)
+    message = cli.error("pull", "results", "--as", "b")
+    assert name in message
+    assert cause in message
+
+
+def test_aggregates_alone_say_how_to_log_samples(cli):
+    Path(lm_eval("a", {"t": right(5, 20)}), f"samples_t_{TIME}.jsonl").unlink()
+    assert "--log_samples" in cli.error("audit", "results")
+
+
+def test_other_files_in_the_folder_are_named():
+    for model in "ab":
+        lm_eval(model, {"t": right(5, 20)})
+    write("results/summary.csv", "model,acc\na,1\n")
+    write("results/notes.txt", "not data")
+    assert said(auditor.audit("results"), "unknown_files").endswith(": results/summary.csv.")

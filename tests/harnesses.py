@@ -1,0 +1,90 @@
+"""Small files in the harnesses' layouts, and what a pull stored of them."""
+
+import hashlib
+import io
+import json
+import os
+import zipfile
+
+import duckdb
+import pandas as pd
+
+from tests.boards import write
+
+TIME = "2025-01-01T10-00-00.000001"
+LATER = "2025-02-01T10-00-00.000001"
+
+
+def right(count, of):
+    return [1.0] * count + [0.0] * (of - count)
+
+
+def lines(rows):
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+
+
+def parquet(rows):
+    return pd.DataFrame(rows).to_parquet()
+
+
+def zipped(members):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, member in members.items():
+            archive.writestr(name, json.dumps(member))
+    return content.getvalue()
+
+
+def samples(task, questions=None, how="none", **metrics):
+    """lm-eval's rows, from a list of values for each metric."""
+    rows = []
+    for i, values in enumerate(zip(*metrics.values(), strict=True)):
+        doc = {"question": f"secret\u2028question {task} {i}"} if questions is None else questions[i]
+        row = {"doc_id": i, "doc": doc, "resps": [["secret answer"]], "filter": how, "metrics": list(metrics)}
+        rows.append(
+            row | {"doc_hash": hashlib.sha256(repr(doc).encode()).hexdigest()} | dict(zip(metrics, values, strict=True))
+        )
+    return rows
+
+
+def lm_eval(model, tasks, folder=None, time=TIME, shots=0, published=None, arguments="", **more):
+    """Write a run of lm-eval. `tasks` maps a task to its rows, or to a list of `acc` values."""
+    folder = folder or f"results/{model.replace('/', '__')}"
+    tasks = {task: rows if isinstance(rows[0], dict) else samples(task, acc=rows) for task, rows in tasks.items()}
+    results = {}
+    for task, rows in tasks.items():
+        write(f"{folder}/samples_{task}_{time}.jsonl", lines(rows))
+        scores = pd.DataFrame(rows).groupby("filter")[rows[0]["metrics"]]
+        results[task] = {
+            f"{metric},{how}": float(column.explode().mean()) for how, part in scores for metric, column in part.items()
+        }
+    content = {
+        "results": results | (published or {}),
+        "model_name": model,
+        "config": {"model_args": f"pretrained={model},{arguments}"},
+        "n-shot": dict.fromkeys(tasks, shots),
+        "n-samples": {task: {"effective": len({row["doc_id"] for row in rows})} for task, rows in tasks.items()},
+    }
+    write(f"{folder}/results_{time}.json", json.dumps(content | more))
+    return folder
+
+
+def eee_rows(model, **scores):
+    return [
+        {"model_id": model, "evaluation_name": "quiz", "evaluation_result_id": metric, "sample_id": str(i)}
+        | {"sample_hash": f"{model}{i}", "evaluation": {"score": score, "is_correct": "True"}}
+        for metric, values in scores.items()
+        for i, score in enumerate(values)
+    ]
+
+
+def stored(board="b"):
+    with duckdb.connect(os.environ["AUDITOR_DB"], read_only=True) as store:
+        return store.execute("from latest_scores where board = ?", [board]).df()
+
+
+def means(board="b"):
+    """Each model's mean over its items, by benchmark where there are several."""
+    scores = stored(board)
+    keys = ["model", "benchmark"] if scores.benchmark.nunique() > 1 else ["model"]
+    return scores.groupby([*keys, "item"]).score.mean().groupby(keys).mean().to_dict()
