@@ -1,0 +1,35 @@
+"""The judge's bias for each model. A bias that all models share leaves the gaps alone; one that varies does not."""
+
+import numpy as np
+
+from auditor_stats.anova import Effects, FTest, box_f, centring
+from auditor_stats.arrays import Floats
+from auditor_stats.intervals import Interval
+from auditor_stats.scales import Scale, differences
+from auditor_stats.small_samples import (
+    allow_for_skew,
+    allow_for_unseen_gaps,
+    bonett_price_pivot,
+    mostly_tied,
+    student_pivot,
+)
+from auditor_stats.summaries import centred, summarise
+
+
+def biases(judge: Floats, human: Floats, scale: Scale, alpha: float) -> tuple[Floats, Interval]:
+    """Each model's mean of judge − human on its labelled items, and its marginal interval."""
+    errors = differences(judge, human)
+    summary = summarise(errors)
+    if scale.kind == "binary":
+        return summary.mean, bonett_price_pivot(summary, np.nansum(np.abs(errors), axis=1)).interval(alpha)
+    pivot = allow_for_skew(student_pivot(summary, scale.gap_bounds), summary.third)
+    human_mean = centred(human)[1]
+    pivot = allow_for_unseen_gaps(pivot, human_mean + summary.mean, human_mean, mostly_tied(summary), scale)
+    return summary.mean, pivot.interval(alpha)
+
+
+def bias_varies(judge: Floats, human: Floats) -> FTest:
+    """Box's F on the biases. Two of them covary through the labelled items that their models share, if any."""
+    n, mean, deviations = centred(differences(judge, human))
+    influence = centring(len(n)) @ (deviations / np.sqrt(n * (n - 1))[:, None])
+    return box_f(Effects(centred(mean)[2], [influence @ influence.T], [n.min() - 1]))

@@ -1,0 +1,175 @@
+"""Everything about one judge: agreement, bias, the worth of the labels, and whether they look random."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from auditor_stats.alignment.agreement import Agreement, agreements, measure_names, measures
+from auditor_stats.alignment.bias import bias_varies, biases
+from auditor_stats.alignment.budget import effective_labels, useful_rho2
+from auditor_stats.alignment.randomness import RandomnessCheck, randomness_checks
+from auditor_stats.anova import FTest
+from auditor_stats.arrays import Floats, Ints, batches
+from auditor_stats.inputs import (
+    MIN_LABELS,
+    Notice,
+    as_labels,
+    as_scores,
+    check_choice,
+    check_label_counts,
+    check_labels_are_judged,
+    check_seed,
+    check_share,
+    names_for,
+)
+from auditor_stats.intervals import Bounds
+from auditor_stats.ppi.cautions import judge_cautions, within_model_correlation
+from auditor_stats.resampling import canonical_order
+from auditor_stats.scales import UNIT, ScoreType, detect_scale, differences, distinct
+from auditor_stats.summaries import centred, correlation
+
+Selection = Literal["random", "stratified", "manual", "unknown"]
+
+
+@dataclass(frozen=True)
+class ModelAlignment:
+    """A row for each model. `agreement` is the report's first measure, and `bias` the mean of judge − human."""
+
+    n: Floats
+    n_labels: Floats
+    agreement: Floats
+    bias: Floats
+    bias_low: Floats
+    bias_high: Floats
+    rho2: Floats
+    effective_labels: Floats
+
+
+@dataclass(frozen=True)
+class PairAlignment:
+    """The judge's help with each paired gap a − b. NaN with under 15 shared labels."""
+
+    a: Ints
+    b: Ints
+    n: Floats
+    n_labels: Floats
+    rho2: Floats
+    effective_labels: Floats
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """`agreement` pools all labelled cells. `rho2` is within models, and `effective_labels` the models' total.
+
+    `bias_varies` is None for one model. `looks_random` is False when any of `randomness` is flagged.
+    """
+
+    score_type: ScoreType
+    n: int
+    n_labels: int
+    agreement: tuple[Agreement, ...]
+    rho2: float
+    effective_labels: float
+    models: ModelAlignment
+    pairs: PairAlignment
+    bias_varies: FTest | None
+    randomness: tuple[RandomnessCheck, ...]
+    looks_random: bool
+    alpha: float
+    warnings: tuple[Notice, ...]
+
+
+def judge_alignment(
+    judge: ArrayLike,
+    human: ArrayLike,
+    *,
+    names: Sequence[str] | None = None,
+    score_range: Bounds | None = None,
+    score_type: ScoreType | None = None,
+    columns: Mapping[str, ArrayLike] | None = None,
+    selection: Selection | None = None,
+    alpha: float = 0.05,
+    seed: int = 0,
+) -> Alignment:
+    """Report on models x items tables, with NaN for what is missing.
+
+    Only the runs test reads the order of the items. `columns` are other facts, for each item or each cell, on
+    which labelled and unlabelled items should be alike. `selection` is how the labelled items were chosen.
+    """
+    check_share(alpha, "alpha")
+    check_seed(seed)
+    check_choice(selection, get_args(Selection), "selection")
+    scores = as_scores(judge, "judge's scores", [2])
+    labels, names = as_labels(human, scores), names_for(names, len(scores))
+    for judged, labelled, name in zip(scores, labels, names, strict=True):
+        check_labels_are_judged(judged, labelled, name)
+    check_label_counts((~np.isnan(labels)).sum(axis=1), names)
+    scale = detect_scale(scores, labels, score_range, score_type)
+    checks = randomness_checks(scores, labels, columns or {})
+    order = canonical_order(scores, labels)
+    scores, labels = scores[:, order], labels[:, order]
+    chosen = measure_names(scale, bool(np.isin(distinct(scores), UNIT).all()))
+    n, n_labels, rho2, effective = _worth(scores, labels)
+    bias, (low, high) = biases(scores, labels, scale, alpha)
+    each = np.array([_measure(f, y, chosen[0]) for f, y in zip(scores, labels, strict=True)])
+    varies = bias_varies(scores, labels) if len(scores) > 1 else None
+    pooled_rho2 = float(useful_rho2(within_model_correlation(scores, labels)))
+    warnings = judge_cautions(scores, labels, n_labels.min())
+    if varies and varies.p_value <= alpha:
+        message = (
+            f"The judge favours some models: its bias runs from {bias.min():+.3g} for {names[bias.argmin()]} to "
+            f"{bias.max():+.3g} for {names[bias.argmax()]}. Gaps in its raw scores will mislead."
+        )
+        warnings.append(Notice("bias_varies", message))
+    return Alignment(
+        score_type=scale.kind,
+        n=int(n.sum()),
+        n_labels=int(n_labels.sum()),
+        agreement=agreements(scores, labels, chosen, alpha, seed),
+        rho2=pooled_rho2,
+        effective_labels=float(effective_labels(n_labels, pooled_rho2, n).sum()),
+        models=ModelAlignment(n, n_labels, each, bias, low, high, rho2, effective),
+        pairs=_pairs(scores, labels),
+        bias_varies=varies,
+        randomness=checks,
+        looks_random=not any(check.flagged for check in checks),
+        alpha=alpha,
+        warnings=(*warnings, *_not_random(checks, selection)),
+    )
+
+
+def _measure(judge: Floats, human: Floats, name: str) -> float:
+    labelled = ~np.isnan(human)
+    return float(measures(human[labelled], judge[labelled], np.ones((1, labelled.sum())))[name][0])
+
+
+def _worth(judge: Floats, human: Floats) -> Floats:
+    """Four rows: the items, labels, ρ² and effective labels of each row of the tables."""
+    n, (n_labels, _, y) = (~np.isnan(judge)).sum(axis=1).astype(float), centred(human)
+    rho = correlation(y, centred(np.where(np.isnan(human), np.nan, judge))[2])
+    rho2 = np.where(n_labels < MIN_LABELS, np.nan, useful_rho2(rho))
+    return np.array([n, n_labels, rho2, effective_labels(n_labels, rho2, n)])
+
+
+def _pairs(judge: Floats, human: Floats) -> PairAlignment:
+    a, b = np.triu_indices(len(judge), 1)
+    worth = np.empty((4, len(a)))
+    for rows in batches(len(a), judge.shape[1]):
+        worth[:, rows] = _worth(*(differences(table[a[rows]], table[b[rows]]) for table in (judge, human)))
+    return PairAlignment(a, b, *worth)
+
+
+def _not_random(checks: Sequence[RandomnessCheck], selection: Selection | None) -> list[Notice]:
+    advice = "The correction holds only for items that were chosen at random, each with the same chance."
+    where = {"judge_scores": "their judge scores", "item_order": "their places in the table"}
+    notices = []
+    if flagged := [where.get(check.name, f"their {check.column}") for check in checks if check.flagged]:
+        notices.append(
+            Notice("labels_not_random", f"The labelled items stand out by {' and '.join(flagged)}. {advice}")
+        )
+    if selection not in (None, "random"):
+        notices.append(Notice("label_selection", f"The choice of labelled items is recorded as {selection}. {advice}"))
+    return notices

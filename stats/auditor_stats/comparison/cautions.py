@@ -1,0 +1,94 @@
+"""Warnings about a comparison."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from auditor_stats.all_pairs import ROMANO_WOLF_RESAMPLES
+from auditor_stats.arrays import Bools
+from auditor_stats.comparison.pair_tests import PairTests
+from auditor_stats.comparison.study import Study
+from auditor_stats.comparison.verdicts import Verdicts
+from auditor_stats.estimates import MIN_ITEMS
+from auditor_stats.inputs import Notice, listed
+from auditor_stats.pivots import Pivot, sign_test_floor
+from auditor_stats.ppi.cautions import judge_cautions
+from auditor_stats.scales import distinct, grid_step
+
+# Rating scales run at most from 0 to 100, and people use few of their points.
+TOP_RATING = 100
+MOST_RATINGS = 21
+
+
+def data_cautions(study: Study) -> list[Notice]:
+    notices = _rating_scale(study)
+    if short := [study.names[i] for i in np.flatnonzero(study.means.n < MIN_ITEMS)]:
+        message = f"{listed(short)}: under {MIN_ITEMS} items, so there are means and gaps but no statistics."
+        notices.append(Notice("too_few_items", message))
+    if study.human is not None:
+        counts = (study.paired_gaps if study.options.paired else study.means).n_labels
+        notices += judge_cautions(study.scores, study.human, counts.min())
+    return notices
+
+
+def verdict_cautions(study: Study, pivot: Pivot, tests: PairTests, verdicts: Verdicts) -> list[Notice]:
+    options, notices = study.options, _p_floor(study, pivot, tests, verdicts)
+    if options.by_rank and (split := (verdicts.adjusted <= options.alpha) != verdicts.differs).any():
+        message = (
+            f"The rank test and the interval of the mean gap disagree on {_pairs(study, split)}. They ask different "
+            "questions; whether a pair differs, and the ranks, follow the mean."
+        )
+        notices.append(Notice("rank_test_disagrees", message))
+    on_these_items = replace(pivot, down=0.0, up=0.0).p_value() <= verdicts.level
+    if (held := on_these_items & (pivot.p_value() > verdicts.level) & ~verdicts.differs).any():
+        message = (
+            f"The gap between {_pairs(study, held)} is steady on these items, but a few extreme scores, too rare to "
+            "be sure of seeing in so few, would undo it. Add items or labels, or turn the guard off if there are none."
+        )
+        notices.append(Notice("rare_scores", message))
+    if (constant := pivot.se == 0).any():
+        message = (
+            f"The gap between {_pairs(study, constant)} is the same on every item. It gets the exact sign test, and "
+            "an interval that only the range of the scores can bound."
+        )
+        notices.append(Notice("constant_gap", message))
+    return notices
+
+
+def _rating_scale(study: Study) -> list[Notice]:
+    if study.scale.kind != "unbounded" or study.options.score_type is not None:
+        return []
+    values = distinct(study.scores if study.runs is None else study.runs)
+    low, high = float(values[0]), float(values[-1])
+    coarse = len(values) <= MOST_RATINGS and grid_step(values, high - low) is not None
+    if not coarse or low < 0 or high > TOP_RATING:
+        return []
+    message = (
+        f"The scores look like a rating scale ({len(values)} values from {low:g} to {high:g}). Declare its range, "
+        "so that intervals can allow for its bounds."
+    )
+    return [Notice("rating_scale", message)]
+
+
+def _p_floor(study: Study, pivot: Pivot, tests: PairTests, verdicts: Verdicts) -> list[Notice]:
+    options, exact = study.options, float(sign_test_floor(pivot.n.min()))
+    if tests.method.name == "bootstrap-t" and options.families / (ROMANO_WOLF_RESAMPLES + 1) > options.alpha:
+        message = (
+            f"With {ROMANO_WOLF_RESAMPLES:,} resamples no p-value can reach the corrected level, so only constant "
+            "gaps can be found. Choose another correction."
+        )
+    elif (tests.method.name == "mcnemar" and exact / 2 > verdicts.level) or (
+        (tests.method.name == "wilcoxon" or (pivot.se == 0).any()) and exact > verdicts.level
+    ):
+        message = (
+            f"On {pivot.n.min():.0f} items even a win on every one cannot reach the corrected level of "
+            f"{verdicts.level:.2g} in an exact test. Add items, or compare fewer models."
+        )
+    else:
+        return []
+    return [Notice("p_floor", message)]
+
+
+def _pairs(study: Study, marked: Bools) -> str:
+    pairs = np.flatnonzero(marked)
+    return study.pair_name(pairs[0]) + (f" (and {len(pairs) - 1} more pair(s))" if len(pairs) > 1 else "")

@@ -1,0 +1,110 @@
+"""Models crossed with a second factor, such as prompts, on the same items."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from auditor_stats.anova import about_item_means, centring, paired_effects
+from auditor_stats.arrays import Floats
+from auditor_stats.comparison.omnibus import f_omnibus, omega_squared
+from auditor_stats.comparison.one_factor import analyse
+from auditor_stats.comparison.results import Comparison, Method, Omnibus
+from auditor_stats.comparison.study import IntervalMethod, Options, PairCorrection, PairTest, Study
+from auditor_stats.estimates import MIN_ITEMS
+from auditor_stats.inputs import MIN_LABELS, InputError, Notice, as_labels, as_scores, names_for
+from auditor_stats.intervals import Bounds
+from auditor_stats.ppi.effects import Sample, paired_means
+from auditor_stats.scales import ScoreType
+
+INTERACTION = "whether the gaps between the models' means are the same at every level"
+
+
+@dataclass(frozen=True)
+class FactorComparison:
+    """`within` compares the models at each level, with one error rate for the pairs of all levels together.
+
+    `models` compares them on each item's mean over the levels, and `levels` the levels on its mean over the
+    models; each of those has an error rate of its own. `interaction` is None with too few items.
+    """
+
+    within: tuple[Comparison, ...]
+    models: Comparison
+    levels: Comparison
+    interaction: Omnibus | None
+    warnings: tuple[Notice, ...]
+
+
+def compare_factors(
+    scores: ArrayLike,
+    human: ArrayLike | None = None,
+    *,
+    names: Sequence[str] | None = None,
+    level_names: Sequence[str] | None = None,
+    score_range: Bounds | None = None,
+    score_type: ScoreType | None = None,
+    interval: IntervalMethod | None = None,
+    test: PairTest | None = None,
+    correction: PairCorrection | None = None,
+    lower_is_better: bool = False,
+    alpha: float = 0.05,
+    guard: bool = True,
+    seed: int = 0,
+) -> FactorComparison:
+    """Compare a complete models x levels x items table, which may have a last axis of runs.
+
+    `human` is models x levels x items, and at least 15 items must be labelled for every model at every level.
+    """
+    table = as_scores(scores, "scores", [3, 4])
+    runs = table if table.ndim == 4 else table[..., None]
+    models, levels, items, _ = runs.shape
+    if min(models, levels) < 2:
+        raise InputError("A second factor needs at least two models and two levels. Compare on one factor instead.")
+    names, level_names = names_for(names, models), names_for(level_names, levels, "level")
+    labels = None if human is None else as_labels(human, runs[..., 0])
+    options = Options(True, score_range, score_type, None, None, None, lower_is_better, alpha, guard, seed)
+    cells = Study.of(
+        table.reshape(models * levels, *table.shape[2:]),
+        None if labels is None else labels.reshape(-1, items),
+        [f"{name} at {level}" for name in names for level in level_names],
+        options,
+    )
+    if cells.human is not None and (~np.isnan(cells.human)).all(axis=0).sum() < MIN_LABELS:
+        raise InputError(f"Label at least {MIN_LABELS} of the same items for every model at every level.")
+    options = replace(options, interval=interval, test=test, correction=correction)
+
+    def part(judged: Floats, labelled: Floats | None, called: Sequence[str], chosen: Options) -> Comparison:
+        # Every part keeps the scale of the whole table, whatever its own scores look like.
+        return analyse(Study.of(judged, labelled, called, chosen, cells.scale))
+
+    def averaged(axis: int, called: Sequence[str]) -> Comparison:
+        judged = cells.scores.reshape(models, levels, -1).mean(axis=axis)
+        labelled = None if cells.human is None else cells.human.reshape(models, levels, -1).mean(axis=axis)
+        # Means of 0/1 scores are no longer 0/1, so the choices that need those stay within the levels.
+        chosen = replace(
+            options, interval=None if interval == "wilson" else interval, test=None if test == "mcnemar" else test
+        )
+        return part(judged, judged if cells.all_labelled else labelled, called, chosen)
+
+    shared = replace(options, families=levels)
+    within = tuple(part(table[:, i], None if labels is None else labels[:, i], names, shared) for i in range(levels))
+    across, of_levels = averaged(1, names), averaged(0, level_names)
+    interaction = _interaction(cells, models, levels) if cells.scores.shape[1] >= MIN_ITEMS else None
+    warnings = {notice.code: notice for result in (of_levels, across, *within[::-1]) for notice in result.warnings}
+    if interaction and interaction.p_value <= alpha:
+        message = "The gaps between the models change with the level, so read them within each level."
+        warnings["interaction"] = Notice("interaction", message)
+    return FactorComparison(within, across, of_levels, interaction, tuple(warnings.values()))
+
+
+def _interaction(cells: Study, models: int, levels: int) -> Omnibus:
+    if cells.human is None:
+        contrasts = about_item_means(about_item_means(cells.scores.reshape(models, levels, -1)), axis=1)
+        name, effects = "rm-anova", paired_effects(contrasts.reshape(models * levels, -1))
+    else:
+        projection = np.asarray(np.kron(centring(models), centring(levels)), dtype=float)
+        name = "ppi-rm-anova"
+        effects = paired_means(Sample.of(cells.scores, cells.human), cells.corrector, projection).effects
+    method = Method(name, "Every model has every item at every level, and their variances may differ.", INTERACTION)
+    return f_omnibus(method, effects, omega_squared(effects, cells.means.sd))

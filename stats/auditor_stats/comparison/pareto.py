@@ -1,0 +1,100 @@
+"""Which models no other beats on two metrics at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from auditor_stats.arrays import Bools, Floats
+from auditor_stats.comparison.one_factor import analyse
+from auditor_stats.comparison.results import Comparison, Method
+from auditor_stats.comparison.study import Options, Study
+from auditor_stats.estimates import MIN_ITEMS
+from auditor_stats.inputs import InputError, Notice, as_scores
+from auditor_stats.intervals import Bounds
+from auditor_stats.resampling import canonical_order, resample_counts
+from auditor_stats.scales import differences
+
+Standing = Literal["front", "dominated", "undecided"]
+RESAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class ParetoFront:
+    """A row for each model.
+
+    `on_front` is what the means say, and `front_share` the share of resamples of the items in which that is so: a
+    description, not an error rate. `standing` is what the data prove, for all models at once with confidence
+    1 − α: `dominated` when another model is better on both metrics, and `front` when the model is better than each
+    other on at least one. `dominates[i, j]` marks the proven cases. `metrics` compares the models on each metric.
+    """
+
+    on_front: Bools
+    front_share: Floats
+    standing: tuple[Standing, ...]
+    dominates: Bools
+    metrics: tuple[Comparison, Comparison]
+    method: Method
+    warnings: tuple[Notice, ...]
+
+
+def pareto_front(
+    first: ArrayLike,
+    second: ArrayLike,
+    *,
+    lower_is_better: tuple[bool, bool] = (False, False),
+    score_ranges: tuple[Bounds | None, Bounds | None] = (None, None),
+    names: Sequence[str] | None = None,
+    alpha: float = 0.05,
+    guard: bool = True,
+    seed: int = 0,
+) -> ParetoFront:
+    """Find the front of two complete models x items tables, which hold the same items in the same order."""
+    tables = as_scores(first, "first metric's scores", [2]), as_scores(second, "second metric's scores", [2])
+    if tables[0].shape != tables[1].shape or (np.isnan(tables[0]) != np.isnan(tables[1])).any():
+        raise InputError("The two metrics must cover the same models and items. Keep only the items that have both.")
+    one, other = (
+        analyse(
+            Study.of(
+                table,
+                None,
+                names,
+                Options(score_range=bounds, lower_is_better=lower, alpha=alpha, guard=guard, seed=seed, families=2),
+            )
+        )
+        for table, bounds, lower in zip(tables, score_ranges, lower_is_better, strict=True)
+    )
+    signs = np.where(lower_is_better, -1.0, 1.0)
+    merits = (signs[:, None, None] * np.array(tables))[:, :, ~np.isnan(tables[0][0])]
+    merits = merits[:, :, canonical_order(merits)]
+    _, models, items = merits.shape
+    share = np.full(models, np.nan)
+    if items >= MIN_ITEMS:
+        blocks = resample_counts(items, RESAMPLES, seed, models**2)
+        share = np.sum([_on_front(merits @ counts.T).sum(axis=1) for counts in blocks], axis=0) / RESAMPLES
+    wins = _proven_wins(one, signs[0]), _proven_wins(other, signs[1])
+    dominates, safe = wins[0] & wins[1], (wins[0] | wins[1]).sum(axis=1) == models - 1
+    standing: list[Standing] = [
+        "dominated" if beaten else "front" if clear else "undecided"
+        for beaten, clear in zip(dominates.sum(axis=0), safe, strict=True)
+    ]
+    reason = "The pairs of both metrics share one error rate, so all standings hold at once."
+    method = Method("simultaneous-dominance", reason, "whether one model's means are better than another's")
+    warnings = tuple(dict.fromkeys((*one.warnings, *other.warnings)))
+    on_front = _on_front(merits.sum(axis=2, keepdims=True))[:, 0]
+    return ParetoFront(on_front, share, tuple(standing), dominates, (one, other), method, warnings)
+
+
+def _on_front(totals: Floats) -> Bools:
+    """Models x samples, from metrics x models x samples where more is better."""
+    leads = differences(totals[:, :, None], totals[:, None, :])
+    return np.asarray(~((leads >= 0).all(axis=0) & (leads > 0).any(axis=0)).any(axis=0))
+
+
+def _proven_wins(result: Comparison, sign: float) -> Bools:
+    pairs, wins = result.pairs, np.zeros((len(result.models.n),) * 2, dtype=bool)
+    wins[pairs.a, pairs.b] = pairs.differs & (sign * pairs.gap > 0)
+    wins[pairs.b, pairs.a] = pairs.differs & (sign * pairs.gap < 0)
+    return wins

@@ -1,0 +1,190 @@
+"""A comparison's options and data, checked once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from auditor_stats.arrays import Floats, Ints, batches
+from auditor_stats.inputs import (
+    MIN_LABELS,
+    InputError,
+    as_labels,
+    as_scores,
+    check_choice,
+    check_label_counts,
+    check_labels_are_judged,
+    check_seed,
+    check_share,
+    listed,
+    names_for,
+)
+from auditor_stats.intervals import Bounds
+from auditor_stats.ppi.means import Corrector
+from auditor_stats.resampling import canonical_order
+from auditor_stats.scales import Scale, ScoreType, detect_scale, differences
+from auditor_stats.summaries import Summary, centred, summarise
+
+IntervalMethod = Literal["wilson", "logit-t", "nig", "t"]
+PairTest = Literal["mcnemar", "t", "wilcoxon", "mann-whitney"]
+PairCorrection = Literal["sidak", "bonferroni", "holm", "shaffer", "romano-wolf", "bh"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """None leaves a choice to the data. The error rate is split evenly over `families` comparisons like this one."""
+
+    paired: bool = True
+    score_range: Bounds | None = None
+    score_type: ScoreType | None = None
+    interval: IntervalMethod | None = None
+    test: PairTest | None = None
+    correction: PairCorrection | None = None
+    lower_is_better: bool = False
+    alpha: float = 0.05
+    guard: bool = True
+    seed: int = 0
+    families: int = 1
+
+    def __post_init__(self) -> None:
+        check_share(self.alpha, "alpha")
+        check_seed(self.seed)
+        check_choice(self.interval, get_args(IntervalMethod), "interval method")
+        check_choice(self.test, get_args(PairTest), "test")
+        check_choice(self.correction, get_args(PairCorrection), "correction")
+
+    @property
+    def by_rank(self) -> bool:
+        return self.test in ("wilcoxon", "mann-whitney")
+
+
+@dataclass(frozen=True)
+class Study:
+    """Models x items scores, averaged over `runs`, with the items in a canonical order.
+
+    `human` is None without a judge, and also where every item is labelled: the labels are then the scores.
+    """
+
+    scores: Floats
+    human: Floats | None
+    runs: Floats | None
+    all_labelled: bool
+    names: tuple[str, ...]
+    scale: Scale
+    options: Options
+
+    @classmethod
+    def of(
+        cls,
+        values: ArrayLike,
+        labels: ArrayLike | None,
+        names: Sequence[str] | None,
+        options: Options,
+        scale: Scale | None = None,
+    ) -> "Study":
+        """Check the input. `scale` is given for a part of a larger table, whose scale is known."""
+        given = as_scores(values, "scores", [2, 3])
+        if len(given) < 2:
+            raise InputError("A comparison needs at least two models. Pass a row of scores for each.")
+        names = names_for(names, len(given))
+        runs = np.sort(given, axis=2) if given.ndim == 3 else None
+        scores = given if runs is None else centred(runs)[1]
+        _check_scores(scores, names, options.paired)
+        human = None if labels is None else as_labels(labels, scores)
+        all_labelled = False
+        if human is not None:
+            for judged, labelled, name in zip(scores, human, names, strict=True):
+                check_labels_are_judged(judged, labelled, name)
+            all_labelled = bool((np.isnan(human) == np.isnan(scores)).all())
+            if all_labelled:
+                given, scores, human, runs = human, human, None, None
+            else:
+                _check_labels(human, names, options.paired)
+        scale = scale or detect_scale(given, human, options.score_range, options.score_type)
+        if options.paired:
+            order = canonical_order(*(table for table in (scores, human) if table is not None))
+            order = np.broadcast_to(order[~np.isnan(scores[0, order])], (len(scores), (~np.isnan(scores[0])).sum()))
+        else:
+            order = np.lexsort([table for table in (scores, human) if table is not None], axis=1)
+        rows = np.arange(len(scores))[:, None]
+        human, runs = (None if table is None else table[rows, order] for table in (human, runs))
+        study = cls(scores[rows, order], human, runs, all_labelled, names, scale, options)
+        _check_overrides(study)
+        return study
+
+    @property
+    def corrector(self) -> Corrector:
+        return Corrector(self.scale, self.options.guard, self.options.seed)
+
+    @cached_property
+    def zero_or_one(self) -> bool:
+        """Whether each item counts as 0 or 1. The means of binary runs do not."""
+        trusted = self.scores if self.human is None else self.human
+        return self.scale.kind == "binary" and not ((trusted > 0) & (trusted < 1)).any()
+
+    @cached_property
+    def pairs(self) -> tuple[Ints, Ints]:
+        a, b = np.triu_indices(len(self.scores), 1)
+        return a, b
+
+    @cached_property
+    def means(self) -> Summary:
+        return summarise(self.scores) if self.human is None else self.corrector.means(self.scores, self.human)
+
+    @cached_property
+    def paired_gaps(self) -> Summary:
+        a, b = self.pairs
+        if self.human is not None:
+            return self.corrector.gaps(self.scores, self.human, a, b)
+        blocks = batches(len(a), self.scores.shape[1])
+        return Summary.joined([summarise(differences(self.scores[a[rows]], self.scores[b[rows]])) for rows in blocks])
+
+    def pair_name(self, pair: int) -> str:
+        return " and ".join(self.names[side[pair]] for side in self.pairs)
+
+
+def _check_scores(scores: Floats, names: Sequence[str], paired: bool) -> None:
+    present = ~np.isnan(scores)
+    if empty := [names[i] for i in np.flatnonzero(~present.any(axis=1)).tolist()]:
+        raise InputError(f"There are no scores for {listed(empty)}. Leave out the models that have none.")
+    lacking = (present.any(axis=0) & ~present).sum(axis=1)
+    if paired and lacking.any():
+        short = listed([f"{names[i]} lacks {lacking[i]}" for i in np.flatnonzero(lacking).tolist()])
+        raise InputError(
+            f"A paired comparison needs every model on every item, but {short}. Keep only the items that all "
+            "models have, or ask for an unpaired comparison if the models were given different items."
+        )
+
+
+def _check_labels(human: Floats, names: Sequence[str], paired: bool) -> None:
+    labelled = (~np.isnan(human)).astype(float)
+    check_label_counts(labelled.sum(axis=1), names)
+    shared = labelled @ labelled.T
+    if paired and shared.min() < MIN_LABELS:
+        a, b = np.unravel_index(shared.argmin(), shared.shape)
+        count = f"Only {shared[a, b]:.0f} item(s) are" if shared[a, b] else "No item is"
+        raise InputError(
+            f"{count} labelled for both {names[a]} and {names[b]}, and a paired comparison needs {MIN_LABELS}. "
+            "Label the same randomly chosen items for every model."
+        )
+
+
+def _check_overrides(study: Study) -> None:
+    options, judged = study.options, study.human is not None
+    plain_pairs = options.paired and not judged
+    bounded = study.scale.kind != "unbounded"
+    needs = {
+        "wilson": (study.zero_or_one, "one score of 0 or 1 for each item"),
+        "logit-t": (bounded, "a declared range"),
+        "nig": (bounded and plain_pairs, "paired scores with a range, and no judge to correct"),
+        "mcnemar": (study.zero_or_one and plain_pairs, "paired scores of 0 or 1, and no judge to correct"),
+        "wilcoxon": (options.paired, "a paired design (its unpaired counterpart is mann-whitney)"),
+        "mann-whitney": (not options.paired, "an unpaired design (its paired counterpart is wilcoxon)"),
+        "romano-wolf": (plain_pairs and options.test is None, "paired scores, no judge to correct and no other test"),
+    }
+    for choice in (options.interval, options.test, options.correction):
+        if choice in needs and not needs[choice][0]:
+            raise InputError(f"{choice} needs {needs[choice][1]}. Choose another, or leave the choice to the data.")

@@ -1,0 +1,133 @@
+"""A judged leaderboard: corrected means, corrected gaps, and the labels that would settle a gap."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
+
+from auditor_stats.arrays import Bools, Floats, Ints, boundary
+from auditor_stats.inputs import (
+    MIN_LABELS,
+    Notice,
+    as_labels,
+    as_scores,
+    check_label_counts,
+    check_seed,
+    check_share,
+    names_for,
+)
+from auditor_stats.intervals import Bounds
+from auditor_stats.pivots import interval_and_p
+from auditor_stats.ppi.cautions import judge_cautions
+from auditor_stats.ppi.guard import guard_variance
+from auditor_stats.ppi.means import Corrector
+from auditor_stats.resampling import canonical_order
+from auditor_stats.scales import ScoreType, detect_scale
+from auditor_stats.summaries import Summary
+
+
+@dataclass(frozen=True)
+class JudgedGaps:
+    """Corrected gaps a − b, a row each. A pair with under 15 shared labels has only its counts.
+
+    `variance` is the gap's squared standard error, with the guard. The marginal interval and `p_value` are those
+    of `compare`: they also allow for skew and for unseen scores, so they can be more cautious than a plain t-test.
+    `labels_needed` is infinite where labelling every item would not do.
+    """
+
+    n: Floats
+    n_labels: Floats
+    gap: Floats
+    variance: Floats
+    df: Floats
+    ci_low: Floats
+    ci_high: Floats
+    p_value: Floats
+    weight: Floats
+    correlation: Floats
+    labels_needed: Floats
+
+
+@dataclass(frozen=True)
+class JudgedBoard:
+    """Each model's corrected mean, its squared standard error and its marginal interval."""
+
+    n: Floats
+    n_labels: Floats
+    mean: Floats
+    variance: Floats
+    ci_low: Floats
+    ci_high: Floats
+    weight: Floats
+    score_type: ScoreType
+    alpha: float
+    warnings: tuple[Notice, ...]
+    _judge: Floats = field(repr=False)
+    _human: Floats = field(repr=False)
+    _corrector: Corrector = field(repr=False)
+
+    def gaps(self, a: Ints, b: Ints, *, power: float = 0.8, level: ArrayLike | None = None) -> JudgedGaps:
+        """The pairs of these rows. `level` is the α, or each pair's, for `labels_needed`; by default the board's."""
+        level = self.alpha if level is None else level
+        check_share(power, "power")
+        gaps = self._corrector.gaps(self._judge, self._human, a, b)
+        low, high, p = interval_and_p(self._corrector.gap_pivot(gaps, self.mean[a], self.mean[b]), self.alpha)
+        return JudgedGaps(
+            n=gaps.n,
+            n_labels=gaps.n_labels,
+            gap=gaps.mean,
+            variance=gaps.variance,
+            df=np.where(gaps.n_labels < MIN_LABELS, np.nan, gaps.df),
+            ci_low=low,
+            ci_high=high,
+            p_value=p,
+            weight=gaps.weight,
+            correlation=gaps.correlation,
+            labels_needed=labels_needed(gaps, np.asarray(level, dtype=float), power),
+        )
+
+
+def judged_board(
+    judge: ArrayLike,
+    human: ArrayLike,
+    *,
+    names: Sequence[str] | None = None,
+    score_range: Bounds | None = None,
+    alpha: float = 0.05,
+    guard: bool = True,
+    seed: int = 0,
+) -> JudgedBoard:
+    """Correct a models x items table. NaN marks what is missing, and a label with no judge score is not used."""
+    check_share(alpha, "alpha")
+    check_seed(seed)
+    scores = as_scores(judge, "judge's scores", [2])
+    labels = np.where(np.isnan(scores), np.nan, as_labels(human, scores))
+    check_label_counts((~np.isnan(labels)).sum(axis=1), names_for(names, len(scores)))
+    corrector = Corrector(detect_scale(scores, labels, score_range), guard, seed)
+    order = canonical_order(scores, labels)
+    scores, labels = scores[:, order], labels[:, order]
+    means = corrector.means(scores, labels)
+    low, high = corrector.mean_interval(means, alpha)
+    warnings = tuple(judge_cautions(scores, labels, means.n_labels.min()))
+    figures = means.n, means.n_labels, means.mean, means.variance, low, high, means.weight
+    return JudgedBoard(*figures, corrector.scale.kind, alpha, warnings, scores, labels, corrector)
+
+
+def labels_needed(gaps: Summary, level: Floats, power: float) -> Floats:
+    """The fewest labels, from 15 to all items, with which a t-test finds each gap with this power."""
+    rho2 = np.maximum(np.nan_to_num(gaps.correlation), 0) ** 2
+    items = np.maximum(gaps.n, MIN_LABELS)
+
+    def suffice(count: Floats) -> Bools:
+        labels = np.ceil(count)
+        variance = gaps.sd**2 * ((1 - rho2) / labels + rho2 / items) + guard_variance(gaps.guard, labels)
+        constant = (stdtrit(labels - 1, power) - stdtrit(labels - 1, level / 2)) ** 2
+        return np.asarray((constant * variance <= gaps.mean**2) & (gaps.mean != 0))
+
+    steps = int(np.log2(items.max(initial=1))) + 2
+    fewest = np.ceil(boundary(suffice, np.full_like(items, MIN_LABELS - 1), items, steps))
+    # The bisection can stop just past a whole number.
+    fewest = np.where((fewest > MIN_LABELS) & suffice(fewest - 1), fewest - 1, fewest)
+    return np.where(np.isnan(gaps.mean + level), np.nan, np.where(suffice(items), fewest, np.inf))

@@ -1,0 +1,50 @@
+"""Warnings about the labels and the judge."""
+
+import numpy as np
+
+from auditor_stats.arrays import Floats
+from auditor_stats.inputs import Notice
+from auditor_stats.summaries import centred, correlation
+
+ADVISED_LABELS = 30
+# Below this ρ² a judge adds little to the labels.
+USEFUL_RHO2 = 0.2
+
+
+def few_labels(fewest: float) -> list[Notice]:
+    if fewest >= ADVISED_LABELS:
+        return []
+    message = (
+        f"Some results rest on only {fewest:.0f} human labels. Intervals are wide and less sure to hold below "
+        f"{ADVISED_LABELS}, so label more items if you can."
+    )
+    return [Notice("few_labels", message)]
+
+
+def weak_judge(rho: float, constant: bool) -> list[Notice]:
+    outcome = "so the result is about what the human labels alone give."
+    if constant:
+        return [Notice("constant_judge", f"The judge gives all of a model's items one score, {outcome}")]
+    if np.isnan(rho):
+        message = f"On the labelled items the judge's scores or the labels do not vary, {outcome}"
+    elif rho < 0:
+        message = f"The judge runs against the labels (ρ = {rho:.2f}), {outcome} Check that both point the same way."
+    elif rho**2 < USEFUL_RHO2:
+        message = f"The judge hardly follows the labels (ρ² = {rho**2:.2f}), {outcome}"
+    else:
+        return []
+    return [Notice("weak_judge", message)]
+
+
+def within_model_correlation(judge: Floats, human: Floats) -> float:
+    """ρ on the labelled cells, each about its model's mean. A judge gains nothing by knowing the better model."""
+    labelled = ~np.isnan(judge) & ~np.isnan(human)
+    y, f = (centred(np.where(labelled, table, np.nan))[2].ravel() for table in (human, judge))
+    return float(correlation(y, f))
+
+
+def judge_cautions(judge: Floats, human: Floats, fewest_labels: float) -> list[Notice]:
+    notices = few_labels(fewest_labels)
+    if (np.isnan(human) & ~np.isnan(judge)).any():
+        notices += weak_judge(within_model_correlation(judge, human), not centred(judge)[2].any())
+    return notices

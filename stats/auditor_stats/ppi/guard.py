@@ -1,0 +1,25 @@
+"""The guard against judge errors that the labels happened to miss: the variance of one more disagreement."""
+
+import numpy as np
+
+from auditor_stats.arrays import Bools, Floats
+from auditor_stats.scales import Scale
+
+
+def error_size(scale: Scale, sd: Floats) -> Floats:
+    """The size h of that disagreement. `sd` is the larger of the labels' spread and the judge's."""
+    if scale.kind == "unbounded":
+        return 2 * sd
+    return np.full_like(sd, 1.0 if scale.kind == "binary" else scale.width / 2)
+
+
+def guarded_share(weight: Floats | float, coarse: Bools | bool) -> Floats:
+    """The share of h² that counts: λ², for the part of the estimate that rests on the judge.
+
+    Labels that are `coarse` (0/1, ranks or constant) can miss a rare outcome by themselves, so the rest counts too.
+    """
+    return np.asarray(np.square(weight) + coarse * np.square(1 - weight))
+
+
+def guard_variance(squared_size: Floats | float, labels: Floats | float) -> Floats:
+    return np.asarray(squared_size / (labels * (labels + 2)))

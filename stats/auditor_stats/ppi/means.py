@@ -1,0 +1,97 @@
+"""Corrected means and paired gaps, each with a weight of its own, and their intervals."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from auditor_stats.arrays import Bools, Floats, Ints, batches, divide
+from auditor_stats.estimates import MIN_ITEMS
+from auditor_stats.inputs import MIN_LABELS
+from auditor_stats.intervals import Bounds, Interval
+from auditor_stats.pivots import Pivot
+from auditor_stats.ppi.guard import error_size, guard_variance, guarded_share
+from auditor_stats.ppi.weight import tune
+from auditor_stats.ranks import snapped
+from auditor_stats.scales import Scale, differences
+from auditor_stats.small_samples import (
+    allow_for_skew,
+    allow_for_unseen_gaps,
+    allow_for_unseen_scores,
+    effective_wilson,
+    mostly_tied,
+    student_pivot,
+)
+from auditor_stats.summaries import Summary, centred, correlation, summarise
+
+
+@dataclass(frozen=True)
+class Corrector:
+    """Corrects models x items tables of judge scores. A row with too few labels gets NaN."""
+
+    scale: Scale
+    guard: bool
+    seed: int
+
+    def means(self, judge: Floats, human: Floats) -> Summary:
+        return self._rows(judge, human, self.scale.bounds)
+
+    def gaps(self, judge: Floats, human: Floats, a: Ints, b: Ints) -> Summary:
+        """The gaps a − b, on the items that both have. An item is labelled when it is for both."""
+        parts = []
+        for pairs in batches(len(a), judge.shape[1]):
+            judged, labelled = (differences(table[a[pairs]], table[b[pairs]]) for table in (judge, human))
+            parts.append(self._rows(judged, labelled, self.scale.gap_bounds))
+        return Summary.joined(parts)
+
+    def mean_interval(self, means: Summary, alpha: float) -> Interval:
+        if self.scale.kind == "binary":
+            return effective_wilson(means, alpha)
+        pivot = student_pivot(means, self.scale.bounds)
+        return (allow_for_unseen_scores(allow_for_skew(pivot, means.third)) if self.guard else pivot).interval(alpha)
+
+    def gap_pivot(self, gaps: Summary, first: Floats, second: Floats) -> Pivot:
+        """`first` and `second` are the means of each pair's models."""
+        pivot = student_pivot(gaps, self.scale.gap_bounds)
+        if not self.guard:
+            return pivot
+        return allow_for_unseen_gaps(allow_for_skew(pivot, gaps.third), first, second, mostly_tied(gaps), self.scale)
+
+    def _rows(self, judge: Floats, human: Floats, bounds: Bounds) -> Summary:
+        labelled = ~np.isnan(judge) & ~np.isnan(human)
+        counts = labelled.sum(axis=1)
+        groups = [np.flatnonzero(counts == count) for count in np.unique(counts)]
+        parts = [self._equally_labelled(judge[rows], human[rows], labelled[rows]) for rows in groups]
+        summary = Summary.joined(parts).take(np.argsort(np.concatenate(groups)))
+        return replace(summary, mean=np.clip(summary.mean, *bounds))
+
+    def _equally_labelled(self, judge: Floats, human: Floats, labelled: Bools) -> Summary:
+        rows, n = len(judge), int(labelled[0].sum())
+        items = (~np.isnan(judge)).sum(axis=1).astype(float)
+        if n < MIN_LABELS:
+            return Summary(items, np.full(rows, float(n)), *np.full((8, rows), np.nan))
+        y, f = human[labelled].reshape(rows, n), judge[labelled].reshape(rows, n)
+        order = np.lexsort((snapped(f), snapped(y)), axis=1)
+        y, f = np.take_along_axis(y, order, axis=1), np.take_along_axis(f, order, axis=1)
+        labels, (_, _, dy), (_, mean_f, df) = summarise(y), centred(y), centred(f)
+        rest = summarise(judge[~labelled].reshape(rows, -1))
+        judge_sd = rest.sd
+        if (rest.n < MIN_ITEMS).any():
+            # A few unlabelled items say little about their own spread.
+            judge_sd = np.where(rest.n < MIN_ITEMS, summarise(judge).sd, rest.sd)
+        noise, helps = divide(judge_sd**2, rest.n, 0.0), rest.n > 0
+        weight, weight_variance = (helps * figure for figure in tune(dy[:, None], df[:, None], noise, self.seed))
+        shift = np.where(helps, differences(rest.mean, mean_f), 0.0)
+        residuals = summarise(dy - weight[:, None] * df)
+        coarse = (labels.sd == 0) | (self.scale.kind == "binary")
+        size = error_size(self.scale, np.maximum(labels.sd, judge_sd))
+        guard = self.guard * helps * guarded_share(weight, coarse) * size**2
+        return replace(
+            labels,
+            n=items,
+            mean=labels.mean + weight * shift,
+            variance=residuals.variance + weight**2 * noise + shift**2 * weight_variance + guard_variance(guard, n),
+            third=residuals.third + weight**3 * np.nan_to_num(rest.third),
+            weight=weight,
+            correlation=correlation(dy, df),
+            guard=guard,
+        )
