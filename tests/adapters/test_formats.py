@@ -29,7 +29,7 @@ def test_inspect_values_and_errors():
     write("log.json", json.dumps(inspect_log(["C", "P", "I", "N", "Yes", "0.25", True, math.nan, None])))
     pulled = auditor.pull("log.json", "b")
     assert stored().sort_values("item").score.fillna(-1).tolist() == [1, 0.5, 0, 0, 1, 0.25, 1, -1, -1]
-    assert (stored().benchmark[0], codes(pulled)) == ("sums", ["blank_scores"])
+    assert (stored().benchmark[0], codes(pulled)) == ("suite.sums", ["blank_scores"])
 
 
 def test_inspect_text_is_not_taken_for_zero(cli):
@@ -173,3 +173,37 @@ def test_an_archives_member_names_lead_nowhere(tmp_path):
 def test_an_unknown_file_is_named(cli):
     assert "x.zip is no harness's output" in cli.error("pull", write("x.zip", zipped({"a.json": {}})), "--as", "b")
     assert "takes no --metric" in cli.error("audit", write("s.csv", "model,item,score\n"), "--metric", "acc")
+
+
+def test_the_best_of_eight_is_not_held_against_the_best_of_two(cli):
+    for model, epochs in (("a", 8), ("b", 2)):
+        results = {"scores": [{"name": "match", "scorer": "match", "reducer": "max"}]}
+        reduced = [{"scorer": "match", "reducer": "max", "samples": [{"sample_id": 0, "value": 1}]}]
+        log = inspect_log(["C"] * epochs, epochs=epochs, results=results, reductions=reduced)
+        write(f"logs/{model}.json", json.dumps(log | {"eval": log["eval"] | {"model": model}}))
+    assert "max_of_8" in cli.error("audit", "logs")
+
+
+@pytest.mark.parametrize(
+    ("change", "flagged"),
+    [({"target": "B"}, True), ({"input": "x" * 2000 + "?"}, True), ({"choices": ["no", "yes"], "target": "B"}, False)],
+)
+def test_inspect_questions_are_compared_whole_and_may_be_shuffled(change, flagged):
+    for model in "ab":
+        log = inspect_log(["C"] * 5)
+        log["samples"][0] |= {"input": "x" * 2000, "choices": ["yes", "no"], "target": "A"} | (
+            change if model == "b" else {}
+        )
+        summaries = [sample | {"input": sample["input"][:1000]} for sample in log["samples"]]
+        header = log | {"eval": log["eval"] | {"model": model}}
+        members = {"header.json": header, "summaries.json": summaries, "samples/0_epoch_1.json": log["samples"][0]}
+        write(f"logs/{model}.eval", zipped(members))
+    assert ("changed_questions" in codes(auditor.audit("logs"))) == flagged
+
+
+def test_an_inspect_run_of_errors_displaces_nothing_and_a_crash_is_partial():
+    write("logs/1.json", json.dumps(inspect_log(["C", "I", "I", "I"])))
+    write("logs/2.json", json.dumps(inspect_log(["C", None, None, None])))
+    assert (auditor.pull("logs", "b").board.partial, means()) == (False, {"m": 0.25})
+    write("logs/3.json", json.dumps(inspect_log([None], status="error")))
+    assert auditor.pull("logs", "b").board.partial

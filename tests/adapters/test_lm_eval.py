@@ -275,3 +275,66 @@ def test_other_files_in_the_folder_are_named():
     write("results/summary.csv", "model,acc\na,1\n")
     write("results/notes.txt", "not data")
     assert said(auditor.audit("results"), "unknown_files").endswith(": results/summary.csv.")
+
+
+@pytest.mark.parametrize("key", ["accessToken", "api-key", "aws_access_key_id", "pw", "endpoint"])
+def test_no_argument_that_could_be_a_secret_is_kept(key):
+    for i in range(2):
+        lm_eval("a", {"t": right(i, 20)}, f"results/{i}", arguments=f"{key}=sk-FAKE{i}")
+    pulled = auditor.pull("results", "b")
+    assert b"FAKE" not in Path(pulled.db).read_bytes() + json.dumps(pulled.to_dict()).encode()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"arguments": "add_bos_token=True"},
+        {"arguments": "think_end_token=</t>"},
+        {"configs": {"t": {"doc_to_text": "Q"}}},
+    ],
+)
+def test_another_experiment_is_no_rerun(change):
+    lm_eval("a", {"t": right(5, 20)})
+    lm_eval("a", {"t": right(9, 20)}, time=LATER, **change)
+    assert (auditor.pull("results", "b").warnings, sorted(means().values())) == ((), [0.25, 0.45])
+
+
+def test_a_stored_name_is_not_lent_for_a_task_that_it_has():
+    lm_eval("A", {"alpha": right(18, 20)}, shots=5)
+    lm_eval("A", {"beta": right(5, 20)}, time=LATER)
+    lm_eval("B", {"alpha": right(1, 20), "beta": right(1, 20)})
+    auditor.pull("results", "b")
+    lm_eval("A", {"alpha": right(10, 20)}, "results/again")
+    auditor.pull("results", "b")
+    assert (means()["A", "alpha"], means()["A (0-shot)", "alpha"]) == (0.9, 0.5)
+
+
+def test_renaming_cannot_make_two_runs_one(cli):
+    for model in "ab":
+        lm_eval(model, {"t": right(5, 20)})
+    assert "two different runs" in cli.error("audit", "results", "--rename", "a=b")
+
+
+def group_run(model, solved, folder, shown=None, shots=0):
+    tasks = {"g_x": right(solved, 20), "g_y": right(solved, 20)}
+    more = {"group_subtasks": {"g": list(tasks)}, "n-shot": {"g_x": shots, "g_y": 0}}
+    lm_eval(model, tasks, folder, published={"g": {"acc,none": shown or solved / 20}}, **more)
+
+
+def test_a_group_stays_together_where_a_subtask_fixes_its_shots():
+    group_run("a", 5, "results/0")
+    group_run("a", 9, "results/5", shots=5)
+    assert auditor.pull("results", "b").warnings == ()
+    assert (means(), len(stored())) == ({"a (0-shot)": 0.25, "a (5-shot)": 0.45}, 80)
+
+
+def test_a_groups_published_score_is_checked():
+    group_run("a", 5, "results/a", shown=0.9)
+    assert "a on g: the items give 25, but 90" in said(auditor.pull("results", "b"), "score_mismatch")
+
+
+def test_a_subtask_that_is_run_again_alone_stays_in_its_group():
+    group_run("a", 5, "results/a", shots=5)
+    lm_eval("a", {"g_y": right(15, 20)}, time=LATER)
+    assert codes(auditor.pull("results", "b")) == ["rerun"]
+    assert (means(), set(stored().benchmark)) == ({"a": 0.5}, {"g"})

@@ -277,3 +277,12 @@ def test_best_on_the_real_table(servers):
     for warning, link in zip(planned.warnings, best.Model, strict=True):
         assert warning.message.split()[-1].removeprefix(servers.hub_url) in link
     assert not Path(auditor.boards().db).exists()
+
+
+def test_no_other_run_stands_in_for_a_missing_one(servers):
+    rows = [{"fullname": "m", "ARC": 59.73}, {"fullname": "m", "Precision": "4bit", "ARC": 50.0}]
+    v1_table(servers, [*rows, {"fullname": "smoke", "ARC": 51.19}])
+    servers.hub[v1_repo("m")] = {v1_file(ARC): details(right(700, 1172)), v1_file(ARC, LATER): b"PAR1 cut"}
+    servers.hub[v1_repo("smoke")] = {v1_file(ARC): details(right(9, 10))}
+    pulled = pull_arc()
+    assert (list(means()), pulled.board.partial, codes(pulled)) == (["m (float16)"], True, ["unavailable"] * 2)

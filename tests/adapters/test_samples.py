@@ -39,7 +39,8 @@ def test_lm_eval(folder):
     )
     cut = folder.startswith("truncated")
     assert pulled.board.partial == cut
-    assert [check.agrees for check in pulled.checks] == [not cut] * len(expected)
+    assert len(pulled.checks) >= len(expected)
+    assert {check.agrees for check in pulled.checks} == {not cut}
 
 
 def test_lm_eval_with_two_filters():
@@ -79,7 +80,7 @@ def test_each_real_inspect_log():
     for name, rows, score in logs:
         pull(f"inspect/real/{name}")
         assert (len(stored()), *means().values()) == (int(rows), pytest.approx(float(score), abs=1e-4))
-    assert set(codes(pull("inspect/real"))) == {"no_samples", "no_scores", "rerun"}
+    assert set(codes(pull("inspect/real"))) == {"incomplete_run", "no_scores", "rerun"}
     assert means()["openai/gpt-4o-mini", "popularity"] == 0.8
 
 

@@ -138,8 +138,10 @@ class _Assembly:
         if short:
             others = f", and {count(len(short) - 1, 'more file is', 'more files are')} short" * (len(short) > 1)
             self.found.lacks("incomplete_run", f"{model} on {benchmark} is incomplete: {short[0]}{others}.")
-        run = parts[0][0]
-        shown = list(published.check(model, benchmark, published.recompute(items, scoring), run.shown))
+        run, wholes = parts[0][0], {measured.whole for _, measured in parts}
+        # Subtasks from several runs have no published score together.
+        whole = wholes.pop() if len(wholes) == 1 else None
+        shown = list(published.check(model, benchmark, published.recompute(items, scoring), run.shown or whole))
         self.checks += shown
         if all(check.agrees for check in shown):
             score = published.recompute(items, scoring, displayed=True)

@@ -83,4 +83,4 @@ def _asked(benchmark: str, kind: str, asked: Sequence[tuple[str, str]], offered:
 
 
 def _spelt(measure: Measure) -> str:
-    return measure.metric if measure.filter in (None, "none") else f"{measure.metric} ({measure.filter})"
+    return measure.metric if measure.filter in (None, "none", "mean") else f"{measure.metric} ({measure.filter})"

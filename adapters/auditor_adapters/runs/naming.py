@@ -4,8 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import TypeVar
 
+from auditor_adapters.errors import SourceError
 from auditor_adapters.names import choose, listing
 from auditor_adapters.provenance import Entry, Notice
 from auditor_adapters.runs.run import Run
@@ -32,16 +34,23 @@ def name_entries(entries: Sequence[Entry], remembered: Sequence[Entry], rename: 
     One that was stored keeps its name, and lends it to later runs of the same model and settings. Stored
     runs count as present, so that their name never passes to other weights or settings.
     """
-    stored = {entry.identity: entry.name for entry in remembered}
-    everything = list({entry.identity: entry for entry in (*remembered, *entries)}.values())
-    natural = _natural_names(everything)
-    names = {natural[identity]: name for identity, name in stored.items()}
-    taken = set(stored.values())
-    for name in sorted(set(natural.values()) - names.keys()):
-        names[name] = next(free for free in _numbered(name) if free not in taken)
-        taken.add(names[name])
-    given = (stored.get(entry.identity) or names[natural[entry.identity]] for entry in entries)
-    return [replace(entry, name=rename.get(name, name)) for entry, name in zip(entries, given, strict=True)]
+    given = {entry.identity: entry.name for entry in remembered}
+    everything = {entry.identity: entry for entry in (*remembered, *entries)}
+    natural = _natural_names(list(everything.values()))
+    lent = {natural[identity][0]: name for identity, name in given.items()}
+    stored_names, filled = set(given.values()), {(entry.name, entry.task) for entry in remembered}
+    new = (entry for identity, entry in everything.items() if identity not in given)
+    for (short, explicit, _), same in grouped(new, lambda e: (*natural[e.identity], e.task.partition("/")[0])).items():
+        free = (name for name in chain([short], _numbered(explicit)) if name not in stored_names)
+        candidates = chain([lent[short]] if short in lent else [], free)
+        name = next(name for name in candidates if not any((name, entry.task) in filled for entry in same))
+        given |= dict.fromkeys((entry.identity for entry in same), name)
+        filled |= {(name, entry.task) for entry in same}
+    named = [replace(entry, name=rename.get(given[entry.identity], given[entry.identity])) for entry in entries]
+    for (name, task), same in grouped(named, lambda entry: (entry.name, entry.task)).items():
+        if len({entry.identity for entry in same}) > 1:
+            raise SourceError(f"--rename would give two different runs on {task} the name {name!r}. Choose another.")
+    return named
 
 
 def choose_entries(entries: Sequence[Entry], wanted: Sequence[str], where: str) -> set[str]:
@@ -61,7 +70,8 @@ def unlike_shots(entries: Sequence[Entry]) -> Iterator[Notice]:
                 break
 
 
-def _natural_names(entries: Sequence[Entry]) -> dict[str, str]:
+def _natural_names(entries: Sequence[Entry]) -> dict[str, tuple[str, str]]:
+    """For each identity its shortest name, and one that spells its settings out."""
     short, names = _short_names({entry.model for entry in entries}), {}
     by_task = grouped(entries, lambda entry: entry.task)
     for model, own in grouped(entries, lambda entry: entry.model).items():
@@ -73,12 +83,10 @@ def _natural_names(entries: Sequence[Entry]) -> dict[str, str]:
                 # Where every other model ran the task in one way, that way needs no label.
                 others = [e.settings for e in by_task[entry.task] if e.model != model] if settings else []
                 usual = bool(others) and not _differing([entry.settings, *others]).keys() & set(settings)
-                labels = [_label(key, entry.weights.get(key)) for key in weights]
-                if not usual:
-                    own_way = [_label(key, entry.settings[key]) for key in settings if key in entry.settings]
-                    labels += own_way or ["default"] * bool(others)
-                said = ", ".join(filter(None, labels))
-                names[entry.identity] = short[model] + (f" ({said})" if said else "")
+                labels = [_label(key, entry.weights[key]) for key in weights if key in entry.weights]
+                way = [_label(key, entry.settings[key]) for key in settings if key in entry.settings]
+                explicit = _labelled(short[model], labels + (way or ["default"] * bool(others)))
+                names[entry.identity] = _labelled(short[model], labels) if usual else explicit, explicit
     return names
 
 
@@ -88,9 +96,11 @@ def _differing(settings: Iterable[Mapping[str, str]]) -> dict[str, None]:
     return dict.fromkeys(key for key in keys if len({one.get(key) for one in every}) > 1)
 
 
-def _label(key: str, value: str | None) -> str | None:
-    if value is None:
-        return None
+def _labelled(model: str, labels: Sequence[str]) -> str:
+    return f"{model} ({', '.join(labels)})" if labels else model
+
+
+def _label(key: str, value: str) -> str:
     return {"shots": f"{value}-shot", "precision": value, "dtype": value}.get(key, f"{key}={value}")
 
 

@@ -42,10 +42,14 @@ class Published:
 
 @dataclass
 class Measured:
-    """A run's items under one measure. `unusable` says why their mean is not a score, if it is not."""
+    """A run's items under one measure. `unusable` says why their mean is not a score, if it is not.
+
+    `published` is the run's own score, and `whole` that of the group that it is a subtask of.
+    """
 
     items: list[Item] = field(default_factory=list)
     published: Published | None = None
+    whole: Published | None = None
     lower_is_better: bool = False
     range: tuple[float, float] | None = None
     weighted: bool = False

@@ -6,23 +6,34 @@ from collections.abc import Mapping
 from typing import Any
 
 from auditor_adapters.runs.run import digest_of
+from auditor_adapters.table.layout import plain
 
-SECRET = re.compile(r"(^|_)(token|key|apikey|secret|password|auth|authorization|credentials?|headers?)$", re.IGNORECASE)
+SECRET = re.compile(r"token(?!s|iz)|key|secret|passw|auth|credential|header")
+# Arguments about a tokenizer's tokens only sound like secrets.
+NO_SECRET = re.compile(r"(bos|eos|pad|think|end|stop|prefix)_token|token_(limit|id)")
 # These change how fast a run is, or where, and not what it answers.
 OPERATIONAL = re.compile(
     r"device|batch|parallel|gpu|memory|cache_dir|offload|trust_remote|concurren|connections|retries|timeout|eager"
 )
 WEIGHTS = re.compile(r"revision|dtype|precision|peft|delta|lora|adapter|quant|gptq|gguf|load_in|subfolder")
-SHOWABLE = re.compile(r"[\w./+-]{1,200}")
+NAMED = re.compile(rf"{WEIGHTS.pattern}|effort|language|^(solver|chat|system|config)$")
+WORD_OR_PATH = re.compile(r"[\w./+-]{1,200}")
+NUMBER = re.compile(r"-?[\d.]{1,8}|true|false|none", re.IGNORECASE)
 
 
-def as_settings(arguments: Mapping[str, Any] | None, prefix: str = "") -> dict[str, str]:
-    """A value that is not a plain word or path is replaced by its digest, since it may hold a secret or a prompt."""
+def as_settings(arguments: Mapping[str, Any] | None) -> dict[str, str]:
+    """Numbers, and the values of keys that are known to be harmless, stay. Any other gives way to its digest."""
     settings = {}
     for key, value in (arguments or {}).items():
-        if value not in (None, "", {}, []) and not SECRET.search(key) and not OPERATIONAL.search(key):
-            text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
-            settings[prefix + key] = text if SHOWABLE.fullmatch(text) else "#" + digest_of("", text)[1:7]
+        name, text = plain(key), value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+        if (
+            value in (None, "", {}, [])
+            or OPERATIONAL.search(name)
+            or (SECRET.search(name) and not NO_SECRET.search(name))
+        ):
+            continue
+        harmless = NUMBER.fullmatch(text) or (NAMED.search(name) and WORD_OR_PATH.fullmatch(text))
+        settings[key] = text if harmless else "#" + digest_of("", text)[1:7]
     return settings
 
 

@@ -52,6 +52,8 @@ def plan(paths: Sequence[Path], request: Request) -> Plan:
     for file in files:
         if file in unknown and file.path in paths:
             raise SourceError(f"{file.name} is no harness's output, but other files given are. Audit it alone.")
+    if extra := [name for role, name in request.columns.items() if role != "cluster"]:
+        raise SourceError(f"A harness's output has no column {extra[0]!r}. Only a score table has columns to name.")
     from auditor_adapters.runs.assembly import plan_of
     from auditor_adapters.runs.run import Found
 

@@ -33,6 +33,8 @@ def plan(request: Request) -> Plan:
     results = [file for file in listed if lighteval.RESULTS.fullmatch(base_name(file))]
     for pattern, find_runs in ((lighteval.DETAILS, lighteval.find_runs), (lm_eval.SAMPLES, lm_eval.find_runs)):
         if details := [file for file in listed if pattern.fullmatch(base_name(file))]:
+            if address["config"] is not None:
+                raise SourceError(f"{repository.name} holds a harness's files. Choose with --benchmark, not :CONFIG.")
             # File by file, since `datasets` casts all of a task's runs to the first one's layout, and fails.
             fetch_all(results)
             found = find_runs([*details, *results], request)

@@ -1,7 +1,7 @@
-"""lm-evaluation-harness, run with --log_samples."""
+"""lm-evaluation-harness, run with --log_samples: which runs a folder holds, by its results files."""
 
+import json
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -13,19 +13,16 @@ from auditor_adapters.errors import SourceError, expecting
 from auditor_adapters.names import listing
 from auditor_adapters.provenance import Scoring
 from auditor_adapters.runs.naming import grouped
-from auditor_adapters.runs.run import Found, Measure, Measured, Published, Run, digest_of
+from auditor_adapters.runs.run import Found, Measure, Run
 from auditor_adapters.runs.settings import as_settings, split_weights
-from auditor_adapters.scores import Item
 from auditor_adapters.source import File, LocalFile, Request, base_name, folder_name
+from auditor_adapters.sources.lm_eval_samples import IFEVAL, Declared, read_samples
 
 NAME = "lm-eval"
 STAMP = r"\d{4}-\d\d-\d\dT\d\d[-:]\d\d[-:]\d\d(?:\.\d+)?"
 SAMPLES = re.compile(rf"samples_(?P<task>.+)_(?P<time>{STAMP})\.jsonl?")
 HUB_CACHE = re.compile(r"models--(.+?)--(.+?)[\\/]snapshots[\\/](\w+)[\\/]?$")
-ROW_FIELDS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
-CORPUS_AGGREGATIONS = {"perplexity", "weighted_perplexity", "bits_per_byte", "median", "f1", "matthews_corrcoef"}
-# The Open LLM Leaderboard's IFEval score, the mean of the two strict accuracies.
-IFEVAL = "strict_acc"
+PROMPT_FIELDS = ("description", "doc_to_text", "doc_to_target", "doc_to_choice", "generation_kwargs")
 
 
 def recognises(file: File, keys: set[str]) -> bool:
@@ -35,16 +32,13 @@ def recognises(file: File, keys: set[str]) -> bool:
 
 
 def find_runs(files: Sequence[File], request: Request) -> Found:
-    found = Found()
+    found, logged = Found(), []
     for own in grouped(files, folder_name).values():
         samples = [file for file in own if SAMPLES.fullmatch(base_name(file)) or file.name.endswith(".jsonl")]
         given = [Results(file) for file in own if file not in samples]
         beside = [Results(file) for file in _results_beside(own[0]) if file not in own]
-        used = set()
-        for file in samples:
-            results, task = _results_of(file, given + beside)
-            used.add((results, task))
-            found.runs.append(results.run(task, file, request))
+        logged += [(*_results_of(file, given + beside), file) for file in samples]
+        used = {(results, task) for results, task, _ in logged}
         for results in given:
             if unlogged := [task for task in results.tasks if (results, task) not in used]:
                 found.lacks(
@@ -52,6 +46,12 @@ def find_runs(files: Sequence[File], request: Request) -> Found:
                     f"{results.file.name} has only aggregate results for {listing(unlogged, 3)}. "
                     "To log their items, run lm_eval again with --log_samples and --output_path.",
                 )
+    grouping = [(results, task) for results, task, _ in logged if results.group(task)]
+    for results, task, file in logged:
+        # A subtask that was run by itself joins its group, preferably as a rerun of the same model's.
+        homes = [] if results.group(task) else [other for other, same in grouping if same == task]
+        home = max(homes, key=lambda other: other.way(task) == results.way(task), default=results)
+        found.runs.append(results.run(task, file, home, request))
     return found
 
 
@@ -79,12 +79,19 @@ class Results:
     def part(self, name: str, task: str) -> Any:
         return (self.content.get(name) or {}).get(task)
 
-    def run(self, task: str, file: File, request: Request) -> Run:
+    def way(self, task: str) -> tuple[Any, ...]:
+        """Who was run on a task, and how."""
+        with expecting(self.file.name, "lm-eval's results"):
+            return self._model(), self._task_settings([task])
+
+    def run(self, task: str, file: File, home: "Results", request: Request) -> Run:
+        """`home` is the results file that says which group the task is in."""
         with expecting(self.file.name, "lm-eval's results"):
             model, weights, settings = self._model()
-            group = self._group(task)
-            if (shots := self.part("n-shot", task)) is not None:
-                settings["shots"] = str(shots)
+            group = home.group(task)
+            # A group's subtasks share their settings, so that they stay one entry where one fixes its own shots.
+            with_group = group is not None and home.way(task) == self.way(task)
+            settings |= home._task_settings(home._leaves(group or "")) if with_group else self._task_settings([task])
             default = "category" if task == "leaderboard_mmlu_pro" else None
             cluster = request.columns.get("cluster", default)
             return Run(
@@ -92,14 +99,18 @@ class Results:
                 benchmark=group or task,
                 subtask=task.removeprefix(f"{group}_") if group else None,
                 file=file,
-                load=partial(read_samples, file, task, self, cluster),
+                load=partial(read_samples, file, self._declared(task), cluster),
                 weights=weights,
                 settings=settings,
                 time=re.sub(r"\D", "", self.time),
                 size=(self.part("n-samples", task) or {}).get("effective"),
-                scoring=self._scoring(group) if group else Scoring(cluster_noun="subjects" if default else "clusters"),
+                scoring=home._scoring(group) if group else Scoring(cluster_noun="subjects" if default else "clusters"),
                 metric=board_metric(task),
             )
+
+    def _declared(self, task: str) -> Declared:
+        config, directions = self.part("configs", task) or {}, self.part("higher_is_better", task) or {}
+        return Declared(config, self.scores(task), self.scores(self.group(task) or ""), directions)
 
     def _model(self) -> tuple[str, dict[str, str], dict[str, str]]:
         config = self.content.get("config") or {}
@@ -122,20 +133,36 @@ class Results:
         }
         return model, weights, settings | as_settings(prompting | _arguments(config.get("gen_kwargs")))
 
+    def _task_settings(self, tasks: Sequence[str]) -> dict[str, str]:
+        shots = [number for task in tasks if (number := self.part("n-shot", task)) is not None]
+        prompts = [[(self.part("configs", task) or {}).get(key) for key in PROMPT_FIELDS] for task in sorted(tasks)]
+        # A function is written with its address in memory.
+        prompt = re.sub(r" at 0x\w+", "", json.dumps(prompts, sort_keys=True))
+        return as_settings({"shots": max(shots, default=None), "prompt": prompt if any(map(any, prompts)) else None})
+
     def _children(self, group: str) -> list[str]:
         return [child for child in self.part("group_subtasks", group) or [] if child != group]
+
+    def _descendants(self, group: str) -> int:
+        return sum(1 + self._descendants(child) for child in self._children(group))
 
     def _leaves(self, group: str) -> list[str]:
         return [leaf for child in self._children(group) for leaf in self._leaves(child) or [child]]
 
-    def _group(self, task: str) -> str | None:
-        """The widest group around a task whose tasks are scored alike, and that has a score or no inner group."""
-        around = [group for group in self.content.get("group_subtasks") or {} if task in self._leaves(group)]
-        for group in sorted(around, key=lambda group: -len(self._leaves(group))):
-            alike = set.intersection(*(set(self.scores(leaf)) for leaf in self._leaves(group)))
-            if alike and (self.scores(group) or self._leaves(group) == self._children(group)):
-                return str(group)
-        return None
+    def group(self, task: str) -> str | None:
+        return self._groups.get(task)
+
+    @cached_property
+    def _groups(self) -> dict[str, str]:
+        """For each task, the widest group around it that is scored alike, and has a score or no inner group."""
+        groups: dict[str, str] = {}
+        with expecting(self.file.name, "lm-eval's results"):
+            for group in sorted(self.content.get("group_subtasks") or {}, key=self._descendants):
+                leaves = self._leaves(group)
+                alike = leaves and set.intersection(*(set(self.scores(leaf)) for leaf in leaves))
+                if alike and (self.scores(group) or leaves == self._children(group)):
+                    groups |= dict.fromkeys(leaves, group)
+        return groups
 
     def _scoring(self, group: str) -> Scoring:
         """The file does not say how a group is averaged, but its score shows it."""
@@ -154,80 +181,6 @@ def board_metric(task: str) -> str | None:
     """The Open LLM Leaderboard's own metric for one of its tasks."""
     metrics = {"ifeval": IFEVAL, "math": "exact_match", "mmlu": "acc"}
     return metrics.get(task.split("_")[1], "acc_norm") if task.startswith("leaderboard_") else None
-
-
-def read_samples(file: File, task: str, results: Results | None, cluster: str | None) -> dict[Measure, Measured]:
-    """Stream the rows. `cluster` names a field of the documents."""
-    config = (results and results.part("configs", task)) or {}
-    scores = results.scores(task) if results else {}
-    values: dict[Measure, list[tuple[Item, Any]]] = {}
-    seen: Counter[Any] = Counter()
-    with expecting(file.name, "lm-eval's samples"):
-        filters = [how["name"] for how in config.get("filter_list") or []]
-        filters = filters or list(dict.fromkeys(measure.filter for measure in scores)) or ["none"]
-        for row in jsonfiles.records(file):
-            # Before 0.4.7 a row does not name its filter, but each document's rows come in the filters' order.
-            turn, seen[row["doc_id"]] = seen[row["doc_id"]], seen[row["doc_id"]] + 1
-            how = row.get("filter") or filters[turn if turn < len(filters) else -1]
-            item = _item(row, cluster)
-            for metric in row.get("metrics") or [k for k in row if k not in ROW_FIELDS and not k.endswith("_hash")]:
-                values.setdefault(Measure(metric, how), []).append((item, row[metric]))
-        aggregations = {m.get("metric"): m.get("aggregation") for m in config.get("metric_list") or []}
-        directions = (results and results.part("higher_is_better", task)) or {}
-    measured = {}
-    for measure, rows in values.items():
-        found = measured[measure] = _measured(_without_repeats(file, rows))
-        found.published = Published.of(scores.get(measure))
-        found.lower_is_better = directions.get(measure.metric) is False
-        if str(aggregations.get(measure.metric)) in CORPUS_AGGREGATIONS:
-            found.unusable = f"it is aggregated as {aggregations[measure.metric]}"
-    return measured | _ifeval(measured)
-
-
-def _item(row: Mapping[str, Any], cluster: str | None) -> Item:
-    doc = row.get("doc") or {}
-    if "Record ID" in doc:
-        # GPQA shuffles its options into each document, and only this names the question.
-        digest: str | None = f"record:{doc['Record ID']}"
-    elif row.get("doc_hash"):
-        digest = f"doc:{row['doc_hash'][:16]}"
-    else:
-        digest = digest_of("fields", doc) if doc else None
-    subject = None if doc.get(cluster) is None else str(doc[cluster])
-    return Item(str(row["doc_id"]), None, digest, subject, question=digest)
-
-
-def _without_repeats(file: File, rows: Sequence[tuple[Item, Any]]) -> list[tuple[Item, Any]]:
-    """Several workers pad their shares with copies of a document. Other repeats are refused."""
-    first: dict[str, tuple[Item, Any]] = {}
-    for item, value in rows:
-        if repr(first.setdefault(item.id, (item, value))) != repr((item, value)):
-            raise SourceError(f"{file.name} has different rows for doc_id {item.id} under one filter. Run it again.")
-    return list(first.values())
-
-
-def _measured(rows: Sequence[tuple[Item, Any]]) -> Measured:
-    """Where a prompt has a list of yes and no, it stays one item, weighted so that the mean is that of all lists."""
-    measured = Measured()
-    if all(isinstance(value, list) and value and all(isinstance(x, bool) for x in value) for _, value in rows):
-        weight = len(rows) / sum(len(value) for _, value in rows)
-        measured.range, measured.weighted = (0, weight * max(len(value) for _, value in rows)), True
-        rows = [(item, weight * sum(value)) for item, value in rows]
-    for item, value in rows:
-        measured.add(item, value)
-    return measured
-
-
-def _ifeval(measured: Mapping[Measure, Measured]) -> dict[Measure, Measured]:
-    prompts, instructions = (measured.get(Measure(f"{level}_level_{IFEVAL}", "none")) for level in ("prompt", "inst"))
-    if not prompts or not instructions or not instructions.range or len(prompts.items) != len(instructions.items):
-        return {}
-    pairs = zip(prompts.items, instructions.items, strict=True)
-    both = Measured([p._replace(score=((p.score or 0) + (i.score or 0)) / 2) for p, i in pairs], weighted=True)
-    both.range = 0, (1 + instructions.range[1]) / 2
-    if prompts.published and instructions.published:
-        both.published = Published.of((prompts.published.score + instructions.published.score) / 2)
-    return {Measure(IFEVAL, "none"): both}
 
 
 def _arguments(given: str | Mapping[str, Any] | None) -> dict[str, Any]:

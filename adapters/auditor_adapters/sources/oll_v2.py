@@ -2,6 +2,7 @@
 
 from auditor_adapters.provenance import Provenance, Scoring
 from auditor_adapters.sources import lm_eval
+from auditor_adapters.sources.lm_eval_samples import IFEVAL, Declared, read_samples
 from auditor_adapters.sources.open_llm import Benchmark, Leaderboard
 
 USAGE = "oll-v2"
@@ -35,7 +36,7 @@ BOARD = Leaderboard(
     contents="open-llm-leaderboard/contents",
     details="open-llm-leaderboard/{}-details",
     benchmarks={
-        "ifeval": Benchmark("IFEval", "leaderboard_ifeval", lm_eval.IFEVAL, 541),
+        "ifeval": Benchmark("IFEval", "leaderboard_ifeval", IFEVAL, 541),
         "bbh": Benchmark("BBH", r"leaderboard_bbh_(\w+)", "acc_norm", 5761, _by_subtask(BBH_CHOICES)),
         "math": Benchmark(
             "MATH Lvl 5", r"leaderboard_math_(\w+)_hard", "exact_match", 1324, Scoring(cluster_noun="subjects")
@@ -49,7 +50,7 @@ BOARD = Leaderboard(
         ),
     },
     file_name=lm_eval.SAMPLES,
-    load=lambda file, task: lm_eval.read_samples(file, task, None, "category" if task.endswith("mmlu_pro") else None),
+    load=lambda file, task: read_samples(file, Declared(), "category" if task.endswith("mmlu_pro") else None),
     has_raw=True,
 )
 plan = BOARD.plan

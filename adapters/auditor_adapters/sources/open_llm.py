@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import takewhile
 from statistics import fmean
 from typing import Any
 
@@ -24,6 +25,7 @@ from auditor_adapters.sources.lighteval import RESULTS, digits
 Row = Mapping[str, Any]
 # The files of one benchmark that could be the run which the table shows.
 Attempt = list[Run]
+SMOKE_TEST = 10
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,11 @@ class Leaderboard:
         for own, attempts in in_parallel(partial(self._find, benchmarks=benchmarks), by_model.values()):
             found = Found.joined([found, own])
             candidates += attempts
-        files = list(dict.fromkeys(run.file for attempts in candidates for run in attempts[0]))
+        files = list(dict.fromkeys(run.file for _, attempts in candidates for run in attempts[0]))
 
         def settle() -> Found:
-            for attempts in candidates:
-                self._settle(attempts, found)
+            for row, attempts in candidates:
+                self._settle(row, attempts, found)
             return found
 
         # The names were chosen against the whole table, so they hold whichever models are pulled with them.
@@ -85,7 +87,9 @@ class Leaderboard:
         rows = list({(row["fullname"], row.get("Precision")): row for row in rows if row["fullname"]}.values())
         stored = {(entry.model, entry.weights.get("precision")): entry.name for entry in request.remembered}
         entries = name_entries([Entry("", row["fullname"], "", _weights(row), {}) for row in rows], (), {})
+        precisions = grouped(rows, lambda row: str(row["fullname"]))
         for row, entry in zip(rows, entries, strict=True):
+            row["precisions"] = precisions[entry.model]
             name = stored.get((entry.model, row.get("Precision")), entry.name)
             row["entry"] = replace(entry, name=request.rename.get(name, name))
         names = choose_entries([row["entry"] for row in rows], request.models, self.about.source)
@@ -96,14 +100,18 @@ class Leaderboard:
         ranked = [row for row in chosen if all(scores[id(row)])]
         ranked.sort(key=lambda row: (-fmean(s.score for s in scores[id(row)] if s), row["entry"].name))
         best = [row for row in ranked if not row.get("Flagged")][: request.best]
-        flagged = [row["entry"].name for row in ranked[: ranked.index(best[-1]) if best else 0] if row.get("Flagged")]
+        flagged = [
+            row["entry"].name
+            for row in takewhile(lambda row: not best or row is not best[-1], ranked)
+            if row.get("Flagged")
+        ]
         message = f"--best passes over {count(len(flagged), 'model')} that the board flagged: {listing(flagged, 3)}."
         return best, [Notice("flagged_models", message)] * bool(flagged)
 
     def _entries(self, rows: Sequence[Row], benchmarks: Sequence[str]) -> Iterator[Entry]:
         yield from (replace(row["entry"], task=name) for row in rows for name in benchmarks)
 
-    def _find(self, rows: Sequence[Row], benchmarks: Sequence[str]) -> tuple[Found, list[list[Attempt]]]:
+    def _find(self, rows: Sequence[Row], benchmarks: Sequence[str]) -> tuple[Found, list[tuple[Row, list[Attempt]]]]:
         """For each precision and benchmark, its attempts with the likeliest first. Only results files are fetched."""
         found, model = Found(), rows[0]["fullname"]
         try:
@@ -114,7 +122,7 @@ class Leaderboard:
             for row in rows:
                 for name in benchmarks:
                     if attempts := self._attempts(row, name, files):
-                        candidates.append(sorted(attempts, key=lambda a: not self._confirmed(a, results)))
+                        candidates.append((row, sorted(attempts, key=lambda a: not self._confirmed(a, results))))
                     else:
                         found.lacks(
                             "unavailable", f"{row['entry'].name} has no files for {name}. See {repository.page}"
@@ -128,9 +136,6 @@ class Leaderboard:
     def _attempts(self, row: Row, name: str, files: Sequence[File]) -> list[Attempt]:
         """Newest first. Subtasks may be spread over runs, so each is the newest that is no later than some run."""
         benchmark, runs = self.benchmarks[name], []
-        shown = (
-            Published.of(row[f"{benchmark.column} Raw"]) if self.has_raw else Published.of(row[benchmark.column], 100)
-        )
         for file in files:
             if (named := self.file_name.fullmatch(base_name(file))) and (
                 task := re.fullmatch(benchmark.tasks, named["task"])
@@ -146,7 +151,7 @@ class Leaderboard:
                         time=digits(named["time"]),
                         scoring=benchmark.scoring,
                         metric=benchmark.metric,
-                        shown=shown,
+                        shown=self._shown(row, benchmark),
                         displayed=Published.of(row[benchmark.column], 100) if self.has_raw else None,
                     )
                 )
@@ -172,32 +177,46 @@ class Leaderboard:
             return bool(attempt[0].shown and attempt[0].shown.agrees(fmean(scores)))
         return False
 
-    def _settle(self, attempts: Sequence[Attempt], found: Found) -> None:
-        """Take the first attempt that is whole and gives the table's score; failing that, the fullest."""
-        first = attempts[0][0]
-        benchmark, name = self.benchmarks[first.benchmark], first.model
-        tried = []
+    def _settle(self, row: Row, attempts: Sequence[Attempt], found: Found) -> None:
+        """Take the first attempt that is whole and gives the table's score; failing that, the fullest.
+
+        A smoke test, or the run of another precision, never stands in for the one that is missing.
+        """
+        first, name = attempts[0][0], row["entry"].name
+        benchmark = self.benchmarks[first.benchmark]
+        tried: list[tuple[int, bool, Attempt]] = []
+        others = [shown for other in row["precisions"] if other is not row and (shown := self._shown(other, benchmark))]
+        fault = "It has only smoke tests, or runs of another precision."
         for attempt in attempts:
             try:
                 measured = [(run, m) for run in attempt for key, m in run.load().items() if key.metric == run.metric]
             except SourceError as error:
-                found.lacks("unavailable", f"{name} is left out of {first.benchmark}. {error}")
-                return
+                fault = str(error).removesuffix(" Write it again, or remove it.")
+                if isinstance(error, UnavailableError):
+                    tried.clear()
+                    break
+                continue
             items = [item for run, one in measured for item in in_benchmark(run, one.items)]
-            score = recompute(items, benchmark.scoring)
-            agrees = first.shown is None or (score is not None and first.shown.agrees(score))
-            tried.append((min(len(items), benchmark.items), agrees, attempt))
-            if tried[-1][:2] == (benchmark.items, True):
+            if (score := recompute(items, benchmark.scoring)) is None:
+                fault = f"Its files have no {benchmark.metric}."
+                continue
+            agrees = first.shown is None or first.shown.agrees(score)
+            if agrees or not (len(items) <= SMOKE_TEST or any(shown.agrees(score) for shown in others)):
+                tried.append((min(len(items), benchmark.items), agrees, attempt))
+            if agrees and len(items) >= benchmark.items:
                 break
-        size, _, best = max(tried, key=lambda outcome: outcome[:2])
-        if not size:
-            found.lacks(
-                "unavailable", f"{name} is left out of {first.benchmark}: its files have no {benchmark.metric}."
-            )
+        if not tried:
+            found.lacks("unavailable", f"{name} is left out of {first.benchmark}. {fault}")
             return
+        size, _, best = max(tried, key=lambda outcome: outcome[:2])
         if size < benchmark.items:
             found.lacks("incomplete_run", f"{name} has {size:,} of the {benchmark.items:,} items of {first.benchmark}.")
         found.runs += best
+
+    def _shown(self, row: Row, benchmark: Benchmark) -> Published | None:
+        return (
+            Published.of(row[f"{benchmark.column} Raw"]) if self.has_raw else Published.of(row[benchmark.column], 100)
+        )
 
 
 def _weights(row: Row) -> dict[str, str]:
