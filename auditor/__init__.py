@@ -5,28 +5,73 @@
 1028
 """
 
-from auditor.api import audit, boards, export, pair, plan, pull
-from auditor.errors import AuditorError, InputError, OptionError, StoreError
+from typing import TYPE_CHECKING
+
+from auditor.api import audit, boards, compare, export, judge_alignment, label, pair, plan, pull
+from auditor.errors import AuditorError, DataError, InputError, OptionError, StoreError
+from auditor.judged.results import Alignment, Comparison, LabelPlan, Sheet
 from auditor.results import Audit, Boards, DryRun, Export, ModelResult, PairAudit, PairResult, Plan, Pull
 
+if TYPE_CHECKING:
+    from auditor.ppi import (
+        PPIOmnibusResult,
+        PPITestResult,
+        ppi_anova_rm,
+        ppi_f_oneway,
+        ppi_friedman,
+        ppi_kruskal,
+        ppi_mannwhitneyu,
+        ppi_ttest_ind,
+        ppi_ttest_rel,
+        ppi_wilcoxon,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        """The PPI tests bring NumPy and SciPy, which `--help` must not wait for."""
+        if name not in __all__:
+            raise AttributeError(f"module 'auditor' has no attribute {name!r}")
+        from auditor import ppi
+
+        return getattr(ppi, name)
+
+
 __all__ = [
+    "Alignment",
     "Audit",
     "AuditorError",
     "Boards",
+    "Comparison",
+    "DataError",
     "DryRun",
     "Export",
     "InputError",
+    "LabelPlan",
     "ModelResult",
     "OptionError",
+    "PPIOmnibusResult",
+    "PPITestResult",
     "PairAudit",
     "PairResult",
     "Plan",
     "Pull",
+    "Sheet",
     "StoreError",
     "audit",
     "boards",
+    "compare",
     "export",
+    "judge_alignment",
+    "label",
     "pair",
     "plan",
+    "ppi_anova_rm",
+    "ppi_f_oneway",
+    "ppi_friedman",
+    "ppi_kruskal",
+    "ppi_mannwhitneyu",
+    "ppi_ttest_ind",
+    "ppi_ttest_rel",
+    "ppi_wilcoxon",
     "pull",
 ]

@@ -5,15 +5,19 @@ from importlib import import_module
 from threading import Thread
 from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack, overload
 
-from auditor.errors import translated
+from auditor.errors import OptionError, translated
+from auditor.judged.options import AlignmentOptions, Choices, CompareOptions, SheetOptions
+from auditor.judged.results import Alignment, Comparison, LabelPlan, Sheet
 from auditor.options import (
     AuditOptions,
     Criteria,
     ExportOptions,
+    Names,
     PairOptions,
     PathLike,
     PullOptions,
     Reading,
+    listed,
     refuse_unknown,
 )
 from auditor.results import Audit, Boards, DryRun, Export, PairAudit, Plan, Pull
@@ -42,7 +46,8 @@ def audit(target: Target, **options: Unpack[AuditOptions]) -> Audit:
     board = _open_for_audit(target, reading)
     from auditor.engine.auditing import audit_board
 
-    return audit_board(board, reading, criteria)
+    with translated():
+        return audit_board(board, reading, criteria)
 
 
 def pair(target: Target, a: str, b: str, **options: Unpack[PairOptions]) -> PairAudit:
@@ -58,30 +63,100 @@ def pair(target: Target, a: str, b: str, **options: Unpack[PairOptions]) -> Pair
     board = _open_for_audit(target, reading)
     from auditor.engine.auditing import audit_pair
 
-    return audit_pair(board, str(a), str(b), reading, criteria)
+    with translated():
+        return audit_pair(board, str(a), str(b), reading, criteria)
 
 
+@overload
 def plan(
     p_a: float,
     p_b: float,
     rho: float,
     *,
     n: int | None = None,
+    alpha: float = ...,
+    power: float = ...,
+    comparisons: int = 1,
+) -> Plan: ...
+@overload
+def plan(*, labels: int, rho2: float, n: int, alpha: float = ..., power: float = ...) -> LabelPlan: ...
+def plan(
+    p_a: float | None = None,
+    p_b: float | None = None,
+    rho: float | None = None,
+    *,
+    n: int | None = None,
     alpha: float = Criteria.alpha,
     power: float = Criteria.power,
     comparisons: int = 1,
-) -> Plan:
+    labels: int | None = None,
+    rho2: float | None = None,
+) -> Plan | LabelPlan:
     """The items needed to tell accuracies `p_a` and `p_b` apart, where the two scores correlate by `rho`.
 
     With `n`, also what that many items can detect. `comparisons` applies Bonferroni's correction.
+    With `labels`, `rho2` and `n` instead: what that many human labels buy among `n` judged items.
 
     >>> sizes = plan(0.65, 0.60, 0.30)
     >>> sizes.n_star, sizes.connor_n_star, sizes.shortcut_n
     (1028, 1034, 515)
     """
-    from auditor.engine.planning import plan_size
+    if p_a is not None and p_b is not None and rho is not None and (labels, rho2) == (None, None):
+        from auditor.engine.planning import plan_size
 
-    return plan_size(p_a, p_b, rho, n=n, alpha=alpha, power=power, comparisons=comparisons)
+        return plan_size(p_a, p_b, rho, n=n, alpha=alpha, power=power, comparisons=comparisons)
+    if (
+        labels is not None
+        and rho2 is not None
+        and n is not None
+        and (p_a, p_b, rho, comparisons) == (None, None, None, 1)
+    ):
+        from auditor.judged.labelling import plan_labels
+
+        return plan_labels(labels, rho2, n, alpha, power)
+    raise OptionError("To size a benchmark give --p-a, --p-b and --rho. To plan labels give --labels, --rho2 and --n.")
+
+
+def compare(target: Target, **options: Unpack[CompareOptions]) -> Comparison:
+    """Compare a few models with methods that hold on few items. The result says which were chosen, and why.
+
+    With `human`, a column of labels on a random few items, or `labels`, a filled-in sheet, the scores are a
+    judge's and every figure is corrected for its bias. The options are those of `auditor compare`.
+    """
+    from auditor.judged.comparing import compare_models
+
+    refuse_unknown(options, CompareOptions)
+    with translated():
+        return compare_models(target, Reading.of(options), Choices.of(options))
+
+
+def judge_alignment(target: Target, **options: Unpack[AlignmentOptions]) -> Alignment:
+    """How well a judge follows the labels in `human` or `labels`: agreement, bias, and what the labels are worth."""
+    from auditor.judged.aligning import align_judge
+
+    refuse_unknown(options, AlignmentOptions)
+    with translated():
+        return align_judge(target, Reading.of(options), Choices.of(options))
+
+
+def label(
+    target: Target,
+    output: PathLike = "labels.csv",
+    *,
+    n: int = 30,
+    show: Names = (),
+    seed: int = 0,
+    **options: Unpack[SheetOptions],
+) -> Sheet:
+    """Write a sheet of `n` random items, with a row for each model, for people to label.
+
+    It has the columns in `show`, and neither the model nor the judge's score. Read it back with `labels=`.
+    """
+    from auditor.judged.labelling import make_sheet
+
+    refuse_unknown(options, SheetOptions)
+    with translated():
+        return make_sheet(target, output, n, listed(show), seed, Reading.of(options))
 
 
 @overload

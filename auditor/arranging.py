@@ -6,14 +6,14 @@ from auditor.board import check_named
 from auditor.errors import InputError
 from auditor.options import Reading
 from auditor.results import OVERALL
-from auditor_adapters.names import choose
-from auditor_adapters.provenance import Provenance, Scoring
+from auditor_adapters.names import choose, count
+from auditor_adapters.provenance import Notice, Provenance, Scoring
 from auditor_adapters.scores import Scores
 from auditor_adapters.sql import literal
 
 
 def arrange(scores: Scores, provenance: Provenance, reading: Reading, where: str) -> Provenance:
-    """Apply --rename, --group, --benchmark and --models. The result's `scoring` has the benchmarks that are left."""
+    """Apply --rename, --group, --labels, --benchmark and --models. `scoring` keeps the benchmarks that are left."""
     if reading.rename:
         check_named("--rename", list(reading.rename), scores.distinct("model"), "model")
         cases = " ".join(f"when {literal(old)} then {literal(new)}" for old, new in reading.rename.items())
@@ -21,6 +21,8 @@ def arrange(scores: Scores, provenance: Provenance, reading: Reading, where: str
     scoring = dict(provenance.scoring)
     for group, pattern in reading.group.items():
         scoring = _group(scores, scoring, group, choose(sorted(scoring), [pattern], "benchmark", where))
+    if reading.judged:
+        provenance = _with_labels(scores, provenance, reading, where)
     chosen = choose_benchmarks(sorted(scoring), reading, where)
     if reading.benchmark:
         scores.keep(one_of("benchmark", chosen))
@@ -28,6 +30,28 @@ def arrange(scores: Scores, provenance: Provenance, reading: Reading, where: str
     if not reading.models:
         return provenance
     return keep_models(scores, provenance, choose(scores.distinct("model"), reading.models, "model", where))
+
+
+def _with_labels(scores: Scores, provenance: Provenance, reading: Reading, where: str) -> Provenance:
+    """Sheets are joined before anything is narrowed, so that all their rows can be checked."""
+    notices = [notice for notice in provenance.notices if notice.code != "labels_unused"]
+    if reading.labels:
+        from auditor.judged.sheets import join_labels
+
+        notices += join_labels(scores, reading.labels, where, rejudged=reading.rejudged)
+    [(labels, unjudged, repeated)] = scores.fetch(
+        """select count(human), count(human) filter (score is null),
+        count(human) - count(distinct (benchmark, model, level, item)) filter (human is not null) from scores"""
+    )
+    if not labels:
+        raise InputError(f"{where} has no human label. Draw a sheet with `auditor label`, and have it filled in.")
+    if unjudged:
+        notices.append(
+            Notice("unused_labels", f"{count(unjudged, 'label is', 'labels are')} beside a blank score, and not used.")
+        )
+    if repeated:
+        notices.append(Notice("labels_averaged", "Where several runs of an item have labels, those are averaged."))
+    return replace(provenance, notices=tuple(notices), human=reading.columns.get("human", "human"))
 
 
 def keep_models(scores: Scores, provenance: Provenance, models: list[str]) -> Provenance:

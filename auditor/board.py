@@ -31,6 +31,8 @@ class Benchmark:
     scoring: Scoring
     tally: Tally
     run_noise: Floats | None
+    # The judge's scores and the human labels, as models x items.
+    judged: tuple[Floats, Floats] | None = None
 
     @property
     def items(self) -> int:
@@ -96,8 +98,8 @@ def check_scoring(where: str, name: str, scoring: Scoring, extremes: tuple[float
     place = where if name == UNNAMED else f"{where}, benchmark {name!r}"
     if scoring.range and not scoring.range[0] <= extremes[0] <= extremes[1] <= scoring.range[1]:
         raise InputError(
-            f"{place}: the scores run from {extremes[0]:g} to {extremes[1]:g}, outside the range "
-            f"{scoring.range[0]:g} to {scoring.range[1]:g}. Correct the scores or --range."
+            f"{place}: the scores or labels run from {extremes[0]:g} to {extremes[1]:g}, outside the range "
+            f"{scoring.range[0]:g} to {scoring.range[1]:g}. Correct them, or --range."
         )
     shares = scoring.weighted or known_range(scoring, extremes) == UNIT_RANGE
     if scoring.chance and (scoring.lower_is_better or not shares):

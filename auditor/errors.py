@@ -14,6 +14,10 @@ class InputError(AuditorError):
     """A file, board or model cannot be found or used."""
 
 
+class DataError(InputError, ValueError):
+    """Scores or labels cannot be analysed as was asked, such as when there are too few labels."""
+
+
 class StoreError(AuditorError):
     """The store cannot be opened or written."""
 
@@ -24,11 +28,15 @@ class OptionError(AuditorError, ValueError):
 
 @contextmanager
 def translated() -> Iterator[None]:
-    """Turn the errors of sources and of the file system into this package's own."""
+    """Turn the errors of sources, of the statistics and of the file system into this package's own."""
+    from auditor_stats import inputs
+
     try:
         yield
     except SourceError as error:
         raise InputError(str(error)) from error
+    except inputs.InputError as error:
+        raise DataError(str(error)) from error
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         raise InputError(f"{place}{error.strerror or error}.") from error

@@ -71,8 +71,10 @@ def write_export(board: Board, output: PathLike) -> Export:
 def read_export(path: Path, name: str, kind: SourceKind, reading: Reading) -> Board:
     with _opened(path) as (archive, manifest):
         policy = manifest["missing"]
-        if reading.group or reading.missing not in (None, policy):
-            option = "--group" if reading.group else f"--missing {reading.missing}"
+        if reading.group or reading.judged or reading.missing not in (None, policy):
+            option = (
+                "--group" if reading.group else "human labels" if reading.judged else f"--missing {reading.missing}"
+            )
             raise InputError(f"{name} holds sums and no items, so it cannot take {option}. Audit its table.")
         provenance = Provenance.from_dict(manifest["provenance"])
         numbers = {entry["name"]: number for number, entry in enumerate(manifest["benchmarks"])}

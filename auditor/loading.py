@@ -21,7 +21,7 @@ def load_board(scores: Scores, provenance: Provenance, source: Source, reading: 
     benchmarks, notices = [], list(provenance.notices)
     for name, default in provenance.scoring.items():
         scoring = chosen_scoring(name, default, reading)
-        matrix = read_matrix(scores, name, where)
+        matrix = read_matrix(scores, name, where, labelled=reading.judged)
         check_scoring(where, name, scoring, matrix.extremes)
         worst = _worst_score(scoring, matrix, where) if policy == "wrong" else None
         if matrix.blanks and worst is not None:
@@ -79,7 +79,8 @@ def _tallied(name: str, matrix: ScoreMatrix, scoring: Scoring) -> Benchmark:
     sizes = matrix.cluster_sizes
     tally = ItemTally(matrix.values, sizes)
     noise = None if matrix.noise is None else _cluster_means(matrix.noise, matrix)
-    return Benchmark(name, matrix.models, matrix.clusters, sizes, matrix.extremes, scoring, tally, noise)
+    judged = None if matrix.human is None else (matrix.values.astype(float), matrix.human)
+    return Benchmark(name, matrix.models, matrix.clusters, sizes, matrix.extremes, scoring, tally, noise, judged)
 
 
 def _cluster_means(values: Floats, matrix: ScoreMatrix) -> Floats:

@@ -20,7 +20,7 @@ LARGEST_SCORE = 1e60
 class ScoreMatrix:
     """One benchmark's scores, with NaN for a missing item. Columns are ordered by cluster and then by id.
 
-    `noise` is the sampling variance of each score, where items were run more than once.
+    `noise` is the sampling variance of each score, where items were run more than once. `human` has the labels.
     """
 
     models: tuple[str, ...]
@@ -30,6 +30,7 @@ class ScoreMatrix:
     noise: Floats | None
     extremes: tuple[float, float]
     blanks: int
+    human: Floats | None = None
 
     @property
     def cluster_sizes(self) -> Ints:
@@ -37,8 +38,8 @@ class ScoreMatrix:
 
     def of_models(self, keep: Bools) -> "ScoreMatrix":
         models = tuple(model for model, kept in zip(self.models, keep, strict=True) if kept)
-        noise = None if self.noise is None else self.noise[keep]
-        return replace(self, models=models, values=self.values[keep], noise=noise)
+        noise, human = (None if table is None else table[keep] for table in (self.noise, self.human))
+        return replace(self, models=models, values=self.values[keep], noise=noise, human=human)
 
     def of_items(self, keep: Bools) -> "ScoreMatrix":
         left, cluster_of = np.unique(self.cluster_of[keep], return_inverse=True)
@@ -48,10 +49,13 @@ class ScoreMatrix:
             cluster_of=cluster_of,
             values=self.values[:, keep],
             noise=None if self.noise is None else self.noise[:, keep],
+            human=None if self.human is None else self.human[:, keep],
         )
 
 
-def read_matrix(scores: Scores, benchmark: str, where: str, *, blank_as: float | None = None) -> ScoreMatrix:
+def read_matrix(
+    scores: Scores, benchmark: str, where: str, *, blank_as: float | None = None, labelled: bool = False
+) -> ScoreMatrix:
     """Read one benchmark, refusing a repeated score and an item that is not in exactly one cluster.
 
     `blank_as` fills blank runs, which would otherwise leave their item's mean.
@@ -64,7 +68,7 @@ def read_matrix(scores: Scores, benchmark: str, where: str, *, blank_as: float |
         _number(scores, "run", rows)
     cells = scores.connection.execute(
         f"""select model_ids.id * {items} + item_ids.id as cell, coalesce(score, 'nan') as score
-        {", run_ids.id as run" if runs > 1 else ""}
+        {", run_ids.id as run" if runs > 1 else ""} {", coalesce(human, 'nan') as human" if labelled else ""}
         from {rows} s join model_ids using (model) join item_ids using (item)
         {"join run_ids on s.run is not distinct from run_ids.run" if runs > 1 else ""}"""
     ).fetchnumpy()
@@ -72,17 +76,27 @@ def read_matrix(scores: Scores, benchmark: str, where: str, *, blank_as: float |
     if _has_repeat(cell * runs + np.asarray(cells["run"]) if runs > 1 else cell, models * items * runs):
         raise scores.repeat_error()
 
-    blank = np.isnan(score)
-    if blank.all():
-        raise InputError(f"{where}: every score{benchmark and f' of {benchmark!r}'} is blank. Fill them in.")
-    extremes = float(np.nanmin(score)), float(np.nanmax(score))
-    if max(map(abs, extremes)) > LARGEST_SCORE:
-        raise InputError(f"{where}: a score of {max(extremes, key=abs):g} is too large to use. Rescale them.")
+    blank, extremes, human = np.isnan(score), check_scores(score, where, benchmark), None
+    if labelled:
+        labels = np.where(blank, np.nan, cells["human"])
+        human = _fill(cell, labels, (models, items), repeated=runs > 1)[0].astype(float)
+        # Ratings from 1 to 5 are not shares, even if the judge only ever gave 1.
+        extremes = check_scores(np.append(labels, extremes), where, benchmark)
     if blank_as is not None:
         score = np.where(blank, blank_as, score)
     values, noise = _fill(cell, score, (models, items), repeated=runs > 1)
     names = tuple(name for (name,) in scores.fetch("select model from model_ids order by id"))
-    return ScoreMatrix(names, clusters, cluster_of, values, noise, extremes, int(blank.sum()))
+    return ScoreMatrix(names, clusters, cluster_of, values, noise, extremes, int(blank.sum()), human)
+
+
+def check_scores(score: Floats, where: str, benchmark: str) -> tuple[float, float]:
+    """The lowest and highest score, if there is one and it can be computed with."""
+    if np.isnan(score).all():
+        raise InputError(f"{where}: every score{benchmark and f' of {benchmark!r}'} is blank. Fill them in.")
+    extremes = float(np.nanmin(score)), float(np.nanmax(score))
+    if max(map(abs, extremes)) > LARGEST_SCORE:
+        raise InputError(f"{where}: a score of {max(extremes, key=abs):g} is too large to use. Rescale them.")
+    return extremes
 
 
 def _number(scores: Scores, columns: str, rows: str) -> int:

@@ -12,6 +12,7 @@ from auditor.errors import OptionError
 from auditor_adapters.names import suggest
 from auditor_adapters.provenance import Average, Entry
 from auditor_adapters.source import Match, Request
+from auditor_adapters.table.layout import FACT
 
 Correction = Literal["holm", "bonferroni", "bh"]
 FamilyChoice = Literal["board", "shown"]
@@ -25,8 +26,8 @@ Names = str | Sequence[str]
 PathLike = str | os.PathLike[str]
 
 
-class ReadOptions(TypedDict, total=False):
-    """How a target is read and scored, and which part of it is taken."""
+class SourceOptions(TypedDict, total=False):
+    """How a target is read, and which part of it is taken."""
 
     model_column: str | None
     item_column: str | None
@@ -36,8 +37,6 @@ class ReadOptions(TypedDict, total=False):
     benchmark_column: str | None
     range: tuple[float, float] | None
     lower_is_better: bool | None
-    average: Average | None
-    chance: float | Names | Mapping[str, float]
     rename: Names | Mapping[str, str]
     group: Names | Mapping[str, str]
     models: Names
@@ -49,7 +48,18 @@ class ReadOptions(TypedDict, total=False):
     db: PathLike | None
 
 
-class PullOptions(ReadOptions, total=False):
+class ReadOptions(SourceOptions, total=False):
+    average: Average | None
+    chance: float | Names | Mapping[str, float]
+
+
+class LabelOptions(TypedDict, total=False):
+    human: str | None
+    labels: PathLike | Sequence[PathLike] | None
+    rejudged: bool
+
+
+class PullOptions(ReadOptions, LabelOptions, total=False):
     best: int | None
 
 
@@ -57,7 +67,7 @@ class ExportOptions(ReadOptions, total=False):
     missing: Missing | None
 
 
-class PairOptions(ExportOptions, total=False):
+class PairOptions(ExportOptions, LabelOptions, total=False):
     alpha: float
     power: float
     correction: Correction
@@ -65,6 +75,7 @@ class PairOptions(ExportOptions, total=False):
     lenses: Names | None
     min_gap: float | None
     seed: int
+    guard: bool
 
 
 class AuditOptions(PairOptions, total=False):
@@ -93,15 +104,29 @@ class Reading:
     match: Match | None = None
     items: PathLike | None = None
     best: int | None = None
+    labels: tuple[PathLike, ...] = ()
+    rejudged: bool = False
+    # Other columns to carry along.
+    facts: tuple[str, ...] = ()
     missing: Missing | None = None
     db: PathLike | None = None
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Reading":
         get = options.get
+        named = {role: get(f"{role}_column") for role in ROLES}
+        named |= {"human": get("human"), "level": get("by"), "second": get("pareto")}
+        sheets = [options["labels"]] if isinstance(get("labels"), str | os.PathLike) else get("labels") or ()
+        if named["human"] and sheets:
+            raise OptionError("Give the labels either as a column, with --human, or as sheets, with --labels.")
+        if (named["human"] or sheets) and get("missing") == "wrong":
+            raise OptionError("--missing wrong makes scores that no label can correct. Use --missing common.")
         return cls(
-            columns={role: str(name) for role in ROLES if (name := get(f"{role}_column")) is not None},
-            range=_range(get("range")),
+            columns={role: str(name) for role, name in named.items() if name is not None},
+            labels=tuple(sheets),
+            rejudged=bool(yes_or_no("rejudged", get("rejudged"))),
+            facts=listed(get("check")),
+            range=checked_range(get("range")),
             lower_is_better=yes_or_no("lower_is_better", get("lower_is_better")),
             average=get("average") and one_of("average", options["average"], get_args(Average)),
             chance=_chance(get("chance")),
@@ -118,17 +143,22 @@ class Reading:
             db=get("db"),
         )
 
+    @property
+    def judged(self) -> bool:
+        return bool(self.labels) or "human" in self.columns
+
     def request(self, argument: str = "", remembered: Sequence[Entry] = ()) -> Request:
         """What a source needs of these options. It knows a --group only as the pattern of its members."""
-        wanted = [part.strip() for entry in self.benchmark for part in entry.split(",")]
         return Request(
             argument=argument,
             models=self.models,
-            benchmarks=[self.group.get(name, name) for name in wanted] if self.group else self.benchmark,
+            benchmarks=[self.group.get(name, name) for name in listed(self.benchmark)]
+            if self.group
+            else self.benchmark,
             best=self.best,
             metrics=[(self.group.get(benchmark, benchmark), name) for benchmark, name in self.metric],
             filters=[(self.group.get(benchmark, benchmark), name) for benchmark, name in self.filter],
-            columns=self.columns,
+            columns={**self.columns, **{f"{FACT}{i}": name for i, name in enumerate(self.facts)}},
             rename=self.rename,
             match=self.match,
             items=Path(self.items) if self.items else None,
@@ -148,6 +178,7 @@ class Criteria:
     lenses: tuple[Lens, ...] | None = None
     min_gap: float | None = None
     seed: int = 0
+    guard: bool = True
     top: int = 10
     pairs: PairsChoice = "adjacent"
 
@@ -166,6 +197,7 @@ class Criteria:
             given["min_gap"] = number("min_gap", given["min_gap"])
             if given["min_gap"] <= 0:
                 raise OptionError("--min-gap must be above 0. It is in score units: 0.01 is one point.")
+        given["guard"] = yes_or_no("guard", given["guard"])
         given["lenses"] = _lenses(given["lenses"])
         return cls(**given)
 
@@ -221,6 +253,11 @@ def names(value: Names | None) -> tuple[str, ...]:
     return () if value is None else (str(value),) if isinstance(value, str | Real) else tuple(map(str, value))
 
 
+def listed(value: Names | None) -> tuple[str, ...]:
+    """Names that are repeated, or have commas between."""
+    return tuple(dict.fromkeys(part.strip() for entry in names(value) for part in entry.split(",") if part.strip()))
+
+
 def assignments(name: str, value: Names | Mapping[str, Any] | None, form: str) -> dict[str, str]:
     """Read 'KEY=VALUE' entries, or a mapping. Where the form is '[KEY=]VALUE', a bare value has the key ''."""
     if isinstance(value, Mapping):
@@ -241,12 +278,12 @@ def _choices(name: str, value: Names | Mapping[str, str] | None) -> tuple[tuple[
     return tuple(pair for entry in entries for pair in assignments(name, entry, "[BENCHMARK=]NAME").items())
 
 
-def _range(value: Sequence[float] | None) -> tuple[float, float] | None:
+def checked_range(value: Sequence[float] | None, name: str = "range") -> tuple[float, float] | None:
     if value is None:
         return None
-    ends = [number("range", end) for end in value] if isinstance(value, Iterable) else []
+    ends = [number(name, end) for end in value] if isinstance(value, Iterable) else []
     if len(ends) != 2 or ends[0] >= ends[1]:
-        raise OptionError("--range takes the lowest possible score and then the highest, such as 1 5.")
+        raise OptionError(f"{flag(name)} takes the lowest possible score and then the highest, such as 1 5.")
     return ends[0], ends[1]
 
 
@@ -262,6 +299,6 @@ def _chance(value: Any) -> dict[str, float]:
 
 
 def _lenses(value: Names | None) -> tuple[Lens, ...] | None:
-    chosen = {one_of("lenses", part.strip(), LENSES) for entry in names(value) for part in entry.split(",")}
+    chosen = {one_of("lenses", lens, LENSES) for lens in listed(value)}
     # The fixed lens is what tells fragile from unresolved, so it always takes part.
     return tuple(lens for lens in LENSES if lens in chosen or lens == "fixed") if chosen else None

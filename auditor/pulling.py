@@ -10,7 +10,7 @@ from auditor.arranging import keep_models
 from auditor.board import Board
 from auditor.errors import InputError, OptionError
 from auditor.loading import load_board
-from auditor.options import Reading
+from auditor.options import Criteria, Reading
 from auditor.results import OVERALL, DryRun, PlannedFile, Pull
 from auditor.store.database import Store, store_path
 from auditor.targets import as_paths, not_found, plan_local, read_plan
@@ -78,7 +78,7 @@ def _remembered(board: str | None, reading: Reading) -> tuple[Entry, ...]:
 def _best(board: Board, count: int) -> list[str]:
     from auditor.engine.auditing import rankings_of
 
-    rankings, _ = rankings_of(board)
+    rankings, _ = rankings_of(board, Criteria())
     if len(rankings) > 1 and rankings[0].name != OVERALL:
         raise InputError("--best needs one ranking, and these benchmarks have no overall one. Choose a --benchmark.")
     return [rankings[0].models[i] for i in rankings[0].order[:count]]

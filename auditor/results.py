@@ -40,6 +40,9 @@ class ModelResult:
     rank_high: int
     se: float | None
     displayed_score: float | None
+    n_labels: int | None
+    raw_score: float | None
+    raw_rank: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +99,10 @@ class PairResult:
     min_gap_n_star: int | None
     run_noise_share: float | None
     many_runs_n_star: int | None
+    n_labels: int | None
+    labels_needed: int | None
+    raw_gap: float | None
+    raw_p_value: float | None
 
 
 @dataclass(frozen=True)
@@ -169,7 +176,7 @@ class BenchmarkResult:
     range: tuple[float, float] | None
     lower_is_better: bool
     in_points: bool
-    test: Literal["mcnemar-mid-p", "t"]
+    test: Literal["mcnemar-mid-p", "t", "ppi-t"]
     family_size: int
     summary: Summary
     cluster_sensitivity: Sensitivity | None
@@ -219,6 +226,7 @@ class Settings:
     lenses: tuple[Lens, ...] | None
     min_gap: float | None
     seed: int
+    guard: bool
     top: int
     pairs: PairsChoice
     average: Average | None
@@ -391,6 +399,7 @@ def field_types(row_type: type) -> dict[str, type]:
     return {
         f.name: next((t for t in (bool, int, float) if t in (hints[f.name], *get_args(hints[f.name]))), str)
         for f in fields(row_type)
+        if f.name != "warnings"
     }
 
 

@@ -1,10 +1,11 @@
 """What a TARGET names: a DataFrame, files, an export, a stored board or a shipped one."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from auditor.arranging import arrange
 from auditor.board import Board
@@ -12,28 +13,53 @@ from auditor.errors import InputError, OptionError
 from auditor.exports import describe_export, is_export, read_export, shipped
 from auditor.loading import load_board
 from auditor.options import PathLike, Reading, flag
-from auditor.results import Boards, Source, SourceEntry
+from auditor.results import Boards, Source, SourceEntry, SourceKind
 from auditor.store.database import Store, store_path
 from auditor_adapters.errors import SourceError
 from auditor_adapters.names import listing, nearest, quoted
-from auditor_adapters.provenance import Provenance
+from auditor_adapters.provenance import Notice, Provenance
 from auditor_adapters.scores import Scores
 from auditor_adapters.source import Plan, Request
 from auditor_adapters.sources import disk
+from auditor_adapters.table.layout import FLAGS, plain
 from auditor_adapters.table.reader import FRAME, plan_frame
+
+Items = tuple[Scores, Provenance, Source]
 
 
 def open_board(target: Any, reading: Reading) -> Board:
+    with Scores() as scores:
+        found = _find(target, scores, reading)
+        if isinstance(found, _Export):
+            refuse_file_options(reading, found.name)
+            return read_export(found.path, found.name, found.kind, reading)
+        return load_board(scores, *found, reading)
+
+
+@contextmanager
+def open_items(target: Any, reading: Reading) -> Iterator[Items]:
+    """For what needs each item's score, which an export lacks."""
+    with Scores() as scores:
+        found = _find(target, scores, reading)
+        if isinstance(found, _Export):
+            raise InputError(f"{found.name} holds sums and no items. Give its table, or use `auditor audit`.")
+        yield scores, *found
+
+
+class _Export(NamedTuple):
+    path: Path
+    name: str
+    kind: SourceKind
+
+
+def _find(target: Any, scores: Scores, reading: Reading) -> tuple[Provenance, Source] | _Export:
     """A path that exists comes first, then a stored board, then a shipped one."""
     paths = as_paths(target)
-    with Scores() as scores:
-        if paths is not None and len(paths) == 1 and not paths[0].exists():
-            return _open_named(str(paths[0]), scores, reading)
-        if paths is not None and len(paths) == 1 and is_export(paths[0]):
-            refuse_file_options(reading, str(paths[0]))
-            return read_export(paths[0], str(paths[0]), "export", reading)
-        plan, name = plan_local(target, reading.request())
-        return load_board(scores, *read_plan(plan, name, scores, reading), reading)
+    if paths is not None and len(paths) == 1 and not paths[0].exists():
+        return _find_named(str(paths[0]), scores, reading)
+    if paths is not None and len(paths) == 1 and is_export(paths[0]):
+        return _Export(paths[0], str(paths[0]), "export")
+    return read_plan(*plan_local(target, reading.request()), scores, reading)
 
 
 def plan_local(target: Any, request: Request) -> tuple[Plan, str]:
@@ -84,15 +110,23 @@ def as_paths(target: Any) -> list[Path] | None:
 
 
 def refuse_file_options(reading: Reading, name: str) -> None:
-    given = [f"{role}_column" for role in reading.columns]
-    given += [option for option in ("metric", "filter", "match", "items") if getattr(reading, option)]
+    given = [FLAGS.get(role, f"--{role}-column") for role in reading.columns if role != "human"]
+    given += [flag(option) for option in ("metric", "filter", "match", "items") if getattr(reading, option)]
+    given += ["its other columns"] * bool(reading.facts)
     if given:
-        raise InputError(
-            f"{name} is a snapshot, whose scores were chosen when it was made. Leave out {flag(given[0])}."
-        )
+        raise InputError(f"{name} is a snapshot, whose scores were chosen when it was made. Leave out {given[0]}.")
 
 
-def _open_named(target: str, scores: Scores, reading: Reading) -> Board:
+def _stored_labels(provenance: Provenance, name: str, reading: Reading) -> Provenance:
+    asked, stored = reading.columns.get("human"), provenance.human
+    if asked is not None and plain(asked) != plain(stored or ""):
+        fix = f"Its labels are --human {stored}." if stored else "Pull it again with --human or --labels."
+        raise InputError(f"{name} was stored with no human labels called {asked!r}. {fix}")
+    message = f"These are the judge's raw scores. To correct them by the stored labels, add --human {stored}."
+    return replace(provenance, notices=provenance.notices + (Notice("labels_unused", message),) * bool(stored))
+
+
+def _find_named(target: str, scores: Scores, reading: Reading) -> tuple[Provenance, Source] | _Export:
     name, at, snapshot = target.partition("@")
     path = store_path(reading.db)
     # A missing file is no reason to open the store.
@@ -101,15 +135,12 @@ def _open_named(target: str, scores: Scores, reading: Reading) -> Board:
     if store and name in stored:
         refuse_file_options(reading, name)
         entry, provenance = store.read(name, snapshot if at else None)
-        provenance = arrange(scores, provenance, reading, name)
-        return load_board(
-            scores, provenance, Source.of(provenance, name, "stored", entry.snapshot, entry.taken_at), reading
-        )
+        provenance = arrange(scores, _stored_labels(provenance, name, reading), reading, name)
+        return provenance, Source.of(provenance, name, "stored", entry.snapshot, entry.taken_at)
     if name in shipped():
         if at:
             raise InputError(f"{name} is a shipped snapshot, which has no history. Leave out @{snapshot}.")
-        refuse_file_options(reading, name)
-        return read_export(shipped()[name], name, "shipped", reading)
+        return _Export(shipped()[name], name, "shipped")
     from auditor_adapters.registry import source_names, split_location
 
     if (source := split_location(target)[0]) in source_names():

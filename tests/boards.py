@@ -48,6 +48,16 @@ def random_board(seed, kind="binary", models=5, items=120, clusters=6, missing=0
     return table(rows, cluster if clusters else None, **constant)
 
 
+def judged_board(seed=0, skill=(0.4, 0, -0.4), bias=(0, 0, 0), items=300, labels=60):
+    """Simulated ratings from 1 to 5: a judge's on every item, and a person's on a random few."""
+    random = np.random.default_rng(seed)
+    shape = len(skill), items
+    quality = 3 + np.array(skill)[:, None] + random.normal(0, 0.5, items) + random.normal(0, 0.7, shape)
+    judge = quality + np.array(bias)[:, None] + random.normal(0, 0.3, shape)
+    human = np.where(random.permutation(items) < labels, np.clip(np.round(quality), 1, 5), np.nan)
+    return table({f"m{i}": np.clip(np.round(row), 1, 5) for i, row in enumerate(judge)}).assign(human=human.ravel())
+
+
 def write(name, content):
     path = Path(name)
     path.parent.mkdir(parents=True, exist_ok=True)

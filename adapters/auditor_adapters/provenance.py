@@ -88,6 +88,8 @@ class Provenance:
     partial: bool = False
     checks: tuple[Check, ...] = ()
     entries: tuple[Entry, ...] = ()
+    # What the human labels were called, where the scores carry them.
+    human: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

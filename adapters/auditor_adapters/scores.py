@@ -11,7 +11,8 @@ from auditor_adapters.errors import SourceError
 from auditor_adapters.provenance import UNNAMED
 
 # A null score is an item that the model was given and has no score for. `digest` identifies the question
-# behind an item id. `file` and `row` say where a score was read, for messages.
+# behind an item id. `human` is a person's label, `level` a second factor, `second` a second metric, and `facts`
+# other columns that were asked for. `file` and `row` say where a score was read, for messages.
 COLUMNS = {
     "benchmark": "varchar",
     "model": "varchar",
@@ -20,6 +21,10 @@ COLUMNS = {
     "run": "varchar",
     "score": "double",
     "digest": "varchar",
+    "human": "double",
+    "level": "varchar",
+    "second": "double",
+    "facts": "varchar[]",
     "file": "integer",
     "row": "bigint",
 }
@@ -100,12 +105,12 @@ class Scores:
         """The error for a board on which some model has two scores for one item and run."""
         [(model, item, run, places)] = self.fetch(
             """select model, item, run, list((file, row) order by file, row)[:2] as places from scores
-            group by benchmark, model, item, run having count(*) > 1 order by places limit 1"""
+            group by benchmark, model, level, item, run having count(*) > 1 order by places limit 1"""
         )
         fix = (
             "If they are repeated runs, number them in a 'run' column, or name that column with --run-column. "
             "If they belong to different benchmarks, name that column with --benchmark-column. "
-            "Otherwise remove one."
+            "For a second factor, such as the prompt, use `compare --by`. Otherwise remove one."
             if run is None
             else f"Both are run {run!r}: give each run its own number, or remove one."
         )

@@ -5,18 +5,21 @@ from typing import Any
 import click
 
 import auditor
-from auditor.cli import flags
+from auditor.cli import flags, judged_commands
 from auditor.cli.output import Commands, download_bar, echo, show
 from auditor.render.audit_page import audit_page
+from auditor.render.label_pages import label_plan_page
 from auditor.render.pair_page import pair_page
 from auditor.render.plan_page import plan_page
 from auditor.render.store_pages import boards_page, dry_run_page, export_page, pull_page
 from auditor.results import BoardEntry, PlannedFile
 
-target = click.argument("target", nargs=-1, required=True)
 
-
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=Commands,
+    commands=[judged_commands.compare, judged_commands.alignment, judged_commands.label],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="leaderboard-auditor", prog_name="auditor")
 def main() -> None:
     """Say which ranks on a leaderboard are real, from per-item results.
@@ -28,7 +31,7 @@ def main() -> None:
 
 
 @main.command()
-@target
+@flags.target
 @flags.together(flags.showing, flags.output_format, flags.criteria, flags.reading)
 def audit(target: tuple[str, ...], output_format: str, **options: Any) -> None:
     """Which of these ranks are real?
@@ -48,7 +51,7 @@ def audit(target: tuple[str, ...], output_format: str, **options: Any) -> None:
 
 
 @main.command()
-@target
+@flags.target
 @click.argument("a")
 @click.argument("b")
 @flags.together(flags.output_format, flags.criteria, flags.reading)
@@ -66,21 +69,27 @@ def pair(target: tuple[str, ...], a: str, b: str, output_format: str, **options:
 
 
 @main.command()
-@click.option("--p-a", type=float, required=True, help="One model's expected accuracy, from 0 to 1.")
-@click.option("--p-b", type=float, required=True, help="The other's.")
-@click.option("--rho", type=float, required=True, help="The correlation of their item scores; see `pair`.")
+@click.option("--p-a", type=float, help="One model's expected accuracy, from 0 to 1.")
+@click.option("--p-b", type=float, help="The other's.")
+@click.option("--rho", type=float, help="The correlation of their item scores; see `pair`.")
 @click.option("--n", type=int, help="The items you have, to learn what they can detect.")
 @click.option("--comparisons", default=1, show_default=True, help="How many pairs will share alpha.")
+@click.option("--labels", type=int, help="Instead: how many of --n judged items people will label.")
+@click.option("--rho2", type=float, help="With --labels: the judge's squared correlation with them; see `alignment`.")
 @flags.together(flags.levels, flags.output_format)
 def plan(output_format: str, **options: Any) -> None:
     """How many items do I need? What can I detect?
 
     \b
-    Example:
+    Examples:
       auditor plan --p-a 0.65 --p-b 0.60 --rho 0.30 --n 500
+      auditor plan --labels 30 --rho2 0.4 --n 300
     """
     result = auditor.plan(**options)
-    show(result, output_format, plan_page, ([result], auditor.Plan))
+    if isinstance(result, auditor.LabelPlan):
+        show(result, output_format, label_plan_page, ([result], auditor.LabelPlan), result.warnings)
+    else:
+        show(result, output_format, plan_page, ([result], auditor.Plan))
 
 
 @main.command()
@@ -88,7 +97,7 @@ def plan(output_format: str, **options: Any) -> None:
 @click.option("--as", "name", metavar="NAME", help="The board to store it as.")
 @click.option("--best", type=int, metavar="K", help="Only the K models that score highest.")
 @click.option("--dry-run", is_flag=True, help="List the files and their size. Fetch nothing large, and store nothing.")
-@flags.together(flags.output_format, flags.reading)
+@flags.together(flags.output_format, flags.labelled, flags.reading)
 def pull(source: tuple[str, ...], name: str, dry_run: bool, output_format: str, **options: Any) -> None:
     """Store a snapshot of a board.
 
@@ -123,7 +132,7 @@ def boards(output_format: str, db: str | None) -> None:
 
 
 @main.command()
-@target
+@flags.target
 @click.option("-o", "--output", metavar="FILE", required=True, help="The file to write, such as board.tally.")
 @click.option("--title", help="The title that its audits show.")
 @click.option("--credit", help="Whose results these are, and under what licence.")

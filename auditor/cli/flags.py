@@ -21,7 +21,7 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return add
 
 
-def _choice(name: str, choices: Any, help: str, default: str | None = None) -> Callable[[Any], Any]:
+def choice(name: str, choices: Any, help: str, default: str | None = None) -> Callable[[Any], Any]:
     kind = click.Choice(get_args(choices), case_sensitive=False)
     return click.option(name, type=kind, default=default, show_default=default is not None, help=help)
 
@@ -30,7 +30,7 @@ def _number(name: str, default: float, help: str) -> Callable[[Any], Any]:
     return click.option(name, default=default, show_default=True, help=help)
 
 
-def _repeated(name: str, metavar: str, help: str) -> Callable[[Any], Any]:
+def repeated(name: str, metavar: str, help: str) -> Callable[[Any], Any]:
     return click.option(name, multiple=True, metavar=metavar, help=f"{help} Repeatable.")
 
 
@@ -50,24 +50,42 @@ output_format = click.option(
     help="How to print the result.",
 )
 
-reading = together(
-    _repeated("--models", "NAMES", "Only these models: names or patterns, with commas between."),
-    _repeated("--benchmark", "NAMES", "Only these benchmarks."),
-    _repeated("--metric", "[BENCHMARK=]NAME", "Which of a harness's metrics is the score."),
-    _repeated("--filter", "[BENCHMARK=]NAME", "Which of a harness's answer filters to take."),
-    _choice("--match", Match, "Where a harness's ids and questions disagree, pair items by this."),
+target = click.argument("target", nargs=-1, required=True)
+
+source = together(
+    repeated("--models", "NAMES", "Only these models: names or patterns, with commas between."),
+    repeated("--benchmark", "NAMES", "Only these benchmarks."),
+    repeated("--metric", "[BENCHMARK=]NAME", "Which of a harness's metrics is the score."),
+    repeated("--filter", "[BENCHMARK=]NAME", "Which of a harness's answer filters to take."),
+    choice("--match", Match, "Where a harness's ids and questions disagree, pair items by this."),
     click.option("--items", metavar="FILE", help="The ids of all instances, for SWE-bench's lists of solved ones."),
     *map(_column, ROLES),
     click.option("--range", type=(float, float), metavar="LOW HIGH", help="The limits of the score's scale."),
     click.option("--lower-is-better/--higher-is-better", default=None, help="Which way the score points."),
-    _choice("--average", Average, "Over items (micro), or over clusters (macro). [default: the board's own]"),
-    _repeated("--chance", "[BENCHMARK=]SHARE", "The score of guessing, which 'overall' rescales to 0."),
-    _repeated("--rename", "OLD=NEW", "Rename a model."),
-    _repeated("--group", "NAME=PATTERN", "Make the matching benchmarks the clusters of one."),
+    repeated("--rename", "OLD=NEW", "Rename a model."),
+    repeated("--group", "NAME=PATTERN", "Make the matching benchmarks the clusters of one."),
     db,
 )
 
-missing = _choice(
+reading = together(
+    choice("--average", Average, "Over items (micro), or over clusters (macro). [default: the board's own]"),
+    repeated("--chance", "[BENCHMARK=]SHARE", "The score of guessing, which 'overall' rescales to 0."),
+    source,
+)
+
+labelled = together(
+    click.option("--human", metavar="COLUMN", help="Human labels on a random few items, which correct the judge."),
+    repeated("--labels", "SHEET", "The same, from a sheet that `label` drew."),
+    click.option("--rejudged", is_flag=True, help="Take a sheet although the judge's scores have changed since."),
+)
+
+guard = click.option(
+    "--guard/--no-guard", default=True, help="Allow for rare scores and judge errors that were not seen."
+)
+alpha = _number("--alpha", Criteria.alpha, "The two-sided false-positive rate.")
+seed = _number("--seed", Criteria.seed, "For resampling and random draws.")
+
+missing = choice(
     "--missing",
     Missing,
     "Test each pair on the items it shares, keep only the items that all models have, or count a missing "
@@ -75,21 +93,23 @@ missing = _choice(
 )
 
 levels = together(
-    _number("--alpha", Criteria.alpha, "The two-sided false-positive rate."),
+    alpha,
     _number("--power", Criteria.power, "The chance of finding a real gap."),
 )
 
 criteria = together(
     levels,
-    _choice("--correction", Correction, "The correction for many pairs.", Criteria.correction),
-    _choice("--family", FamilyChoice, "Correct for all pairs of the board, or those shown.", Criteria.family),
-    _repeated("--lenses", "NAMES", "The lenses of the verdict: fixed, multiplicity, cluster, anytime."),
+    choice("--correction", Correction, "The correction for many pairs.", Criteria.correction),
+    choice("--family", FamilyChoice, "Correct for all pairs of the board, or those shown.", Criteria.family),
+    repeated("--lenses", "NAMES", "The lenses of the verdict: fixed, multiplicity, cluster, anytime."),
     click.option("--min-gap", type=float, help="The smallest gap that matters, in score units (0.01)."),
     missing,
-    _number("--seed", Criteria.seed, "For resampling."),
+    seed,
+    labelled,
+    guard,
 )
 
 showing = together(
     _number("--top", Criteria.top, "How many models to show; 0 for all."),
-    _choice("--pairs", PairsChoice, "Which pairs of them to show.", Criteria.pairs),
+    choice("--pairs", PairsChoice, "Which pairs of them to show.", Criteria.pairs),
 )

@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass, fields
 
 import numpy as np
 
-from auditor.board import Board
+from auditor.board import Benchmark, Board
 from auditor.engine.cautions import cautions, similar_names
+from auditor.engine.columns import shown_pairs
 from auditor.engine.explaining import explain
 from auditor.engine.families import AllPairs, Pairs, families
 from auditor.engine.rankings import BenchmarkRanking, OverallRanking, Ranking
@@ -18,6 +19,7 @@ from auditor.results import Audit, BenchmarkResult, ClusterGap, ModelResult, Pai
 from auditor_adapters.names import count, listing, suggest
 from auditor_adapters.provenance import Notice
 from auditor_stats.arrays import Ints
+from auditor_stats.estimates import MIN_ITEMS
 
 # Gives the models of a ranking that are shown, from first to last, and the pairs of them.
 Showing = Callable[[Ranking], tuple[Ints, Pairs]]
@@ -34,14 +36,9 @@ class _Section:
 def audit_board(board: Board, reading: Reading, criteria: Criteria) -> Audit:
     def top(ranking: Ranking) -> tuple[Ints, Pairs]:
         models = ranking.order[: criteria.top or None]
-        if criteria.pairs == "all":
-            above, below = np.triu_indices(len(models), 1)
-        else:
-            below = np.arange(1, len(models))
-            above = below - 1 if criteria.pairs == "adjacent" else np.zeros_like(below)
-        return models, (models[above], models[below])
+        return models, shown_pairs(models, criteria.pairs)
 
-    return _audit(board, *rankings_of(board), top, reading, criteria)
+    return _audit(board, *rankings_of(board, criteria), top, reading, criteria)
 
 
 def audit_pair(board: Board, a: str, b: str, reading: Reading, criteria: Criteria) -> PairAudit:
@@ -58,7 +55,7 @@ def audit_pair(board: Board, a: str, b: str, reading: Reading, criteria: Criteri
         models = models if len(models) == 2 else models[:0]
         return models, (models[:1], models[1:])
 
-    rankings, notices = rankings_of(board)
+    rankings, notices = rankings_of(board, criteria)
     if not any(
         len(pair[0]) and r.gaps(*pair, by_cluster=False).estimate.n.any() for r in rankings if (pair := both(r)[1])
     ):
@@ -74,7 +71,7 @@ def audit_pair(board: Board, a: str, b: str, reading: Reading, criteria: Criteri
     )
 
 
-def rankings_of(board: Board) -> tuple[list[Ranking], list[Notice]]:
+def rankings_of(board: Board, criteria: Criteria) -> tuple[list[Ranking], list[Notice]]:
     """The overall ranking, where there can be one, and then each benchmark's."""
     where, notices = board.source.name, list(similar_names(board))
     if len(board.models) < 2:
@@ -82,7 +79,7 @@ def rankings_of(board: Board) -> tuple[list[Ranking], list[Notice]]:
             f"{where} has one model to audit, {board.models[0]!r}, and an audit compares two or more. "
             "Add another model's scores, or check --model-column and --models."
         )
-    parts = [BenchmarkRanking(benchmark) for benchmark in board.benchmarks if len(benchmark.models) > 1]
+    parts = [_ranking(benchmark, criteria) for benchmark in board.benchmarks if len(benchmark.models) > 1]
     if not parts:
         raise InputError(f"{where}: there are no shared items, since no two models have the same benchmark.")
     if alone := [benchmark.name for benchmark in board.benchmarks if len(benchmark.models) < 2]:
@@ -91,7 +88,9 @@ def rankings_of(board: Board) -> tuple[list[Ranking], list[Notice]]:
         return [*parts], notices
 
     complete = sorted(set.intersection(*(set(part.models) for part in parts)))
-    if len({part.lower_is_better for part in parts}) > 1:
+    if parts[0].raw is not None:
+        reason = "human labels correct each benchmark by itself"
+    elif len({part.lower_is_better for part in parts}) > 1:
         reason = "lower scores are better on only some benchmarks"
     elif len(complete) < 2:
         reason = "no two models have every benchmark"
@@ -104,6 +103,14 @@ def rankings_of(board: Board) -> tuple[list[Ranking], list[Notice]]:
     return [*parts], notices
 
 
+def _ranking(benchmark: Benchmark, criteria: Criteria) -> BenchmarkRanking:
+    if benchmark.judged is None:
+        return BenchmarkRanking(benchmark)
+    from auditor.engine.judged_ranking import JudgedRanking
+
+    return JudgedRanking(benchmark, *benchmark.judged, criteria)
+
+
 def _audit(
     board: Board, rankings: list[Ranking], notices: list[Notice], showing: Showing, reading: Reading, criteria: Criteria
 ) -> Audit:
@@ -113,6 +120,11 @@ def _audit(
         raise InputError(
             f"{board.source.name}: there are no shared items, since no two models have the same item id. "
             "Give each item one id for all models, or name the column of ids with --item-column."
+        )
+    if parts[0].raw is not None and all(np.isnan(test.p).all() for test in tests):
+        raise InputError(
+            f"{board.source.name}: no two models have {MIN_ITEMS} items that are labelled for both. "
+            "Label the same random items for every model, as `auditor label` draws them."
         )
     sections = list(_sections(parts, tests, showing, criteria))
     benchmark_pairs = [pair for section in sections for pair in section.pairs]
@@ -158,7 +170,7 @@ def _sections(
             range=ranking.range,
             lower_is_better=ranking.lower_is_better,
             in_points=ranking.in_points,
-            test="mcnemar-mid-p" if ranking.counts_wins else "t",
+            test="mcnemar-mid-p" if ranking.counts_wins else "t" if ranking.raw is None else "ppi-t",
             family_size=family.size,
             summary=summarise(rows, [ranking.models[i] for i in ranking.order if best[i] == 1], [ranking]),
             cluster_sensitivity=sensitivity(ranking, pairs, rows, criteria.seed),
@@ -168,7 +180,7 @@ def _sections(
 
 
 def _cluster_gaps(ranking: Ranking, pair: Pairs) -> Iterator[ClusterGap]:
-    if isinstance(ranking, BenchmarkRanking) and len(pair[0]):
+    if isinstance(ranking, BenchmarkRanking) and len(pair[0]) and ranking.raw is None:
         sums = ranking.benchmark.tally.pair_sums(*pair).differences(ranking.sign)
         for cluster, n, gap in zip(ranking.benchmark.clusters, sums.n[0], sums.cluster_means[0], strict=False):
             if n:

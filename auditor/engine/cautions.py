@@ -23,7 +23,7 @@ MOST_NAMED = 3
 def cautions(
     ranking: Ranking, shown: Ints, pairs: Sequence[PairResult], tests: AllPairs, criteria: Criteria
 ) -> list[Notice]:
-    found = list(_about_pairs(ranking, pairs))
+    found = [*ranking.notices, *_about_pairs(ranking, pairs)]
     if isinstance(ranking, BenchmarkRanking):
         found = [
             *_missing_items(ranking, shown),
@@ -93,7 +93,7 @@ def _about_pairs(ranking: Ranking, pairs: Sequence[PairResult]) -> Iterator[Noti
     if len(turned) > MOST_NAMED:
         yield Notice("reversed", f"In all, {len(turned):,} of the pairs shown are reversed in this way.")
     if few := sum(pair.verdict == "too_few_items" for pair in pairs):
-        where = " in some benchmark" if isinstance(ranking, OverallRanking) else ""
+        where = " in some benchmark" if isinstance(ranking, OverallRanking) else " with labels" * bool(ranking.raw)
         yield Notice(
             "too_few_items",
             f"{count(few, 'pair shares', 'pairs share')} under {MIN_ITEMS} items{where}, too few for any statistic.",
@@ -152,7 +152,7 @@ def _about_clusters(ranking: BenchmarkRanking, criteria: Criteria) -> Iterator[N
 
 
 def _about_scale(ranking: BenchmarkRanking, criteria: Criteria) -> Iterator[Notice]:
-    if ranking.range is None and "anytime" in (criteria.lenses or ["anytime"]):
+    if ranking.range is None and ranking.raw is None and "anytime" in (criteria.lenses or ["anytime"]):
         low, high = ranking.benchmark.extremes
         yield Notice(
             "no_range",

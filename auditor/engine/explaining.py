@@ -17,7 +17,8 @@ def explain(pair: PairResult, benchmark: BenchmarkResult, settings: Settings) ->
 
 def _finding(pair: PairResult, benchmark: BenchmarkResult, settings: Settings, units: Units) -> Iterator[str]:
     if pair.gap is None:
-        yield f"{pair.a} and {pair.b} share no item{' in some benchmark' if pair.n else ''}."
+        lack = f"under {MIN_ITEMS} labelled items" if pair.n_labels is not None else "no item in some benchmark"
+        yield f"{pair.a} and {pair.b} share {lack if pair.n else 'no item'}."
         return
     shared = f"on the {count(pair.n, 'item')} they share"
     if pair.gap == 0:
@@ -26,6 +27,10 @@ def _finding(pair: PairResult, benchmark: BenchmarkResult, settings: Settings, u
         yield f"{pair.a} ranks above {pair.b}, but trails it by {units.amount(-pair.gap)} {shared}."
     else:
         yield f"{pair.a} leads {pair.b} by {units.amount(pair.gap)} {shared}."
+
+    if pair.n_labels is not None and pair.raw_gap is not None:
+        labelled = count(pair.n_labels, "labelled item")
+        yield f"That is corrected by {labelled}; the judge alone gives {units.gap(pair.raw_gap)}."
 
     if pair.verdict == "too_few_items":
         yield "That is too few items for any statistic."
@@ -51,19 +56,34 @@ def _finding(pair: PairResult, benchmark: BenchmarkResult, settings: Settings, u
 def _to_settle(pair: PairResult, benchmark: BenchmarkResult, settings: Settings, units: Units) -> Iterator[str]:
     if pair.verdict == "too_few_items":
         each = " of each benchmark" if pair.benchmark == OVERALL else ""
-        yield f"Run both models on at least {MIN_ITEMS} of the same items{each}."
+        verb = "Run" if pair.n_labels is None else "Label"
+        yield f"{verb} both models on at least {MIN_ITEMS} of the same items{each}."
         return
+    if pair.n_labels is not None and pair.gap and not pair.fixed_resolved:
+        yield _labels(pair, pair.n_labels)
     if pair.fixed_n_star is None:
         yield "No number of items resolves a gap of zero."
     elif pair.fixed_resolved:
         yield f"A single test needs {count(pair.fixed_n_star, 'item')}, and there are {pair.n:,}."
+    elif pair.fixed_n_star <= pair.n:
+        yield "A few scores that the labels missed could still undo the gap, so it needs more labels."
     else:
-        yield f"If the true gap is the one seen, a single test needs {_more(pair.fixed_n_star, pair)}."
+        share = "" if pair.n_labels is None else " with the same share labelled"
+        yield f"If the true gap is the one seen, a single test{share} needs {_more(pair.fixed_n_star, pair)}."
         yield _uncertainty(pair)
     if pair.fixed_n_star is not None:
         yield from _other_lenses(pair, benchmark, settings)
     if pair.verdict != "resolved":
         yield from _other_ways(pair, settings, units)
+
+
+def _labels(pair: PairResult, labelled: int) -> str:
+    if pair.labels_needed is None:
+        return f"Even labelling all {pair.n:,} items would not resolve a gap of this size."
+    more = f"{pair.labels_needed - labelled:,} more" if pair.labels_needed > labelled else "about as many as there are"
+    return (
+        f"If the true gap is the one seen, labelling {pair.labels_needed:,} of these items would do, which is {more}."
+    )
 
 
 def _more(needed: int, pair: PairResult) -> str:

@@ -1,15 +1,15 @@
 """Every figure of some pairs, as columns: the gap, the four lenses and the verdict."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from auditor.engine.columns import Columns
 from auditor.engine.rankings import BenchmarkRanking, Gaps, Ranking
 from auditor.options import LENSES, Criteria
 from auditor_stats.anytime import Evidence
 from auditor_stats.arrays import Bools, Floats, Ints, divide, round_up
-from auditor_stats.clusters import MIN_CLUSTERS, clustering
+from auditor_stats.clusters import MIN_CLUSTERS, Clustering, clustering
 from auditor_stats.estimates import Estimate
 from auditor_stats.intervals import student
 from auditor_stats.multiplicity import Family
@@ -18,17 +18,14 @@ from auditor_stats.significance import discordant, t_test
 from auditor_stats.sizing import detectable_gap, required_items, resolution_interval
 from auditor_stats.tally import Sums
 
-# Keyed by the fields of a result. A yes or no is 1 or 0, so that NaN can say "does not apply".
-Columns = dict[str, NDArray[Any]]
-
 
 def pair_figures(
     ranking: Ranking, a: Ints, b: Ints, gaps: Gaps, p: Floats, family: Family, criteria: Criteria
 ) -> Columns:
     """A pair with too few items keeps its gap and its counts, and gets no statistic."""
     gap = gaps.estimate
-    needed = required_items(gap.mean, gap.variance, criteria.alpha, criteria.power)
-    statistics = _fixed(ranking, gaps, p, needed, criteria) | _multiplicity(gap, p, family, criteria)
+    needed = required_items(gap.mean, gap.variance, criteria.alpha, criteria.power, gaps.label_df)
+    statistics = _fixed(ranking, gaps, p, needed, criteria) | _multiplicity(gaps, p, family, criteria)
     counts: Columns = {"n": gap.n, "gap": gap.mean, "reversed": gap.mean < 0}
     if isinstance(ranking, BenchmarkRanking) and gaps.differences is not None and gaps.sums is not None:
         statistics["rho"] = gaps.sums.correlation()
@@ -37,6 +34,11 @@ def pair_figures(
         statistics |= _runs(ranking, a, b, gaps.differences, gap, criteria)
         if ranking.binary:
             counts["only_a"], counts["only_b"] = discordant(gaps.differences)
+    if ranking.raw is not None and gaps.corrected is not None:
+        raw = ranking.raw.gaps(a, b, by_cluster=True)
+        counts |= {"n_labels": gaps.corrected.n_labels, "raw_gap": raw.estimate.mean}
+        statistics |= {"labels_needed": gaps.corrected.labels_needed, "raw_p_value": ranking.raw.p_values(raw)}
+        statistics |= _judged_cluster(raw, gap, needed, criteria)
     statistics = _only(gaps.tested, statistics)
     return counts | statistics | _verdicts(statistics, gaps.tested, criteria)
 
@@ -52,44 +54,60 @@ def _only(applies: Bools, columns: Columns) -> Columns:
 
 def _fixed(ranking: Ranking, gaps: Gaps, p: Floats, needed: Floats, criteria: Criteria) -> Columns:
     gap, alpha, power = gaps.estimate, criteria.alpha, criteria.power
-    columns = _lens("fixed", gap.n, needed) | {"se": gap.se, "p_value": p}
+    df = gaps.label_df
+    # The guard can widen a corrected gap's interval beyond what its variance, and so its q, shows.
+    columns = _lens("fixed", gap.n, needed, df is None or p <= alpha) | {"se": gap.se, "p_value": p}
     # Two models that never differ say nothing of what the benchmark can detect.
-    columns["mde"] = np.where(gap.variance > 0, detectable_gap(gap.se, alpha, power), np.nan)
+    columns["mde"] = np.where(gap.variance > 0, detectable_gap(gap.se, alpha, power, df), np.nan)
     columns["ci_low"], columns["ci_high"] = ranking.gap_interval(gaps, alpha)
-    columns["fixed_q_low"], columns["fixed_q_high"] = resolution_interval(gap, alpha, power)
+    columns["fixed_q_low"], columns["fixed_q_high"] = resolution_interval(gap, alpha, power, df)
     if criteria.min_gap is not None:
         low, high = ranking.gap_interval(gaps, 2 * alpha)
         columns["equivalent"] = (low > -criteria.min_gap) & (high < criteria.min_gap)
         # 0/1 scores that far apart must differ on at least that share of the items.
         variance = np.maximum(gap.variance, criteria.min_gap * (1 - criteria.min_gap) * ranking.counts_wins)
-        columns["min_gap_n_star"] = round_up(required_items(criteria.min_gap, variance, alpha, power))
+        columns["min_gap_n_star"] = round_up(required_items(criteria.min_gap, variance, alpha, power, df))
     return columns
 
 
-def _multiplicity(gap: Estimate, p: Floats, family: Family, criteria: Criteria) -> Columns:
-    adjusted = family.adjusted(p)
-    needed = required_items(gap.mean, gap.variance, family.level(p), criteria.power)
+def _multiplicity(gaps: Gaps, p: Floats, family: Family, criteria: Criteria) -> Columns:
+    gap, adjusted = gaps.estimate, family.adjusted(p)
+    needed = required_items(gap.mean, gap.variance, family.level(p), criteria.power, gaps.label_df)
     return _lens("multiplicity", gap.n, needed, adjusted <= criteria.alpha) | {"p_adjusted": adjusted}
 
 
 def _cluster(ranking: BenchmarkRanking, sums: Sums, gap: Estimate, fixed: Floats, criteria: Criteria) -> Columns:
     found = clustering(sums, gap, macro=ranking.benchmark.macro)
+    return _cluster_columns(found, sums.clusters, gap, fixed, criteria, ranking.gap_limit)
+
+
+def _cluster_columns(
+    found: Clustering, clusters: Floats, gap: Estimate, fixed: Floats, criteria: Criteria, limit: float
+) -> Columns:
     p = t_test(gap.mean, found.se, found.df)
     columns = _lens("cluster", gap.n, found.design_effect * fixed, p <= criteria.alpha)
-    low, high = student(gap.mean, found.se, found.df, criteria.alpha, (-ranking.gap_limit, ranking.gap_limit))
+    low, high = student(gap.mean, found.se, found.df, criteria.alpha, (-limit, limit))
     columns |= {
         "icc": found.icc,
         "design_effect": found.design_effect,
         "cluster_p_value": p,
-        "clusters": sums.clusters,
-        "clusters_needed": round_up(divide(sums.clusters, columns["cluster_q"], np.inf)),
+        "clusters": clusters,
+        "clusters_needed": round_up(divide(clusters, columns["cluster_q"], np.inf)),
         "cluster_se": found.se,
         "cluster_df": found.df,
         # Clusters that agree exactly give no estimate of their spread.
         **_only(found.se > 0, {"cluster_ci_low": low, "cluster_ci_high": high}),
-        "cluster_q_limit": divide(sums.clusters / fixed, found.icc, np.inf),
+        "cluster_q_limit": divide(clusters / fixed, found.icc, np.inf),
     }
     return _only(found.apply, columns)
+
+
+def _judged_cluster(raw: Gaps, gap: Estimate, fixed: Floats, criteria: Criteria) -> Columns:
+    """The labels are too few to show how clusters differ, so the design effect is that of the judge's differences."""
+    assert raw.differences is not None
+    found = clustering(raw.differences, raw.estimate, macro=False)
+    se, df = gap.unbiased_se * np.sqrt(found.design_effect), np.minimum(gap.df, found.df)
+    return _cluster_columns(replace(found, se=se, df=df), raw.differences.clusters, gap, fixed, criteria, np.inf)
 
 
 def _anytime(ranking: BenchmarkRanking, sums: Sums, gap: Estimate, criteria: Criteria) -> Columns:

@@ -8,12 +8,24 @@ from functools import cached_property
 import numpy as np
 
 from auditor.board import UNIT_RANGE, Benchmark
+from auditor.engine.columns import rank_order
 from auditor.results import OVERALL
+from auditor_adapters.provenance import Notice
 from auditor_stats.arrays import Bools, Floats, Ints, divide
 from auditor_stats.estimates import MIN_ITEMS, TIE_DECIMALS, Estimate, macro_average, mean_of_benchmarks, micro_average
 from auditor_stats.intervals import UNBOUNDED, Bounds, Interval, bonett_price, bonett_price_se, mean_interval, wilson
 from auditor_stats.significance import discordant, mcnemar_mid_p, t_test
 from auditor_stats.tally import PairSums, Sums
+
+
+@dataclass(frozen=True)
+class Corrected:
+    """What gaps that human labels corrected have in place of sums."""
+
+    pairs: tuple[Ints, Ints]
+    p: Floats
+    n_labels: Floats
+    labels_needed: Floats
 
 
 @dataclass(frozen=True)
@@ -23,6 +35,12 @@ class Gaps:
     estimate: Estimate
     differences: Sums | None = None
     sums: PairSums | None = None
+    corrected: Corrected | None = None
+
+    @property
+    def label_df(self) -> Floats | None:
+        """With a few labels, sizes take Student's quantiles and not the normal ones."""
+        return None if self.corrected is None else self.estimate.df
 
     @property
     def tested(self) -> Bools:
@@ -43,6 +61,10 @@ class Ranking(ABC):
     counts_wins = False
     # How many numbers a pair's sums take.
     width: int
+    # Where human labels correct a judge: its own ranking, the labels of each model, and warnings.
+    raw: "BenchmarkRanking | None" = None
+    n_labels: Floats | None = None
+    notices: Sequence[Notice] = ()
 
     @abstractmethod
     def gaps(self, a: Ints, b: Ints, *, by_cluster: bool) -> Gaps:
@@ -54,7 +76,7 @@ class Ranking(ABC):
 
     @cached_property
     def order(self) -> Ints:
-        return np.argsort(-self.sign * np.round(self.scores.mean, TIE_DECIMALS), kind="stable")
+        return rank_order(self.scores.mean, self.lower_is_better)
 
     @cached_property
     def ranks(self) -> Ints:
@@ -66,7 +88,9 @@ class Ranking(ABC):
 
     def p_values(self, gaps: Gaps) -> Floats:
         gap = gaps.estimate
-        if self.counts_wins and gaps.differences is not None:
+        if gaps.corrected is not None:
+            p = gaps.corrected.p
+        elif self.counts_wins and gaps.differences is not None:
             p = mcnemar_mid_p(*discordant(gaps.differences))
         else:
             p = t_test(gap.mean, gap.unbiased_se, gap.df)

@@ -1,21 +1,16 @@
 """The rows of a result: one for each model and pair that is shown."""
 
-import math
-from typing import Any, TypeVar
-
 import numpy as np
-from numpy.typing import NDArray
 
+from auditor.engine.columns import Columns, rows_of
 from auditor.engine.families import AllPairs, Pairs
-from auditor.engine.lenses import Columns, pair_figures
+from auditor.engine.lenses import pair_figures
 from auditor.engine.rankings import BenchmarkRanking, Ranking
 from auditor.options import Criteria
-from auditor.results import ModelResult, PairResult, field_types
+from auditor.results import ModelResult, PairResult
 from auditor_stats.arrays import Ints, batches
 from auditor_stats.estimates import MIN_ITEMS
 from auditor_stats.multiplicity import Family
-
-Row = TypeVar("Row")
 
 
 def model_rows(ranking: Ranking, shown: Ints, ranks: tuple[Ints, Ints], alpha: float) -> list[ModelResult]:
@@ -35,7 +30,10 @@ def model_rows(ranking: Ranking, shown: Ints, ranks: tuple[Ints, Ints], alpha: f
     }
     if isinstance(ranking, BenchmarkRanking) and ranking.chance.any():
         columns["displayed_score"] = ranking.displayed[0]
-    return _rows(ModelResult, ranking, {name: column[shown] for name, column in columns.items()})
+    if ranking.raw is not None and ranking.n_labels is not None:
+        columns |= {"n_labels": ranking.n_labels, "raw_score": ranking.raw.scores.mean, "raw_rank": ranking.raw.ranks}
+    columns = {name: column[shown] for name, column in columns.items()}
+    return rows_of(ModelResult, columns, {"benchmark": ranking.name or None})
 
 
 def pair_rows(ranking: Ranking, shown: Pairs, tests: AllPairs, family: Family, criteria: Criteria) -> list[PairResult]:
@@ -44,26 +42,5 @@ def pair_rows(ranking: Ranking, shown: Pairs, tests: AllPairs, family: Family, c
         a, b = shown[0][batch], shown[1][batch]
         figures = pair_figures(ranking, a, b, ranking.gaps(a, b, by_cluster=True), tests.p_of(a, b), family, criteria)
         figures |= {"a": names[a], "b": names[b], "rank_a": ranking.ranks[a], "rank_b": ranking.ranks[b]}
-        rows += _rows(PairResult, ranking, figures)
+        rows += rows_of(PairResult, figures, {"benchmark": ranking.name or None})
     return rows
-
-
-def finite(value: Any) -> float | None:
-    return float(value) if math.isfinite(value) else None
-
-
-def _rows(row_type: type[Row], ranking: Ranking, columns: Columns) -> list[Row]:
-    size = len(columns["n"])
-    columns = columns | {"benchmark": np.full(size, ranking.name or None, dtype=object)}
-    cells = [
-        _cells(columns[name], kind) if name in columns else [None] * size
-        for name, kind in field_types(row_type).items()
-    ]
-    return [row_type(*row) for row in zip(*cells, strict=True)]
-
-
-def _cells(column: NDArray[Any], kind: type) -> list[Any]:
-    if kind is str:
-        return list(column.tolist())
-    # Adding zero turns −0.0 into 0.0.
-    return [kind(value) if math.isfinite(value) else None for value in (column + 0.0).tolist()]

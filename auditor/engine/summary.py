@@ -39,7 +39,11 @@ def summarise(pairs: Sequence[PairResult], contenders: Sequence[str], rankings: 
 def sensitivity(ranking: Ranking, shown: Pairs, pairs: Sequence[PairResult], seed: int) -> Sensitivity | None:
     """Vary the clusters behind the design effects of the pairs that have one."""
     clustered = np.array([pair.cluster_q is not None for pair in pairs])
-    if not isinstance(ranking, BenchmarkRanking) or not 0 < clustered.sum() <= MOST_RESAMPLED_PAIRS:
+    if (
+        not isinstance(ranking, BenchmarkRanking)
+        or ranking.raw is not None
+        or not 0 < clustered.sum() <= MOST_RESAMPLED_PAIRS
+    ):
         return None
     a, b, macro = shown[0][clustered], shown[1][clustered], ranking.benchmark.macro
     fixed_q = np.array([pair.fixed_q for pair in pairs if pair.cluster_q is not None])

@@ -5,8 +5,18 @@ from collections.abc import Iterator, Sequence
 
 from auditor.options import LENSES
 from auditor.render.context import closing, method_line, title
-from auditor.render.document import Document, Heading, Lines, Table, Versus
-from auditor.render.figures import ABSENT, OVERALL_LENSES, Units, lens_label, percent, q_text, significant, size_text
+from auditor.render.document import Cell, Document, Heading, Lines, Table, Versus
+from auditor.render.figures import (
+    ABSENT,
+    OVERALL_LENSES,
+    Units,
+    lens_label,
+    percent,
+    q_text,
+    rank_span,
+    significant,
+    size_text,
+)
 from auditor.results import OVERALL, Audit, BenchmarkResult, ModelResult, PairResult, Settings, Summary
 from auditor_adapters.names import count, listing
 
@@ -32,7 +42,9 @@ def audit_page(audit: Audit) -> Document:
     if audit.summary.unresolved.fixed is not None:
         page += [_lens_table(audit, parts), Lines([*_by_gap(audit.summary, parts), *_sensitivity(parts)])]
     legend = "q is the items there are over the items needed; a gap is resolved from q = 1."
-    return [*page, *closing(audit, [legend, method_line(audit, parts)])]
+    if parts[0].test == "ppi-t":
+        legend += " Items needed keeps the labelled share as it is; labels needed keeps the items."
+    return [*page, *closing(audit.source, audit.warnings, [legend, method_line(audit, parts)])]
 
 
 def section_title(benchmark: BenchmarkResult, benchmarks: int) -> str:
@@ -45,21 +57,18 @@ def section_title(benchmark: BenchmarkResult, benchmarks: int) -> str:
 
 def model_table(models: Sequence[ModelResult], settings: Settings, units: Units) -> Table:
     scores = Counter(round(model.score, 12) for model in models)
-    rescaled = models[0].displayed_score is not None
-    between = " to " if any((model.ci_low or 0) < 0 for model in models) else "-"
-    rows = [
-        [
-            f"{'=' if scores[round(model.score, 12)] > 1 else ''}{model.rank}",
-            model.model,
-            units.score(model.score),
-            *[units.score(model.displayed_score)] * rescaled,
-            units.interval(model.ci_low, model.ci_high).replace(" to ", between),
-            f"{model.rank_low}-{model.rank_high}" if model.rank_low < model.rank_high else f"{model.rank_low}",
-        ]
-        for model in models
-    ]
-    header = ["rank", "model", "score", *["rescaled"] * rescaled, f"{percent(1 - settings.alpha)} interval"]
-    return Table([*header, "could be"], f"rwr{'r' * rescaled}rr", rows)
+    columns = {
+        "rank": [f"{'=' if scores[round(m.score, 12)] > 1 else ''}{m.rank}" for m in models],
+        "model": [m.model for m in models],
+        "score" if models[0].raw_score is None else "corrected": [units.score(m.score) for m in models],
+        "rescaled": [units.score(m.displayed_score) for m in models],
+        f"{percent(1 - settings.alpha)} interval": units.score_intervals([(m.ci_low, m.ci_high) for m in models]),
+        "could be": [rank_span(m.rank_low, m.rank_high) for m in models],
+        "judge alone": [
+            ABSENT if m.raw_score is None else f"{units.score(m.raw_score)} ({m.raw_rank})" for m in models
+        ],
+    }
+    return Table.of(columns, wrapped=["model"])
 
 
 def _answer(
@@ -83,6 +92,8 @@ def _answer(
         if most > 2 * least:
             span = f"{significant(units.scaled(least), 2)} to {units.amount(most, 2)}"
             yield f"That is the median of the pairs shown, which run from {span}."
+    if labels := [model.n_labels for model in models if model.n_labels is not None]:
+        yield f"The judge's scores are corrected by human labels on {rank_span(min(labels), max(labels))} items."
     contenders = summary.contenders
     if summary.unresolved.fixed is None:
         return
@@ -115,18 +126,25 @@ def _verdict_line(summary: Summary, where: str) -> str:
 
 
 def _pair_table(pairs: Sequence[PairResult], benchmark: BenchmarkResult, units: Units) -> Table:
-    rows = [
+    judged = benchmark.test == "ppi-t"
+    rows: list[Sequence[Cell]] = [
         (
             f"{pair.rank_a}-{pair.rank_b}",
             Versus(pair.a, pair.b),
             units.gap(pair.gap),
             size_text(pair.fixed_n_star, applies=pair.fixed_q is not None),
+            *[_labels_needed(pair)] * judged,
             q_text(pair.fixed_q),
             _verdict(pair, benchmark),
         )
         for pair in pairs
     ]
-    return Table(["ranks", "pair", "gap", "items needed", "q", "verdict"], "lwrrrw", rows)
+    header = ["ranks", "pair", "gap", "items needed", *["labels needed"] * judged, "q", "verdict"]
+    return Table(header, f"lwrr{'r' * judged}rw", rows)
+
+
+def _labels_needed(pair: PairResult) -> str:
+    return ABSENT if pair.fixed_q is None else "> all" if pair.labels_needed is None else f"{pair.labels_needed:,}"
 
 
 def _verdict(pair: PairResult, benchmark: BenchmarkResult) -> str:
@@ -147,7 +165,10 @@ def _lens_table(audit: Audit, parts: Sequence[BenchmarkResult]) -> Table:
         "cluster": f"the {noun} are a sample of others like them",
         "anytime": "many looks, as the benchmark grows",
     }
-    absent = {"cluster": "does not apply: no clusters of items", "anytime": "does not apply: no known range"}
+    absent = {
+        "cluster": "does not apply: no clusters of items",
+        "anytime": f"does not apply: {'corrected by labels' if parts[0].test == 'ppi-t' else 'no known range'}",
+    }
     rows = []
     for lens in LENSES:
         unresolved = getattr(audit.summary.unresolved, lens)

@@ -16,16 +16,16 @@ def title(audit: Audit) -> str:
     parts = [benchmark for benchmark in audit.benchmarks if benchmark.benchmark != OVERALL]
     name, first = audit.source.title or audit.source.name, parts[0]
     if len(parts) > 1:
-        return f"{name}: {len(parts):,} benchmarks{_kind(audit.source)}"
+        return f"{name}: {len(parts):,} benchmarks{source_kind(audit.source)}"
     if first.benchmark and first.benchmark != name:
         name += f", {first.benchmark}"
     clusters = f", {first.clusters:,} {first.cluster_noun}" if first.clusters > 1 else ""
-    return f"{name}: {count(first.models, 'model')}, {count(first.items, 'item')}{clusters}{_kind(audit.source)}"
+    return f"{name}: {count(first.models, 'model')}, {count(first.items, 'item')}{clusters}{source_kind(audit.source)}"
 
 
 def method_line(audit: Audit, parts: Sequence[BenchmarkResult]) -> str:
     settings = audit.settings
-    tests = {"mcnemar-mid-p": "McNemar mid-p", "t": "paired t"}
+    tests = {"mcnemar-mid-p": "McNemar mid-p", "t": "paired t", "ppi-t": "PPI++"}
     said = [
         f"alpha {settings.alpha:g}",
         f"power {percent(settings.power)}",
@@ -41,11 +41,10 @@ def method_line(audit: Audit, parts: Sequence[BenchmarkResult]) -> str:
     return f"Method: {', '.join(said)}{points}."
 
 
-def closing(audit: Audit, method: Sequence[str]) -> Document:
-    source = audit.source
+def closing(source: Source, notices: Sequence[Notice], method: Sequence[str]) -> Document:
     read = column_lines(source.origins) if source.kind in ("file", "dataframe") else []
     read += run_lines(source.origins, source.checks)
-    return [warnings(audit.warnings), Lines([*method, *read, *[f"Data: {source.credit}"] * bool(source.credit)])]
+    return [warnings(notices), Lines([*method, *read, *[f"Data: {source.credit}"] * bool(source.credit)])]
 
 
 def warnings(notices: Sequence[Notice]) -> Bullets:
@@ -65,7 +64,7 @@ def run_lines(origins: Sequence[Origin], checks: Sequence[Check]) -> list[str]:
     metrics: dict[str, set[str]] = {}
     for origin in origins:
         if origin.metric and origin.task:
-            how = "" if origin.filter in (None, "none") else f" ({origin.filter})"
+            how = "" if origin.filter in (None, "none", "mean") else f" ({origin.filter})"
             metrics.setdefault(origin.metric + how, set()).add(origin.task.partition("/")[0])
     said = [name + f" for {listing(sorted(on), 3)}" * (len(metrics) > 1) for name, on in sorted(metrics.items())]
     agree = sum(check.agrees for check in checks)
@@ -83,7 +82,7 @@ def column_lines(origins: Sequence[Origin]) -> list[str]:
     return [f"Columns{f' of {listing(files, 2)}' * (len(ways) > 1)}: {way}." for way, files in ways.items()]
 
 
-def _kind(source: Source) -> str:
+def source_kind(source: Source) -> str:
     kind = {
         "stored": f"stored snapshot {source.snapshot}, {(source.taken_at or '')[:10]}",
         "export": "exported snapshot",

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable
 from typing import Any, TextIO
 
@@ -23,7 +24,11 @@ def write_csv(rows: Iterable[object], row_type: type, stream: TextIO) -> None:
 def _cell(value: Any) -> Any:
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, str):
-        # A spreadsheet would run such text as a formula.
-        return ("'" if value.startswith(("=", "+", "-", "@")) else "") + printable(value)
-    return value
+    return spreadsheet_text(value) if isinstance(value, str) else value
+
+
+def spreadsheet_text(text: str, *, lines: bool = False) -> str:
+    """Text that a spreadsheet will not run as a formula. With `lines`, line breaks and tabs stay as they are."""
+    parts = re.split(r"(\r?\n|\t)", text) if lines else [text]
+    text = "".join(part if i % 2 else printable(part) for i, part in enumerate(parts))
+    return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + text

@@ -1,8 +1,10 @@
 """A page for people, made once and then written for a terminal or as Markdown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+
+from auditor.render.figures import ABSENT
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,13 @@ class Table:
     header: Sequence[str]
     align: str
     rows: Sequence[Sequence[Cell]]
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Sequence[Cell]], wrapped: Collection[str]) -> "Table":
+        """From columns, of which those with nothing in them are left out. All but the `wrapped` are numbers."""
+        filled = {name: cells for name, cells in columns.items() if any(cell != ABSENT for cell in cells)}
+        align = "".join("w" if name in wrapped else "r" for name in filled)
+        return cls(list(filled), align, list(zip(*filled.values(), strict=True)))
 
 
 Block = Heading | Lines | Bullets | Table

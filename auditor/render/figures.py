@@ -1,6 +1,7 @@
 """Numbers and names as people read them."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from auditor.results import BenchmarkResult
@@ -18,9 +19,12 @@ class Units:
 
     @classmethod
     def of(cls, benchmark: BenchmarkResult) -> "Units":
-        """Show enough decimals for a tenth of the smallest gap that can be detected."""
-        detectable = (benchmark.summary.mde or 1) * (100 if benchmark.in_points else 1)
-        return cls(benchmark.in_points, max(2, 1 - math.floor(math.log10(detectable))))
+        return cls.fitting(benchmark.in_points, benchmark.summary.mde)
+
+    @classmethod
+    def fitting(cls, in_points: bool, uncertainty: float | None) -> "Units":
+        """Show enough decimals for a tenth of the figures' uncertainty."""
+        return cls(in_points, max(2, 1 - math.floor(math.log10((uncertainty or 1) * (100 if in_points else 1)))))
 
     def scaled(self, value: float) -> float:
         return value * 100 if self.in_points else value
@@ -33,6 +37,11 @@ class Units:
 
     def interval(self, low: float | None, high: float | None) -> str:
         return ABSENT if low is None or high is None else f"{self.score(low)} to {self.score(high)}"
+
+    def score_intervals(self, intervals: Sequence[tuple[float | None, float | None]]) -> list[str]:
+        """A dash saves room for names, where no minus sign could be mistaken for it."""
+        between = " to " if any((low or 0) < 0 for low, _ in intervals) else "-"
+        return [self.interval(*ends).replace(" to ", between) for ends in intervals]
 
     def amount(self, value: float, digits: int = 3) -> str:
         """'1.3 points', to this many significant digits."""
@@ -70,12 +79,16 @@ def q_text(q: float | None) -> str:
     return f"{min(q, 0.99):.2f}" if q < 1 else f"{q:.2f}" if q < 100 else f"{q:,.0f}"
 
 
-def p_text(p: float | None, name: str = "") -> str:
+def p_text(p: float | None, name: str = "", digits: int = 3) -> str:
     if p is None:
         return ABSENT
     if p < 1e-300:
         return f"{name} < 1e-300".lstrip()
-    return f"{name} = {p:.3g}" if name else f"{p:.3g}"
+    return f"{name} = {p:.{digits}g}" if name else f"{p:.{digits}g}"
+
+
+def rank_span(low: int | None, high: int | None) -> str:
+    return ABSENT if low is None or high is None else f"{low:,}" if low == high else f"{low:,}-{high:,}"
 
 
 def lens_label(lens: str, benchmark: BenchmarkResult) -> str:

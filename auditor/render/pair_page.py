@@ -29,7 +29,7 @@ def pair_page(audit: PairAudit) -> Document:
         if pair.verdict != "too_few_items":
             page += [_lens_table(pair, audit.settings, units), Lines(list(_details(pair, audit.settings, units)))]
         page += _clusters([gap for gap in audit.clusters if gap.benchmark == pair.benchmark], benchmark, units)
-    return [*page, *closing(audit, [method_line(audit, parts)])]
+    return [*page, *closing(audit.source, audit.warnings, [method_line(audit, parts)])]
 
 
 def _lens_table(pair: PairResult, settings: Settings, units: Units) -> Table:

@@ -21,7 +21,7 @@ from auditor_adapters.scores import Scores
 from auditor_adapters.sql import cause, literal
 
 LOCK_WAIT_SECONDS = 30
-SCORE_COLUMNS = ("benchmark", "model", "item", "cluster", "run", "score", "digest")
+SCORE_COLUMNS = ("benchmark", "model", "item", "cluster", "run", "score", "digest", "human")
 ENTRY = """board, 'stored', id, strftime(taken_at, '%Y-%m-%dT%H:%M:%SZ'), models, items, benchmarks, partial,
     location"""
 

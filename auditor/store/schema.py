@@ -27,15 +27,16 @@ MIGRATIONS: dict[str, str] = {
             run varchar,
             score double,
             digest varchar,
+            human double,
             added_in integer not null,
             removed_in integer
         );
         create view snapshot_scores as
-            select h.board, s.id as snapshot, benchmark, model, item, cluster, run, score, digest
+            select h.board, s.id as snapshot, benchmark, model, item, cluster, run, score, digest, human
             from score_history h join snapshots s
             on h.board = s.board and added_in <= s.id and (removed_in is null or removed_in > s.id);
         create view latest_scores as
-            select board, benchmark, model, item, cluster, run, score, digest
+            select board, benchmark, model, item, cluster, run, score, digest, human
             from score_history where removed_in is null;
     """
 }

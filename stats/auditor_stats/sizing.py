@@ -5,39 +5,45 @@ After Kotawala, "Resolution Diagnostics for Paired LLM Evaluation" (arXiv 2605.3
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr, ndtri, stdtrit
 
 from auditor_stats.arrays import Floats, divide
 from auditor_stats.estimates import MIN_ITEMS, Estimate
 from auditor_stats.intervals import Interval
 
 
-def critical_z(alpha: ArrayLike) -> Floats:
-    """The two-sided normal quantile z_α."""
-    return np.asarray(-ndtri(np.asarray(alpha, dtype=float) / 2))
+def critical_z(alpha: ArrayLike, df: Floats | None = None) -> Floats:
+    """The two-sided normal quantile z_α. Here and below, `df` asks for Student's quantiles instead."""
+    return -_quantile(np.asarray(alpha, dtype=float) / 2, df)
 
 
-def size_constant(alpha: ArrayLike, power: float) -> Floats:
+def size_constant(alpha: ArrayLike, power: float, df: Floats | None = None) -> Floats:
     """K = (z_α + z_β)², which is 7.84888 at α = 0.05 and power 0.8."""
-    return np.asarray((critical_z(alpha) + ndtri(power)) ** 2)
+    return np.asarray((critical_z(alpha, df) + _quantile(np.asarray(power), df)) ** 2)
 
 
-def required_items(gap: ArrayLike, variance: ArrayLike, alpha: ArrayLike, power: float) -> Floats:
+def required_items(
+    gap: ArrayLike, variance: ArrayLike, alpha: ArrayLike, power: float, df: Floats | None = None
+) -> Floats:
     """N* = Kσ²/δ², unrounded and never below `MIN_ITEMS`. A zero gap needs infinitely many."""
-    needed = divide(size_constant(alpha, power) * np.asarray(variance, dtype=float), np.square(gap), np.inf)
+    needed = divide(size_constant(alpha, power, df) * np.asarray(variance, dtype=float), np.square(gap), np.inf)
     return np.maximum(needed, MIN_ITEMS)
 
 
-def detectable_gap(se: ArrayLike, alpha: float, power: float) -> Floats:
+def detectable_gap(se: ArrayLike, alpha: float, power: float, df: Floats | None = None) -> Floats:
     """The minimum detectable effect, √K·se."""
-    return np.asarray(np.multiply(np.sqrt(size_constant(alpha, power)), se))
+    return np.asarray(np.multiply(np.sqrt(size_constant(alpha, power, df)), se))
 
 
-def resolution_interval(gap: Estimate, alpha: float, power: float) -> Interval:
+def resolution_interval(gap: Estimate, alpha: float, power: float, df: Floats | None = None) -> Interval:
     """The interval of q = z²/K that follows from z's. It obeys the floor under N*, as q does."""
     z = divide(np.abs(gap.mean), gap.se, np.where(gap.mean == 0, 0.0, np.inf))
-    k, margin, most = size_constant(alpha, power), critical_z(alpha), gap.n / MIN_ITEMS
+    k, margin, most = size_constant(alpha, power, df), critical_z(alpha, df), gap.n / MIN_ITEMS
     return np.minimum(np.maximum(z - margin, 0) ** 2 / k, most), np.minimum((z + margin) ** 2 / k, most)
+
+
+def _quantile(share: Floats, df: Floats | None) -> Floats:
+    return np.asarray(ndtri(share) if df is None else stdtrit(df, share))
 
 
 def achieved_power(gap: float, variance: float, n: int, alpha: float) -> float:

@@ -1,7 +1,8 @@
 """Each file format as the same thing: a header, and rows that DuckDB can query."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,7 +75,17 @@ def empty_error(file: str) -> SourceError:
     return SourceError(f"{file} is empty: it has no scores. It needs rows with a model, an item and a score.")
 
 
-def reading_error(file: str, error: duckdb.Error) -> SourceError:
+@contextmanager
+def reading(file: str) -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        raise _reading_error(file, error) from error
+    except UnicodeError as error:
+        raise SourceError(f"{file} is not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def _reading_error(file: str, error: duckdb.Error) -> SourceError:
     """DuckDB's complaint about a file, in the terms of the person who saved it."""
     # What follows these words is general advice, which names every possible cause.
     text = re.split("Possible (?:fixes|Solution)|The search space", str(error))[0]

@@ -26,6 +26,9 @@ USUAL_NAMES = {
     "benchmark": (("benchmark_name", "dataset"), ("task", "task_name")),
 }
 OPTIONAL = ("cluster", "run", "benchmark")
+# Roles that a column has only when an option names it. A role that starts with FACT only carries a column along.
+FLAGS = {"human": "--human", "level": "--by", "second": "--pareto"}
+FACT = "fact:"
 CLUSTER_NOUNS = {
     "subject": "subjects",
     "subtask": "subtasks",
@@ -49,6 +52,7 @@ class Layout:
     roles: Mapping[str, int]
     wide: str | None = None
     spread: tuple[int, ...] = ()
+    facts: tuple[int, ...] = ()
 
 
 def plain(name: str) -> str:
@@ -68,12 +72,19 @@ def find_layout(file: str, header: Sequence[str], named: Mapping[str, str], *, o
     One of many files may lack a model column: it then holds one model's scores.
     """
     roles: dict[str, int] = {}
+    facts = tuple(_named_column(file, header, role, name) for role, name in named.items() if role.startswith(FACT))
     for role, name in named.items():
+        if role.startswith(FACT):
+            continue
         if name in header or role not in OPTIONAL or name.lower() != "none":
             roles[role] = _named_column(file, header, role, name)
     for role in USUAL_NAMES:
         if role not in named and (found := _usual_column(file, header, role, set(roles.values()))) is not None:
             roles[role] = found
+
+    if len(set(roles.values())) < len(roles):
+        shared = next(i for i in roles.values() if list(roles.values()).count(i) > 1)
+        raise SourceError(f"{file}: the column {header[shared]!r} is named by two options. Give each its own.")
 
     free = [i for i, name in enumerate(header) if i not in roles.values() and not _set_aside(name, named)]
     if not roles.keys() & {"model", "item", "score"} and plain(header[0]) in INDEX_NAMES:
@@ -81,7 +92,8 @@ def find_layout(file: str, header: Sequence[str], named: Mapping[str, str], *, o
             f"{file}: the first column has no name that says whether the rows are items or models. "
             "Call it 'item' or 'model'."
         )
-    if "score" not in roles and len(free) > 1 and ("model" in roles) != ("item" in roles):
+    long_only = facts or roles.keys() & FLAGS.keys()
+    if "score" not in roles and len(free) > 1 and not long_only and ("model" in roles) != ("item" in roles):
         if twice := sorted({header[i] for i in free if header.count(header[i]) > 1}):
             raise SourceError(f"{file}: more than one column is called {quoted(twice)}. Rename or remove one.")
         if odd := [header[i] for i in free if plain(header[i]) in (*TOTALS, *ANSWER_KEYS)]:
@@ -98,7 +110,7 @@ def find_layout(file: str, header: Sequence[str], named: Mapping[str, str], *, o
                 f"{file} has no {role} column. Its columns are {quoted(header, 12)}. "
                 f"Call one '{role}', or name it with --{role}-column."
             )
-    return Layout(roles)
+    return Layout(roles, facts=facts)
 
 
 def _set_aside(name: str, named: Mapping[str, str]) -> bool:
@@ -111,7 +123,8 @@ def _named_column(file: str, header: Sequence[str], role: str, name: str) -> int
     found = [i for i, column in enumerate(header) if column == name]
     found = found or [i for i, column in enumerate(header) if plain(column) == plain(name)]
     if not found:
-        raise SourceError(f"{file} has no column {name!r} for --{role}-column. {suggest(name, header)}")
+        option = "" if role.startswith(FACT) else f" for {FLAGS.get(role, f'--{role}-column')}"
+        raise SourceError(f"{file} has no column {name!r}{option}. {suggest(name, header)}")
     if len(found) > 1:
         raise SourceError(f"{file}: more than one column is called {name!r}. Rename or remove one.")
     return found[0]

@@ -1,11 +1,8 @@
 """Reading score tables into `Scores`."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-import duckdb
 
 from auditor_adapters.errors import SourceError
 from auditor_adapters.names import listing
@@ -46,7 +43,7 @@ def _read_files(files: Sequence[File], named: Mapping[str, str], scores: Scores)
     named = {**named, "benchmark": "none"} if by_file else named
     origins, notices = [], []
     for file in files:
-        with _reading(file.name):
+        with formats.reading(file.name):
             cells = formats.open_file(scores.connection, file, lambda row: names_a_role(row, named))
             layout = find_layout(file.name, cells.header, named, one_of_many=len(files) > 1)
             given = {"benchmark": _stem(file)} if by_file else {}
@@ -77,11 +74,11 @@ def _read_frame(frame: "pd.DataFrame", named: Mapping[str, str], scores: Scores)
         frame = frame.reset_index(allow_duplicates=True)
     header = [str(name).strip() for name in frame.columns]
     layout = find_layout(FRAME, header, named, one_of_many=False)
-    used = [*layout.roles.values(), *layout.spread]
+    used = sorted({*layout.roles.values(), *layout.spread, *layout.facts})
     # DuckDB would rename columns that differ only in case, and guess one type for a column of mixed objects.
     taken = frame.iloc[:, used].set_axis([f"column{i}" for i in used], axis=1)
     taken = taken.astype({name: "string" for name, kind in taken.dtypes.items() if kind.kind not in "biuf"})
-    with _reading(FRAME):
+    with formats.reading(FRAME):
         scores.connection.register("frame", taken)
         types = dict(zip(used, formats.typed_cells(scores.connection, "frame").types, strict=True))
         places = range(len(header))
@@ -93,16 +90,6 @@ def _read_frame(frame: "pd.DataFrame", named: Mapping[str, str], scores: Scores)
         )
         notices = table.add_to(scores, in_place=True)
     return _provenance([Origin(FRAME, None, table.mapping())], notices, scores)
-
-
-@contextmanager
-def _reading(file: str) -> Iterator[None]:
-    try:
-        yield
-    except duckdb.Error as error:
-        raise formats.reading_error(file, error) from error
-    except UnicodeError as error:
-        raise SourceError(f"{file} is not UTF-8 text. Save the file as UTF-8.") from error
 
 
 def _stem(file: File) -> str:

@@ -1,6 +1,5 @@
 """One table's cells as checked rows of item scores."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +11,10 @@ from auditor_adapters.scores import Scores
 from auditor_adapters.table import formats, values
 from auditor_adapters.table.formats import Cells
 from auditor_adapters.table.layout import TOTALS, Layout, plain
+from auditor_adapters.table.numbers import Numbers
+
+NUMBERS = ("score", "human", "second")
+LABEL_NAMES = ("human", "human_score", "human_label")
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,16 @@ class Table:
 
     def add_to(self, scores: Scores, *, in_place: bool) -> list[Notice]:
         rows, kinds = self._long_rows()
-        ids = {role: values.as_text(role, kind) for role, kind in kinds.items() if role != "score"}
+        numbers = [role for role in kinds if role in NUMBERS]
+        ids = {role: values.as_text(role, kind) for role, kind in kinds.items() if role not in numbers}
         ids |= {role: sql.literal(name) for role, name in self.named_by_file.items()}
-        score = values.as_score("score", kinds["score"], decimal_comma=self.cells.decimal_comma)
-        cleaned = ", ".join(f"{text} as {role}" for role, text in ids.items())
+        cleaned = [f"{text} as {role}" for role, text in ids.items()]
+        for role in numbers:
+            number = values.as_score(role, kinds[role], decimal_comma=self.cells.decimal_comma)
+            cleaned += [f"{number} as {role}", f"{role} as typed_{role}"]
+        carried = ["facts"] * bool(self.layout.facts)
         numbered = self.cells.row_number or self.layout.wide
-        query = f"select {cleaned}, {score} as score, score as typed, wanted{', row' if numbered else ''} from {rows}"
+        query = f"select {', '.join([*cleaned, *carried, 'wanted', *['row'] * bool(numbered)])} from {rows}"
         if not (in_place and self.cells.row_number):
             scores.connection.execute(f"create or replace table cleaned as {query}")
             # A row's place in the copy is its number, and costs no pass of its own.
@@ -47,9 +54,12 @@ class Table:
         # Spreadsheets leave rows with nothing in them.
         filled = " or ".join(f"{role} is not null" for role in (*self.layout.roles, "score"))
         rows = f"(from ({query}) where wanted and ({filled}))"
-        self._check(scores, rows, [role for role in ("model", "item", "run", "benchmark") if role in ids])
-        scores.add(self.file, rows, {name: name for name in (*ids, "score", "row")}, in_place=in_place)
-        return list(self._wide_cautions(scores, rows)) if self.layout.wide else []
+        self._check_ids(scores, rows, [role for role in ids if role != "cluster"])
+        for role in numbers:
+            header = self.layout.wide or sql.literal(self.cells.header[self.layout.roles[role]])
+            Numbers(self.file, self.cells, rows, role, header).check(scores, self._fix())
+        scores.add(self.file, rows, {name: name for name in (*ids, *numbers, *carried, "row")}, in_place=in_place)
+        return list(self._wide_cautions(scores, rows) if self.layout.wide else self._unused_labels())
 
     def _long_rows(self) -> tuple[str, dict[str, str]]:
         """SQL for the table's rows in long form, with a column for each role, and those columns' types."""
@@ -57,6 +67,8 @@ class Table:
         kinds = {role: cells.types[i] for role, i in layout.roles.items()}
         chosen = [f"{cells.columns[i]} as {role}" for role, i in layout.roles.items()]
         chosen.append(f"{self._not_header()} as wanted")
+        if layout.facts:
+            chosen.append(f"[{', '.join(f'{cells.columns[i]}::varchar' for i in layout.facts)}] as facts")
         if cells.row_number or layout.wide:
             chosen.append(f"{cells.row_number or f'row_number() over () + {cells.skipped}'} as row")
         if layout.wide:
@@ -80,36 +92,26 @@ class Table:
         first = f"trim({self.cells.columns[i]}, '{values.SPACES}\ufeff') != {sql.literal(self.cells.header[i])}"
         return f"(case {' '.join(differs)} else {first} end)"
 
-    def _check(self, scores: Scores, rows: str, required: Sequence[str]) -> None:
-        blank = " or ".join(f"{role} is null" for role in required)
+    def _check_ids(self, scores: Scores, rows: str, required: Sequence[str]) -> None:
         if not scores.fetch(f"select 1 from {rows} limit 1"):
             raise formats.empty_error(self.file)
-        first_fault = f"""select row, typed::varchar, score, {", ".join(required)} from {rows}
-            where {blank} or not isfinite(score) order by row, model, item limit 1"""
-        for row, typed, score, *names in scores.fetch(first_fault):
-            ids = dict(zip(required, names, strict=True))
-            for role in required:
-                if ids[role] is None:
-                    column = self.cells.header[self.layout.roles[role]]
-                    raise SourceError(
-                        f"{self.file}, row {row}: column {column!r} is blank. Fill in the {role}, or remove the row."
-                    )
-            raise self._score_error(row, typed, ids, infinite=math.isinf(score))
-        if self.cells.decimal_comma:
-            self._check_commas(scores, rows)
-        if not self.cells.row_number:
-            self._check_percents(scores, rows)
-
-    def _check_percents(self, scores: Scores, rows: str) -> None:
-        """Beside 85%, a bare 45 could be 45% as well as 45."""
-        if not scores.fetch(f"select 1 from {rows} where contains(typed::varchar, '%') limit 1"):
-            return
-        for row, typed in scores.fetch(
-            f"""select row, typed from {rows} where score > 1 and not contains(typed, '%') order by row limit 1"""
+        blank = " or ".join(f"{role} is null" for role in required)
+        for row, *ids in scores.fetch(
+            f"select row, {', '.join(required)} from {rows} where {blank} order by 1 limit 1"
         ):
+            role = required[ids.index(None)]
+            column = self.cells.header[self.layout.roles[role]]
             raise SourceError(
-                f"{self.file}, row {row}: {typed!r} has no %, though other scores do. Write them all in one way."
+                f"{self.file}, row {row}: column {column!r} is blank. Fill in the {role}, or remove the row."
             )
+
+    def _unused_labels(self) -> Iterator[Notice]:
+        for i, name in enumerate(self.cells.header):
+            if plain(name) in LABEL_NAMES and i not in self.layout.roles.values() and "human" not in self.layout.roles:
+                message = (
+                    f"The column {name!r} is not used. If the scores are a judge's, correct them with --human {name}."
+                )
+                yield Notice("labels_unused", message)
 
     def _wide_cautions(self, scores: Scores, rows: str) -> Iterator[Notice]:
         role = "item" if self.layout.wide == "model" else "model"
@@ -127,29 +129,12 @@ class Table:
                 "nothing of those benchmarks' errors: it needs the score of each question.",
             )
 
-    def _check_commas(self, scores: Scores, rows: str) -> None:
-        """A comma is a decimal one if any score shows it. Where none does, 1,234 is not guessed at."""
-        [(row, typed, unsure)] = scores.fetch(
-            f"""select min(row), arg_min(typed, row), bool_and({values.could_be_thousands("typed")})
-            from {rows} where contains(typed, ',')"""
-        )
-        if unsure:
-            raise SourceError(
-                f"{self.file}, row {row}: the comma in {typed!r} could mark decimals or thousands. "
-                "Write scores with a decimal point and no thousands separator."
-            )
-
-    def _score_error(self, row: int, typed: str, ids: Mapping[str, str], *, infinite: bool) -> SourceError:
-        wide = self.layout.wide
-        column = ids[wide] if wide else self.cells.header[self.layout.roles["score"]]
-        fix = "Write a finite number there, or leave it blank if the model has no score for the item."
-        if wide:
-            fix += (
-                f" The table was read as wide, with a column for each {wide}: remove any other column, or if "
-                f"it has a row for each score, name its columns with --{wide}-column and --score-column. "
-                "A table of averages cannot be audited."
-            )
-        return SourceError(
-            f"{self.file}, row {row}, column {column!r}: {typed[:40]!r} is "
-            f"{'infinite' if infinite else 'not a number'}. {fix}"
+    def _fix(self) -> str:
+        fix, wide = "Write a finite number there, or leave it blank if there is none for the item.", self.layout.wide
+        if not wide:
+            return fix
+        return (
+            f"{fix} The table was read as wide, with a column for each {wide}: remove any other column, or if it has a "
+            f"row for each score, name its columns with --{wide}-column and --score-column. "
+            "A table of averages cannot be audited."
         )

@@ -34,8 +34,3 @@ def as_score(cell: str, kind: str, *, decimal_comma: bool) -> str:
         when {text} = 'false' then 0
         when suffix({text}, '%') then coalesce(try_cast(trim({number}[:-2]) || 'e-2' as double), 'nan')
         else coalesce(try_cast({number} as double), 'nan') end)"""
-
-
-def could_be_thousands(cell: str) -> str:
-    """Whether a cell such as 1,234 could be 1234 as well as 1.234."""
-    return rf"regexp_full_match(trim({cell}), '-?[1-9]\d{{0,2}},\d{{3}}')"

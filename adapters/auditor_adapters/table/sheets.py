@@ -1,0 +1,42 @@
+"""Reading a label sheet that people have filled in."""
+
+from typing import NamedTuple
+
+from auditor_adapters import sql
+from auditor_adapters.errors import SourceError
+from auditor_adapters.names import quoted
+from auditor_adapters.scores import Scores
+from auditor_adapters.source import File
+from auditor_adapters.table import formats, values
+from auditor_adapters.table.layout import plain
+from auditor_adapters.table.numbers import Numbers
+
+KEY, LABEL = "sheet_id", "label"
+
+
+class SheetRow(NamedTuple):
+    row: int
+    key: str
+    label: float | None
+
+
+def read_sheet(file: File, scores: Scores) -> list[SheetRow]:
+    with formats.reading(file.name):
+        cells = formats.open_file(scores.connection, file, lambda row: KEY in map(plain, row))
+        header = [plain(name) for name in cells.header]
+        if header.count(KEY) != 1 or header.count(LABEL) != 1:
+            raise SourceError(
+                f"{file.name} is no label sheet: it needs one column {KEY!r} and one {LABEL!r}, and has "
+                f"{quoted(cells.header)}. Draw one with `auditor label`, or name a column of labels with --human."
+            )
+        key, label = header.index(KEY), header.index(LABEL)
+        number = values.as_score(cells.columns[label], cells.types[label], decimal_comma=cells.decimal_comma)
+        scores.connection.execute(
+            f"""create or replace table sheet as select row_number() over () + {cells.skipped} as row,
+            {values.as_text(cells.columns[key], cells.types[key])} as key, {number} as label,
+            {cells.columns[label]} as typed_label from {cells.rows}"""
+        )
+    rows = f"(from sheet where row > {cells.skipped + cells.holds_header} and (key is not null or label is not null))"
+    fix = "Write a number on the judge's scale there, or leave it blank."
+    Numbers(file.name, cells, rows, "label", sql.literal(cells.header[label])).check(scores, fix)
+    return [SheetRow(*row) for row in scores.fetch(f"select row, coalesce(key, ''), label from {rows} order by row")]

@@ -1,0 +1,53 @@
+"""From arrays of figures to the rows of a result."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auditor.options import PairsChoice
+from auditor.results import field_types
+from auditor_stats.arrays import Floats, Ints
+from auditor_stats.estimates import TIE_DECIMALS
+
+# Keyed by the fields of a result. A yes or no is 1 or 0, so that NaN can say "does not apply".
+Columns = dict[str, NDArray[Any]]
+Row = TypeVar("Row")
+
+
+def rank_order(scores: Floats, lower_is_better: bool) -> Ints:
+    """From first to last. Ties keep their order, which is that of the names."""
+    return np.argsort(np.round(scores if lower_is_better else -scores, TIE_DECIMALS), kind="stable")
+
+
+def shown_pairs(models: Ints, which: PairsChoice) -> tuple[Ints, Ints]:
+    """The pairs of some models that are in the order of their ranks."""
+    if which == "all":
+        above, below = np.triu_indices(len(models), 1)
+    else:
+        below = np.arange(1, len(models))
+        above = below - 1 if which == "adjacent" else np.zeros_like(below)
+    return models[above], models[below]
+
+
+def rows_of(row_type: type[Row], columns: Columns, constant: Mapping[str, Any]) -> list[Row]:
+    """A field that is in neither `columns` nor `constant` is None."""
+    size = len(columns["n"])
+    cells = [
+        _cells(columns[name], kind) if name in columns else [constant.get(name)] * size
+        for name, kind in field_types(row_type).items()
+    ]
+    return [row_type(*row) for row in zip(*cells, strict=True)]
+
+
+def finite(value: Any) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+def _cells(column: NDArray[Any], kind: type) -> list[Any]:
+    if kind is str:
+        return list(column.tolist())
+    # Adding zero turns −0.0 into 0.0.
+    return [kind(value) if math.isfinite(value) else None for value in (column + 0.0).tolist()]

@@ -1,0 +1,275 @@
+"""What `compare`, `judge_alignment`, `label` and a plan of labels return. `docs/output.md` explains every field."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from auditor.results import Result, Source, frame
+from auditor_adapters.provenance import Notice
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+JudgeAlone = Literal["reversed", "overstated", "unconfirmed", "missed"]
+
+
+@dataclass(frozen=True)
+class Method:
+    """A choice and its reason. For a test, `tests` is what its p-value is about."""
+
+    name: str
+    reason: str
+    tests: str | None
+
+
+@dataclass(frozen=True)
+class Methods:
+    score_type: Method
+    design: Method
+    judge: Method | None
+    mean_interval: Method | None
+    pair_interval: Method | None
+    test: Method | None
+    correction: Method | None
+    omnibus: Method | None
+
+
+@dataclass(frozen=True, slots=True)
+class ComparedModel:
+    """With human labels the figures are corrected, and those that start with `raw` are the judge's alone."""
+
+    benchmark: str | None
+    level: str | None
+    model: str
+    rank: int
+    score: float
+    n: int
+    ci_low: float | None
+    ci_high: float | None
+    rank_low: int | None
+    rank_high: int | None
+    run_variance: float | None
+    stability: float | None
+    n_labels: int | None
+    raw_rank: int | None
+    raw_score: float | None
+    raw_ci_low: float | None
+    raw_ci_high: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class ComparedPair:
+    """`a` ranks above `b`, and the gap is its lead. The intervals of all pairs hold at once."""
+
+    benchmark: str | None
+    level: str | None
+    a: str
+    b: str
+    n: int
+    gap: float
+    se: float | None
+    ci_low: float | None
+    ci_high: float | None
+    p_value: float | None
+    p_adjusted: float | None
+    effect_size: float | None
+    effect_name: str | None
+    differs: bool | None
+    rank_a: int
+    rank_b: int
+    n_labels: int | None
+    raw_gap: float | None
+    raw_ci_low: float | None
+    raw_ci_high: float | None
+    raw_p_adjusted: float | None
+    raw_differs: bool | None
+    judge_alone: JudgeAlone | None
+
+
+@dataclass(frozen=True)
+class Omnibus:
+    test: str
+    tests: str | None
+    statistic: float | None
+    df: tuple[float | None, ...]
+    p_value: float | None
+    effect_size: float | None
+    effect_name: str | None
+
+
+@dataclass(frozen=True)
+class Part:
+    """One comparison, of `compared` models with `differing` pairs, shown or not."""
+
+    level: str | None
+    compared: int
+    differing: int | None
+    contenders: tuple[str, ...]
+    methods: Methods
+    models: tuple[ComparedModel, ...]
+    pairs: tuple[ComparedPair, ...]
+    omnibus: Omnibus | None
+
+
+@dataclass(frozen=True)
+class Factor:
+    """A second factor. In `levels`, the rows' `model`, `a` and `b` are its levels."""
+
+    column: str
+    within: tuple[Part, ...]
+    levels: Part
+    interaction: Omnibus | None
+
+
+@dataclass(frozen=True)
+class ParetoModel:
+    model: str
+    score: float
+    second: float
+    on_front: bool
+    front_share: float | None
+    standing: Literal["front", "dominated", "undecided"]
+    dominated_by: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Pareto:
+    column: str
+    lower_is_better: bool
+    models: tuple[ParetoModel, ...]
+
+
+@dataclass(frozen=True)
+class CompareSettings:
+    alpha: float
+    range: tuple[float, float] | None
+    lower_is_better: bool
+    paired: bool
+    guard: bool
+    p_values: bool
+    seed: int
+    top: int
+    pairs: str | None
+
+
+@dataclass(frozen=True)
+class Comparison(Part, Result):
+    """A comparison of models. With a second factor, its own rows are about the mean over the levels."""
+
+    source: Source
+    settings: CompareSettings
+    factor: Factor | None
+    pareto: Pareto | None
+    warnings: tuple[Notice, ...]
+
+    @property
+    def every_pair(self) -> tuple[ComparedPair, ...]:
+        """The pairs, and then those within each level."""
+        return (*self.pairs, *(pair for part in (self.factor.within if self.factor else ()) for pair in part.pairs))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The pairs, with the columns of the CSV format."""
+        return frame(self.every_pair, ComparedPair)
+
+    def models_frame(self) -> "pd.DataFrame":
+        return frame(self.models, ComparedModel)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    name: str
+    value: float | None
+    ci_low: float | None
+    ci_high: float | None
+    wording: str | None
+
+
+@dataclass(frozen=True)
+class AlignedModel:
+    """`bias` is the mean of judge − human, and `agreement` the first of the report's measures."""
+
+    model: str
+    n: int
+    n_labels: int
+    agreement: float | None
+    bias: float | None
+    bias_low: float | None
+    bias_high: float | None
+    rho2: float | None
+    effective_labels: float | None
+
+
+@dataclass(frozen=True)
+class AlignedPair:
+    a: str
+    b: str
+    n: int
+    n_labels: int
+    rho2: float | None
+    effective_labels: float | None
+
+
+@dataclass(frozen=True)
+class RandomnessCheck:
+    name: str
+    column: str | None
+    test: str
+    p_value: float | None
+    flagged: bool
+
+
+@dataclass(frozen=True)
+class Alignment(Result):
+    """How well a judge follows the human labels."""
+
+    source: Source
+    alpha: float
+    range: tuple[float, float] | None
+    score_type: str
+    n: int
+    n_labels: int
+    agreement: tuple[Agreement, ...]
+    rho2: float | None
+    effective_labels: float | None
+    models: tuple[AlignedModel, ...]
+    pairs: tuple[AlignedPair, ...]
+    bias_varies_p_value: float | None
+    randomness: tuple[RandomnessCheck, ...]
+    looks_random: bool
+    warnings: tuple[Notice, ...]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The models, with the columns of the CSV format."""
+        return frame(self.models, AlignedModel)
+
+
+@dataclass(frozen=True)
+class LabelPlan(Result):
+    """What a number of labels buys at best. Detectable gaps are in standard deviations of the human scores."""
+
+    labels: int
+    rho2: float
+    n: int
+    alpha: float
+    target_power: float
+    effective_labels: float
+    width_ratio: float
+    most_effective_labels: float | None
+    mde_sd: float
+    labels_only_mde_sd: float
+    warnings: tuple[Notice, ...]
+
+    def to_frame(self) -> "pd.DataFrame":
+        return frame([self], LabelPlan)
+
+
+@dataclass(frozen=True)
+class Sheet(Result):
+    """A label sheet that was written."""
+
+    source: Source
+    path: str
+    items: int
+    rows: int
+    show: tuple[str, ...]
+    seed: int
+    warnings: tuple[Notice, ...]
