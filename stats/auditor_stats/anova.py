@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import fdtrc
+from scipy.special import fdtrc, stdtrit
 
 from auditor_stats.arrays import Floats, divide
-from auditor_stats.pivots import sign_test_floor
+from auditor_stats.pivots import Pivot, sign_test_floor
 from auditor_stats.summaries import Summary, centred
 
 
@@ -51,6 +51,14 @@ def box_f(effects: Effects) -> FTest:
         return FTest(np.inf if signal else 0.0, (1.0, effects.df), p)
     df = noise**2 / float((covariance**2).sum()), effects.df
     return FTest(signal / noise, df, float(fdtrc(*df, signal / noise)))
+
+
+def tempered_p(test: FTest, pairs: Pivot) -> float:
+    """An F test knows nothing of skew or of unseen scores, so F shrinks as those shrink the pairs' largest t²."""
+    widened, plain = (-stdtrit(pairs.df, np.maximum(p.p_value(), 1e-100) / 2).min() for p in (pairs, pairs.unwidened))
+    if not 0 <= widened < plain or np.isinf(test.statistic):
+        return test.p_value
+    return float(fdtrc(*test.df, test.statistic * (widened / plain) ** 2))
 
 
 def centring(size: int) -> Floats:

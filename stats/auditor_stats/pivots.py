@@ -1,6 +1,6 @@
 """An interval and the test that inverts it, from one description, so that the two cannot disagree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, logit, ndtri, stdtr, stdtrit
@@ -32,6 +32,10 @@ class Pivot:
     skew: Floats | float = 0.0
     down: Floats | float = 0.0
     up: Floats | float = 0.0
+
+    @property
+    def unwidened(self) -> "Pivot":
+        return replace(self, skew=0.0, down=0.0, up=0.0)
 
     def interval(self, alpha: float) -> Interval:
         low, high = self._limit(alpha, -1), self._limit(alpha, 1)

@@ -13,7 +13,7 @@ from auditor_stats.summaries import Summary
 # A mean in this outer share of the range is near a bound, where rare failures decide a gap.
 EDGE = 0.2
 # A small sample understates its skewness, most of all when it has missed the tail.
-SKEW_INFLATION = 2.0
+SKEW_INFLATION = 3.0
 
 
 def student_pivot(summary: Summary, bounds: Bounds) -> Pivot:
@@ -89,6 +89,15 @@ def allow_for_unseen_gaps(pivot: Pivot, first: Floats, second: Floats, sparse: B
     exposed = (margin < EDGE * scale.width) | sparse
     down, up = np.maximum(first - low, high - second), np.maximum(high - first, second - low)
     return replace(pivot, down=np.where(exposed, down, 0.0), up=np.where(exposed, up, 0.0))
+
+
+def guarded_welch_pivot(first: Summary, second: Summary, scale: Scale, *, always_skew: bool) -> Pivot:
+    """Skew is allowed for at least where unseen scores are."""
+    constant = np.minimum(first.sd, second.sd) == 0
+    pivot = allow_for_unseen_gaps(
+        welch_pivot(first, second, scale.gap_bounds), first.mean, second.mean, constant, scale
+    )
+    return allow_for_skew(pivot, (first.third - second.third) * (1 if always_skew else np.sign(pivot.down)))
 
 
 def mostly_tied(gaps: Summary) -> Bools:

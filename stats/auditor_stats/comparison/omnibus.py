@@ -1,12 +1,24 @@
 """The test that all models are alike. It is about the same quantity as the pairs' test, and does not gate them."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from auditor_stats.anova import Effects, about_item_means, box_f, independent_effects, one_way_f, paired_effects
+from auditor_stats.anova import (
+    Effects,
+    FTest,
+    about_item_means,
+    box_f,
+    independent_effects,
+    one_way_f,
+    paired_effects,
+    tempered_p,
+)
 from auditor_stats.arrays import Floats, divide
 from auditor_stats.comparison.results import Method, Omnibus
 from auditor_stats.comparison.study import Study
 from auditor_stats.inputs import MIN_LABELS
+from auditor_stats.pivots import Pivot
 from auditor_stats.ppi.effects import Sample, independent_ranks, paired_means, paired_ranks
 from auditor_stats.ranks import friedman, kruskal_wallis
 
@@ -18,13 +30,19 @@ NO_SPHERICITY = "The models share their items; Greenhouse and Geisser's correcti
 UNEQUAL_VARIANCES = "The groups are independent, and Box's degrees of freedom let their variances differ."
 
 
-def omnibus(study: Study, p_values: Floats, tests: str | None) -> Omnibus:
-    """`p_values` are the pairs', and `tests` says what they are about."""
+def omnibus(study: Study, pivot: Pivot, p_values: Floats, tests: str | None) -> Omnibus:
+    """`pivot` and `p_values` are the pairs', and `tests` says what they are about."""
     if not study.options.paired:
-        return _unpaired(study)
-    if study.human is None:
-        return _paired(study)
-    sample = Sample.of(study.scores, study.human)
+        found = _unpaired(study)
+    else:
+        found = _paired(study) if study.human is None else _corrected_paired(study, study.human, p_values, tests)
+    if study.options.by_rank or len(found.df) != 2:
+        return found
+    return replace(found, p_value=tempered_p(FTest(found.statistic, (found.df[0], found.df[1]), found.p_value), pivot))
+
+
+def _corrected_paired(study: Study, human: Floats, p_values: Floats, tests: str | None) -> Omnibus:
+    sample = Sample.of(study.scores, human)
     if sample.n_labels < MIN_LABELS:
         reason = f"Under {MIN_LABELS} items are labelled for every model, so the pairs' least p-value is corrected."
         p = min(float(p_values.min()) * len(p_values), 1.0)

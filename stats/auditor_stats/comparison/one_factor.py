@@ -61,7 +61,7 @@ def analyse(study: Study) -> Comparison:
     (a, b), found = study.pairs, verdicts.differs
     a_wins = (pivot.mean > 0) != study.options.lower_is_better
     best, worst = rank_intervals(len(study.scores), [(np.where(a_wins, a, b)[found], np.where(a_wins, b, a)[found])])
-    overall = omnibus(study, tests.p, tests.method.tests) if len(study.scores) > 2 else None
+    overall = omnibus(study, pivot, tests.p, tests.method.tests) if len(study.scores) > 2 else None
     return replace(
         described,
         methods=replace(

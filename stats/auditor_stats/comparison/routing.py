@@ -18,7 +18,7 @@ def mean_intervals(study: Study) -> tuple[Method, Interval]:
         return Method(f"{prefix}t", CHOSEN), small.student_pivot(means, bounds).interval(options.alpha)
     if options.interval in ("logit-t", "nig"):
         return Method(f"{prefix}logit-t", CHOSEN), small.logit_mean_pivot(means, bounds).interval(options.alpha)
-    if study.zero_or_one:
+    if study.zero_or_one or (study.human is not None and study.scale.kind == "binary"):
         reason = "Wilson's interval holds for proportions, also near 0 and 1."
         return Method(f"{prefix}wilson", reason), small.effective_wilson(means, options.alpha)
     if study.human is not None:
@@ -65,6 +65,7 @@ def _paired(study: Study, chosen: str | None) -> tuple[Method, Pivot]:
     pivot = small.logit_gap_pivot(gaps, scale.gap_bounds)
     if study.options.guard:
         pivot = small.allow_for_unseen_gaps(pivot, first, second, small.mostly_tied(gaps), scale)
+        pivot = small.allow_for_skew(pivot, gaps.third * np.sign(pivot.down))
     reason = _reason(study, "The paired differences are bounded", "missed items near a bound or among many ties")
     return Method("logit-t", reason), pivot
 
@@ -79,10 +80,7 @@ def _unpaired(study: Study, chosen: str | None) -> tuple[Method, Pivot]:
     if chosen:
         return Method(name, "Welch's is the t interval for independent groups."), pivot
     if study.options.guard:
-        if judged or scale.kind == "unbounded":
-            pivot = small.allow_for_skew(pivot, first.third - second.third)
-        constant = np.minimum(first.sd, second.sd) == 0
-        pivot = small.allow_for_unseen_gaps(pivot, first.mean, second.mean, constant, scale)
+        pivot = small.guarded_welch_pivot(first, second, scale, always_skew=judged or scale.kind == "unbounded")
     return Method(name, _reason(study, "The groups' variances may differ", "lopsided scores")), pivot
 
 

@@ -7,10 +7,9 @@ import numpy as np
 
 from auditor_stats.anova import Effects, about_item_means, centring
 from auditor_stats.arrays import Floats, divide
-from auditor_stats.estimates import MIN_ITEMS
 from auditor_stats.ppi.guard import error_size, guard_variance, guarded_share
 from auditor_stats.ppi.means import Corrector
-from auditor_stats.ppi.weight import tune
+from auditor_stats.ppi.weight import ENOUGH_UNLABELLED, tune
 from auditor_stats.ranks import mid_cdf, mid_ranks, ranks_within_items, snapped
 from auditor_stats.resampling import canonical_order
 from auditor_stats.summaries import centred
@@ -41,6 +40,10 @@ class Sample:
         return np.concatenate([self.f, self.u], axis=-1)
 
     @property
+    def human(self) -> Floats:
+        return np.concatenate([self.y, np.full_like(self.u, np.nan)], axis=-1)
+
+    @property
     def n_labels(self) -> int:
         return int(self.y.shape[-1])
 
@@ -51,7 +54,7 @@ class Sample:
     @property
     def unlabelled_noise(self) -> Floats:
         """The covariance of the mean of u. A few unlabelled items borrow their spread from all."""
-        spread = _covariance(self.u if self.n_unlabelled >= MIN_ITEMS else self.judged)
+        spread = _covariance(self.u if self.n_unlabelled >= ENOUGH_UNLABELLED else self.judged)
         return divide(spread, self.n_unlabelled, 0.0)
 
     @property

@@ -6,10 +6,14 @@ from auditor_stats.arrays import Bools, Floats
 from auditor_stats.scales import Scale
 
 
-def error_size(scale: Scale, sd: Floats) -> Floats:
-    """The size h of that disagreement. `sd` is the larger of the labels' spread and the judge's."""
+def error_size(scale: Scale, sd: Floats, overhang: Floats | float = 0.0) -> Floats:
+    """The size h of that disagreement.
+
+    `sd` is the larger of the labels' spread and the judge's. `overhang` is how far the judge's scores reach beyond
+    those on the labelled items: nothing has checked such scores, so they may be errors of that size.
+    """
     if scale.kind == "unbounded":
-        return 2 * sd
+        return np.clip(overhang, 2 * sd, 3 * sd)
     return np.full_like(sd, 1.0 if scale.kind == "binary" else scale.width / 2)
 
 

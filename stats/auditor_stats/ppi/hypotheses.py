@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from auditor_stats.anova import Effects, box_f
+from auditor_stats.anova import Effects, box_f, tempered_p
 from auditor_stats.arrays import Floats, divide
 from auditor_stats.inputs import (
     MIN_LABELS,
@@ -35,10 +35,8 @@ from auditor_stats.ppi.cautions import few_labels, weak_judge
 from auditor_stats.ppi.effects import Corrected, Sample
 from auditor_stats.ppi.means import Corrector
 from auditor_stats.scales import detect_scale, differences
-from auditor_stats.small_samples import allow_for_skew, allow_for_unseen_gaps
-from auditor_stats.summaries import centred, correlation, summarise
-
-_FIRST, _SECOND = np.array([0]), np.array([1])
+from auditor_stats.small_samples import allow_for_skew, allow_for_unseen_gaps, guarded_welch_pivot
+from auditor_stats.summaries import Summary, centred, correlation, summarise
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,8 @@ class PPIOmnibusResult:
     """A test that several samples are alike.
 
     `statistic` is an F on the two `df`. `estimate` holds each sample's effect, which sum to zero, and `interval`
-    their marginal intervals. `n_labels` and `weight` are as in `PPITestResult`.
+    their marginal intervals. The guard can make `pvalue` larger than the statistic alone implies.
+    `n_labels` and `weight` are as in `PPITestResult`.
     """
 
     statistic: float
@@ -103,11 +102,8 @@ def ppi_ttest_rel(
     (True, (40, 40), 39.0)
     """
     study = _Study.of((a, b), human, True, score_range, alpha, guard, seed)
-    table = study.samples[0]
-    labels = np.hstack([table.y, np.full_like(table.u, np.nan)])
-    gap = study.corrector.gaps(table.judged, labels, _FIRST, _SECOND)
-    means = study.corrector.means(table.judged, labels).mean
-    return study.two_sample(study.corrector.gap_pivot(gap, means[:1], means[1:]), float(gap.weight[0]))
+    pivot, weights = study.paired_gaps()
+    return study.two_sample(pivot, float(weights[0]))
 
 
 def ppi_ttest_ind(
@@ -227,7 +223,8 @@ def ppi_f_oneway(
     (True, [1, 0, -1])
     """
     study = _Study.of(samples, human, False, score_range, alpha, guard, seed)
-    return study.omnibus(effects.independent_means(study.samples, study.corrector), study.corrector.scale.width)
+    corrected = effects.independent_means(study.samples, study.corrector)
+    return study.omnibus(corrected, study.corrector.scale.width, study.independent_gaps() if guard else None)
 
 
 def ppi_anova_rm(
@@ -250,7 +247,8 @@ def ppi_anova_rm(
     (True, [1, 0, -1])
     """
     study = _Study.of(samples, human, True, score_range, alpha, guard, seed)
-    return study.omnibus(effects.paired_means(study.samples[0], study.corrector), study.corrector.scale.width)
+    corrected = effects.paired_means(study.samples[0], study.corrector)
+    return study.omnibus(corrected, study.corrector.scale.width, study.paired_gaps()[0] if guard else None)
 
 
 def ppi_friedman(
@@ -345,6 +343,19 @@ class _Study:
             )
         return cls([table], corrector, (table.n_labels,) * len(judge), alpha)
 
+    def paired_gaps(self) -> tuple[Pivot, Floats]:
+        """Every pair's gap, and its weight."""
+        table = self.samples[0]
+        a, b = np.triu_indices(len(table.y), 1)
+        gaps = self.corrector.gaps(table.judged, table.human, a, b)
+        means = self.corrector.means(table.judged, table.human).mean
+        return self.corrector.gap_pivot(gaps, means[a], means[b]), gaps.weight
+
+    def independent_gaps(self) -> Pivot:
+        means = Summary.joined([self.corrector.means(group.judged[None], group.human[None]) for group in self.samples])
+        a, b = np.triu_indices(len(self.samples), 1)
+        return guarded_welch_pivot(means.take(a), means.take(b), self.corrector.scale, always_skew=True)
+
     def two_sample(self, pivot: Pivot, weight: float) -> PPITestResult:
         low, high, p = (float(figure[0]) for figure in interval_and_p(pivot, self.alpha))
         estimate = float(pivot.mean[0])
@@ -354,13 +365,16 @@ class _Study:
             statistic, p, estimate, (low, high), df, self.n_labels, weight, self.alpha, self._warnings()
         )
 
-    def omnibus(self, corrected: Corrected, largest: float) -> PPIOmnibusResult:
+    def omnibus(self, corrected: Corrected, largest: float, pairs: Pivot | None = None) -> PPIOmnibusResult:
+        """`largest` bounds an effect. The allowances that `pairs` make for skew and unseen scores carry over."""
         found, test = corrected.effects, box_f(corrected.effects)
         pivot = _marginal_pivot(found, (-largest, largest))
+        if pairs:
+            pivot = replace(pivot, se=pivot.se * _widening(pairs, len(pivot.se), self.alpha))
         low, high = pivot.interval(self.alpha)
         return PPIOmnibusResult(
             statistic=test.statistic,
-            pvalue=test.p_value,
+            pvalue=tempered_p(test, pairs) if pairs else test.p_value,
             estimate=tuple(pivot.mean.tolist()),
             interval=tuple(zip(low.tolist(), high.tolist(), strict=True)),
             df=test.df,
@@ -377,6 +391,15 @@ class _Study:
             constant = not any(centred(sample.judged)[2].any() for sample in self.samples)
             notices += weak_judge(float(correlation(y, f)), constant)
         return tuple(notices)
+
+
+def _widening(pairs: Pivot, samples: int, alpha: float) -> Floats:
+    """For each sample, the mean factor by which the allowances lengthen the longer arm of its pairs' intervals."""
+    varies = pairs.se > 0
+    widened, plain = (np.abs(np.subtract(p.interval(alpha), p.mean)).max(axis=0) for p in (pairs, pairs.unwidened))
+    factors = np.zeros((samples, samples))
+    factors[np.triu_indices(samples, 1)] = np.divide(widened, plain, out=np.ones_like(plain), where=varies)
+    return np.asarray((factors + factors.T).sum(axis=1) / (samples - 1))
 
 
 def _marginal_pivot(found: Effects, bounds: Bounds, factor: float = 1) -> Pivot:

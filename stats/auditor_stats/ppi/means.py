@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from auditor_stats.arrays import Bools, Floats, Ints, batches, divide
-from auditor_stats.estimates import MIN_ITEMS
 from auditor_stats.inputs import MIN_LABELS
 from auditor_stats.intervals import Bounds, Interval
 from auditor_stats.pivots import Pivot
 from auditor_stats.ppi.guard import error_size, guard_variance, guarded_share
-from auditor_stats.ppi.weight import tune
+from auditor_stats.ppi.weight import ENOUGH_UNLABELLED, tune
 from auditor_stats.ranks import snapped
 from auditor_stats.scales import Scale, differences
 from auditor_stats.small_samples import (
@@ -75,15 +74,15 @@ class Corrector:
         labels, (_, _, dy), (_, mean_f, df) = summarise(y), centred(y), centred(f)
         rest = summarise(judge[~labelled].reshape(rows, -1))
         judge_sd = rest.sd
-        if (rest.n < MIN_ITEMS).any():
-            # A few unlabelled items say little about their own spread.
-            judge_sd = np.where(rest.n < MIN_ITEMS, summarise(judge).sd, rest.sd)
+        if (rest.n < ENOUGH_UNLABELLED).any():
+            judge_sd = np.where(rest.n < ENOUGH_UNLABELLED, summarise(judge).sd, rest.sd)
         noise, helps = divide(judge_sd**2, rest.n, 0.0), rest.n > 0
         weight, weight_variance = (helps * figure for figure in tune(dy[:, None], df[:, None], noise, self.seed))
         shift = np.where(helps, differences(rest.mean, mean_f), 0.0)
         residuals = summarise(dy - weight[:, None] * df)
         coarse = (labels.sd == 0) | (self.scale.kind == "binary")
-        size = error_size(self.scale, np.maximum(labels.sd, judge_sd))
+        overhang = np.maximum(np.nanmax(judge, axis=1) - f.max(axis=1), f.min(axis=1) - np.nanmin(judge, axis=1))
+        size = error_size(self.scale, np.maximum(labels.sd, judge_sd), overhang)
         guard = self.guard * helps * guarded_share(weight, coarse) * size**2
         return replace(
             labels,

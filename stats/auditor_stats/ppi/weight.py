@@ -10,6 +10,8 @@ from auditor_stats.resampling import resample_counts
 RESAMPLES = 800
 # The bootstrap's target counts as much as this many labels.
 TARGET_LABELS = 20
+# Fewer unlabelled items say little about their own spread, and take that of all judge scores.
+ENOUGH_UNLABELLED = 30
 # With thousands of labels the target hardly counts, so fewer resamples keep the matrix under this size.
 MOST_COUNTS = 2_000_000
 
