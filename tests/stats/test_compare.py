@@ -159,6 +159,14 @@ def test_a_rating_scale_gets_a_hint():
     assert codes(compare(simulated()[2], score_range=(1, 5))) == codes(compare(simulated(kind="unbounded")[2])) == []
 
 
+def test_small_costs_are_not_taken_for_shares_in_silence():
+    quality = simulated(kind="continuous", models=2, items=40, spacing=2)[2]
+    cost = quality * [[0.02], [0.002]]
+    assert "assumed_range" in codes(pareto_front(quality, cost, lower_is_better=(False, True)))
+    front = pareto_front(quality, cost, lower_is_better=(False, True), score_types=(None, "unbounded"))
+    assert (front.standing, codes(front)) == (("front", "front"), [])
+
+
 def test_lower_is_better_turns_the_ranks():
     scores = simulated(kind="unbounded", spacing=2)[2]
     assert compare(scores).models.rank_low.tolist() == [1, 2, 3]

@@ -94,7 +94,7 @@ def test_paired_comparisons():
         for row, (model, pair) in enumerate(zip(expected["entities"].values(), expected["pairs"], strict=True)):
             assert limits(result.models, row) == approx([model["ci_low"], model["ci_high"]])
             assert limits(result.pairs, row) == approx([pair["ci_low"], pair["ci_high"]])
-            # These numeric differences have ties, and there the exact signed-rank test replaces the reference's approximation.
+            # The numeric differences have ties, where the reference's signed-rank test is approximate.
             slack = 1e-9 if binary else 0.025
             assert result.pairs.p_adjusted[row] == approx(
                 pair["p_value"], abs=slack if pair["p_value"] < 0.5 else 9 * slack

@@ -129,11 +129,16 @@ def test_a_board_against_the_formulas():
 def test_labels_needed_is_the_fewest_that_suffice(level):
     judge, human, _ = simulated(models=8, items=300, spacing=0.15)
     a, b = np.triu_indices(8, 1)
-    gaps = judged_board(judge, human, score_range=(1, 5)).gaps(a, b, level=level, power=0.9)
+    board = judged_board(judge, human, score_range=(1, 5))
+    gaps = board.gaps(a, b, level=level, power=0.9)
     n, rho2 = np.arange(15, 301)[:, None], gaps.correlation**2
     variance = np.nanvar(human[a] - human[b], axis=1, ddof=1) * ((1 - rho2) / n + rho2 / 300)
     variance += 4 * gaps.weight**2 / (n * (n + 2))
-    enough = (stats.t.ppf(1 - level / 2, n - 1) + stats.t.ppf(0.9, n - 1)) ** 2 * variance <= gaps.gap**2
+    ahead, behind = np.where(gaps.gap > 0, board.mean[[a, b]], board.mean[[b, a]])
+    mostly_tied = (human[a] == human[b]).sum(axis=1) >= 20
+    unseen = (1 - level ** (1 / n)) * np.maximum(ahead - 1, 5 - behind) * mostly_tied
+    critical = np.maximum(stats.t.ppf(1 - level / 2, n - 1) * variance**0.5, unseen)
+    enough = critical + stats.t.ppf(0.9, n - 1) * variance**0.5 <= np.abs(gaps.gap)
     assert gaps.labels_needed.tolist() == np.where(enough, n, np.inf).min(axis=0).tolist()
     assert 0 < np.isinf(gaps.labels_needed).sum() < len(a)
 

@@ -13,7 +13,8 @@ from auditor_stats.estimates import MIN_ITEMS
 from auditor_stats.inputs import Notice, listed
 from auditor_stats.pivots import Pivot, sign_test_floor
 from auditor_stats.ppi.cautions import judge_cautions
-from auditor_stats.scales import distinct, grid_step
+from auditor_stats.scales import UNIT, distinct, grid_step
+from auditor_stats.small_samples import EDGE
 
 # Rating scales run at most from 0 to 100, and people use few of their points.
 TOP_RATING = 100
@@ -21,7 +22,7 @@ MOST_RATINGS = 21
 
 
 def data_cautions(study: Study) -> list[Notice]:
-    notices = _rating_scale(study)
+    notices = _rating_scale(study) + _assumed_range(study)
     if short := [study.names[i] for i in np.flatnonzero(study.means.n < MIN_ITEMS)]:
         message = f"{listed(short)}: under {MIN_ITEMS} items, so there are means and gaps but no statistics."
         notices.append(Notice("too_few_items", message))
@@ -68,6 +69,18 @@ def _rating_scale(study: Study) -> list[Notice]:
         "so that intervals can allow for its bounds."
     )
     return [Notice("rating_scale", message)]
+
+
+def _assumed_range(study: Study) -> list[Notice]:
+    options, largest = study.options, np.nanmax(study.scores)
+    chosen = options.score_range is not None or options.score_type is not None
+    if chosen or study.scale.bounds != UNIT or study.scale.kind == "binary":
+        return []
+    message = (
+        f"No score is above {largest:.3g}, yet the intervals allow for scores up to 1. If these are costs or times, "
+        "choose the score type unbounded; otherwise declare their range."
+    )
+    return [Notice("assumed_range", message)] if largest < EDGE else []
 
 
 def _p_floor(study: Study, pivot: Pivot, tests: PairTests, verdicts: Verdicts) -> list[Notice]:

@@ -1,7 +1,7 @@
 """Which models no other beats on two metrics at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -15,7 +15,7 @@ from auditor_stats.estimates import MIN_ITEMS
 from auditor_stats.inputs import InputError, Notice, as_scores
 from auditor_stats.intervals import Bounds
 from auditor_stats.resampling import canonical_order, resample_counts
-from auditor_stats.scales import differences
+from auditor_stats.scales import ScoreType, differences
 
 Standing = Literal["front", "dominated", "undecided"]
 RESAMPLES = 2000
@@ -46,6 +46,7 @@ def pareto_front(
     *,
     lower_is_better: tuple[bool, bool] = (False, False),
     score_ranges: tuple[Bounds | None, Bounds | None] = (None, None),
+    score_types: tuple[ScoreType | None, ScoreType | None] = (None, None),
     names: Sequence[str] | None = None,
     alpha: float = 0.05,
     guard: bool = True,
@@ -55,17 +56,12 @@ def pareto_front(
     tables = as_scores(first, "first metric's scores", [2]), as_scores(second, "second metric's scores", [2])
     if tables[0].shape != tables[1].shape or (np.isnan(tables[0]) != np.isnan(tables[1])).any():
         raise InputError("The two metrics must cover the same models and items. Keep only the items that have both.")
-    one, other = (
-        analyse(
-            Study.of(
-                table,
-                None,
-                names,
-                Options(score_range=bounds, lower_is_better=lower, alpha=alpha, guard=guard, seed=seed, families=2),
-            )
-        )
-        for table, bounds, lower in zip(tables, score_ranges, lower_is_better, strict=True)
-    )
+    shared = Options(alpha=alpha, guard=guard, seed=seed, families=2)
+    options = [
+        replace(shared, score_range=bounds, score_type=kind, lower_is_better=lower)
+        for bounds, kind, lower in zip(score_ranges, score_types, lower_is_better, strict=True)
+    ]
+    one, other = (analyse(Study.of(table, None, names, own)) for table, own in zip(tables, options, strict=True))
     signs = np.where(lower_is_better, -1.0, 1.0)
     merits = (signs[:, None, None] * np.array(tables))[:, :, ~np.isnan(tables[0][0])]
     merits = merits[:, :, canonical_order(merits)]

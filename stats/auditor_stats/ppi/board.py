@@ -73,7 +73,9 @@ class JudgedBoard:
         level = self.alpha if level is None else level
         check_share(power, "power")
         gaps = self._corrector.gaps(self._judge, self._human, a, b)
-        low, high, p = interval_and_p(self._corrector.gap_pivot(gaps, self.mean[a], self.mean[b]), self.alpha)
+        pivot = self._corrector.gap_pivot(gaps, self.mean[a], self.mean[b])
+        low, high, p = interval_and_p(pivot, self.alpha)
+        reach = np.where(gaps.mean > 0, pivot.down, pivot.up)
         return JudgedGaps(
             n=gaps.n,
             n_labels=gaps.n_labels,
@@ -85,7 +87,7 @@ class JudgedBoard:
             p_value=p,
             weight=gaps.weight,
             correlation=gaps.correlation,
-            labels_needed=labels_needed(gaps, np.asarray(level, dtype=float), power),
+            labels_needed=labels_needed(gaps, reach, np.asarray(level, dtype=float), power),
         )
 
 
@@ -95,6 +97,7 @@ def judged_board(
     *,
     names: Sequence[str] | None = None,
     score_range: Bounds | None = None,
+    score_type: ScoreType | None = None,
     alpha: float = 0.05,
     guard: bool = True,
     seed: int = 0,
@@ -105,7 +108,7 @@ def judged_board(
     scores = as_scores(judge, "judge's scores", [2])
     labels = np.where(np.isnan(scores), np.nan, as_labels(human, scores))
     check_label_counts((~np.isnan(labels)).sum(axis=1), names_for(names, len(scores)))
-    corrector = Corrector(detect_scale(scores, labels, score_range), guard, seed)
+    corrector = Corrector(detect_scale(scores, labels, score_range, score_type), guard, seed)
     order = canonical_order(scores, labels)
     scores, labels = scores[:, order], labels[:, order]
     means = corrector.means(scores, labels)
@@ -115,16 +118,20 @@ def judged_board(
     return JudgedBoard(*figures, corrector.scale.kind, alpha, warnings, scores, labels, corrector)
 
 
-def labels_needed(gaps: Summary, level: Floats, power: float) -> Floats:
-    """The fewest labels, from 15 to all items, with which a t-test finds each gap with this power."""
+def labels_needed(gaps: Summary, reach: Floats, level: Floats, power: float) -> Floats:
+    """The fewest labels, from 15 to all items, with which each gap is found with this power.
+
+    `reach` is how far an unseen item could lie towards zero, as in `Pivot`.
+    """
     rho2 = np.maximum(np.nan_to_num(gaps.correlation), 0) ** 2
     items = np.maximum(gaps.n, MIN_LABELS)
 
     def suffice(count: Floats) -> Bools:
         labels = np.ceil(count)
         variance = gaps.sd**2 * ((1 - rho2) / labels + rho2 / items) + guard_variance(gaps.guard, labels)
-        constant = (stdtrit(labels - 1, power) - stdtrit(labels - 1, level / 2)) ** 2
-        return np.asarray((constant * variance <= gaps.mean**2) & (gaps.mean != 0))
+        se = np.sqrt(variance)
+        critical = np.maximum(-stdtrit(labels - 1, level / 2) * se, (1 - level ** (1 / labels)) * reach)
+        return np.asarray((critical + stdtrit(labels - 1, power) * se <= np.abs(gaps.mean)) & (gaps.mean != 0))
 
     steps = int(np.log2(items.max(initial=1))) + 2
     fewest = np.ceil(boundary(suffice, np.full_like(items, MIN_LABELS - 1), items, steps))
