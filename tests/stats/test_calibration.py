@@ -1,0 +1,51 @@
+"""A seeded part of the calibration sweep. With so few trials a cell's bounds are looser than the sweep's targets."""
+
+import numpy as np
+import pytest
+from calibration import COVERAGES, FALSE_POSITIVES, rates, report, run, width_ratios
+from calibration_cells import CONTRASTS, WIDTHS, all_cells
+
+from tests.boards import shared
+
+CELLS = all_cells(None)
+# Listed in docs/calibration.md.
+KNOWN_MISS = "lognormal; rare large errors judge; 15 of 30; 2 tied pairs"
+
+
+def named(start):
+    return next(cell for cell in CELLS if cell.name.startswith(start))
+
+
+def test_a_spread_of_cells_holds_its_rates():
+    held = [cell for cell in CELLS if cell.group not in (CONTRASTS, WIDTHS)][::16]
+    results = [(cell, run(cell, 200, seed=0)) for cell in held if cell.name != KNOWN_MISS]
+    false, covered = rates(results, FALSE_POSITIVES), rates(results, COVERAGES)
+    assert np.mean(false) <= 0.055
+    assert np.mean(covered) >= 0.945
+    assert max(false) <= 0.10
+    assert min(covered) >= 0.88
+
+
+def test_the_guard_stops_rare_judge_errors():
+    assert run(named("raw judge; Likert; rare large errors"), 100, seed=0)["pairs"] > 0.5
+    assert run(named("no guard; Likert; rare large errors"), 400, seed=0)["pairs"] > 0.075
+    assert run(named("Likert; rare large errors judge; 30 of 1000; one tied pair"), 400, seed=0)["pairs"] <= 0.055
+
+
+def test_a_useful_judge_narrows_the_intervals():
+    for rho2, ratio in width_ratios(run(named("Likert; latent ρ 0.84"), 100, seed=0)).values():
+        assert 0.4 <= rho2 < 0.7
+        assert ratio < 1
+
+
+@pytest.mark.parametrize("name", ["nq301", "wmt23-zhen", "summeval-coherence", "hanna-coherence"])
+def test_judged_sets_with_labels_hidden(name):
+    cells = all_cells(shared(f"data/judge-{name}.parquet").parent)
+    found = run(next(cell for cell in cells if cell.name == f"{name}; 30 labels; 3 models"), 150, seed=0)
+    assert min(found.values()) >= 0.9
+
+
+def test_the_report_names_a_miss(capsys):
+    assert report([(CELLS[0], {"pairs": 0.05, "means": 0.95})])
+    assert not report([(CELLS[0], {"pairs": 0.01, "means": 0.99}), (CELLS[1], {"pairs": 0.08, "means": 0.95})])
+    assert CELLS[1].name in capsys.readouterr().out.split("## Cells that miss")[1].split("##")[0]
