@@ -6,9 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
-from processes import AUDITOR, by_turns, report
-
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+from processes import AUDITOR, SHARED, by_turns, report
 
 
 def main() -> int:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 AUDITOR = str(Path(sys.executable).with_name("auditor"))
+# Other people's results, beside the checkout.
+SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 @dataclass(frozen=True)
@@ -41,5 +43,5 @@ def by_turns(commands: list[list[str]], runs: int) -> list[Cost]:
 
 def report(what: str, value: float, target: float) -> bool:
     met = value <= target
-    print(f"{what}: {value:,.2f} (target: at most {target:,g}) {'met' if met else 'MISSED'}")
+    print(f"{what}: {value:,.3g} (target: at most {target:,g}) {'met' if met else 'MISSED'}")
     return met

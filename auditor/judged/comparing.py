@@ -18,7 +18,11 @@ from auditor_stats import comparison as stats
 from auditor_stats.arrays import Floats
 
 # The statistics do not know the options' names.
-HINTS = {"rating_scale": " Add --range LOW HIGH.", "rare_scores": " That is --no-guard."}
+HINTS = {
+    "rating_scale": " Add --range LOW HIGH.",
+    "assumed_range": " Those are --score-type and --range.",
+    "rare_scores": " That is --no-guard.",
+}
 
 
 def compare_models(target: Any, reading: Reading, choices: Choices) -> Comparison:
@@ -99,11 +103,14 @@ def _two_factors(found: Observations, maker: PartMaker, column: str) -> tuple[Pa
 
 
 def _pareto(found: Observations, second: Floats, choices: Choices, column: str) -> Pareto:
+    # A cost under 1 is no share, so the second metric has a range only if it is given or every value is 0 or 1.
+    yes_or_no = np.isin(second, (0, 1)).all()
     front = stats.pareto_front(
         found.means[:, 0],
         second[:, 0],
         lower_is_better=(found.scoring.lower_is_better, choices.pareto_lower_is_better),
         score_ranges=(found.scoring.range, choices.pareto_range),
+        score_types=(choices.score_type, None if choices.pareto_range or yes_or_no else "unbounded"),
         names=found.models,
         alpha=choices.alpha,
         guard=choices.guard,

@@ -156,7 +156,7 @@ def test_a_second_factor_with_labels(cli):
 def test_the_pareto_front(cli):
     board = table({"good": [1] * 50 + [0] * 10, "cheap": [1] * 25 + [0] * 35, "poor": [0] * 55 + [1] * 5})
     cost = board.model.map({"good": 9, "cheap": 1, "poor": 5}) + np.random.default_rng(0).random(len(board))
-    write("s.csv", board.assign(cost=cost))
+    write("s.csv", board.assign(cost=cost / 1000))
     models = auditor.compare("s.csv", pareto="cost", pareto_lower_is_better=True).pareto.models
     assert [(m.model, m.standing, m.dominated_by) for m in models] == [
         *(("good", "front", ()), ("cheap", "front", ()), ("poor", "dominated", ("cheap",)))

@@ -1,0 +1,36 @@
+"""Write the guide's example files. Every score and label in them is simulated: no model or person made one."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import auditor
+
+HERE, ITEMS = Path(__file__).parent, 200
+# True quality, and what the judge adds to it. It is taken in by long answers.
+MODELS = {"careful": (3.6, 0.0), "verbose": (3.0, 1.0), "baseline": (2.9, 0.0)}
+
+
+def main() -> None:
+    random = np.random.default_rng(1)
+    difficulty, parts = random.normal(0, 0.5, ITEMS), []
+    for model, (quality, bias) in MODELS.items():
+        truth = quality + difficulty + random.normal(0, 0.7, ITEMS)
+        judge = truth + bias + random.normal(0, 0.3, ITEMS)
+        scores = {name: np.clip(np.round(x), 1, 5).astype(int) for name, x in (("score", judge), ("label", truth))}
+        parts.append(pd.DataFrame({"model": model, "item": range(ITEMS), **scores}))
+    table = pd.concat(parts, ignore_index=True)
+    table["question"] = "Question " + table["item"].astype(str)
+    table["answer"] = [f"Answer {number}" for number in random.permutation(len(table))]
+    table.drop(columns="label").to_csv(HERE / "ratings.csv", index=False)
+
+    filled = HERE / "filled-sheet.csv"
+    filled.unlink(missing_ok=True)
+    auditor.label(HERE / "ratings.csv", filled, n=40, show="question,answer")
+    sheet = pd.read_csv(filled)
+    sheet.assign(label=sheet["answer"].map(table.set_index("answer")["label"])).to_csv(filled, index=False)
+
+
+if __name__ == "__main__":
+    main()
