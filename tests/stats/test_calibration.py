@@ -8,8 +8,8 @@ from calibration_cells import CONTRASTS, WIDTHS, all_cells
 from tests.boards import shared
 
 CELLS = all_cells(None)
-# Listed in docs/calibration.md.
-KNOWN_MISS = "lognormal; rare large errors judge; 15 of 30; 2 tied pairs"
+# It sits at the limit of the full sweep, as docs/calibration.md says.
+BORDERLINE = "lognormal; rare large errors judge; 15 of 30; 2 tied pairs"
 
 
 def named(start):
@@ -18,7 +18,7 @@ def named(start):
 
 def test_a_spread_of_cells_holds_its_rates():
     held = [cell for cell in CELLS if cell.group not in (CONTRASTS, WIDTHS)][::16]
-    results = [(cell, run(cell, 200, seed=0)) for cell in held if cell.name != KNOWN_MISS]
+    results = [(cell, run(cell, 200, seed=0)) for cell in held if cell.name != BORDERLINE]
     false, covered = rates(results, FALSE_POSITIVES), rates(results, COVERAGES)
     assert np.mean(false) <= 0.055
     assert np.mean(covered) >= 0.945
