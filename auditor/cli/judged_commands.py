@@ -12,6 +12,7 @@ from auditor.judged.results import AlignedModel, ComparedPair
 from auditor.options import PairsChoice
 from auditor.render.compare_page import compare_page
 from auditor.render.label_pages import alignment_page, sheet_page
+from auditor_adapters.provenance import Notice
 
 by = click.option("--by", metavar="COLUMN", help="A second factor that every model was run under, such as the prompt.")
 score_type = flags.choice("--score-type", choices.ScoreType, "[default: from the data]")
@@ -45,7 +46,10 @@ def compare(target: tuple[str, ...], output_format: str, **options: Any) -> None
       auditor compare ratings.csv --range 1 5 --labels sheet.csv
     """
     result = auditor.compare(target, **options)
-    show(result, output_format, compare_page, (result.every_pair, ComparedPair), result.warnings)
+    unshown = [Notice("pareto", "CSV holds only the pairs. The Pareto front is in the other formats.")] * bool(
+        result.pareto
+    )
+    show(result, output_format, compare_page, (result.every_pair, ComparedPair), (*result.warnings, *unshown))
 
 
 @click.command()

@@ -80,10 +80,8 @@ def _to_settle(pair: PairResult, benchmark: BenchmarkResult, settings: Settings,
 def _labels(pair: PairResult, labelled: int) -> str:
     if pair.labels_needed is None:
         return f"Even labelling all {pair.n:,} items would not resolve a gap of this size."
-    more = f"{pair.labels_needed - labelled:,} more" if pair.labels_needed > labelled else "about as many as there are"
-    return (
-        f"If the true gap is the one seen, labelling {pair.labels_needed:,} of these items would do, which is {more}."
-    )
+    more = f"which is {pair.labels_needed - labelled:,} more"
+    return f"If the true gap is the one seen, labelling {pair.labels_needed:,} of these items would do, {more}."
 
 
 def _more(needed: int, pair: PairResult) -> str:

@@ -37,7 +37,12 @@ def pair_figures(
     if ranking.raw is not None and gaps.corrected is not None:
         raw = ranking.raw.gaps(a, b, by_cluster=True)
         counts |= {"n_labels": gaps.corrected.n_labels, "raw_gap": raw.estimate.mean}
-        statistics |= {"labels_needed": gaps.corrected.labels_needed, "raw_p_value": ranking.raw.p_values(raw)}
+        # A gap that is open needs more labels than it has, also where skew is what keeps it open.
+        labels = np.maximum(gaps.corrected.labels_needed, (gaps.corrected.n_labels + 1) * ~statistics["fixed_resolved"])
+        statistics |= {
+            "labels_needed": np.where(labels > gap.n, np.inf, labels),
+            "raw_p_value": ranking.raw.p_values(raw),
+        }
         statistics |= _judged_cluster(raw, gap, needed, criteria)
     statistics = _only(gaps.tested, statistics)
     return counts | statistics | _verdicts(statistics, gaps.tested, criteria)

@@ -54,7 +54,7 @@ def compare_models(target: Any, reading: Reading, choices: Choices) -> Compariso
         pairs=choices.pairs,
     )
     notices = (Notice(code, message + HINTS.get(code, "")) for code, message in said)
-    warnings = (*found.notices, *notices, *label_cautions(found), *_not_allowed_for(found))
+    warnings = (*found.notices, *notices, *_against_ranks(main), *label_cautions(found), *_not_allowed_for(found))
     return Comparison(
         **vars(main), source=found.source, settings=settings, factor=factor, pareto=pareto, warnings=warnings
     )
@@ -130,6 +130,16 @@ def _pareto(found: Observations, second: Floats, choices: Choices, column: str) 
         for i in rank_order(scores, found.scoring.lower_is_better)
     )
     return Pareto(column, choices.pareto_lower_is_better, tuple(models))
+
+
+def _against_ranks(part: Part) -> Iterator[Notice]:
+    for pair in part.pairs:
+        if pair.reversed and pair.differs:
+            yield Notice(
+                "reversed",
+                f"{pair.a} has the higher rank by its corrected mean, but {pair.b} is shown to be better. The gap "
+                "sets their labels side by side, which is the more precise: go by it, and by the rank intervals.",
+            )
 
 
 def _not_allowed_for(found: Observations) -> Iterator[Notice]:

@@ -126,6 +126,11 @@ def _arrays(
         facts=others,
         notices=notices,
     )
+    if reading.judged and table.shape[-1] > 1:
+        message = (
+            "A label is held against the judge's mean over the item's runs, so they agree less than on one answer."
+        )
+        found = found.noting("labels_of_runs", message)
     if blanks := judge.count(None):
         found = found.noting("blank_scores", f"{count(blanks, 'score is', 'scores are')} blank, and taken as missing.")
     return found

@@ -1,6 +1,6 @@
 """One comparison's arrays as a result: in the order of the ranks, with the raw judge beside the corrected figures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from auditor.engine.columns import Columns, finite, rank_order, rows_of, shown_pairs
 from auditor.judged.options import Choices
-from auditor.judged.results import ComparedModel, ComparedPair, Method, Methods, Omnibus, Part
+from auditor.judged.results import ComparedModel, ComparedPair, JudgeCounts, Method, Methods, Omnibus, Part
 from auditor_stats.arrays import Ints
 from auditor_stats.comparison import results as stats
 from auditor_stats.tally import pair_position
@@ -29,16 +29,20 @@ class PartMaker:
         called, ranks = np.array(names, dtype=object), np.argsort(order) + 1
         models = {"model": called} | self._models(found) | {"n_labels": found.models.n_labels}
         pairs = {"a": called[a], "b": called[b], "rank_a": ranks[a], "rank_b": ranks[b]} | self._pairs(found, a, b)
+        counts = None
         if raw is not None:
             models |= {f"raw_{name}": column for name, column in self._models(raw).items()}
             pairs |= {f"raw_{name}": column for name, column in self._pairs(raw, a, b).items()}
-            pairs["judge_alone"] = _judge_alone(pairs)
+            pairs["judge_alone"] = self._judge_alone(found, raw, a, b)
+            every = self._judge_alone(found, raw, *shown_pairs(order, "all")).tolist()
+            counts = JudgeCounts(*(every.count(way.name) for way in fields(JudgeCounts)))
         tested, constant = found.methods.test is not None, {"benchmark": self.benchmark, "level": level}
         return Part(
             level=level,
             compared=len(names),
             differing=int(found.pairs.differs.sum()) if tested else None,
             contenders=tuple(names[i] for i in order if found.models.rank_low[i] == 1),
+            judge_alone=counts,
             methods=Methods(**{step: way and Method(**vars(way)) for step, way in vars(found.methods).items()}),
             models=tuple(rows_of(ComparedModel, {name: column[shown] for name, column in models.items()}, constant)),
             pairs=tuple(rows_of(ComparedPair, pairs, constant | {"effect_name": found.pairs.effect_name})),
@@ -72,21 +76,23 @@ class PartMaker:
         same = ("n", "n_labels", "se", *("p_value", "p_adjusted") * self.choices.p_values)
         return {name: getattr(pairs, name)[at] for name in same} | {
             "gap": sign * pairs.gap[at],
+            "reversed": sign * pairs.gap[at] < 0,
             "effect_size": sign * pairs.effect_size[at],
             "ci_low": np.minimum(*ends),
             "ci_high": np.maximum(*ends),
             "differs": np.where(found.methods.test is None, np.nan, pairs.differs[at]),
         }
 
-
-def _judge_alone(pairs: Columns) -> NDArray[Any]:
-    """A finding that the labels fail to confirm is not yet one that they contradict: they may be too few."""
-    found, claimed, raw_gap = pairs["differs"] == 1, pairs["raw_differs"] == 1, pairs["raw_gap"]
-    ruled_out = (raw_gap < pairs["ci_low"]) | (raw_gap > pairs["ci_high"])
-    cases = {
-        "reversed": found & (raw_gap * pairs["gap"] < 0),
-        "missed": found & ~claimed,
-        "overstated": claimed & ~found & ruled_out,
-        "unconfirmed": claimed & ~found,
-    }
-    return np.select(list(cases.values()), list(cases), np.array(None))
+    def _judge_alone(self, corrected: stats.Comparison, raw: stats.Comparison, a: Ints, b: Ints) -> NDArray[Any]:
+        """A finding that the labels fail to confirm is not yet one that they contradict: they may be too few."""
+        ours, judges = self._pairs(corrected, a, b), self._pairs(raw, a, b)
+        found, claimed = ours["differs"] == 1, judges["differs"] == 1
+        one_scale = all(warning.code != "other_scale" for warning in corrected.warnings)
+        ruled_out = ((judges["gap"] < ours["ci_low"]) | (judges["gap"] > ours["ci_high"])) & one_scale
+        cases = {
+            "reversed": found & (judges["gap"] * ours["gap"] < 0),
+            "missed": found & ~claimed,
+            "overstated": claimed & ~found & ruled_out,
+            "unconfirmed": claimed & ~found,
+        }
+        return np.select(list(cases.values()), list(cases), np.array(None))

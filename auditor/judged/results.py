@@ -74,6 +74,7 @@ class ComparedPair:
     effect_size: float | None
     effect_name: str | None
     differs: bool | None
+    reversed: bool
     rank_a: int
     rank_b: int
     n_labels: int | None
@@ -97,6 +98,16 @@ class Omnibus:
 
 
 @dataclass(frozen=True)
+class JudgeCounts:
+    """On how many of all pairs the judge alone would have misled, in each way."""
+
+    reversed: int
+    overstated: int
+    missed: int
+    unconfirmed: int
+
+
+@dataclass(frozen=True)
 class Part:
     """One comparison, of `compared` models with `differing` pairs, shown or not."""
 
@@ -104,6 +115,7 @@ class Part:
     compared: int
     differing: int | None
     contenders: tuple[str, ...]
+    judge_alone: JudgeCounts | None
     methods: Methods
     models: tuple[ComparedModel, ...]
     pairs: tuple[ComparedPair, ...]

@@ -57,11 +57,18 @@ def join_labels(scores: Scores, sheets: Sequence[PathLike], where: str, *, rejud
     values = ", ".join(f"({literal(cell)}, '{label!r}'::double)" for cell, (label, _) in labels.items())
     scores.fetch(f"create table labels as from (values {values}) t(cell, label)")
     scores.rewrite(human=f"(select label from labels where cell = {CELL})")
+    # A row that was deleted is a label that was skipped, too.
+    [(due,)] = scores.fetch(
+        """select count(distinct (benchmark, model, level, item)) from scores where score is not null
+        and (benchmark, item) in (select (benchmark, item) from scores where human is not null)
+        and model in (select model from scores where human is not null)"""
+    )
+    due = max(due, len(asked))
     message = (
-        f"{len(asked) - len(labels):,} of the sheet's {count(len(asked), 'row')} have no label. If the hard ones "
+        f"{due - len(labels):,} of the sheet's {count(due, 'row')} have no label, or were deleted. If the hard ones "
         "were skipped, the labels are not random and the correction is biased."
     )
-    return [Notice("blank_labels", message)] * (len(labels) < len(asked))
+    return [Notice("blank_labels", message)] * (len(labels) < due)
 
 
 def draw_sheet(scores: Scores, items: int, seed: int) -> tuple[list[list[str]], int]:
@@ -73,9 +80,11 @@ def draw_sheet(scores: Scores, items: int, seed: int) -> tuple[list[list[str]], 
         f"""select benchmark, item, model, level, {CELL} as cell, {SEAL}, coalesce(facts, []) from scores
         qualify count(human) over (partition by benchmark, item) = 0 and score is not null order by all"""
     )
-    pools: dict[str, dict[str, dict[Any, list[list[str]]]]] = {}
+    # Where no two models share an item, each is a sample of its own.
+    apart = not scores.fetch("select 1 from scores group by benchmark, item having count(distinct model) > 1 limit 1")
+    pools: dict[tuple[str, str], dict[str, dict[Any, list[list[str]]]]] = {}
     for benchmark, item, model, level, cell, seal, facts in rows:
-        runs = pools.setdefault(benchmark, {}).setdefault(item, {}).setdefault((model, level), [])
+        runs = pools.setdefault((benchmark, model * apart), {}).setdefault(item, {}).setdefault((model, level), [])
         runs.append([f"{cell}-{seal}", *(spreadsheet_text(fact or "", lines=True) for fact in facts), ""])
     if (fewest := min(map(len, pools.values()), default=0)) < items:
         raise InputError(f"Only {count(fewest, 'item is', 'items are')} left to label. Lower --n.")

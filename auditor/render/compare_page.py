@@ -1,6 +1,5 @@
 """A comparison for people."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from auditor.judged.results import ComparedPair, Comparison, Factor, Omnibus, Pareto, Part
@@ -72,9 +71,7 @@ def _answer(part: Part, noun: str, judged: bool) -> Iterator[str]:
         return
     pairs, by = part.compared * (part.compared - 1) // 2, "By the human labels, " if judged else ""
     if pairs == 1:
-        sentence = (
-            f"{part.models[0].model} is better." if part.differing else f"the two {noun}s are not shown to differ."
-        )
+        sentence = f"{part.contenders[0]} is better." if part.differing else f"the two {noun}s are not shown to differ."
     else:
         sentence = (
             f"{part.differing:,} of the {pairs:,} pairs {'is' if part.differing == 1 else 'are'} shown to differ."
@@ -87,8 +84,8 @@ def _answer(part: Part, noun: str, judged: bool) -> Iterator[str]:
         yield f"{len(part.contenders):,} {noun}s contend for first place{named}."
     if part.omnibus:
         yield f"The test of {_omnibus(part.omnibus)}"
-    if judged:
-        faults = Counter(str(pair.judge_alone) for pair in part.pairs)
+    if part.judge_alone:
+        faults = vars(part.judge_alone)
         said = [way.format(count(faults[kind], "pair")) for kind, way in JUDGE_ALONE.items() if faults[kind]]
         yield f"The judge alone would have {listing(said) or 'given the same verdicts'}."
 
@@ -169,6 +166,6 @@ def _methods(result: Comparison) -> Iterator[str]:
     if any(model.stability is not None for model in result.models):
         yield "Stability is the share of one run's variance that is due to the item."
     if result.pairs[0].raw_gap is not None:
-        yield "Each gap is corrected by itself, so it can depart a little from the difference of the two means."
+        yield "Each gap is corrected by itself, so it can differ from that of the two means, even in sign."
     if result.settings.lower_is_better:
         yield "Lower is better, and a gap is the first model's lead."

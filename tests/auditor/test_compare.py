@@ -260,3 +260,33 @@ def test_real_judged_sets_fit_80_columns_and_cover_the_full_labels(cli, name):
     assert all(pair.ci_low <= truth[pair.a] - truth[pair.b] <= pair.ci_high for pair in pairs)
     for command in ("compare", "alignment", "audit"):
         assert max(map(len, cli(command, "s.csv", "--human", "human").splitlines())) <= 80
+
+
+def judge_of_one_model(seed):
+    """The judge follows only m0, so that m1's corrected mean is much less precise than the gap."""
+    random = np.random.default_rng(seed)
+    truth = random.normal(3, 1, 300) + random.normal([[0.1], [0]], 0.1, (2, 300))
+    board = table({"m0": truth[0], "m1": random.normal(3, 1, 300)})
+    return board.assign(human=np.where(np.arange(300) < 40, truth, np.nan).ravel())
+
+
+def test_the_gap_and_not_the_corrected_mean_says_who_is_better(cli):
+    boards = (judge_of_one_model(seed) for seed in range(20))
+    write("s.csv", next(board for board in boards if auditor.compare(board, human="human").pairs[0].reversed))
+    page = cli.words("compare", "s.csv", "--human", "human")
+    assert "By the human labels, m0 is better." in page
+    assert "m1 has the higher rank by its corrected mean, but m0 is shown to be better" in page
+
+
+def test_showing_fewer_pairs_does_not_clear_the_judge():
+    board = judged_board(bias=(0, 0, 1.2), skill=(1.2, 0, -0.6))
+    assert auditor.compare(board, human="human", top=2).judge_alone.reversed == 1
+
+
+def test_a_judge_on_another_scale_is_warned_of():
+    board = judged_board()
+    for rescaled in (board.score * 20, (board.score - 1) / 4):
+        for command in (auditor.compare, auditor.audit, auditor.judge_alignment):
+            found = codes(command(board.assign(score=rescaled), human="human"))
+            assert ("other_scale" in found, "bias_varies" in found) == (True, False)
+    assert "other_scale" not in codes(auditor.compare(judged_board(bias=(1, 1, 1)), human="human"))

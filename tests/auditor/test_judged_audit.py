@@ -89,3 +89,11 @@ def test_labels_are_stored_with_a_pull(cli):
     assert "Its labels are --human expert" in cli.error("audit", "b", "--human", "other")
     auditor.pull(board, "plain")
     assert "Pull it again" in cli.error("compare", "plain", "--human", "human")
+
+
+def test_a_judge_that_cannot_get_its_best_weight_needs_more_labels():
+    board = judged_board(skill=(0.3, 0), bias=(0, 0), items=1000)
+    bunched = board.assign(score=3 + (board.score - 3) / 10)
+    plain, weak = (auditor.audit(scores, human="human", range=(1, 5)).pairs[0] for scores in (board, bunched))
+    assert (weak.fixed_resolved, weak.labels_needed > weak.n_labels) == (False, True)
+    assert weak.labels_needed * weak.gap**2 > 1.5 * plain.labels_needed * plain.gap**2

@@ -117,3 +117,13 @@ def test_runs_levels_and_harness_folders():
     for model in "ab":
         lm_eval(model, {"t": right(20, 40)})
     assert codes(auditor.label("results", n=20)) == ["nothing_shown"]
+
+
+def test_a_deleted_row_is_a_skipped_label():
+    write("sheet.csv", filled()[3:])
+    assert "3 of the sheet's 90 rows" in said(auditor.compare("s.csv", labels="sheet.csv"), "blank_labels")
+
+
+def test_models_with_items_of_their_own_each_get_the_full_number():
+    auditor.label(BOARD.assign(item=BOARD.model + BOARD.item), "sheet.csv", show="item")
+    assert pd.read_csv("sheet.csv").item.str[:2].value_counts().tolist() == [30] * 3

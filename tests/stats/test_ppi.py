@@ -132,7 +132,9 @@ def test_labels_needed_is_the_fewest_that_suffice(level):
     board = judged_board(judge, human, score_range=(1, 5))
     gaps = board.gaps(a, b, level=level, power=0.9)
     n, rho2 = np.arange(15, 301)[:, None], gaps.correlation**2
-    variance = np.nanvar(human[a] - human[b], axis=1, ddof=1) * ((1 - rho2) / n + rho2 / 300)
+    spread, labels = np.nanvar(human[a] - human[b], axis=1, ddof=1), gaps.n_labels
+    in_use = labels * (gaps.variance - spread * rho2 / 300) - 4 * gaps.weight**2 / (labels + 2)
+    variance = np.maximum(spread * (1 - rho2), in_use) / n + spread * rho2 / 300
     variance += 4 * gaps.weight**2 / (n * (n + 2))
     ahead, behind = np.where(gaps.gap > 0, board.mean[[a, b]], board.mean[[b, a]])
     mostly_tied = (human[a] == human[b]).sum(axis=1) >= 20

@@ -118,10 +118,10 @@ def judge_alignment(
     varies = bias_varies(scores, labels) if len(scores) > 1 else None
     pooled_rho2 = float(useful_rho2(within_model_correlation(scores, labels)))
     warnings = judge_cautions(scores, labels, n_labels.min())
-    if varies and varies.p_value <= alpha:
+    if varies and varies.p_value <= alpha and all(warning.code != "other_scale" for warning in warnings):
         message = (
-            f"The judge favours some models: its bias runs from {bias.min():+.3g} for {names[bias.argmin()]} to "
-            f"{bias.max():+.3g} for {names[bias.argmax()]}. Gaps in its raw scores will mislead."
+            f"The judge treats the models differently: its score less the human one runs from {bias.min():+.3g} for "
+            f"{names[bias.argmin()]} to {bias.max():+.3g} for {names[bias.argmax()]}. Its raw gaps will mislead."
         )
         warnings.append(Notice("bias_varies", message))
     return Alignment(

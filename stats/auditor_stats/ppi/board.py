@@ -125,10 +125,14 @@ def labels_needed(gaps: Summary, reach: Floats, level: Floats, power: float) -> 
     """
     rho2 = np.maximum(np.nan_to_num(gaps.correlation), 0) ** 2
     items = np.maximum(gaps.n, MIN_LABELS)
+    judged_part = gaps.sd**2 * rho2 / items
+    # 1 − ρ² is what the best weight would leave. The weight in use is capped and shrunk, and may leave more.
+    left_now = gaps.variance - guard_variance(gaps.guard, gaps.n_labels) - judged_part
+    residual = np.maximum(gaps.sd**2 * (1 - rho2), gaps.n_labels * left_now)
 
     def suffice(count: Floats) -> Bools:
         labels = np.ceil(count)
-        variance = gaps.sd**2 * ((1 - rho2) / labels + rho2 / items) + guard_variance(gaps.guard, labels)
+        variance = residual / labels + judged_part + guard_variance(gaps.guard, labels)
         se = np.sqrt(variance)
         critical = np.maximum(-stdtrit(labels - 1, level / 2) * se, (1 - level ** (1 / labels)) * reach)
         return np.asarray((critical + stdtrit(labels - 1, power) * se <= np.abs(gaps.mean)) & (gaps.mean != 0))

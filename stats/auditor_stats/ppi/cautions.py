@@ -47,4 +47,17 @@ def judge_cautions(judge: Floats, human: Floats, fewest_labels: float) -> list[N
     notices = few_labels(fewest_labels)
     if (np.isnan(human) & ~np.isnan(judge)).any():
         notices += weak_judge(within_model_correlation(judge, human), not centred(judge)[2].any())
-    return notices
+    return notices + _other_scale(judge, human)
+
+
+def _other_scale(judge: Floats, human: Floats) -> list[Notice]:
+    """A biased judge still lands among the labels on average, and gives no shares where people give ratings."""
+    (low, high), (least, most) = ((np.nanmin(x), np.nanmax(x)) for x in (human, judge))
+    outside = low < high and not low <= np.nanmean(judge) <= high
+    if not outside and not (0 <= least < most <= 1 and np.nanmean(human) > 1):
+        return []
+    message = (
+        f"The judge's scores run from {least:g} to {most:g} and the labels from {low:g} to {high:g}, which looks like "
+        "another scale. Its bias and raw gaps then mean nothing, and it helps less: put it on the labels' scale."
+    )
+    return [Notice("other_scale", message)]
