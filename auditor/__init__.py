@@ -7,10 +7,25 @@
 
 from typing import TYPE_CHECKING
 
-from auditor.api import audit, boards, compare, export, judge_alignment, label, pair, plan, pull
+from auditor.api import (
+    audit,
+    boards,
+    check,
+    compare,
+    export,
+    history,
+    judge_alignment,
+    label,
+    pair,
+    plan,
+    pull,
+    remove,
+    schedule,
+)
 from auditor.errors import AuditorError, DataError, InputError, OptionError, StoreError
 from auditor.judged.results import Alignment, Comparison, LabelPlan, Sheet
 from auditor.results import Audit, Boards, DryRun, Export, ModelResult, PairAudit, PairResult, Plan, Pull
+from auditor.watch.results import Check, History, Removal, Schedule
 
 if TYPE_CHECKING:
     from auditor.ppi import (
@@ -41,10 +56,12 @@ __all__ = [
     "Audit",
     "AuditorError",
     "Boards",
+    "Check",
     "Comparison",
     "DataError",
     "DryRun",
     "Export",
+    "History",
     "InputError",
     "LabelPlan",
     "ModelResult",
@@ -55,12 +72,16 @@ __all__ = [
     "PairResult",
     "Plan",
     "Pull",
+    "Removal",
+    "Schedule",
     "Sheet",
     "StoreError",
     "audit",
     "boards",
+    "check",
     "compare",
     "export",
+    "history",
     "judge_alignment",
     "label",
     "pair",
@@ -74,4 +95,6 @@ __all__ = [
     "ppi_ttest_rel",
     "ppi_wilcoxon",
     "pull",
+    "remove",
+    "schedule",
 ]

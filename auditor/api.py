@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from threading import Thread
-from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack, overload
+from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack, get_args, overload
 
 from auditor.errors import OptionError, translated
 from auditor.judged.options import AlignmentOptions, Choices, CompareOptions, SheetOptions
@@ -12,15 +12,19 @@ from auditor.options import (
     AuditOptions,
     Criteria,
     ExportOptions,
+    GateOptions,
+    HistoryOptions,
     Names,
-    PairOptions,
     PathLike,
     PullOptions,
     Reading,
     listed,
+    one_of,
     refuse_unknown,
+    required_claim,
 )
 from auditor.results import Audit, Boards, DryRun, Export, PairAudit, Plan, Pull
+from auditor.watch.results import Check, History, Removal, Schedule, Scheduler
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,21 +54,23 @@ def audit(target: Target, **options: Unpack[AuditOptions]) -> Audit:
         return audit_board(board, reading, criteria)
 
 
-def pair(target: Target, a: str, b: str, **options: Unpack[PairOptions]) -> PairAudit:
+def pair(target: Target, a: str, b: str, **options: Unpack[GateOptions]) -> PairAudit:
     """Everything about two models, in either order, and what it would take to settle which is better.
 
-    The figures are those that `audit` gives the pair, with the whole board as the family.
+    The figures are those that `audit` gives the pair, with the whole board as the family. With `require`, the
+    result's `requirement` says whether the data show `a` to be better than `b`, or not worse by `margin`.
 
     >>> pair("mmlu-pro", "jamba-1.5-large", "Qwen1.5-110B").pairs[0].fixed_n_star
     347181
     """
-    refuse_unknown(options, PairOptions)
+    refuse_unknown(options, GateOptions)
     reading, criteria = Reading.of(options), Criteria.of(options)
+    gate = required_claim(str(a), str(b), options, criteria.alpha)
     board = _open_for_audit(target, reading)
     from auditor.engine.auditing import audit_pair
 
     with translated():
-        return audit_pair(board, str(a), str(b), reading, criteria)
+        return audit_pair(board, str(a), str(b), reading, criteria, gate)
 
 
 @overload
@@ -228,6 +234,59 @@ def export(
     with translated():
         board = open_board(target, Reading.of(options))
         return write_export(board.described(title, credit, cluster_noun), output)
+
+
+def history(name: str, *, pair: tuple[str, str] | None = None, **options: Unpack[HistoryOptions]) -> History:
+    """List a stored board's snapshots. With `pair`, also the first model's lead over the second in each."""
+    from auditor.watch.history import board_history
+
+    refuse_unknown(options, HistoryOptions)
+    if pair is not None and (isinstance(pair, str) or len(pair) != 2 or pair[0] == pair[1]):
+        raise OptionError("--pair takes two different models.")
+    with translated():
+        return board_history(name, pair, Reading.of(options), Criteria.of(options))
+
+
+def remove(name: str, *, db: PathLike | None = None) -> Removal:
+    """Delete a stored board and all its snapshots. Unlike the command, this does not ask."""
+    from auditor.watch.history import remove_board
+
+    with translated():
+        return remove_board(name, db)
+
+
+def check(watchlist: PathLike, *, strict: bool = False, db: PathLike | None = None, progress: Progress = None) -> Check:
+    """Pull and audit each board of a watchlist, say what changed since its last check, and decide its claims.
+
+    A board that fails has its `error` in the result, and does not stop the others. Changes are also posted to the
+    webhook in the environment variable AUDITOR_WEBHOOK_URL.
+    """
+    from auditor.watch.checking import check_watchlist
+
+    with translated():
+        return check_watchlist(watchlist, db, strict=strict, progress=progress)
+
+
+def schedule(
+    watchlist: PathLike,
+    scheduler: Scheduler,
+    *,
+    every: str = "1d",
+    output: PathLike | None = None,
+    install: str | None = None,
+    strict: bool = False,
+    db: PathLike | None = None,
+) -> Schedule:
+    """Make an entry for cron, systemd or GitHub Actions that checks a watchlist; with `output`, in that folder."""
+    from auditor.watch.scheduling import make_schedule, write_schedule
+
+    with translated():
+        entry = make_schedule(
+            watchlist, every, one_of("for", scheduler, get_args(Scheduler)), db, install, strict=strict
+        )
+        if output is not None:
+            write_schedule(entry, output)
+    return entry
 
 
 def _open_for_audit(target: Target, reading: Reading) -> "Board":

@@ -134,7 +134,7 @@ def _manifest(board: Board) -> dict[str, Any]:
         scoring,
         board.notices,
         source.partial,
-        source.checks,
+        checks=source.checks,
     )
     return {
         "format_version": FORMAT_VERSION,

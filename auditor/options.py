@@ -2,12 +2,14 @@
 
 import math
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, TypedDict, TypeVar, get_args
 
+from auditor.claim import Claim, Requirement
 from auditor.errors import OptionError
 from auditor_adapters.names import suggest
 from auditor_adapters.provenance import Average, Entry
@@ -78,6 +80,19 @@ class PairOptions(ExportOptions, LabelOptions, total=False):
     guard: bool
 
 
+class GateOptions(PairOptions, total=False):
+    require: Requirement | None
+    margin: float | None
+
+
+class HistoryOptions(TypedDict, total=False):
+    benchmark: Names
+    alpha: float
+    power: float
+    missing: Missing | None
+    db: PathLike | None
+
+
 class AuditOptions(PairOptions, total=False):
     top: int
     pairs: PairsChoice
@@ -128,16 +143,16 @@ class Reading:
             facts=listed(get("check")),
             range=checked_range(get("range")),
             lower_is_better=yes_or_no("lower_is_better", get("lower_is_better")),
-            average=get("average") and one_of("average", options["average"], get_args(Average)),
+            average=None if get("average") is None else one_of("average", options["average"], get_args(Average)),
             chance=_chance(get("chance")),
             rename=assignments("rename", get("rename"), "OLD=NEW"),
             group=assignments("group", get("group"), "NAME=PATTERN"),
             models=names(get("models")),
             benchmark=names(get("benchmark")),
-            missing=get("missing") and one_of("missing", options["missing"], get_args(Missing)),
+            missing=None if get("missing") is None else one_of("missing", options["missing"], get_args(Missing)),
             metric=_choices("metric", get("metric")),
             filter=_choices("filter", get("filter")),
-            match=get("match") and one_of("match", options["match"], get_args(Match)),
+            match=None if get("match") is None else one_of("match", options["match"], get_args(Match)),
             items=get("items"),
             best=None if get("best") is None else whole_number("best", get("best"), least=1),
             db=get("db"),
@@ -202,10 +217,27 @@ class Criteria:
         return cls(**given)
 
 
+def required_claim(a: str, b: str, options: Mapping[str, Any], alpha: float) -> Claim | None:
+    """A gate looks once, at a fixed set of items."""
+    require = options.get("require") and one_of("require", options["require"], get_args(Requirement))
+    margin = options.get("margin")
+    if (margin is not None) != (require == "not-worse") or (margin is not None and number("margin", margin) <= 0):
+        raise OptionError("--require not-worse, and only that, needs a --margin above 0: 0.01 is one point.")
+    if not require:
+        return None
+    return Claim(a, "beats" if require == "better" else "not_worse_than", b, float(margin or 0), None, "fixed", alpha)
+
+
 def refuse_unknown(options: Iterable[str], allowed: type) -> None:
     for name in options:
         if name not in allowed.__annotations__:
             raise OptionError(f"There is no option {name!r} here. {suggest(name, allowed.__annotations__)}")
+
+
+def check_board_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.+-]*", name):
+        raise OptionError(f"{name!r} cannot name a board. Use letters, digits and . _ + -, such as 'nightly'.")
+    return name
 
 
 def check_levels(alpha: float, power: float) -> tuple[float, float]:
@@ -222,13 +254,13 @@ def flag(name: str) -> str:
 
 
 def number(name: str, value: object) -> float:
-    if not isinstance(value, Real) or not math.isfinite(value):
+    if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
         raise OptionError(f"{flag(name)} must be a finite number, not {value!r}.")
     return float(value)
 
 
 def whole_number(name: str, value: object, *, least: int) -> int:
-    if not isinstance(value, Integral) or int(value) < least:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise OptionError(f"{flag(name)} must be a whole number, {least} or more, not {value!r}.")
     return int(value)
 
@@ -250,7 +282,9 @@ def one_of(name: str, value: object, choices: Sequence[Choice]) -> Choice:
 
 
 def names(value: Names | None) -> tuple[str, ...]:
-    return () if value is None else (str(value),) if isinstance(value, str | Real) else tuple(map(str, value))
+    if value is None:
+        return ()
+    return tuple(map(str, value)) if isinstance(value, Iterable) and not isinstance(value, str) else (str(value),)
 
 
 def listed(value: Names | None) -> tuple[str, ...]:

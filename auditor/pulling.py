@@ -1,6 +1,5 @@
 """Fetching a source, and storing it as a snapshot."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -10,9 +9,9 @@ from auditor.arranging import keep_models
 from auditor.board import Board
 from auditor.errors import InputError, OptionError
 from auditor.loading import load_board
-from auditor.options import Criteria, Reading
+from auditor.options import Criteria, Reading, check_board_name
 from auditor.results import OVERALL, DryRun, PlannedFile, Pull
-from auditor.store.database import Store, store_path
+from auditor.store.database import Store, opened, store_path
 from auditor.targets import as_paths, not_found, plan_local, read_plan
 from auditor_adapters.names import listing
 from auditor_adapters.net.downloads import fetch_all
@@ -25,8 +24,7 @@ from auditor_adapters.source import Plan
 def pull_board(target: Any, name: str | None, reading: Reading, progress: Callable[[int, int], None] | None) -> Pull:
     if name is None:
         raise OptionError("Name the board to store with --as NAME, or only look with --dry-run.")
-    if not re.fullmatch(r"\w[\w.+-]*", name):
-        raise OptionError(f"{name!r} cannot name a board. Use letters, digits and . _ + -, such as 'nightly'.")
+    check_board_name(name)
     path = store_path(reading.db)
     plan, location = _plan(target, name, reading)
     fetch_all(plan.files, progress)
@@ -63,15 +61,14 @@ def _plan(target: Any, board: str | None, reading: Reading) -> tuple[Plan, str]:
             f"{not_found(Path(location), 'file, folder or source', source_names())} The sources are {known}."
         )
     plan = load_source(name).plan(reading.request(argument, remembered))
-    return plan, plan.files[0].name if name == "url" else location
+    return plan, plan.files[0].name if name == "url" else location.removesuffix(":")
 
 
 def _remembered(board: str | None, reading: Reading) -> tuple[Entry, ...]:
     """This also finds a store that cannot be used before anything is downloaded."""
-    if board is None or not (path := store_path(reading.db)).exists():
+    if board is None:
         return ()
-    with Scores() as scratch:
-        store = Store.open(scratch, path)
+    with opened(reading.db) as store:
         return next((store.provenance(entry).entries for entry in store.boards() if entry.name == board), ())
 
 

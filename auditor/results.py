@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_type_hints
 
+from auditor.claim import ClaimKind, ClaimTest
 from auditor.options import Correction, FamilyChoice, Lens, Missing, PairsChoice
 from auditor_adapters.provenance import Average, Check, Notice, Origin, Provenance
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 SCHEMA = 1
 OVERALL = "overall"
 Verdict = Literal["resolved", "fragile", "unresolved", "too_few_items"]
+ClaimStatus = Literal["supported", "refuted", "undecided"]
 SourceKind = Literal["file", "dataframe", "stored", "export", "shipped"]
 
 
@@ -273,11 +275,36 @@ class Explanation:
 
 
 @dataclass(frozen=True)
+class ClaimResult:
+    """A claim, with the gap to the `rival` that decides it. `reason` says why it could not be tested in full."""
+
+    claim: str
+    status: ClaimStatus
+    model: str
+    kind: ClaimKind
+    other: str | None
+    margin: float
+    benchmark: str | None
+    test: ClaimTest
+    alpha: float
+    reason: str | None = None
+    rival: str | None = None
+    decided_on: str | None = None
+    n: int = 0
+    gap: float | None = None
+    low: float | None = None
+    high: float | None = None
+    in_points: bool = False
+    record_since: int | None = None
+
+
+@dataclass(frozen=True)
 class PairAudit(Audit):
     """The audit of one pair: a row of `pairs` for each ranking that has both models."""
 
     clusters: tuple[ClusterGap, ...]
     explanations: tuple[Explanation, ...]
+    requirement: ClaimResult | None
 
 
 @dataclass(frozen=True)

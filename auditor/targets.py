@@ -1,20 +1,20 @@
 """What a TARGET names: a DataFrame, files, an export, a stored board or a shipped one."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from auditor.arranging import arrange
+from auditor.arranging import arrange, keep_models
 from auditor.board import Board
 from auditor.errors import InputError, OptionError
 from auditor.exports import describe_export, is_export, read_export, shipped
 from auditor.loading import load_board
 from auditor.options import PathLike, Reading, flag
 from auditor.results import Boards, Source, SourceEntry, SourceKind
-from auditor.store.database import Store, store_path
+from auditor.store.database import Store, opened, store_path
 from auditor_adapters.errors import SourceError
 from auditor_adapters.names import listing, nearest, quoted
 from auditor_adapters.provenance import Notice, Provenance
@@ -44,6 +44,17 @@ def open_items(target: Any, reading: Reading) -> Iterator[Items]:
         if isinstance(found, _Export):
             raise InputError(f"{found.name} holds sums and no items. Give its table, or use `auditor audit`.")
         yield scores, *found
+
+
+def open_snapshot(name: str, snapshot: int, reading: Reading, without: Collection[str] = ()) -> Board:
+    """A stored snapshot, whatever files lie about, less some models."""
+    with Scores() as scores:
+        provenance, source = _stored(Store.open(scores, store_path(reading.db)), name, str(snapshot), scores, reading)
+        if without:
+            if not (kept := [model for model in scores.distinct("model") if model not in without]):
+                raise InputError(f"{name}@{snapshot} has no other model.")
+            provenance = keep_models(scores, provenance, kept)
+        return load_board(scores, provenance, source, reading)
 
 
 class _Export(NamedTuple):
@@ -87,16 +98,17 @@ def read_plan(plan: Plan, name: str, scores: Scores, reading: Reading) -> tuple[
 def list_boards(db: PathLike | None) -> Boards:
     from auditor_adapters.registry import load_source, source_names
 
-    path = store_path(db)
-    with Scores() as scratch:
-        stored = Store.open(scratch, path).boards() if path.exists() else []
+    with opened(db) as store:
+        stored = store.boards()
     sources = []
     for name in source_names():
         try:
             sources.append(SourceEntry(name, load_source(name).USAGE, load_source(name).SUMMARY))
         except SourceError as error:
             sources.append(SourceEntry(name, name, str(error)))
-    return Boards(str(path), (*stored, *(describe_export(f, name) for name, f in shipped().items())), tuple(sources))
+    return Boards(
+        str(store_path(db)), (*stored, *(describe_export(f, name) for name, f in shipped().items())), tuple(sources)
+    )
 
 
 def as_paths(target: Any) -> list[Path] | None:
@@ -126,6 +138,14 @@ def _stored_labels(provenance: Provenance, name: str, reading: Reading) -> Prove
     return replace(provenance, notices=provenance.notices + (Notice("labels_unused", message),) * bool(stored))
 
 
+def _stored(
+    store: Store, name: str, snapshot: str | None, scores: Scores, reading: Reading
+) -> tuple[Provenance, Source]:
+    entry, provenance = store.read(name, snapshot)
+    provenance = arrange(scores, _stored_labels(provenance, name, reading), reading, name)
+    return provenance, Source.of(provenance, name, "stored", entry.snapshot, entry.taken_at)
+
+
 def _find_named(target: str, scores: Scores, reading: Reading) -> tuple[Provenance, Source] | _Export:
     name, at, snapshot = target.partition("@")
     path = store_path(reading.db)
@@ -134,9 +154,7 @@ def _find_named(target: str, scores: Scores, reading: Reading) -> tuple[Provenan
     stored = [entry.name for entry in store.boards()] if store else []
     if store and name in stored:
         refuse_file_options(reading, name)
-        entry, provenance = store.read(name, snapshot if at else None)
-        provenance = arrange(scores, _stored_labels(provenance, name, reading), reading, name)
-        return provenance, Source.of(provenance, name, "stored", entry.snapshot, entry.taken_at)
+        return _stored(store, name, snapshot if at else None, scores, reading)
     if name in shipped():
         if at:
             raise InputError(f"{name} is a shipped snapshot, which has no history. Leave out @{snapshot}.")

@@ -51,9 +51,7 @@ def main() -> int:
             given.runs,
         )
         audit, compare = by_turns([[AUDITOR, "audit", large], [AUDITOR, "compare", large, "--human", "human"]], 11)
-    print(
-        f"evalstats {other.seconds:.2f} s, compare {ours.seconds:.2f} s: {other.seconds / ours.seconds:.1f} times as fast"
-    )
+    print(f"evalstats {other.seconds:.2f} s, compare {ours.seconds:.2f} s: {other.seconds / ours.seconds:.1f} times")
     print(f"audit {audit.seconds:.2f} s, compare {compare.seconds:.2f} s")
     met = [
         report("compare / evalstats", ours.seconds / other.seconds, 1 / 20),

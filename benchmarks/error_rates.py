@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 import auditor
 from auditor.board import Benchmark
+from auditor.claim import Claim, ClaimKind, ClaimTest
+from auditor.engine.claims import outcomes
+from auditor.engine.columns import Columns
 from auditor.engine.families import AllPairs
-from auditor.engine.lenses import Columns, pair_figures
+from auditor.engine.lenses import pair_figures
 from auditor.engine.rankings import BenchmarkRanking, OverallRanking, Ranking
 from auditor.options import Criteria
 from auditor_adapters.provenance import Scoring
@@ -92,6 +95,26 @@ def false_alarms(*, binary: bool, looks: int = 50, step: int = 40, rounds: int =
     return dict(zip(("anytime", "fixed"), np.mean(outcomes, axis=(0, 2)).tolist(), strict=True))
 
 
+def false_claims(
+    kind: ClaimKind, *, binary: bool, test: ClaimTest = "anytime", looks: int = 50, rounds: int = 8
+) -> float:
+    """How often a claim that is only just false is ever supported, with 40 more items at each look.
+
+    The model equals its rival or, for not_worse_than, trails it by exactly the margin. For best there is also a
+    clearly worse rival, which is the hardest case.
+    """
+    random, trials, margin = np.random.default_rng(7), 125, 0.02 * (kind == "not_worse_than")
+    claim, models, supported = Claim("", kind, None, margin, None, test, ALPHA), np.arange(trials), []
+    means = np.repeat([0.6 - margin, 0.6, 0.2][: 2 + (kind == "best")], trials)[:, None]
+    rivals = models[:, None] + trials * np.arange(1, len(means) // trials)
+    for _ in range(rounds):
+        shape = len(means), 40 * looks
+        scores = random.random(shape) < means if binary else random.beta(means, 1 - means, shape)
+        rankings = (ranking_of(scores[:, : 40 * look]) for look in range(1, looks + 1))
+        supported.append(np.any([outcomes(r, models, rivals, claim).supports.all(axis=1) for r in rankings], axis=0))
+    return float(np.mean(supported))
+
+
 def rank_coverage(spacing: float, models: int = 10, items: int = 500, trials: int = 1000) -> float:
     """How often every model's rank interval holds its true rank, all at once."""
     random, covered = np.random.default_rng(5), 0
@@ -123,6 +146,12 @@ def main() -> None:
         "false positives, macro average, SWE-bench's sizes": macro_false_positives(SWE_BENCH),
         "false alarms in 50 looks, 0/1 scores": false_alarms(binary=True),
         "false alarms in 50 looks, fractions": false_alarms(binary=False),
+        **{
+            f"false {kind} in 50 looks, {'0/1' if binary else 'fractions'}": false_claims(kind, binary=binary)
+            for kind in get_args(ClaimKind)
+            for binary in (True, False)
+        },
+        "false beats in 50 looks, by the fixed interval": false_claims("beats", binary=True, test="fixed"),
         "rank coverage, equal models": rank_coverage(0),
         "rank coverage, 2 points apart": rank_coverage(0.1),
         "overall coverage, 300 + 1,000 + 2,000 items": overall_coverage((300, 1000, 2000), 0.15, 0.12),

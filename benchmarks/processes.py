@@ -19,13 +19,13 @@ class Cost:
     megabytes: float
 
 
-def run(command: list[str]) -> Cost:
+def run(command: list[str], status: int = 0) -> Cost:
     """The wall time and peak resident memory of one run."""
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
+        _, ended, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
-    if status:
+    if os.waitstatus_to_exitcode(ended) != status:
         raise SystemExit(f"This failed: {' '.join(command)}")
     return Cost(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
 

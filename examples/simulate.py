@@ -1,4 +1,4 @@
-"""Write the guide's example files. Every score and label in them is simulated: no model or person made one."""
+"""Write the guides' example files. Every score and label in them is simulated: no model or person made one."""
 
 from pathlib import Path
 
@@ -12,7 +12,15 @@ HERE, ITEMS = Path(__file__).parent, 200
 MODELS = {"careful": (3.6, 0.0), "verbose": (3.0, 1.0), "baseline": (2.9, 0.0)}
 
 
-def main() -> None:
+def write_nightly() -> None:
+    random = np.random.default_rng(2)
+    difficulty = random.normal(0, 1.5, 600)
+    skills = {"candidate": 1.1, "baseline": 0.2, "quantised": 0.15}
+    scores = {model: (skill + random.logistic(size=600) > difficulty).astype(int) for model, skill in skills.items()}
+    pd.DataFrame(scores).rename_axis("item").to_csv(HERE / "nightly.csv")
+
+
+def write_ratings() -> None:
     random = np.random.default_rng(1)
     difficulty, parts = random.normal(0, 0.5, ITEMS), []
     for model, (quality, bias) in MODELS.items():
@@ -33,4 +41,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    write_nightly()
+    write_ratings()

@@ -14,7 +14,7 @@ settings.load_profile("quick")
 
 # The Hub's client reads its address when it is imported. Setting every address here keeps all tests on loopback.
 SERVERS = Servers()
-for name in [name for name in os.environ if name.startswith(("HF_", "HUGGING_FACE_"))]:
+for name in [name for name in os.environ if name.startswith(("HF_", "HUGGING_FACE_", "AUDITOR_"))]:
     del os.environ[name]
 os.environ.update(SERVERS.environment)
 

@@ -1,4 +1,4 @@
-"""Stand-ins on loopback for the Hugging Face Hub, its content host, GitHub and a plain web server."""
+"""Stand-ins on loopback for the Hugging Face Hub, its content host, GitHub, a plain web server and a webhook."""
 
 import hashlib
 import json
@@ -48,7 +48,7 @@ class Servers:
 
     def reset(self):
         self.hub, self.github, self.web, self.gated = {}, {}, {}, {}
-        self.seen, self._faults, self.truncate_trees = [], [], False
+        self.seen, self.posted, self._faults, self.truncate_trees = [], [], [], False
 
     def close(self):
         for server in self._servers.values():
@@ -86,6 +86,14 @@ class Servers:
                 self.end_headers()
                 if self.command == "GET":
                     self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
+
+            def do_POST(self):
+                body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+                fault = servers._fault("POST", self.path)
+                servers.posted += [] if fault else [body]
+                self.send_response(fault or 200)
+                self.send_header("Content-Length", "0")
+                self.end_headers()
 
             def do_HEAD(self):
                 self.do_GET()

@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 from dataclasses import fields
+from typing import get_args
 
 import duckdb
 import pytest
@@ -12,6 +13,7 @@ import auditor
 from auditor import results
 from auditor.cli.commands import main
 from auditor.judged import results as judged_results
+from auditor.watch import results as watch_results
 from auditor_adapters.table.layout import USUAL_NAMES
 from tests.boards import ROOT, random_board, write
 from tests.harnesses import lm_eval, right
@@ -31,15 +33,21 @@ def test_the_readme_shows_real_output(cli):
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "docs/commands.md", "docs/tables.md", "docs/sources.md", "docs/judged.md"]
+    "name", ["README.md", "docs/commands.md", "docs/tables.md", "docs/sources.md", "docs/judged.md", "docs/watching.md"]
 )
 def test_the_commands_run(cli, name, servers):
     serve_arc(servers)
-    shutil.copytree(ROOT / "examples", "examples")
+    for folder in ("examples", "snapshots"):
+        shutil.copytree(ROOT / folder, folder)
     for model in "ab":
         lm_eval(model, {"piqa": right(5, 20)})
     write("scores.csv", random_board(1))
-    lines = [line for block in blocks(name, "sh") for line in block.splitlines() if line.startswith("auditor ")]
+    lines = [
+        line
+        for block in blocks(name, "sh")
+        for line in block.replace("\\\n", "").splitlines()
+        if line.startswith("auditor ")
+    ]
     assert lines
     for line in lines:
         assert cli(*shlex.split(line, comments=True)[1:])
@@ -78,6 +86,15 @@ def test_every_key_and_column_name_is_documented():
     keys = {field.name for kind in kinds.split() for field in fields(getattr(results, kind))}
     judged = "Comparison ComparedModel ComparedPair Omnibus Factor ParetoModel Alignment AlignedModel LabelPlan"
     keys |= {field.name for kind in judged.split() for field in fields(getattr(judged_results, kind))}
+    watch = (
+        watch_results.History,
+        watch_results.PairAt,
+        watch_results.Check,
+        watch_results.BoardCheck,
+        watch_results.Change,
+    )
+    keys |= {field.name for kind in (*watch, results.ClaimResult) for field in fields(kind)}
+    assert all(f"`{kind}`" in page("docs/watching.md") for kind in get_args(watch_results.ChangeKind))
     assert {key for key in keys if f"`{key}" not in page("docs/output.md")} == set()
     names = {name for tiers in USUAL_NAMES.values() for tier in tiers for name in tier}
     assert {name for name in names if f"`{name}`" not in page("docs/tables.md")} == set()

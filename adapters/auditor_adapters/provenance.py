@@ -86,6 +86,8 @@ class Provenance:
     scoring: Mapping[str, Scoring] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
     partial: bool = False
+    # The models that a partial board lacks in whole or part, with '' where a file does not say whose it is.
+    unread: tuple[str, ...] = ()
     checks: tuple[Check, ...] = ()
     entries: tuple[Entry, ...] = ()
     # What the human labels were called, where the scores carry them.
@@ -100,6 +102,7 @@ class Provenance:
         nested = {
             "origins": tuple(Origin(**origin) for origin in stored["origins"]),
             "notices": tuple(Notice(**notice) for notice in stored["notices"]),
+            "unread": tuple(stored.get("unread", ())),
             "checks": tuple(Check(**check) for check in stored.get("checks", ())),
             "entries": tuple(Entry(**entry) for entry in stored.get("entries", ())),
             "scoring": {

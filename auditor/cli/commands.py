@@ -1,23 +1,35 @@
 """The commands."""
 
+import sys
 from typing import Any
 
 import click
 
 import auditor
-from auditor.cli import flags, judged_commands
+from auditor.claim import Requirement
+from auditor.cli import flags, judged_commands, watch_commands
 from auditor.cli.output import Commands, download_bar, echo, show
 from auditor.render.audit_page import audit_page
+from auditor.render.document import printable
 from auditor.render.label_pages import label_plan_page
 from auditor.render.pair_page import pair_page
 from auditor.render.plan_page import plan_page
 from auditor.render.store_pages import boards_page, dry_run_page, export_page, pull_page
+from auditor.render.watch_pages import claim_line
 from auditor.results import BoardEntry, PlannedFile
 
 
 @click.group(
     cls=Commands,
-    commands=[judged_commands.compare, judged_commands.alignment, judged_commands.label],
+    commands=[
+        judged_commands.compare,
+        judged_commands.alignment,
+        judged_commands.label,
+        watch_commands.history,
+        watch_commands.remove,
+        watch_commands.check,
+        watch_commands.schedule,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="leaderboard-auditor", prog_name="auditor")
@@ -54,18 +66,24 @@ def audit(target: tuple[str, ...], output_format: str, **options: Any) -> None:
 @flags.target
 @click.argument("a")
 @click.argument("b")
+@flags.choice("--require", Requirement, "Exit 3 unless the data show A to be better than B, or not worse.")
+@click.option("--margin", type=float, help="For not-worse: how much worse is too much, in score units (0.01).")
 @flags.together(flags.output_format, flags.criteria, flags.reading)
 def pair(target: tuple[str, ...], a: str, b: str, output_format: str, **options: Any) -> None:
     """Everything about one pair, and what would settle it.
 
-    TARGET is as for audit. A and B are two of its models, in either order.
+    TARGET is as for audit. A and B are two of its models, in either order but for --require.
 
     \b
-    Example:
+    Examples:
       auditor pair mmlu-pro Meta-Llama-3-70B jamba-1.5-large
+      auditor pair results/ candidate baseline --require not-worse --margin 0.01
     """
     result = auditor.pair(target, a, b, **options)
     show(result, output_format, pair_page, (result.pairs, auditor.PairResult), result.warnings)
+    if result.requirement and result.requirement.status != "supported":
+        click.echo(printable(claim_line(result.requirement)), err=True)
+        sys.exit(3)
 
 
 @main.command()

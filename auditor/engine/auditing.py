@@ -1,12 +1,14 @@
 """Auditing a board, or one pair on it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 
 import numpy as np
 
 from auditor.board import Benchmark, Board
+from auditor.claim import Claim
 from auditor.engine.cautions import cautions, similar_names
+from auditor.engine.claims import decide
 from auditor.engine.columns import shown_pairs
 from auditor.engine.explaining import explain
 from auditor.engine.families import AllPairs, Pairs, families
@@ -41,7 +43,7 @@ def audit_board(board: Board, reading: Reading, criteria: Criteria) -> Audit:
     return _audit(board, *rankings_of(board, criteria), top, reading, criteria)
 
 
-def audit_pair(board: Board, a: str, b: str, reading: Reading, criteria: Criteria) -> PairAudit:
+def audit_pair(board: Board, a: str, b: str, reading: Reading, criteria: Criteria, gate: Claim | None) -> PairAudit:
     where = board.source.name
     for model in (a, b):
         if model not in board.models:
@@ -63,12 +65,27 @@ def audit_pair(board: Board, a: str, b: str, reading: Reading, criteria: Criteri
     audit = _audit(board, rankings, notices, both, reading, criteria)
     return PairAudit(
         **{field.name: getattr(audit, field.name) for field in fields(audit)},
+        requirement=decide(gate, rankings) if gate else None,
         clusters=tuple(gap for ranking in rankings for gap in _cluster_gaps(ranking, both(ranking)[1])),
         explanations=tuple(
             explain(pair, benchmark, audit.settings)
             for pair, benchmark in zip(audit.pairs, audit.benchmarks, strict=True)
         ),
     )
+
+
+def audit_chosen(
+    board: Board, chosen: Mapping[str, Sequence[tuple[str, str]]], criteria: Criteria
+) -> Sequence[PairResult]:
+    """The figures of some pairs of each ranking, as far as it has their models."""
+
+    def named(ranking: Ranking) -> tuple[Ints, Pairs]:
+        ranks = dict(zip(ranking.models, ranking.ranks.tolist(), strict=True))
+        places = [sorted((ranks[a], ranks[b])) for a, b in chosen.get(ranking.name, ()) if a in ranks and b in ranks]
+        a, b = ranking.order[np.array(places, dtype=int).reshape(-1, 2) - 1].T
+        return ranking.order[:1], (a, b)
+
+    return _audit(board, *rankings_of(board, criteria), named, Reading(), criteria).pairs
 
 
 def rankings_of(board: Board, criteria: Criteria) -> tuple[list[Ranking], list[Notice]]:

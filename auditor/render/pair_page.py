@@ -7,6 +7,7 @@ from auditor.render.audit_page import model_table, section_title
 from auditor.render.context import closing, method_line, title
 from auditor.render.document import Bullets, Document, Heading, Lines, Table
 from auditor.render.figures import Units, p_text, percent, q_text, significant, size_text
+from auditor.render.watch_pages import claim_line
 from auditor.results import OVERALL, BenchmarkResult, ClusterGap, PairAudit, PairResult, Settings
 from auditor_adapters.names import count
 
@@ -16,6 +17,13 @@ MOST_CLUSTERS = 20
 def pair_page(audit: PairAudit) -> Document:
     parts = [benchmark for benchmark in audit.benchmarks if benchmark.benchmark != OVERALL]
     page: Document = [Heading(title(audit))]
+    if gate := audit.requirement:
+        passed = (
+            "The gate is passed."
+            if gate.status == "supported"
+            else "The gate is not passed: the data must show the claim."
+        )
+        page += [Lines([passed, claim_line(gate)])]
     for benchmark, pair, said in zip(audit.benchmarks, audit.pairs, audit.explanations, strict=True):
         units = Units.of(benchmark)
         if len(parts) > 1:

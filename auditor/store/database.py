@@ -4,10 +4,11 @@ import json
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
@@ -43,7 +44,7 @@ class Store:
 
     @classmethod
     def open(cls, scores: Scores, path: Path, *, write: bool = False) -> "Store":
-        """A file is looked at read-only first, so one that is refused is left untouched."""
+        """A file is looked at read-only first, so one that is refused is left untouched. Reading makes none."""
         store = cls(scores, path)
         with store._explained():
             if path.exists():
@@ -51,7 +52,10 @@ class Store:
                 if not write and store._version in (0, FORMAT_VERSION):
                     return store
                 scores.fetch("detach store")
-            path.parent.mkdir(parents=True, exist_ok=True)
+            elif write:
+                store._create()
+            else:
+                return store
             store._attach(write=True)
             store._migrate()
         return store
@@ -60,14 +64,28 @@ class Store:
         if not self._version:
             return []
         newest = "qualify id = max(id) over (partition by board)"
-        return [BoardEntry(*row) for row in self._fetch(f"select {ENTRY} from store.snapshots {newest} order by 1")]
+        return [BoardEntry(*row) for row in self.fetch(f"select {ENTRY} from store.snapshots {newest} order by 1")]
 
     def snapshots(self, board: str) -> list[BoardEntry]:
-        rows = self._fetch(f"select {ENTRY} from store.snapshots where board = {literal(board)} order by id")
+        rows = self.fetch(f"select {ENTRY} from store.snapshots where board = {literal(board)} order by id")
         return [BoardEntry(*row) for row in rows]
 
+    def ever(self, board: str, column: str) -> set[str]:
+        """The models or benchmarks of any of a board's snapshots."""
+        return {
+            name
+            for (name,) in self.fetch(
+                f"select distinct {column} from store.score_history where board = {literal(board)}"
+            )
+        }
+
+    def remove(self, board: str) -> None:
+        with self.transaction():
+            for table in ("score_history", "snapshots", "checks", "outbox"):
+                self.fetch(f"delete from store.{table} where board = {literal(board)}")
+
     def provenance(self, entry: BoardEntry) -> Provenance:
-        [(stored,)] = self._fetch(
+        [(stored,)] = self.fetch(
             f"select provenance from store.snapshots where board = {literal(entry.name)} and id = {entry.snapshot}"
         )
         return Provenance.from_dict(json.loads(stored))
@@ -79,8 +97,7 @@ class Store:
         if entry is None:
             known = "Its only one is 1" if len(entries) == 1 else f"They run from 1 to {len(entries)}"
             raise InputError(f"{board} has no snapshot {snapshot!r}. {known}.")
-        rows = f"""store.score_history where board = {literal(board)} and added_in <= {entry.snapshot}
-            and (removed_in is null or removed_in > {entry.snapshot})"""
+        rows = rows_at(board, entry.snapshot or 0)
         self._scores.add(board, rows, {column: column for column in SCORE_COLUMNS}, in_place=True)
         return entry, self.provenance(entry)
 
@@ -93,24 +110,32 @@ class Store:
         name, number = literal(board), len(earlier) + 1
         same = " and ".join(f"h.{column} is not distinct from s.{column}" for column in SCORE_COLUMNS)
         current = f"h.board = {name} and h.removed_in is null"
-        with self._transaction():
-            [(removed,)] = self._fetch(
+        with self.transaction():
+            [(removed,)] = self.fetch(
                 f"""update store.score_history h set removed_in = {number}
                 where {current} and not exists (from scores s where {same})"""
             )
-            [(added,)] = self._fetch(
+            [(added,)] = self.fetch(
                 f"""insert into store.score_history select {name}, {", ".join(SCORE_COLUMNS)}, {number}, null
                 from scores s anti join (from store.score_history h where {current}) h on {same}"""
             )
             if earlier and not added and not removed and _alike(self.provenance(earlier[-1]), provenance):
                 return earlier[-1], False
-            self._fetch(
+            self.fetch(
                 f"""insert into store.snapshots select {name}, {number}, '{datetime.now(UTC):%Y-%m-%d %H:%M:%S}',
                 {literal(location)}, count(distinct model), count(distinct (benchmark, item)),
                 count(distinct benchmark), {provenance.partial}, {literal(json.dumps(provenance.to_dict()))}
                 from scores"""
             )
         return self.snapshots(board)[-1], True
+
+    def _create(self) -> None:
+        """The file appears with its header whole or not at all, and never in place of another command's."""
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".auditor-", dir=self._path.parent) as folder, suppress(FileExistsError):
+            draft = Path(folder, "store")
+            self._scores.fetch(f"attach {literal(str(draft.absolute()))} as draft (type duckdb); detach draft")
+            self._path.hardlink_to(draft)
 
     def _attach(self, *, write: bool) -> None:
         mode = "read_write" if write else "read_only"
@@ -132,12 +157,12 @@ class Store:
         self._version = self._checked_version()
 
     def _checked_version(self) -> int:
-        found = self._fetch("select table_name from information_schema.tables where table_catalog = 'store'")
+        found = self.fetch("select table_name from information_schema.tables where table_catalog = 'store'")
         if not found:
             return 0
         if ("auditor_format",) not in found:
             raise StoreError(f"{self._path} is another program's database. Choose another file with --db.")
-        [(version,)] = self._fetch("select max(version) from store.auditor_format")
+        [(version,)] = self.fetch("select max(version) from store.auditor_format")
         if version > FORMAT_VERSION:
             raise StoreError(
                 f"The store {self._path} has format {version}, and this release reads up to {FORMAT_VERSION}. "
@@ -147,23 +172,23 @@ class Store:
 
     def _migrate(self) -> None:
         for name, statements in list(MIGRATIONS.items())[self._version :]:
-            self._fetch("use store")
-            with self._transaction():
-                self._fetch(statements)
-                self._fetch(f"insert into auditor_format values ({self._version + 1}, {literal(name)})")
-            self._fetch("use memory")
+            self.fetch("use store")
+            with self.transaction():
+                self.fetch(statements)
+                self.fetch(f"insert into auditor_format values ({self._version + 1}, {literal(name)})")
+            self.fetch("use memory")
             self._version += 1
 
-    def _fetch(self, query: str) -> list[tuple[Any, ...]]:
+    def fetch(self, query: str) -> list[tuple[Any, ...]]:
         with self._explained():
             return self._scores.fetch(query)
 
     @contextmanager
-    def _transaction(self) -> Iterator[None]:
+    def transaction(self) -> Iterator[None]:
         """A block that fails needs no rollback: the error closes the scratch database, and the store with it."""
-        self._fetch("begin")
+        self.fetch("begin")
         yield
-        self._fetch("commit")
+        self.fetch("commit")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -173,6 +198,19 @@ class Store:
             raise StoreError(
                 f"The store {self._path} cannot be used: {cause(error)}. Choose another file with --db."
             ) from error
+
+
+@contextmanager
+def opened(db: PathLike | None, *, write: bool = False) -> Iterator[Store]:
+    """The store, locked for no longer than the block."""
+    with Scores() as scratch:
+        yield Store.open(scratch, store_path(db), write=write)
+
+
+def rows_at(board: str, snapshot: int) -> str:
+    """SQL for a snapshot's rows, to follow FROM."""
+    return f"""store.score_history where board = {literal(board)} and added_in <= {snapshot}
+        and (removed_in is null or removed_in > {snapshot})"""
 
 
 def _alike(old: Provenance, new: Provenance) -> bool:

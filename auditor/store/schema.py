@@ -38,6 +38,17 @@ MIGRATIONS: dict[str, str] = {
         create view latest_scores as
             select board, benchmark, model, item, cluster, run, score, digest, human
             from score_history where removed_in is null;
-    """
+    """,
+    "checks": """
+        create table checks (
+            board varchar primary key,
+            state json not null
+        );
+        create table outbox (
+            id integer not null,
+            board varchar not null,
+            message varchar not null
+        );
+    """,
 }
 FORMAT_VERSION = len(MIGRATIONS)

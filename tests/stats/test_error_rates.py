@@ -42,3 +42,13 @@ def test_the_overall_interval_covers():
 @pytest.mark.parametrize("case", [((30, 1000), 0.15, 0.10), ((30, 1000), 0.05, 0.005), ((15, 15), 0.15, 0.05)])
 def test_the_overall_interval_covers_with_a_small_benchmark(case):
     assert rates.overall_coverage(*case) >= 0.94
+
+
+@pytest.mark.parametrize("kind", ["beats", "not_worse_than", "best"])
+@pytest.mark.parametrize("binary", [True, False])
+def test_a_false_claim_is_rarely_supported_in_fifty_looks(kind, binary):
+    assert rates.false_claims(kind, binary=binary, rounds=1) <= 0.05
+
+
+def test_the_fixed_interval_does_not_hold_over_fifty_looks():
+    assert rates.false_claims("beats", binary=True, test="fixed", rounds=2) > 0.1

@@ -60,7 +60,8 @@ class _Assembly:
             origins=tuple(self.origins),
             scoring=scoring,
             notices=(*about.notices, *self.found.notices, *published.mismatches(self.checks)),
-            partial=self.found.partial,
+            partial=bool(self.found.unread),
+            unread=tuple(sorted(set(self.found.unread))),
             checks=tuple(self.checks),
             entries=tuple(memory.values()),
         )
@@ -77,7 +78,7 @@ class _Assembly:
             try:
                 loaded += [(run, run.load()) for run in parts]
             except UnavailableError as error:
-                self.found.lacks("unavailable", f"{model} is left out of {benchmark}. {error}")
+                self.found.lacks(model, "unavailable", f"{model} is left out of {benchmark}. {error}")
         for run, measured in loaded:
             if not measured:
                 raise SourceError(f"{run.file.name} holds no scores. Write it again, or remove it.")
@@ -137,7 +138,7 @@ class _Assembly:
             items += own
         if short:
             others = f", and {count(len(short) - 1, 'more file is', 'more files are')} short" * (len(short) > 1)
-            self.found.lacks("incomplete_run", f"{model} on {benchmark} is incomplete: {short[0]}{others}.")
+            self.found.lacks(model, "incomplete_run", f"{model} on {benchmark} is incomplete: {short[0]}{others}.")
         run, wholes = parts[0][0], {measured.whole for _, measured in parts}
         # Subtasks from several runs have no published score together.
         whole = wholes.pop() if len(wholes) == 1 else None

@@ -97,20 +97,20 @@ class Run:
 
 @dataclass
 class Found:
-    """The runs in some files, and what was passed over. `partial` says that something is missing."""
+    """The runs in some files, and what was passed over. `unread` has the models of which something is missing."""
 
     runs: list[Run] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
-    partial: bool = False
+    unread: list[str] = field(default_factory=list)
 
-    def lacks(self, code: str, message: str) -> None:
+    def lacks(self, model: str, code: str, message: str) -> None:
         self.notices.append(Notice(code, message))
-        self.partial = True
+        self.unread.append(model)
 
     @classmethod
     def joined(cls, parts: Sequence["Found"]) -> "Found":
         runs, notices = [run for part in parts for run in part.runs], [n for part in parts for n in part.notices]
-        return cls(runs, list(dict.fromkeys(notices)), any(part.partial for part in parts))
+        return cls(runs, list(dict.fromkeys(notices)), [model for part in parts for model in part.unread])
 
 
 def as_number(value: Any) -> float | None:

@@ -64,7 +64,7 @@ def find_runs(files: Sequence[File], request: Request) -> Found:
             # One stranger's faulty file should not cost the whole collection. One's own can be mended.
             if isinstance(file, LocalFile) and not isinstance(error, UnavailableError):
                 raise
-            found.lacks("unavailable", f"Left out: {error}")
+            found.lacks("", "unavailable", f"Left out: {error}")
     if unlogged := [file.name for stem, file in aggregates.items() if stem not in samples]:
         message = f"There are only aggregate results in {listing(unlogged, 2)}. Convert with --include_samples."
         found.notices.append(Notice("no_samples", message))
@@ -100,7 +100,9 @@ def _runs(file: File, aggregate: Mapping[str, Any], found: Found) -> Iterator[Ru
         tasks[task][measure].add(item, (row.get("evaluation") or {}).get("score"))
     declared = (aggregate.get("detailed_evaluation_results") or {}).get("total_rows") or 0
     if rows < declared:
-        found.lacks("incomplete_run", f"{file.name} is incomplete: it has {rows:,} of {declared:,} rows.")
+        found.lacks(
+            info.get("id") or "", "incomplete_run", f"{file.name} is incomplete: it has {rows:,} of {declared:,} rows."
+        )
     details = info.get("additional_details") or {}
     for (model, benchmark), measured in tasks.items():
         for one in measured.values():

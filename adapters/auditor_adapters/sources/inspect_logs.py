@@ -36,7 +36,11 @@ def find_runs(files: Sequence[File], request: Request) -> Found:
             # Where a sample was tried again, the last try counts.
             samples = list({(str(s["id"]), s.get("epoch", 1)): s for s in log.get("samples") or []}.values())
             if log.get("status") != "success" and not any(sample.get("scores") for sample in samples):
-                found.lacks("incomplete_run", f"{file.name} is from a run that did not finish, and has no scores.")
+                found.lacks(
+                    log["eval"]["model"],
+                    "incomplete_run",
+                    f"{file.name} is from a run that did not finish, and has no scores.",
+                )
             elif not samples:
                 message = f"{file.name} has no samples. To log them, run Inspect without --no-log-samples."
                 found.notices.append(Notice("no_samples", message))

@@ -74,7 +74,7 @@ def find_runs(files: Sequence[File], request: Request) -> Found:
     for file in given:
         if not any(digits(stamp) in times for stamp in re.findall(STAMP, base_name(file))):
             message = f"{file.name} has only aggregate results. To log its items, run lighteval with --save-details."
-            found.lacks("no_samples", message)
+            found.lacks("", "no_samples", message)
     return found
 
 

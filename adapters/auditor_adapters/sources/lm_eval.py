@@ -42,6 +42,7 @@ def find_runs(files: Sequence[File], request: Request) -> Found:
         for results in given:
             if unlogged := [task for task in results.tasks if (results, task) not in used]:
                 found.lacks(
+                    results.model_name,
                     "no_samples",
                     f"{results.file.name} has only aggregate results for {listing(unlogged, 3)}. "
                     "To log their items, run lm_eval again with --log_samples and --output_path.",
@@ -78,6 +79,11 @@ class Results:
 
     def part(self, name: str, task: str) -> Any:
         return (self.content.get(name) or {}).get(task)
+
+    @property
+    def model_name(self) -> str:
+        with expecting(self.file.name, "lm-eval's results"):
+            return self._model()[0]
 
     def way(self, task: str) -> tuple[Any, ...]:
         """Who was run on a task, and how."""

@@ -125,13 +125,17 @@ class Leaderboard:
                         candidates.append((row, sorted(attempts, key=lambda a: not self._confirmed(a, results))))
                     else:
                         found.lacks(
-                            "unavailable", f"{row['entry'].name} has no files for {name}. See {repository.page}"
+                            row["entry"].name,
+                            "unavailable",
+                            f"{row['entry'].name} has no files for {name}. See {repository.page}",
                         )
             if repository.refusal:
                 raise repository.refusal
             return found, candidates
         except UnavailableError as error:
-            return Found([], [Notice("unavailable", f"{model} is left out. {error}")], partial=True), []
+            return Found(
+                [], [Notice("unavailable", f"{model} is left out. {error}")], [row["entry"].name for row in rows]
+            ), []
 
     def _attempts(self, row: Row, name: str, files: Sequence[File]) -> list[Attempt]:
         """Newest first. Subtasks may be spread over runs, so each is the newest that is no later than some run."""
@@ -206,11 +210,13 @@ class Leaderboard:
             if agrees and len(items) >= benchmark.items:
                 break
         if not tried:
-            found.lacks("unavailable", f"{name} is left out of {first.benchmark}. {fault}")
+            found.lacks(name, "unavailable", f"{name} is left out of {first.benchmark}. {fault}")
             return
         size, _, best = max(tried, key=lambda outcome: outcome[:2])
         if size < benchmark.items:
-            found.lacks("incomplete_run", f"{name} has {size:,} of the {benchmark.items:,} items of {first.benchmark}.")
+            found.lacks(
+                name, "incomplete_run", f"{name} has {size:,} of the {benchmark.items:,} items of {first.benchmark}."
+            )
         found.runs += best
 
     def _shown(self, row: Row, benchmark: Benchmark) -> Published | None:

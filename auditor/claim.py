@@ -1,0 +1,30 @@
+"""A claim about a model, as a watchlist or a gate states it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+ClaimKind = Literal["beats", "not_worse_than", "best"]
+ClaimTest = Literal["anytime", "fixed"]
+Requirement = Literal["better", "not-worse"]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`other` is None for `best`. Without a `benchmark` the claim is about each."""
+
+    model: str
+    kind: ClaimKind
+    other: str | None
+    margin: float
+    benchmark: str | None
+    test: ClaimTest
+    alpha: float
+
+    @property
+    def text(self) -> str:
+        said = {
+            "beats": f"beats {self.other}",
+            "not_worse_than": f"is within {self.margin:g} of {self.other}, or better",
+            "best": "is the best",
+        }[self.kind]
+        return f"{self.model} {said}" + (f" on {self.benchmark}" if self.benchmark else "")

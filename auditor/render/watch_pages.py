@@ -1,0 +1,102 @@
+"""A history, a check and a claim, for people."""
+
+from collections import Counter
+
+from auditor.render.context import warnings
+from auditor.render.document import Bullets, Document, Heading, Lines, Table
+from auditor.render.figures import ABSENT, Units, percent, q_text
+from auditor.results import ClaimResult
+from auditor.watch.results import BoardCheck, Check, History
+from auditor_adapters.names import count, listing
+
+MOST_OF_A_KIND = 8
+# The warnings that bear on a check. `audit` has the rest.
+CHECK_WARNINGS = ("unavailable", "incomplete_run", "no_samples", "score_mismatch", "changed_questions", "labels_unused")
+
+
+def history_page(history: History) -> Document:
+    snapshots, pairs = history.snapshots, history.pairs
+    if not pairs:
+        columns = {
+            "snapshot": [f"{s.id}{' (partial)' * s.partial}" for s in snapshots],
+            "taken (UTC)": [(s.taken_at or "")[:16].replace("T", " ") for s in snapshots],
+            "models": [f"{s.models:,}" for s in snapshots],
+            "items": [f"{s.items:,}" for s in snapshots],
+            "from": [s.location for s in snapshots],
+        }
+        return [Heading(f"{history.name}: {count(len(snapshots), 'snapshot')}"), Table.of(columns, wrapped=["from"])]
+    ordered = sorted(pairs, key=lambda p: (p.benchmark != "overall", p.benchmark or ""))
+    several, dates = len({p.benchmark for p in pairs}) > 1, {s.id: (s.taken_at or "")[:10] for s in snapshots}
+    columns = {
+        "benchmark": [(p.benchmark or ABSENT) if several else ABSENT for p in ordered],
+        "snapshot": [f"{'*' * p.revised}{p.snapshot}" for p in ordered],
+        "taken": [ABSENT if several else dates[p.snapshot] for p in ordered],
+        "items": [f"{p.n:,}" for p in ordered],
+        "gap": [Units(p.in_points).gap(p.gap) for p in ordered],
+        "q": [q_text(p.fixed_q) for p in ordered],
+        f"anytime {percent(1 - history.alpha)}": [
+            Units(p.in_points).interval(p.anytime_low, p.anytime_high) for p in ordered
+        ],
+        "verdict": [p.verdict.replace("_", " ") for p in ordered],
+    }
+    notes = ["The anytime intervals hold at all snapshots at once, while items are only added. q holds for one look."]
+    notes += ["* Scores were revised or removed, which starts that record again."] * any(p.revised for p in pairs)
+    heading = Heading(f"{history.name}: the lead of {pairs[0].a} over {pairs[0].b}")
+    return [heading, Table.of(columns, wrapped=["benchmark", "verdict"]), Lines(notes)]
+
+
+def check_page(check: Check) -> Document:
+    statuses = Counter(claim.status for board in check.boards for claim in board.claims)
+    changed, failed = sum(bool(b.changes) for b in check.boards), sum(bool(b.error) for b in check.boards)
+    unchanged = "This is the first check." if all(b.since is None for b in check.boards) else "Nothing changed."
+    answer = [f"{changed:,} of {count(len(check.boards), 'board')} changed." if changed else unchanged]
+    answer += [f"{count(failed, 'board')} could not be checked."] * bool(failed)
+    if statuses:
+        counts = (
+            f"{statuses[status]:,} {status}" for status in ("refuted", "undecided", "supported") if statuses[status]
+        )
+        answer.append(f"Claims: {listing(counts)}.")
+    page: Document = [Lines([" ".join(answer)])]
+    for board in check.boards:
+        page += _board(board)
+    return [*page, warnings(check.warnings), Lines(["The webhook was told."] * (check.webhook == "delivered"))]
+
+
+def claim_line(claim: ClaimResult) -> str:
+    """The status, and the gap that it rests on."""
+    units, figures = Units(claim.in_points), ""
+    if claim.low is not None:
+        against = f" against {claim.rival}" * (claim.other is None)
+        against += f" on {claim.decided_on}" * (claim.decided_on != claim.benchmark)
+        figures = (
+            f" The gap{against} is {units.gap(claim.gap)}{' points' * claim.in_points} on {claim.n:,} items, "
+            f"{claim.test} {percent(1 - claim.alpha)} interval {units.interval(claim.low, claim.high)}."
+        )
+    return f"{claim.status.capitalize()}: {claim.claim}.{figures}" + f" {claim.reason}" * bool(claim.reason)
+
+
+def _board(board: BoardCheck) -> Document:
+    if board.snapshot is None:
+        return [Heading(f"{board.name}: not checked"), Bullets([board.error or ""], warning=True)]
+    since = (
+        "first check"
+        if board.since is None
+        else "unchanged"
+        if board.since == board.snapshot
+        else f"since {board.since}"
+    )
+    totals, seen, lines = Counter(change.kind for change in board.changes), Counter[str](), []
+    for change in board.changes:
+        seen[change.kind] += 1
+        if change.kind == "claim_changed" or (seen[change.kind] <= MOST_OF_A_KIND and change.kind != "check_failed"):
+            lines.append(change.message)
+        elif seen[change.kind] == MOST_OF_A_KIND + 1:
+            lines.append(f"{totals[change.kind] - MOST_OF_A_KIND:,} more like the last are in --format json.")
+    claims = ("no_anytime", "record_restarted")
+    return [
+        Heading(f"{board.name}: snapshot {board.snapshot} ({since}{', partial' * board.partial})"),
+        Bullets(lines),
+        Bullets([claim_line(claim) for claim in board.claims]),
+        Bullets([board.error] if board.error else [], warning=True),
+        warnings([notice for notice in board.warnings if notice.code in (*CHECK_WARNINGS, *claims)]),
+    ]

@@ -1,0 +1,1 @@
+"""Boards over time: their history, watchlists, checks and schedules."""

@@ -1,0 +1,84 @@
+"""A stored board's snapshots: listing them, following a pair through them, and deleting them."""
+
+from collections.abc import Iterator, Sequence
+
+from auditor.engine.auditing import audit_chosen, rankings_of
+from auditor.errors import InputError
+from auditor.options import Criteria, PathLike, Reading
+from auditor.results import OVERALL, BoardEntry
+from auditor.store import changes
+from auditor.store.database import Store, opened
+from auditor.targets import open_snapshot
+from auditor.watch.results import History, PairAt, Removal, Snapshot
+from auditor_adapters.names import suggest
+
+
+def board_history(name: str, pair: Sequence[str] | None, reading: Reading, criteria: Criteria) -> History:
+    with opened(reading.db) as store:
+        entries, models = _snapshots(store, name), store.ever(name, "model")
+        revised = changes.revisions(store, name) if pair else []
+    snapshots = tuple(Snapshot(e.snapshot or 0, e.taken_at, e.models, e.items, e.partial, e.location) for e in entries)
+    if not pair:
+        return History(name, criteria.alpha, snapshots, ())
+    for model in pair:
+        if model not in models:
+            raise InputError(f"{name} has never had a model {model!r}. {suggest(model, models)}")
+    a, b = pair
+    revised_in = {(benchmark, snapshot) for benchmark, model, snapshot in revised if model in pair}
+    revised_in |= {(OVERALL, snapshot) for _, snapshot in revised_in}
+    rows: list[PairAt] = []
+    faults = []
+    for snapshot in snapshots:
+        try:
+            rows += _pair_at(name, snapshot.id, a, b, reading, criteria, revised_in)
+        except InputError as error:
+            # An early snapshot may have one model, or lack the benchmark.
+            faults.append(error)
+    if not rows:
+        raise faults[-1] if faults else InputError(f"No snapshot of {name} has {a!r} and {b!r} on one benchmark.")
+    return History(name, criteria.alpha, snapshots, tuple(rows))
+
+
+def remove_board(name: str, db: PathLike | None) -> Removal:
+    with opened(db) as store:
+        snapshots = len(_snapshots(store, name))
+    with opened(db, write=True) as store:
+        store.remove(name)
+    return Removal(name, snapshots)
+
+
+def _snapshots(store: Store, name: str) -> list[BoardEntry]:
+    stored = [entry.name for entry in store.boards()]
+    if name not in stored:
+        hint = suggest(name, stored) if stored else "Only a board that was pulled has a history."
+        raise InputError(f"There is no stored board {name!r}. {hint}")
+    return store.snapshots(name)
+
+
+def _pair_at(
+    name: str, snapshot: int, a: str, b: str, reading: Reading, criteria: Criteria, revised_in: set[tuple[str, int]]
+) -> Iterator[PairAt]:
+    board = open_snapshot(name, snapshot, reading)
+    rankings = {ranking.name: ranking for ranking in rankings_of(board, criteria)[0]}
+    for found in audit_chosen(board, {benchmark: [(a, b)] for benchmark in rankings}, criteria):
+        # The pair stays as it was asked for, whichever model is ahead.
+        gap, low, high = found.gap, found.anytime_low, found.anytime_high
+        if found.a != a:
+            gap, low, high = (figure and -figure for figure in (gap, high, low))
+        benchmark = found.benchmark or ""
+        revised, in_points = (benchmark, snapshot) in revised_in, rankings[benchmark].in_points
+        yield PairAt(
+            snapshot,
+            found.benchmark,
+            a,
+            b,
+            found.n,
+            gap,
+            found.fixed_q,
+            found.anytime_q,
+            low,
+            high,
+            found.verdict,
+            revised,
+            in_points,
+        )

@@ -1,0 +1,303 @@
+"""Watchlists: what a check reports, and how it decides claims."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import auditor
+from tests import direct
+from tests.boards import ROOT, codes, judged_board, shared, table, wins, write
+from tests.harnesses import right
+from tests.leaderboards import ARC, details, serve_arc, v1_file, v1_repo
+
+BOARD = '[[board]]\nname = "b"\nsource = "s.csv"\n'
+BEATS = 'model = "A"\nbeats = "B"'
+
+
+def watch(*claims, options="", board=BOARD):
+    return write("w.toml", board + options + "".join(f"\n[[board.claim]]\n{claim}\n" for claim in claims))
+
+
+def check(scores=None):
+    if scores is not None:
+        write("s.csv", table(scores) if isinstance(scores, dict) else scores)
+    return auditor.check("w.toml").boards[0]
+
+
+def kinds(board):
+    return [change.kind for change in board.changes]
+
+
+def test_nothing_is_reported_until_something_changes(cli):
+    watch()
+    first = check(wins(30, 5, 100))
+    assert (first.snapshot, first.since, first.changes) == (1, None, ())
+    again = check(wins(30, 5, 100)[::-1])
+    assert (again.snapshot, again.since, again.changes) == (1, 1, ())
+    assert cli("check", "w.toml", "--quiet") == ""
+    assert cli.json("check", "w.toml")["boards"][0].keys() >= {"name", "snapshot", "changes", "claims"}
+
+
+def test_models_and_items_that_come_and_go():
+    watch()
+    check({"A": right(15, 20), "B": right(10, 20), "old": right(5, 20)})
+    board = check({"A": [None, *right(14, 24)], "B": [None, *right(9, 24)], "new": [None, *right(24, 24)]})
+    found = [(change.kind, change.model, change.count) for change in board.changes]
+    assert found == [
+        ("model_added", "new", None),
+        ("model_removed", "old", None),
+        ("items_added", None, 5),
+        ("items_removed", None, 1),
+    ]
+    assert board.changes[0].message == "new was added, at rank 1."
+
+
+def test_a_regrade_is_a_revision_and_restarts_the_record():
+    watch(BEATS)
+    check({"A": right(11, 20), "B": [*right(10, 19), None]})
+    board = check({"A": right(12, 20), "B": right(10, 20)})
+    assert [(c.kind, c.model, c.count) for c in board.changes] == [("scores_revised", "A", 1), ("scores_added", "B", 1)]
+    assert (board.claims[0].n, board.claims[0].record_since, codes(board)[-1]) == (20, 2, "record_restarted")
+    assert [pair.revised for pair in auditor.history("b", pair=("A", "B")).pairs] == [False, True]
+
+
+@pytest.mark.parametrize(("lead", "resolved"), [(2, False), (80, True)])
+def test_a_move_says_whether_it_is_resolved(lead, resolved):
+    watch()
+    check({"A": right(11, 20), "B": right(10, 20), "C": right(0, 20)})
+    board = check({"A": right(11, 200), "B": right(10, 20) + right(lead, 180), "C": right(0, 200)})
+    [move] = [change for change in board.changes if change.kind == "rank_moved"]
+    assert (move.model, move.rank_before, move.rank, move.resolved) == ("B", 2, 1, resolved)
+    assert ("verdict_changed" in kinds(board)) == resolved
+
+
+def test_changes_are_counted_from_the_last_check_and_not_the_last_pull():
+    watch()
+    auditor.pull(wins(5, 5, 20), "b")
+    assert kinds(check(wins(5, 5, 30))) == ["items_added"]
+    auditor.pull(wins(5, 5, 40), "b")
+    board = check(wins(5, 5, 50))
+    assert (board.since, board.snapshot, board.changes[0].count) == (2, 4, 20)
+
+
+def test_a_model_that_cannot_be_read_is_not_removed_and_moves_nobody(servers):
+    serve_arc(servers)
+    board = '[[board]]\nname = "b"\nsource = "oll-v1"\nbenchmark = "arc"\nbest = 3\n'
+    watch('model = "o/a"\nbest = true', 'model = "o/b"\nbeats = "c"', board=board)
+    assert [claim.status for claim in check().claims] == ["supported"] * 2
+    servers.fail("^/api/.*o__a$", 403)
+    partial = check()
+    assert (partial.partial, partial.error, kinds(partial)) == (True, None, ["model_unread"])
+    assert [(claim.status, claim.reason) for claim in partial.claims] == [
+        ("undecided", "o/a could not be read."),
+        ("supported", None),
+    ]
+    assert check().changes == ()
+    servers.mend()
+    restored = check()
+    assert (kinds(restored), restored.claims[0].record_since) == (["model_restored"], 1)
+
+    servers.fail("^/api/.*o__b$", 403)
+    check()
+    servers.mend()
+    servers.hub[v1_repo("o/b")] = {v1_file(ARC): details(right(601, 1172))}
+    assert kinds(check()) == ["model_restored", "scores_revised"]
+
+
+def test_one_boards_failure_does_not_stop_the_others(cli):
+    write("w.toml", '[[board]]\nname = "gone"\nsource = "gone.csv"\n' + BOARD)
+    write("s.csv", wins(5, 5, 20))
+    result = cli.run("check", "w.toml", "--format", "json", status=1)
+    gone, fine = json.loads(result.stdout)["boards"]
+    assert ([c["kind"] for c in gone["changes"]], fine["snapshot"]) == (["check_failed"], 1)
+    assert "gone.csv" in result.stderr
+    assert check().changes == ()
+    write("gone.csv", wins(5, 5, 20))
+    assert kinds(check()) == ["check_recovered"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "scores", "status"),
+    [
+        (BEATS, (80, 10, 400), "supported"),
+        (BEATS, (10, 80, 400), "refuted"),
+        (BEATS, (50, 28, 400), "undecided"),
+        (BEATS + '\ntest = "fixed"', (50, 28, 400), "supported"),
+        (BEATS + '\ntest = "fixed"\nalpha = 0.001', (50, 28, 400), "undecided"),
+        (BEATS, (14, 0, 14), "undecided"),
+        ('model = "A"\nnot_worse_than = "B"\nmargin = 0.05', (20, 20, 2000), "supported"),
+        ('model = "A"\nnot_worse_than = "B"\nmargin = 0.05', (20, 60, 2000), "supported"),
+        ('model = "A"\nnot_worse_than = "B"\nmargin = 0.01', (20, 20, 200), "undecided"),
+        ('model = "A"\nnot_worse_than = "B"\nmargin = 0.01', (10, 80, 400), "refuted"),
+    ],
+)
+def test_claims_and_exit_statuses(cli, claim, scores, status):
+    watch(claim)
+    assert check(wins(*scores)).claims[0].status == status
+    assert f"{status.capitalize()}: A" in cli.run("check", "w.toml", status=3 * (status == "refuted")).stdout
+    cli.run("check", "w.toml", "--strict", status=3 * (status != "supported"))
+
+
+def test_a_claims_interval_is_the_anytime_one():
+    watch(BEATS)
+    [claim] = check(wins(30, 60, 400)).claims
+    assert (claim.low, claim.high) == pytest.approx(
+        direct.anytime_interval(np.repeat([1, -1, 0], [30, 60, 310]), 1, 1, 0.05)
+    )
+    watch(BEATS, options="lower-is-better = true")
+    assert check().claims[0].gap == pytest.approx(30 / 400)
+
+
+def test_refuting_shares_alpha_among_rivals_and_benchmarks():
+    near = wins(20, 55, 400)
+    watch('model = "A"\nbest = true')
+    assert check(near).claims[0].status == "refuted"
+    others = table({f"x{i}": [0] * 400 for i in range(8)})
+    [claim] = check(pd.concat([near, others])).claims
+    assert (claim.status, claim.rival) == ("undecided", "B")
+    watch(BEATS, BEATS + '\nbenchmark = "near"', BEATS + '\nbenchmark = "x0"')
+    board = pd.concat([near.assign(benchmark="near"), *(wins(90, 0, 200, benchmark=f"x{i}") for i in range(8))])
+    assert [claim.status for claim in check(board).claims] == ["undecided", "refuted", "supported"]
+
+
+def test_a_claim_on_each_benchmark_needs_scores_on_each():
+    watch(BEATS)
+    board = pd.concat([wins(90, 0, 200, benchmark="x"), wins(90, 0, 200, benchmark="y").replace({"A": "C"})])
+    [claim] = check(board).claims
+    assert (claim.status, claim.reason) == ("undecided", "A has no scores on y.")
+
+
+def test_scores_with_no_anytime_lens_get_the_fixed_interval_and_a_warning():
+    watch(BEATS)
+    board = check({"A": [2, 3, 4, 5] * 10, "B": [1, 2, 3, 4] * 10})
+    assert (board.claims[0].status, board.claims[0].test, codes(board)[-1]) == ("supported", "fixed", "no_anytime")
+    watch('model = "m0"\nbeats = "m1"', options='human = "human"\nrange = [1, 5]')
+    board = check(judged_board(skill=(-0.6, 0), bias=(1.2, 0)))
+    assert (board.claims[0].status, codes(board)[-1]) == ("refuted", "no_anytime")
+
+
+def test_a_claim_that_turns_is_a_change():
+    watch(BEATS)
+    check({"A": right(2, 20), "B": right(0, 20)})
+    [change] = [
+        c for c in check({"A": right(2, 20) + right(60, 80), "B": right(0, 100)}).changes if c.kind == "claim_changed"
+    ]
+    assert (change.before, change.after) == ("undecided", "supported")
+    gone = check({"C": right(2, 100), "B": right(0, 100)})
+    assert (gone.error, gone.claims[0].status) == (None, "undecided")
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        (BOARD + "alpah = 0.1", ["board 'b'", "Did you mean 'alpha'"]),
+        (BOARD + "alpha = 5", ["board 'b'", "alpha must be"]),
+        (BOARD + 'alpha = "0.05"', ["alpha must be a finite number"]),
+        (BOARD + "top = true", ["top must be"]),
+        (BOARD + 'correction = "holms"', ["Did you mean 'holm'"]),
+        (BOARD + '[[board.claim]]\nmodel = "A"\nbeat = "B"', ["board 'b', claim 1", "Did you mean 'beats'"]),
+        (BOARD + f"[[board.claim]]\n{BEATS}\ntop = 3", ["must stand above its claims"]),
+        (BOARD + f'[[board.claim]]\n{BEATS}\ntest = "fixd"', ["Did you mean 'fixed'"]),
+        (BOARD + f"[[board.claim]]\n{BEATS}\nbest = true", ["exactly one of"]),
+        (BOARD + '[[board.claim]]\nmodel = "A"\nnot_worse_than = "B"', ["needs a margin"]),
+        (BOARD + '[[board.claim]]\nmodel = "A"\nbest = false', ["only be true"]),
+        (BOARD + f"[board.claim]\n{BEATS}", ["double brackets"]),
+        (BOARD + BOARD, ["two boards"]),
+        ('[[boards]]\nname = "b"', ["Did you mean 'board'"]),
+        ('[[board]]\nname = "b"', ["source is needed"]),
+        ("[[board]]\nname = b", ["not valid TOML", "line 2"]),
+        ("", ["no [[board]]"]),
+    ],
+)
+def test_a_faulty_watchlist_is_refused_before_anything_is_pulled(cli, text, parts):
+    write("s.csv", wins(5, 5, 20))
+    message = cli.error("check", write("w.toml", text))
+    assert [part for part in ["w.toml", *parts] if part not in message] == []
+    assert not Path(os.environ["AUDITOR_DB"]).exists()
+
+
+def test_an_unknown_model_or_benchmark_is_named_with_the_nearest(cli):
+    write("s.csv", wins(5, 5, 20, benchmark="gsm8k"))
+    watch(BEATS, 'model = "a"\nbest = true', BEATS + '\nbenchmark = "gsm"')
+    message = cli.run("check", "w.toml", status=1).stderr
+    assert "w.toml, board 'b', claim 2: there is no model 'a'. Did you mean 'A'?" in message
+    assert "claim 3: there is no benchmark 'gsm'. Did you mean 'gsm8k'?" in message
+
+
+def test_paths_are_the_watchlists_own_as_windows_saves_it():
+    write("elsewhere/s.csv", wins(5, 5, 20))
+    assert auditor.check(write("elsewhere/w.toml", "\ufeff" + BOARD.replace("\n", "\r\n"))).exit_status == 0
+    assert auditor.check(ROOT / "snapshots/watchlist.toml").boards[0].claims[0].status == "supported"
+
+
+def test_the_webhook_hears_only_of_changes_and_a_failure_is_made_up(servers, cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("AUDITOR_WEBHOOK_URL", f"{servers.url}/hooks/hunter2")
+    watch()
+    check(wins(5, 5, 20))
+    assert (auditor.check("w.toml").webhook, servers.posted) == ("nothing_to_send", [])
+    servers.fail("/hooks/", 500, times=1)
+    write("s.csv", pd.concat([wins(5, 5, 20), table({"<!channel>": [1] * 20})]))
+    printed = cli.words("check", "w.toml")
+    assert ("did not take the changes (HTTP 500)" in printed, servers.posted) == (True, [])
+    printed += cli("check", "w.toml", "--format", "json")
+    [body] = servers.posted
+    assert body["text"] == "b, snapshot 2:\n- &lt;!channel&gt; was added, at rank 1."
+    assert (auditor.check("w.toml").webhook, len(servers.posted)) == ("nothing_to_send", 1)
+
+    monkeypatch.setenv("AUDITOR_WEBHOOK_URL", "hunter2://not a url")
+    write("s.csv", wins(5, 5, 20))
+    printed += cli.words("check", "w.toml")
+    assert "sends them again" in printed
+    assert "hunter2" not in printed
+    assert not any(b"hunter2" in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+
+
+def test_markdown_and_csv(cli):
+    watch(BEATS)
+    check(wins(80, 5, 200))
+    write("s.csv", pd.concat([wins(80, 5, 200), table({"[x](y)": [1] * 200})]))
+    page = cli("check", "w.toml", "--format", "markdown")
+    assert "### b: snapshot 2 (since 1)\n\n- \\[x\\](y) was added, at rank 1.\n\n- Supported: A beats B." in page
+    write("s.csv", wins(80, 5, 200))
+    assert "b,model_removed" in cli("check", "w.toml", "--format", "csv")
+
+
+@pytest.mark.parametrize(
+    ("scores", "options", "status"),
+    [
+        ((74, 127, 1319), "not-worse --margin 0.01", 3),
+        ((5, 6, 100), "not-worse --margin 0.01", 3),
+        ((74, 76, 1319), "not-worse --margin 0.03", 0),
+        ((127, 74, 1319), "better", 0),
+        ((74, 127, 1319), "better", 3),
+        ((14, 0, 14), "better", 3),
+    ],
+)
+def test_the_gate(cli, scores, options, status):
+    arguments = "pair", write("s.csv", wins(*scores)), "A", "B", "--require", *options.split()
+    assert ("The gate is passed" in cli.run(*arguments, status=status).stdout) == (status == 0)
+    requirement = json.loads(cli.run(*arguments, "--format", "json", status=status).stdout)["requirement"]
+    assert (requirement["test"], requirement["gap"]) == ("fixed", pytest.approx((scores[0] - scores[1]) / scores[2]))
+
+
+@pytest.mark.parametrize("options", ["--require not-worse", "--margin 0.01", "--require better --margin 0.01"])
+def test_a_margin_goes_with_not_worse(cli, options):
+    assert "--margin" in cli.error("pair", "mmlu-pro", "a", "b", *options.split(), status=2)
+
+
+def test_livecodebench_as_it_grew():
+    board = pd.read_parquet(shared("data/livecodebench.parquet"))
+    write("w.toml", (ROOT / "examples/livecodebench.toml").read_text())
+    statuses, added = [], 0
+    for month in ("2023-05", "2024-01", "2024-10", "2025-04"):
+        board[board.released.str[:7] <= month].to_parquet("scores.parquet")
+        found = check()
+        statuses.append(found.claims[0].status)
+        added += sum(change.count for change in found.changes if change.kind == "items_added")
+        assert set(kinds(found)) <= {"items_added", "rank_moved", "verdict_changed", "claim_changed"}
+    assert (statuses[0], statuses[-1]) == ("undecided", "supported")
+    assert added == 1055 - auditor.history("livecodebench").snapshots[0].items

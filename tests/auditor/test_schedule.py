@@ -1,0 +1,72 @@
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import auditor
+from tests.boards import wins, write
+
+FOLDER = '50% of $HOME\'s "evals"'
+
+
+@pytest.fixture
+def watchlist(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    write(f"{FOLDER}/s.csv", wins(5, 5, 20))
+    return write(f"{FOLDER}/my list.toml", '[[board]]\nname = "b"\nsource = "s.csv"\n')
+
+
+def tool(name):
+    found = shutil.which(name) or shutil.which(name, path=Path(sys.prefix, "tools/bin"))
+    return found or pytest.skip(f"needs {name}, which .ci/run installs")
+
+
+def test_the_cron_line_runs_and_keeps_its_store(watchlist, cli, servers, tmp_path):
+    line = cli("schedule", watchlist, "--for", "cron", "--db", f"{FOLDER}/store.duckdb")
+    *times, command = line.rstrip("\n").split(" ", 5)
+    assert times == ["17", "6", "*", "*", "*"]
+    # Cron ends the command at a bare %, and gives the rest to sh with hardly any environment.
+    command = re.split(r"(?<!\\)%", command)[0].replace("\\%", "%")
+    write(tmp_path / "config/leaderboard-auditor/environment", f"AUDITOR_WEBHOOK_URL='{servers.url}/hook'\n")
+
+    def run():
+        return subprocess.run(["/bin/sh", "-c", command], cwd="/", env={}, capture_output=True, text=True, check=True)
+
+    assert run().stdout == ""
+    write(f"{FOLDER}/s.csv", wins(5, 5, 30))
+    assert "10 items were added" in run().stdout
+    assert len(servers.posted) == 1
+    assert len(auditor.history("b", db=f"{FOLDER}/store.duckdb").snapshots) == 2
+
+
+@pytest.mark.parametrize("every", ["15m", "6h", "1d", "1w"])
+def test_systemd_accepts_the_units(watchlist, cli, every):
+    cli("schedule", watchlist, "--for", "systemd", "--every", every, "-o", "units")
+    assert '50%% of $$HOME\'s \\"evals\\"/my list.toml' in Path("units/auditor-my-list.service").read_text()
+    units = [str(path.absolute()) for path in Path("units").iterdir()]
+    verified = subprocess.run([tool("systemd-analyze"), "verify", *units], capture_output=True, text=True, check=False)
+    assert (verified.returncode, "auditor-my-list" in verified.stderr) == (0, False), verified.stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--install", "git+https://example.org/x.git", "--strict", "--every", "15m"]])
+def test_actionlint_accepts_the_workflow(watchlist, cli, options):
+    Path(".git").mkdir()
+    workflow = cli("schedule", watchlist, "--for", "github", *options)
+    assert str(Path.cwd()) not in workflow
+    assert ("--strict" in workflow) == bool(options)
+    linted = subprocess.run(
+        [tool("actionlint"), write("check.yml", workflow)], capture_output=True, text=True, check=False
+    )
+    assert linted.returncode == 0, linted.stdout
+
+
+def test_what_cannot_be_scheduled(watchlist, cli):
+    for every in ("7m", "5h", "2d", "daily", "0h"):
+        assert "--every cannot be" in cli.error("schedule", watchlist, "--for", "cron", "--every", every, status=2)
+    assert "drops a cache" in cli.error("schedule", watchlist, "--for", "github", "--every", "1w", status=2)
+    assert "no [[board]]" in cli.error("schedule", write("empty.toml", ""), "--for", "cron")
+    write("out/auditor-my-list.cron", "mine")
+    assert "says something else" in cli.error("schedule", watchlist, "--for", "cron", "-o", "out")
