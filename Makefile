@@ -5,6 +5,8 @@ BIN := .venv/bin
 
 demo: .venv/.installed
 	@$(BIN)/auditor audit mmlu-pro
+	@echo
+	@$(BIN)/auditor report mmlu-pro -o build/mmlu-pro.html
 
 test: .venv/.installed-test
 	$(BIN)/pytest -q

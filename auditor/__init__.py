@@ -20,11 +20,12 @@ from auditor.api import (
     plan,
     pull,
     remove,
+    report,
     schedule,
 )
 from auditor.errors import AuditorError, DataError, InputError, OptionError, StoreError
 from auditor.judged.results import Alignment, Comparison, LabelPlan, Sheet
-from auditor.results import Audit, Boards, DryRun, Export, ModelResult, PairAudit, PairResult, Plan, Pull
+from auditor.results import Audit, Boards, DryRun, Export, ModelResult, PairAudit, PairResult, Plan, Pull, Report
 from auditor.watch.results import Check, History, Removal, Schedule
 
 if TYPE_CHECKING:
@@ -73,6 +74,7 @@ __all__ = [
     "Plan",
     "Pull",
     "Removal",
+    "Report",
     "Schedule",
     "Sheet",
     "StoreError",
@@ -96,5 +98,6 @@ __all__ = [
     "ppi_wilcoxon",
     "pull",
     "remove",
+    "report",
     "schedule",
 ]

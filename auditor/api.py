@@ -18,12 +18,13 @@ from auditor.options import (
     PathLike,
     PullOptions,
     Reading,
+    check_pair,
     listed,
     one_of,
     refuse_unknown,
     required_claim,
 )
-from auditor.results import Audit, Boards, DryRun, Export, PairAudit, Plan, Pull
+from auditor.results import Audit, Boards, DryRun, Export, PairAudit, Plan, Pull, Report
 from auditor.watch.results import Check, History, Removal, Schedule, Scheduler
 
 if TYPE_CHECKING:
@@ -123,17 +124,25 @@ def plan(
     raise OptionError("To size a benchmark give --p-a, --p-b and --rho. To plan labels give --labels, --rho2 and --n.")
 
 
-def compare(target: Target, **options: Unpack[CompareOptions]) -> Comparison:
+def compare(
+    target: Target, *, output: PathLike | None = None, plots: PathLike | None = None, **options: Unpack[CompareOptions]
+) -> Comparison:
     """Compare a few models with methods that hold on few items. The result says which were chosen, and why.
 
     With `human`, a column of labels on a random few items, or `labels`, a filled-in sheet, the scores are a
-    judge's and every figure is corrected for its bias. The options are those of `auditor compare`.
+    judge's and every figure is corrected for its bias. The options are those of `auditor compare`: `output`
+    also writes a page, and `plots` its figures.
     """
     from auditor.judged.comparing import compare_models
 
     refuse_unknown(options, CompareOptions)
     with translated():
-        return compare_models(target, Reading.of(options), Choices.of(options))
+        result = compare_models(target, Reading.of(options), Choices.of(options))
+        if output is not None or plots is not None:
+            from auditor.reporting.writing import write_comparison
+
+            write_comparison(result, target, output, plots, options)
+    return result
 
 
 def judge_alignment(target: Target, **options: Unpack[AlignmentOptions]) -> Alignment:
@@ -236,13 +245,32 @@ def export(
         return write_export(board.described(title, credit, cluster_noun), output)
 
 
+def report(
+    target: Target,
+    output: PathLike = "audit.html",
+    *,
+    pair: tuple[str, str] | None = None,
+    plots: PathLike | None = None,
+    **options: Unpack[AuditOptions],
+) -> Report:
+    """Write a board's audit as one HTML page that loads nothing else, or as Markdown if `output` ends in .md.
+
+    With `pair` it is that pair's page. `plots` is a folder for the figures, as SVG and PNG.
+    """
+    from auditor.reporting.writing import write_report
+
+    refuse_unknown(options, AuditOptions)
+    check_pair(pair)
+    with translated():
+        return write_report(target, output, pair, plots, options)
+
+
 def history(name: str, *, pair: tuple[str, str] | None = None, **options: Unpack[HistoryOptions]) -> History:
     """List a stored board's snapshots. With `pair`, also the first model's lead over the second in each."""
     from auditor.watch.history import board_history
 
     refuse_unknown(options, HistoryOptions)
-    if pair is not None and (isinstance(pair, str) or len(pair) != 2 or pair[0] == pair[1]):
-        raise OptionError("--pair takes two different models.")
+    check_pair(pair)
     with translated():
         return board_history(name, pair, Reading.of(options), Criteria.of(options))
 

@@ -234,6 +234,11 @@ def refuse_unknown(options: Iterable[str], allowed: type) -> None:
             raise OptionError(f"There is no option {name!r} here. {suggest(name, allowed.__annotations__)}")
 
 
+def check_pair(pair: Sequence[str] | None) -> None:
+    if pair is not None and (isinstance(pair, str) or len(pair) != 2 or pair[0] == pair[1]):
+        raise OptionError("--pair takes two different models.")
+
+
 def check_board_name(name: str) -> str:
     if not re.fullmatch(r"\w[\w.+-]*", name):
         raise OptionError(f"{name!r} cannot name a board. Use letters, digits and . _ + -, such as 'nightly'.")

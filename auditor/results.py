@@ -13,6 +13,7 @@ from auditor_adapters.provenance import Average, Check, Notice, Origin, Provenan
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 SCHEMA = 1
 OVERALL = "overall"
@@ -25,6 +26,17 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The result as strict JSON data."""
         return {"schema": SCHEMA, **as_data(self)}
+
+    def plot(self, kind: str | None = None, *, benchmark: str | None = None) -> "Figure":
+        """A matplotlib figure: an audit's leaderboard, gaps, map or curve, or a comparison's scores or gaps."""
+        from auditor.reporting.notebook import figure_of
+
+        return figure_of(self, kind, benchmark)
+
+    def _repr_html_(self) -> str | None:
+        from auditor.reporting.notebook import as_html
+
+        return as_html(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -308,6 +320,15 @@ class PairAudit(Audit):
 
 
 @dataclass(frozen=True)
+class Report(Result):
+    """A report that was written, with its figures' files and the audit that it shows."""
+
+    path: str
+    plots: tuple[str, ...]
+    audit: Audit
+
+
+@dataclass(frozen=True)
 class Plan(Result):
     """The size that a benchmark needs. With `n`, also what that many items can do."""
 
@@ -410,11 +431,11 @@ class Export(Result):
 
 
 def as_data(value: Any) -> Any:
-    """Dataclasses as dicts and tuples as lists, all the way down."""
+    """Dataclasses as dicts and tuples as lists, all the way down. A field that is not in the repr is for drawing."""
     if value is None or isinstance(value, str | int | float):
         return value
     if is_dataclass(value):
-        return {name: as_data(getattr(value, name)) for name in value.__dataclass_fields__}
+        return {name: as_data(getattr(value, name)) for name, about in value.__dataclass_fields__.items() if about.repr}
     if isinstance(value, Mapping):
         return {key: as_data(entry) for key, entry in value.items()}
     return [as_data(entry) for entry in value]

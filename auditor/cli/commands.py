@@ -1,6 +1,7 @@
 """The commands."""
 
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -166,3 +167,23 @@ def export(target: tuple[str, ...], **options: Any) -> None:
       auditor export nightly -o nightly.tally
     """
     echo(export_page(auditor.export(target, **options)))
+
+
+@main.command()
+@flags.target
+@click.option("-o", "--output", metavar="FILE", default="audit.html", show_default=True, help="An .html or .md file.")
+@click.option("--pair", nargs=2, metavar="A B", help="Write only this pair's page.")
+@flags.together(flags.plots, flags.showing, flags.criteria, flags.reading)
+def report(target: tuple[str, ...], **options: Any) -> None:
+    """Write an audit as a page to share.
+
+    The page is one file that works offline. TARGET and the options are as for audit.
+
+    \b
+    Examples:
+      auditor report mmlu-pro -o audit.html
+      auditor report scores.csv -o audit.md --plots figures
+    """
+    written = auditor.report(target, **options)
+    figures = f", and {len(written.plots)} figure files in {options['plots']}" * bool(written.plots)
+    click.echo(printable(f"Wrote {Path(written.path).absolute()}{figures}"))

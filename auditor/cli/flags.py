@@ -79,6 +79,8 @@ labelled = together(
     click.option("--rejudged", is_flag=True, help="Take a sheet although the judge's scores have changed since."),
 )
 
+plots = click.option("--plots", metavar="FOLDER", help="Also write the figures there, as SVG and PNG.")
+
 guard = click.option(
     "--guard/--no-guard", default=True, help="Allow for rare scores and judge errors that were not seen."
 )

@@ -11,6 +11,7 @@ from auditor.judged import options as choices
 from auditor.judged.results import AlignedModel, ComparedPair
 from auditor.options import PairsChoice
 from auditor.render.compare_page import compare_page
+from auditor.render.document import printable
 from auditor.render.label_pages import alignment_page, sheet_page
 from auditor_adapters.provenance import Notice
 
@@ -33,7 +34,8 @@ score_type = flags.choice("--score-type", choices.ScoreType, "[default: from the
 @click.option("--p-values/--no-p-values", default=True, help="Whether to give p-values and the omnibus test.")
 @click.option("--top", default=0, help="How many models to show. [default: all]")
 @flags.choice("--pairs", PairsChoice, "Which pairs of them to show. [default: all, as far as a table can hold]")
-@flags.together(flags.alpha, flags.guard, flags.seed, flags.output_format, flags.source)
+@click.option("-o", "--output", metavar="FILE", help="Also write a page with gradient plots: .html, or .md.")
+@flags.together(flags.plots, flags.alpha, flags.guard, flags.seed, flags.output_format, flags.source)
 def compare(target: tuple[str, ...], output_format: str, **options: Any) -> None:
     """Which models differ, on few items or by an LLM judge?
 
@@ -50,6 +52,8 @@ def compare(target: tuple[str, ...], output_format: str, **options: Any) -> None
         result.pareto
     )
     show(result, output_format, compare_page, (result.every_pair, ComparedPair), (*result.warnings, *unshown))
+    for written in filter(None, (options["output"], options["plots"])):
+        click.echo(printable(f"Wrote {written}"), err=True)
 
 
 @click.command()

@@ -66,7 +66,7 @@ def audit_pair(board: Board, a: str, b: str, reading: Reading, criteria: Criteri
     return PairAudit(
         **{field.name: getattr(audit, field.name) for field in fields(audit)},
         requirement=decide(gate, rankings) if gate else None,
-        clusters=tuple(gap for ranking in rankings for gap in _cluster_gaps(ranking, both(ranking)[1])),
+        clusters=tuple(gap for ranking in rankings for gap in cluster_gaps(ranking, both(ranking)[1])),
         explanations=tuple(
             explain(pair, benchmark, audit.settings)
             for pair, benchmark in zip(audit.pairs, audit.benchmarks, strict=True)
@@ -196,7 +196,7 @@ def _sections(
         yield _Section(result, model_rows(ranking, models, (best, worst), criteria.alpha), rows, warnings)
 
 
-def _cluster_gaps(ranking: Ranking, pair: Pairs) -> Iterator[ClusterGap]:
+def cluster_gaps(ranking: Ranking, pair: Pairs) -> Iterator[ClusterGap]:
     if isinstance(ranking, BenchmarkRanking) and len(pair[0]) and ranking.raw is None:
         sums = ranking.benchmark.tally.pair_sums(*pair).differences(ranking.sign)
         for cluster, n, gap in zip(ranking.benchmark.clusters, sums.n[0], sums.cluster_means[0], strict=False):

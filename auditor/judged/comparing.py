@@ -1,6 +1,7 @@
 """Comparing a few models, on one factor or two, on one metric or two, with or without human labels."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from auditor.judged.aligning import label_cautions
 from auditor.judged.observations import Observations, completed, observe
 from auditor.judged.options import Choices
 from auditor.judged.parts import PartMaker
-from auditor.judged.results import CompareSettings, Comparison, Factor, Pareto, ParetoModel, Part
+from auditor.judged.results import BAND_LEVELS, Band, CompareSettings, Comparison, Factor, Pareto, ParetoModel, Part
 from auditor.options import Reading
 from auditor_adapters.provenance import Notice
 from auditor_stats import comparison as stats
@@ -56,7 +57,13 @@ def compare_models(target: Any, reading: Reading, choices: Choices) -> Compariso
     notices = (Notice(code, message + HINTS.get(code, "")) for code, message in said)
     warnings = (*found.notices, *notices, *_against_ranks(main), *label_cautions(found), *_not_allowed_for(found))
     return Comparison(
-        **vars(main), source=found.source, settings=settings, factor=factor, pareto=pareto, warnings=warnings
+        **vars(main),
+        source=found.source,
+        settings=settings,
+        factor=factor,
+        pareto=pareto,
+        warnings=warnings,
+        bands=tuple(_bands(found, maker)) if main.differing is not None else (),
     )
 
 
@@ -130,6 +137,19 @@ def _pareto(found: Observations, second: Floats, choices: Choices, column: str) 
         for i in rank_order(scores, found.scoring.lower_is_better)
     )
     return Pareto(column, choices.pareto_lower_is_better, tuple(models))
+
+
+def _bands(found: Observations, maker: PartMaker) -> Iterator[Band]:
+    for level in BAND_LEVELS:
+        at_level = replace(maker, choices=replace(maker.choices, alpha=round(1 - level, 9)))
+        part = _two_factors(found, at_level, "")[0] if found.levels else _one_factor(found, at_level)[0]
+        for raw, prefix in ((False, ""), (True, "raw_"))[: 1 + (found.human is not None)]:
+            for model in part.models:
+                figures = (getattr(model, prefix + name) for name in ("score", "ci_low", "ci_high"))
+                yield Band.of(found.benchmark, model.model, None, raw, level, *figures)
+            for pair in part.pairs:
+                figures = (getattr(pair, prefix + name) for name in ("gap", "ci_low", "ci_high"))
+                yield Band.of(found.benchmark, pair.a, pair.b, raw, level, *figures)
 
 
 def _against_ranks(part: Part) -> Iterator[Notice]:

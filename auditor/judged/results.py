@@ -1,6 +1,7 @@
 """What `compare`, `judge_alignment`, `label` and a plan of labels return. `docs/output.md` explains every field."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from auditor.results import Result, Source, frame
@@ -9,6 +10,7 @@ from auditor_adapters.provenance import Notice
 if TYPE_CHECKING:
     import pandas as pd
 
+BAND_LEVELS = (0.68, 0.90, 0.95, 0.99)
 JudgeAlone = Literal["reversed", "overstated", "unconfirmed", "missed"]
 
 
@@ -84,6 +86,27 @@ class ComparedPair:
     raw_p_adjusted: float | None
     raw_differs: bool | None
     judge_alone: JudgeAlone | None
+
+
+@dataclass(frozen=True)
+class Band:
+    """One of the nested intervals of a model's score or, with `other`, of its lead. `raw` is the judge alone."""
+
+    benchmark: str | None
+    model: str
+    other: str | None
+    raw: bool
+    level: float
+    estimate: float | None
+    low: float | None
+    high: float | None
+
+    @classmethod
+    def of(
+        cls, benchmark: str | None, model: str, other: str | None, raw: bool, level: float, *figures: float | None
+    ) -> "Band":
+        estimate, low, high = (None if x is None or not math.isfinite(x) else float(x) for x in figures)
+        return cls(benchmark, model, other, raw, level, estimate, low, high)
 
 
 @dataclass(frozen=True)
@@ -172,6 +195,7 @@ class Comparison(Part, Result):
     factor: Factor | None
     pareto: Pareto | None
     warnings: tuple[Notice, ...]
+    bands: tuple[Band, ...] = field(repr=False)
 
     @property
     def every_pair(self) -> tuple[ComparedPair, ...]:

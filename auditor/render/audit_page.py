@@ -35,16 +35,21 @@ def audit_page(audit: Audit) -> Document:
             page.append(Heading(section_title(benchmark, len(parts))))
         units = Units.of(benchmark)
         page += [
-            Lines(list(_answer(benchmark, models, pairs, audit.settings, units))),
+            Lines(list(answer(benchmark, models, pairs, audit.settings, units))),
             _pair_table(pairs, benchmark, units),
             model_table(models, audit.settings, units),
         ]
-    if audit.summary.unresolved.fixed is not None:
-        page += [_lens_table(audit, parts), Lines([*_by_gap(audit.summary, parts), *_sensitivity(parts)])]
+    page += lens_blocks(audit, parts)
     legend = "q is the items there are over the items needed; a gap is resolved from q = 1."
     if parts[0].test == "ppi-t":
         legend += " Items needed keeps the labelled share as it is; labels needed keeps the items."
     return [*page, *closing(audit.source, audit.warnings, [legend, method_line(audit, parts)])]
+
+
+def lens_blocks(audit: Audit, parts: Sequence[BenchmarkResult]) -> Document:
+    if audit.summary.unresolved.fixed is None:
+        return []
+    return [_lens_table(audit, parts), Lines([*_by_gap(audit.summary, parts), *_sensitivity(parts)])]
 
 
 def section_title(benchmark: BenchmarkResult, benchmarks: int) -> str:
@@ -71,7 +76,7 @@ def model_table(models: Sequence[ModelResult], settings: Settings, units: Units)
     return Table.of(columns, wrapped=["model"])
 
 
-def _answer(
+def answer(
     benchmark: BenchmarkResult,
     models: Sequence[ModelResult],
     pairs: Sequence[PairResult],
@@ -133,9 +138,9 @@ def _pair_table(pairs: Sequence[PairResult], benchmark: BenchmarkResult, units: 
             Versus(pair.a, pair.b),
             units.gap(pair.gap),
             size_text(pair.fixed_n_star, applies=pair.fixed_q is not None),
-            *[_labels_needed(pair)] * judged,
+            *[labels_needed(pair)] * judged,
             q_text(pair.fixed_q),
-            _verdict(pair, benchmark),
+            verdict_text(pair, benchmark),
         )
         for pair in pairs
     ]
@@ -143,11 +148,11 @@ def _pair_table(pairs: Sequence[PairResult], benchmark: BenchmarkResult, units: 
     return Table(header, f"lwrr{'r' * judged}rw", rows)
 
 
-def _labels_needed(pair: PairResult) -> str:
+def labels_needed(pair: PairResult) -> str:
     return ABSENT if pair.fixed_q is None else "> all" if pair.labels_needed is None else f"{pair.labels_needed:,}"
 
 
-def _verdict(pair: PairResult, benchmark: BenchmarkResult) -> str:
+def verdict_text(pair: PairResult, benchmark: BenchmarkResult) -> str:
     words = [pair.verdict.replace("_", " "), *["reversed"] * pair.reversed, *["equivalent"] * bool(pair.equivalent)]
     if not pair.fragile_under:
         return ", ".join(words)

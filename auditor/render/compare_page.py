@@ -29,7 +29,7 @@ JUDGE_ALONE = {
 
 
 def compare_page(result: Comparison) -> Document:
-    units = _units(result)
+    units = compare_units(result)
     page: Document = [Heading(_title(result)), *_part(result, result, units)]
     if result.factor:
         page += _factor(result, result.factor, units)
@@ -38,7 +38,7 @@ def compare_page(result: Comparison) -> Document:
     return [*page, Heading("Methods"), Bullets(list(_methods(result))), *closing(result.source, result.warnings, [])]
 
 
-def _units(result: Comparison) -> Units:
+def compare_units(result: Comparison) -> Units:
     widths = [model.ci_high - model.ci_low for model in result.models if model.ci_high and model.ci_low]
     return Units.fitting(result.settings.range == (0, 1), max(widths, default=None))
 

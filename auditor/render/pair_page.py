@@ -35,12 +35,12 @@ def pair_page(audit: PairAudit) -> Document:
             model_table([m for m in audit.models if m.benchmark == pair.benchmark], audit.settings, units),
         ]
         if pair.verdict != "too_few_items":
-            page += [_lens_table(pair, audit.settings, units), Lines(list(_details(pair, audit.settings, units)))]
+            page += [lens_table(pair, audit.settings, units), Lines(list(_details(pair, audit.settings, units)))]
         page += _clusters([gap for gap in audit.clusters if gap.benchmark == pair.benchmark], benchmark, units)
     return [*page, *closing(audit.source, audit.warnings, [method_line(audit, parts)])]
 
 
-def _lens_table(pair: PairResult, settings: Settings, units: Units) -> Table:
+def lens_table(pair: PairResult, settings: Settings, units: Units) -> Table:
     evidence = {
         "fixed": (p_text(pair.p_value, "p"), units.interval(pair.ci_low, pair.ci_high)),
         "multiplicity": (p_text(pair.p_adjusted, "p"), units.interval(None, None)),

@@ -1,0 +1,35 @@
+"""A document as a piece of HTML, for a notebook or a report."""
+
+from html import escape
+
+from auditor.render.document import Block, Bullets, Cell, Document, Heading, Lines, Versus, printable
+
+
+def to_html(document: Document) -> str:
+    # The classes keep a notebook from reading dollar signs in names as mathematics.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(_block, document))}</div>'
+
+
+def _text(cell: Cell) -> str:
+    return escape(printable(f"{cell.a} / {cell.b}" if isinstance(cell, Versus) else cell))
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, Heading):
+        return f"<h3>{_text(block.text)}</h3>"
+    if isinstance(block, Lines):
+        return f"<p>{' '.join(map(_text, block.lines))}</p>" if block.lines else ""
+    if isinstance(block, Bullets):
+        items = "".join(f"<li>{'<b>Warning:</b> ' * block.warning}{_text(line)}</li>" for line in block.lines)
+        return f"<ul>{items}</ul>" if items else ""
+    sides = [' class="number"' if side == "r" else ' class="text" style="text-align:left"' for side in block.align]
+    header = "".join(
+        f'<th scope="col"{side}>{_text(cell)}</th>' for cell, side in zip(block.header, sides, strict=True)
+    )
+    rows = (
+        "".join(f"<td{side}>{_text(cell)}</td>" for cell, side in zip(row, sides, strict=True)) for row in block.rows
+    )
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    return (
+        f'<div class="scroll" tabindex="0"><table><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table></div>'
+    )

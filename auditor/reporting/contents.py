@@ -1,0 +1,65 @@
+"""What a report shows. Every figure in it is one of an audit's."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from auditor.judged.results import Alignment, Band
+from auditor.results import Audit, BenchmarkResult, ClusterGap, Explanation, ModelResult, PairResult
+
+# A map of more models than this has cells too small to read.
+MOST_MAPPED = 30
+
+
+@dataclass(frozen=True)
+class Card:
+    """`earlier` has the pair at each of the section's snapshots, or None where that lacks a model."""
+
+    pair: PairResult
+    said: Explanation
+    clusters: Sequence[ClusterGap]
+    earlier: Sequence[PairResult | None]
+
+    @property
+    def anchor(self) -> str:
+        return anchor(self.pair)
+
+
+@dataclass(frozen=True)
+class Section:
+    """One ranking. `mapped` has the pairs of its first models, by their ranks."""
+
+    benchmark: BenchmarkResult
+    models: Sequence[ModelResult]
+    cards: Sequence[Card]
+    mapped: Mapping[tuple[int, int], PairResult]
+    bands: Sequence[Band]
+    alignment: Alignment | None
+
+    @property
+    def pairs(self) -> list[PairResult]:
+        return [card.pair for card in self.cards]
+
+
+@dataclass(frozen=True)
+class Contents:
+    audit: Audit
+    sections: Sequence[Section]
+    snapshots: Sequence[int]
+    one_pair: bool
+    command: str
+
+
+def anchor(pair: PairResult) -> str:
+    """From the names and not the ranks, so that a link still finds its pair in a later report."""
+    names = repr((pair.benchmark, sorted((pair.a, pair.b))))
+    return "pair-" + hashlib.sha256(names.encode()).hexdigest()[:10]
+
+
+def mark(pair: PairResult | None) -> str:
+    """A verdict as a sign. A fragile gap has the initials of the lenses that it fails."""
+    if pair is None:
+        return ""
+    if pair.fragile_under:
+        return "".join(lens[0].upper() for lens in pair.fragile_under.split(","))
+    return {"resolved": "●", "unresolved": "○", "too_few_items": "?"}[pair.verdict]

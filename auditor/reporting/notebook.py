@@ -1,0 +1,81 @@
+"""Results in Python: their figures, and their pages in a notebook."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from auditor.errors import InputError, OptionError
+from auditor.judged.results import Alignment, Comparison, LabelPlan, Sheet
+from auditor.options import one_of
+from auditor.render import label_pages, store_pages, watch_pages
+from auditor.render.audit_page import audit_page
+from auditor.render.compare_page import compare_page, compare_units
+from auditor.render.document import Document
+from auditor.render.figures import Units
+from auditor.render.html import to_html
+from auditor.render.pair_page import pair_page
+from auditor.render.plan_page import plan_page
+from auditor.results import Audit, Boards, DryRun, Export, PairAudit, Plan, Pull, Report, Result
+from auditor.watch.results import Check, History
+from auditor_adapters.names import suggest
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PAGES: dict[type, Callable[[Any], Document]] = {
+    Audit: audit_page,
+    PairAudit: pair_page,
+    Plan: plan_page,
+    Comparison: compare_page,
+    Alignment: label_pages.alignment_page,
+    LabelPlan: label_pages.label_plan_page,
+    Sheet: label_pages.sheet_page,
+    Pull: store_pages.pull_page,
+    DryRun: store_pages.dry_run_page,
+    Boards: store_pages.boards_page,
+    Export: store_pages.export_page,
+    History: watch_pages.history_page,
+    Check: watch_pages.check_page,
+    Report: lambda report: PAGES[type(report.audit)](report.audit),
+}
+
+
+def as_html(result: Result) -> str | None:
+    page = PAGES.get(type(result))
+    return to_html(page(result)) if page else None
+
+
+def figure_of(result: Result, kind: str | None, benchmark: str | None) -> "Figure":
+    from auditor.reporting import plots
+
+    drawings: dict[str, Callable[[], Figure]] = {}
+    if isinstance(result, Audit):
+        drawings = _of_audit(result, benchmark)
+    elif isinstance(result, Comparison):
+        drawings["scores"] = lambda: plots.gradient(result.bands, compare_units(result), pairs=False)
+        drawings["gaps"] = lambda: plots.gradient(result.bands, compare_units(result), pairs=True)
+    elif isinstance(result, Alignment):
+        drawings["bias"] = lambda: plots.bias(result)
+    elif isinstance(result, Plan):
+        drawings["power"] = lambda: plots.planned_power(result)
+    elif isinstance(result, History):
+        drawings["history"] = lambda: plots.over_time(result)
+    if not drawings:
+        raise OptionError(f"A {type(result).__name__} has nothing to plot.")
+    return drawings[one_of("kind", kind or next(iter(drawings)), list(drawings))]()
+
+
+def _of_audit(audit: Audit, benchmark: str | None) -> dict[str, Callable[[], "Figure"]]:
+    from auditor.reporting import plots
+
+    part = next((part for part in audit.benchmarks if benchmark in (None, part.benchmark)), None)
+    if part is None:
+        names = [part.benchmark for part in audit.benchmarks if part.benchmark]
+        raise InputError(f"There is no benchmark {benchmark!r}. {suggest(benchmark or '', names)}")
+    models = [model for model in audit.models if model.benchmark == part.benchmark]
+    pairs, units, settings = [p for p in audit.pairs if p.benchmark == part.benchmark], Units.of(part), audit.settings
+    return {
+        "leaderboard": lambda: plots.leaderboard(models, units, settings.alpha),
+        "gaps": lambda: plots.gaps(pairs, units, settings.alpha),
+        "map": lambda: plots.resolution_map(models, {(pair.rank_a, pair.rank_b): pair for pair in pairs}),
+        "curve": lambda: plots.resolution_curve(pairs, units, settings.power),
+    }

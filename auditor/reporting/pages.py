@@ -1,0 +1,115 @@
+"""Reports as one HTML file that loads nothing else, and as Markdown."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from auditor.judged.results import Alignment, Comparison
+from auditor.options import LENSES
+from auditor.render import audit_page, figures
+from auditor.render.compare_page import compare_page, compare_units
+from auditor.render.context import column_lines, run_lines, title
+from auditor.render.document import Bullets, Document, Heading, Lines, printable
+from auditor.render.html import to_html
+from auditor.render.label_pages import alignment_page
+from auditor.render.markdown import to_markdown
+from auditor.render.pair_page import lens_table, pair_page
+from auditor.reporting import contents, geometry, prose
+from auditor.reporting.contents import Contents
+from auditor.results import OVERALL, PairAudit
+
+
+def audit_html(report: Contents) -> str:
+    audit = report.audit
+    parts = [part for part in audit.benchmarks if part.benchmark != OVERALL]
+    source = audit.source
+    return _render(
+        "audit.html",
+        report=report,
+        audit=audit,
+        title=prose.shareable(title(audit)),
+        parts=parts,
+        lenses=audit_page.lens_blocks(audit, parts),
+        reading=[prose.shareable(line) for line in column_lines(source.origins)]
+        + run_lines(source.origins, source.checks),
+        methods=prose.methods_paragraph(audit),
+        command=report.command,
+    )
+
+
+def compare_html(result: Comparison, alignment: Alignment | None, command: str) -> str:
+    heading, answer, *rest = compare_page(result)
+    assert isinstance(heading, Heading)
+    neighbours = {(pair.a, pair.b) for pair in result.pairs if pair.rank_b == pair.rank_a + 1 or result.compared < 7}
+    return _render(
+        "compare.html",
+        title=prose.shareable(heading.text),
+        answer=answer,
+        rest=rest,
+        bands=[band for band in result.bands if band.other is None or (band.model, band.other) in neighbours],
+        units=compare_units(result),
+        alignment=alignment,
+        command=command,
+    )
+
+
+def audit_markdown(report: Contents) -> str:
+    audit = report.audit
+    page = pair_page(audit) if isinstance(audit, PairAudit) else audit_page.audit_page(audit)
+    page[0] = Heading(prose.shareable(title(audit)))
+    for section in [] if report.one_pair else report.sections:
+        for card in section.cards:
+            pair, on = card.pair, f" on {card.pair.benchmark}" * (len(report.sections) > 1)
+            page += [Heading(f"{pair.a} / {pair.b}{on}"), Lines(card.said.finding), Bullets(card.said.to_settle)]
+            if pair.fixed_q is not None:
+                page.append(lens_table(pair, audit.settings, figures.Units.of(section.benchmark)))
+    return _with_command([*page, Heading("Methods"), Lines([prose.methods_paragraph(audit)])], report.command)
+
+
+def compare_markdown(result: Comparison, alignment: Alignment | None, command: str) -> str:
+    page = compare_page(result) + (alignment_page(alignment) if alignment else [])
+    return _with_command([Heading(prose.shareable(b.text)) if isinstance(b, Heading) else b for b in page], command)
+
+
+def _with_command(page: Document, command: str) -> str:
+    # An indented block has no fence that a name could close.
+    return f"{to_markdown(page)}\nMade by {prose.tool()} with:\n\n    {printable(command)}\n"
+
+
+def _render(template: str, **values: Any) -> str:
+    style, script = ((files(__package__) / "templates" / name).read_text("utf-8") for name in ("page.css", "page.js"))
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    own = {"style": Markup(style), "script": Markup(script), "script_digest": digest, "tool": prose.tool()}
+    return _templates().get_template(template).render(**values, **own)
+
+
+def _blocks(page: Sequence[Any]) -> Markup:
+    return Markup(to_html(list(page)))
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.filters |= {"blocks": _blocks, "shareable": prose.shareable}
+    environment.globals |= {
+        "f": figures,
+        "geometry": geometry,
+        "contents": contents,
+        "said": audit_page,
+        "alignment_page": alignment_page,
+        "LENSES": LENSES,
+    }
+    return environment

@@ -1,0 +1,88 @@
+"""The sentences that only a report has: its methods paragraph, and the command that makes it again."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from pathlib import PurePath
+from typing import Any
+
+from auditor.options import LENSES, flag
+from auditor.render.audit_page import CORRECTIONS
+from auditor.render.figures import percent
+from auditor.results import OVERALL, Audit
+from auditor_adapters.names import count, listing
+
+TESTS = {
+    "mcnemar-mid-p": "McNemar's mid-p test, with Bonett-Price intervals",
+    "t": "a paired t-test",
+    "ppi-t": "a t-test on the judge's scores after a PPI++ correction by human labels",
+}
+NEGATIONS = {"guard": "--no-guard", "p_values": "--no-p-values", "lower_is_better": "--higher-is-better"}
+PAIRED_VALUES = ("range", "pareto_range", "pair")
+
+
+def tool() -> str:
+    return f"leaderboard-auditor {version('leaderboard-auditor')}"
+
+
+def shareable(name: str) -> str:
+    """A page is for sharing, so it does not say where on the disk a file lay."""
+    return " ".join(PurePath(word).name if PurePath(word).is_absolute() else word for word in name.split(" "))
+
+
+def methods_paragraph(audit: Audit) -> str:
+    settings, parts = audit.settings, [part for part in audit.benchmarks if part.benchmark != OVERALL]
+    used = [lens for lens in settings.lenses or LENSES if getattr(audit.summary.unresolved, lens) is not None]
+    if settings.lenses is None and not any((pair.clusters or 0) >= 5 for pair in audit.pairs):
+        used = [lens for lens in used if lens != "cluster"]
+    family = "shown" if settings.family == "shown" else "on the board"
+    conditions = {
+        "multiplicity": f"after a {CORRECTIONS[settings.correction]} correction for the "
+        f"{count(parts[0].family_size, 'pair')} {family}",
+        "cluster": "after allowing for clusters of related items, by a design effect and a clustered test",
+        "anytime": "under an anytime-valid e-process",
+    }
+    further = listing(conditions[lens] for lens in used if lens in conditions)
+    items = {
+        "pairwise": "the items that both had",
+        "common": "the items that all models had",
+        "wrong": "all items, a missing one counting as wrong",
+    }
+    sentences = [
+        f"We audited the ranking with {tool()}, following the resolution diagnostics of Kotawala (arXiv 2605.30315).",
+        f"Each pair of models was compared on {items[settings.missing]}, "
+        f"by {listing(sorted({TESTS[p.test] for p in parts}), last='or')}.",
+        *["A score is the unweighted mean of its clusters' means."] * (settings.average == "macro"),
+        f"We computed the number of items N* at which the observed gap would be detected with "
+        f"{percent(settings.power)} power at a two-sided level of {settings.alpha:g}.",
+        "A gap is called resolved if the benchmark has at least N* items"
+        + (f", also {further}; it is fragile if that holds only for the single test." if further else "."),
+        *["The overall ranking allows for many pairs only."] * (len(parts) < len(audit.benchmarks)),
+        "Rank intervals come from Holm's procedure over all pairs. An unresolved gap is no evidence of equality.",
+    ]
+    return " ".join(sentences)
+
+
+def command_line(command: str, target: Any, output: str | None, options: Mapping[str, Any]) -> str:
+    """Options that are None, empty or the store's place are left out."""
+    if hasattr(target, "columns"):
+        given = ", ".join(f"{name}={value!r}" for name, value in options.items() if name != "db")
+        return f"auditor.{command}(table, output={output!r}{', ' * bool(given)}{given})"
+    targets = [target] if isinstance(target, str | os.PathLike) else target
+    words = ["auditor", command, *(PurePath(t).name if PurePath(t).is_absolute() else str(t) for t in targets)]
+    for name, value in options.items():
+        words += [] if name == "db" else _words(name, value)
+    return shlex.join([*words, *(["-o", output] if output else [])])
+
+
+def _words(name: str, value: Any) -> list[str]:
+    if value is None or isinstance(value, bool):
+        return [flag(name)] if value else [NEGATIONS[name]] if value is False and name in NEGATIONS else []
+    if name in PAIRED_VALUES:
+        return [flag(name), *(f"{part:g}" if isinstance(part, float) else str(part) for part in value)]
+    if isinstance(value, Mapping):
+        value = [f"{key}={entry}" for key, entry in value.items()]
+    values = value if isinstance(value, Sequence) and not isinstance(value, str) else [value]
+    paths = name in ("labels", "items")
+    return [word for entry in values for word in (flag(name), shareable(str(entry)) if paths else str(entry))]

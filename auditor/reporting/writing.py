@@ -1,0 +1,107 @@
+"""Writing a report and its figures. All is made before anything is written, and each file lands whole or not at all."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from auditor.errors import OptionError
+from auditor.judged.results import Comparison
+from auditor.options import Criteria, PathLike, Reading
+from auditor.render.compare_page import compare_units
+from auditor.render.figures import Units
+from auditor.reporting import pages
+from auditor.reporting.contents import Contents
+from auditor.reporting.gathering import alignment_of, gather
+from auditor.reporting.geometry import Curve
+from auditor.reporting.prose import command_line
+from auditor.results import Report
+from auditor_adapters.files import replacing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MARKDOWN, HTML = (".md", ".markdown"), (".html", ".htm")
+
+
+def write_report(
+    target: Any, output: PathLike, pair: Sequence[str] | None, plots: PathLike | None, options: Mapping[str, Any]
+) -> Report:
+    path = page_path(output)
+    report = gather(target, pair, Reading.of(options), Criteria.of(options), "")
+    source = report.audit.source
+    # A stored board moves on, so the command names this snapshot of it.
+    pinned = f"{source.name}@{source.snapshot}" if source.kind == "stored" else target
+    changed = {name: value for name, value in options.items() if value != getattr(Criteria(), name, ())}
+    report = replace(report, command=command_line("report", pinned, path.name, {"pair": pair, **changed}))
+    page = pages.audit_markdown(report) if path.suffix.lower() in MARKDOWN else pages.audit_html(report)
+    drawn = _images(plots, _audit_figures(report)) if plots is not None else {}
+    _write({**drawn, path: page.encode()})
+    return Report(str(path), tuple(map(str, drawn)), report.audit)
+
+
+def write_comparison(
+    result: Comparison, target: Any, output: PathLike | None, plots: PathLike | None, options: Mapping[str, Any]
+) -> None:
+    files = {} if plots is None else _images(plots, iter(_gradients(result)))
+    if output is not None:
+        path, settings = page_path(output), result.settings
+        alignment = alignment_of(target, Reading.of(options), Criteria(alpha=settings.alpha, seed=settings.seed))
+        usual = {"alpha": Criteria.alpha, "seed": 0, "top": 0, "guard": True, "p_values": True}
+        changed = {name: value for name, value in options.items() if value != usual.get(name, ())}
+        render = pages.compare_markdown if path.suffix.lower() in MARKDOWN else pages.compare_html
+        files[path] = render(result, alignment, command_line("compare", target, path.name, changed)).encode()
+    _write(files)
+
+
+def page_path(output: PathLike) -> Path:
+    """The ending also keeps a slip of the hand from writing over a table."""
+    path = Path(output)
+    if path.suffix.lower() not in (*MARKDOWN, *HTML):
+        raise OptionError(f"A report's name ends in .html or .md, unlike {path}.")
+    return path
+
+
+def _audit_figures(report: Contents) -> Iterator[tuple[str, "Figure"]]:
+    from auditor.reporting import plots
+
+    settings = report.audit.settings
+    for number, section in enumerate(report.sections, 1):
+        name = re.sub(r"[^A-Za-z0-9_]+", "-", section.benchmark.benchmark or "")[:60]
+        prefix, units = f"{number}-{name}-" * (len(report.sections) > 1), Units.of(section.benchmark)
+        yield f"{prefix}leaderboard", plots.leaderboard(section.models, units, settings.alpha)
+        yield f"{prefix}gaps", plots.gaps(section.pairs, units, settings.alpha)
+        yield f"{prefix}map", plots.resolution_map(section.models, section.mapped)
+        if Curve.of(section.pairs):
+            yield f"{prefix}curve", plots.resolution_curve(section.pairs, units, settings.power)
+        for kind in ("scores", "gaps") if section.bands else ():
+            yield f"{prefix}gradient-{kind}", plots.gradient(section.bands, units, pairs=kind == "gaps")
+
+
+def _gradients(result: Comparison) -> Iterator[tuple[str, "Figure"]]:
+    from auditor.reporting import plots
+
+    for kind in ("scores", "gaps"):
+        yield f"gradient-{kind}", plots.gradient(result.bands, compare_units(result), pairs=kind == "gaps")
+
+
+def _images(folder: PathLike, figures: Iterator[tuple[str, "Figure"]]) -> dict[Path, bytes]:
+    images = {}
+    for name, figure in figures:
+        for kind in ("svg", "png"):
+            image = io.BytesIO()
+            with warnings.catch_warnings():
+                # One warning for each letter that the font lacks would bury the output. The docs give the limit.
+                warnings.filterwarnings("ignore", "Glyph .* missing from")
+                figure.savefig(image, format=kind, dpi=300, metadata={"Date": None} if kind == "svg" else None)
+            images[Path(folder, f"{name}.{kind}")] = image.getvalue()
+    return images
+
+
+def _write(files: Mapping[Path, bytes]) -> None:
+    for path, content in files.items():
+        with replacing(path) as draft:
+            draft.write_bytes(content)
