@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from auditor.errors import InputError
 from auditor.judged.results import BAND_LEVELS, Alignment, Band
@@ -34,6 +34,7 @@ def leaderboard(models: Sequence[ModelResult], units: Units, alpha: float) -> Fi
         _interval(scores, row, units, model.score, model.ci_low, model.ci_high)
         _interval(ranks, row, Units(False), model.rank, model.rank_low, model.rank_high)
     scores.set_xlabel(f"Score{_unit(units)}, {percent(1 - alpha)} interval")
+    figure.set_layout_engine("constrained", wspace=0.06)
     ranks.set_xlabel("Rank interval")
     ranks.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     return figure
@@ -51,10 +52,10 @@ def gaps(pairs: Sequence[PairResult], units: Units, alpha: float) -> Figure:
 
 def resolution_map(models: Sequence[ModelResult], pairs: Mapping[tuple[int, int], PairResult]) -> Figure:
     models = models[:MOST_MAPPED]
-    figure, [axes] = _rows([f"{m.rank}. {m.model}" for m in models[1:]], height=0.3)
+    figure, [axes] = _rows([f"{m.rank}. {m.model}" for m in models], height=0.3)
     figure.set_figwidth(3.5 + 0.32 * max(len(models), 10))
-    for row, below in enumerate(models[1:]):
-        for column, above in enumerate(models[: row + 1]):
+    for row, below in enumerate(models):
+        for column, above in enumerate(models[:row]):
             if pair := pairs.get((above.rank, below.rank)):
                 axes.add_patch(Rectangle((column - 0.47, row - 0.45), 0.94, 0.9, color=LOOKS[pair.verdict][3]))
                 axes.text(column, row, mark(pair), ha="center", va="center", fontsize=7)
@@ -62,7 +63,9 @@ def resolution_map(models: Sequence[ModelResult], pairs: Mapping[tuple[int, int]
     axes.set_xlim(-0.5, len(models) - 1.5)
     axes.grid(visible=False)
     axes.set_xlabel("Rank of the other model")
-    figure.supxlabel("● resolved   ○ unresolved   fragile under: M many pairs, C clusters, A many looks", fontsize=8)
+    few = "   ? too few items" * any(pair.verdict == "too_few_items" for pair in pairs.values())
+    key = f"● resolved   ○ unresolved{few}   fragile under: M many pairs, C clusters, A many looks"
+    figure.supxlabel(key, fontsize=8)
     return figure
 
 
@@ -71,7 +74,7 @@ def resolution_curve(pairs: Sequence[PairResult], units: Units, power: float) ->
         raise InputError("No pair has enough items, and scores that vary, to draw a resolution curve.")
     figure, axes = _single()
     ends = curve.x.low, curve.x.high
-    axes.loglog(ends, [units.scaled(curve.gap(n)) for n in ends], color=INK)
+    line = axes.loglog(ends, [units.scaled(curve.gap(n)) for n in ends], color=INK, label="a typical pair")
     axes.axvline(curve.items, color=GREY, linestyle="--", linewidth=1)
     axes.annotate(f" {curve.items:,} items", (curve.items, 0.95), xycoords=("data", "axes fraction"), fontsize=8)
     for pair in curve.pairs:
@@ -80,10 +83,12 @@ def resolution_curve(pairs: Sequence[PairResult], units: Units, power: float) ->
         xlabel="Items (for a pair: the items it needs)",
         ylabel=f"Gap{_unit(units)} detected with {percent(power)} power",
     )
+    if curve.y.high / curve.y.low < 1000:
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(FuncFormatter(lambda value, _: significant(value, 2)))
         axis.set_minor_formatter(NullFormatter())
-    _legend(figure, curve.pairs)
+    _legend(figure, curve.pairs, line)
     return figure
 
 
@@ -102,7 +107,7 @@ def gradient(bands: Sequence[Band], units: Units, *, pairs: bool) -> Figure:
                 axes.plot(units.scaled(side[0].estimate), row + shift, "x" if side[0].raw else "o", color="black", ms=4)
     axes.use_sticky_edges = False
     if pairs:
-        axes.axvline(0, color=GREY, linewidth=0.8)
+        axes.axvline(0, color=GREY, linewidth=0.8, zorder=1.5)
     axes.set_xlabel(f"{'Gap' if pairs else 'Score'}{_unit(units)}; bands of {', '.join(map(percent, BAND_LEVELS))}")
     if judged:
         keys = [Patch(color=INK, alpha=0.6, label="● corrected"), Patch(color=RAW, alpha=0.6, label="× judge alone")]
@@ -195,8 +200,8 @@ def _point(axes: Axes, x: float, y: float, verdict: str) -> None:
     axes.plot(x, y, shape, markeredgecolor=edge, markerfacecolor=face, markersize=5 if verdict else 3.5, zorder=3)
 
 
-def _legend(figure: Figure, pairs: Sequence[PairResult]) -> None:
-    keys = [
+def _legend(figure: Figure, pairs: Sequence[PairResult], lines: Sequence[Line2D] = ()) -> None:
+    keys = list(lines) + [
         Line2D([], [], linestyle="", marker=shape, mec=edge, mfc=face, label=verdict.replace("_", " "))
         for verdict, (shape, edge, face, _) in LOOKS.items()
         if any(pair.verdict == verdict for pair in pairs)
