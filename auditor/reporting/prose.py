@@ -1,12 +1,15 @@
 """The sentences that only a report has: its methods paragraph, and the command that makes it again."""
 
 import os
+import re
 import shlex
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeVar
 
+from auditor.judged.results import Alignment, Comparison
 from auditor.options import LENSES, flag
 from auditor.render.audit_page import CORRECTIONS
 from auditor.render.figures import percent
@@ -20,6 +23,7 @@ TESTS = {
 }
 NEGATIONS = {"guard": "--no-guard", "p_values": "--no-p-values", "lower_is_better": "--higher-is-better"}
 PAIRED_VALUES = ("range", "pareto_range", "pair")
+Sourced = TypeVar("Sourced", Audit, Comparison, Alignment)
 
 
 def tool() -> str:
@@ -28,7 +32,28 @@ def tool() -> str:
 
 def shareable(name: str) -> str:
     """A page is for sharing, so it does not say where on the disk a file lay."""
-    return " ".join(PurePath(word).name if PurePath(word).is_absolute() else word for word in name.split(" "))
+    return " ".join(map(_short, name.split(" ")))
+
+
+def without_folders(result: Sourced) -> Sourced:
+    """Take out the folders that the result's files lay in. Unlike `shareable`, this finds those with spaces."""
+    source = result.source
+    files = [path for origin in source.origins if (path := PurePath(origin.file)).is_absolute()]
+    folders = {f"{folder.as_posix()}/" for file in files for folder in file.parents[:-1]}
+    if not folders:
+        return result
+    longest_first = "|".join(map(re.escape, sorted(folders, key=len, reverse=True)))
+    folder = re.compile(rf"(?<![\w/])(?:{longest_first})(?=[^\s,])")
+    origins = tuple(replace(origin, file=folder.sub("", origin.file)) for origin in source.origins)
+    return replace(
+        result,
+        source=replace(source, name=folder.sub("", source.name), origins=origins),
+        warnings=tuple(replace(notice, message=folder.sub("", notice.message)) for notice in result.warnings),
+    )
+
+
+def _short(path: str | os.PathLike[str]) -> str:
+    return PurePath(path).name if PurePath(path).is_absolute() else str(path)
 
 
 def methods_paragraph(audit: Audit) -> str:
@@ -70,7 +95,7 @@ def command_line(command: str, target: Any, output: str | None, options: Mapping
         given = ", ".join(f"{name}={value!r}" for name, value in options.items() if name != "db")
         return f"auditor.{command}(table, output={output!r}{', ' * bool(given)}{given})"
     targets = [target] if isinstance(target, str | os.PathLike) else target
-    words = ["auditor", command, *(PurePath(t).name if PurePath(t).is_absolute() else str(t) for t in targets)]
+    words = ["auditor", command, *map(_short, targets)]
     for name, value in options.items():
         words += [] if name == "db" else _words(name, value)
     return shlex.join([*words, *(["-o", output] if output else [])])
@@ -80,9 +105,9 @@ def _words(name: str, value: Any) -> list[str]:
     if value is None or isinstance(value, bool):
         return [flag(name)] if value else [NEGATIONS[name]] if value is False and name in NEGATIONS else []
     if name in PAIRED_VALUES:
-        return [flag(name), *(f"{part:g}" if isinstance(part, float) else str(part) for part in value)]
+        return [flag(name), *(str(part).removesuffix(".0") if isinstance(part, float) else str(part) for part in value)]
     if isinstance(value, Mapping):
         value = [f"{key}={entry}" for key, entry in value.items()]
     values = value if isinstance(value, Sequence) and not isinstance(value, str) else [value]
     paths = name in ("labels", "items")
-    return [word for entry in values for word in (flag(name), shareable(str(entry)) if paths else str(entry))]
+    return [word for entry in values for word in (flag(name), _short(str(entry)) if paths else str(entry))]

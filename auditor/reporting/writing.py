@@ -17,7 +17,7 @@ from auditor.reporting import pages
 from auditor.reporting.contents import Contents
 from auditor.reporting.gathering import alignment_of, gather
 from auditor.reporting.geometry import Curve
-from auditor.reporting.prose import command_line
+from auditor.reporting.prose import command_line, without_folders
 from auditor.results import Report
 from auditor_adapters.files import replacing
 
@@ -36,8 +36,9 @@ def write_report(
     # A stored board moves on, so the command names this snapshot of it.
     pinned = f"{source.name}@{source.snapshot}" if source.kind == "stored" else target
     changed = {name: value for name, value in options.items() if value != getattr(Criteria(), name, ())}
-    report = replace(report, command=command_line("report", pinned, path.name, {"pair": pair, **changed}))
-    page = pages.audit_markdown(report) if path.suffix.lower() in MARKDOWN else pages.audit_html(report)
+    command = command_line("report", pinned, path.name, {"pair": pair, **changed})
+    shared = replace(report, audit=without_folders(report.audit), command=command)
+    page = pages.audit_markdown(shared) if path.suffix.lower() in MARKDOWN else pages.audit_html(shared)
     drawn = _images(plots, _audit_figures(report)) if plots is not None else {}
     _write({**drawn, path: page.encode()})
     return Report(str(path), tuple(map(str, drawn)), report.audit)
@@ -53,7 +54,8 @@ def write_comparison(
         usual = {"alpha": Criteria.alpha, "seed": 0, "top": 0, "guard": True, "p_values": True}
         changed = {name: value for name, value in options.items() if value != usual.get(name, ())}
         render = pages.compare_markdown if path.suffix.lower() in MARKDOWN else pages.compare_html
-        files[path] = render(result, alignment, command_line("compare", target, path.name, changed)).encode()
+        command = command_line("compare", target, path.name, changed)
+        files[path] = render(without_folders(result), alignment and without_folders(alignment), command).encode()
     _write(files)
 
 
