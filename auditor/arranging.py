@@ -15,7 +15,9 @@ from auditor_adapters.sql import literal
 def arrange(scores: Scores, provenance: Provenance, reading: Reading, where: str) -> Provenance:
     """Apply --rename, --group, --labels, --benchmark and --models. `scoring` keeps the benchmarks that are left."""
     if reading.rename:
-        check_named("--rename", list(reading.rename), scores.distinct("model"), "model")
+        check_named("--rename", list(reading.rename), [*scores.distinct("model"), *provenance.unread], "model")
+        renamed = (reading.rename[name] for name in provenance.unread_names if name in reading.rename)
+        provenance = replace(provenance, unread=(*provenance.unread, *renamed))
         cases = " ".join(f"when {literal(old)} then {literal(new)}" for old, new in reading.rename.items())
         scores.rewrite(model=f"case model {cases} else model end")
     scoring = dict(provenance.scoring)

@@ -59,6 +59,7 @@ class Board:
     benchmarks: tuple[Benchmark, ...]
     missing: Missing
     notices: tuple[Notice, ...]
+    unread: tuple[str, ...] = ()
 
     @property
     def models(self) -> list[str]:

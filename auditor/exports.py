@@ -90,7 +90,7 @@ def read_export(path: Path, name: str, kind: SourceKind, reading: Reading) -> Bo
                 Benchmark(benchmark, models, clusters, np.array(sizes), (low, high), scoring, tally, noise)
             )
         source = Source.of(provenance, name, kind, manifest["snapshot"], manifest["taken_at"])
-    return _narrowed(Board(source, tuple(benchmarks), policy, provenance.notices), reading)
+    return _narrowed(Board(source, tuple(benchmarks), policy, provenance.notices, provenance.unread_names), reading)
 
 
 def describe_export(path: Path, name: str) -> BoardEntry:
@@ -206,7 +206,8 @@ def _narrowed(board: Board, reading: Reading) -> Board:
             models, rows = tuple(name for name, _ in kept), np.array([i for _, i in kept])
             noise = None if benchmark.run_noise is None else benchmark.run_noise[rows]
             benchmarks.append(replace(benchmark, models=models, tally=benchmark.tally.select(rows), run_noise=noise))
-    return replace(board, benchmarks=tuple(benchmarks))
+    unread = tuple(reading.rename.get(model, model) for model in board.unread)
+    return replace(board, benchmarks=tuple(benchmarks), unread=unread)
 
 
 def _tiny_clusters(board: Board) -> list[Notice]:

@@ -29,7 +29,7 @@ def load_board(scores: Scores, provenance: Provenance, source: Source, reading: 
         matrix, said = _handle_missing(matrix, policy, worst, f"{where}, {name}" if name else where)
         notices += [about(name, notice) for notice in said]
         benchmarks.append(_tallied(name, matrix, scoring))
-    return Board(source, tuple(benchmarks), policy, tuple(notices))
+    return Board(source, tuple(benchmarks), policy, tuple(notices), provenance.unread_names)
 
 
 def about(benchmark: str, notice: Notice) -> Notice:

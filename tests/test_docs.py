@@ -33,7 +33,16 @@ def test_the_readme_shows_real_output(cli):
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "docs/commands.md", "docs/tables.md", "docs/sources.md", "docs/judged.md", "docs/watching.md"]
+    "name",
+    [
+        "README.md",
+        "docs/commands.md",
+        "docs/tables.md",
+        "docs/sources.md",
+        "docs/judged.md",
+        "docs/watching.md",
+        "docs/reports.md",
+    ],
 )
 def test_the_commands_run(cli, name, servers):
     serve_arc(servers)
@@ -95,6 +104,7 @@ def test_every_key_and_column_name_is_documented():
     )
     keys |= {field.name for kind in (*watch, results.ClaimResult) for field in fields(kind)}
     assert all(f"`{kind}`" in page("docs/watching.md") for kind in get_args(watch_results.ChangeKind))
+    keys -= {field.name for field in fields(auditor.Comparison) if not field.repr}
     assert {key for key in keys if f"`{key}" not in page("docs/output.md")} == set()
     names = {name for tiers in USUAL_NAMES.values() for tier in tiers for name in tier}
     assert {name for name in names if f"`{name}`" not in page("docs/tables.md")} == set()

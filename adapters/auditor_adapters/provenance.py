@@ -93,6 +93,11 @@ class Provenance:
     # What the human labels were called, where the scores carry them.
     human: str | None = None
 
+    @property
+    def unread_names(self) -> tuple[str, ...]:
+        """`unread`, and the names under which those models' other runs are stored."""
+        return (*self.unread, *(entry.name for entry in self.entries if entry.model in self.unread))
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 

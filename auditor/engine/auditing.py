@@ -8,7 +8,7 @@ import numpy as np
 from auditor.board import Benchmark, Board
 from auditor.claim import Claim
 from auditor.engine.cautions import cautions, similar_names
-from auditor.engine.claims import decide
+from auditor.engine.claims import decide, withheld
 from auditor.engine.columns import shown_pairs
 from auditor.engine.explaining import explain
 from auditor.engine.families import AllPairs, Pairs, families
@@ -63,9 +63,12 @@ def audit_pair(board: Board, a: str, b: str, reading: Reading, criteria: Criteri
     ):
         raise InputError(f"{where}: {a!r} and {b!r} have no shared items. Run both on the same items.")
     audit = _audit(board, rankings, notices, both, reading, criteria)
+    requirement = decide(gate, rankings, board) if gate else None
+    if gate and requirement:
+        requirement = withheld(gate, requirement, board.unread) or requirement
     return PairAudit(
         **{field.name: getattr(audit, field.name) for field in fields(audit)},
-        requirement=decide(gate, rankings) if gate else None,
+        requirement=requirement,
         clusters=tuple(gap for ranking in rankings for gap in cluster_gaps(ranking, both(ranking)[1])),
         explanations=tuple(
             explain(pair, benchmark, audit.settings)

@@ -1,14 +1,17 @@
 """Deciding a claim from the intervals of its pairs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from auditor.board import Board
 from auditor.claim import Claim
 from auditor.engine.columns import finite
 from auditor.engine.rankings import BenchmarkRanking, Ranking
+from auditor.errors import InputError
 from auditor.results import OVERALL, ClaimResult, ClaimStatus
+from auditor_adapters.names import listing
 from auditor_stats.anytime import Evidence
 from auditor_stats.arrays import Bools, Floats, Ints
 from auditor_stats.estimates import MIN_ITEMS
@@ -59,11 +62,16 @@ def outcomes(ranking: Ranking, models: Ints, rivals: Ints, claim: Claim, benchma
     return Outcomes(supports.reshape(rivals.shape), refutes.reshape(rivals.shape), n, mean, low, high)
 
 
-def decide(claim: Claim, rankings: Sequence[Ranking]) -> ClaimResult:
+def decide(claim: Claim, rankings: Sequence[Ranking], board: Board) -> ClaimResult:
     """The figures are those of the pair that refutes the claim, or else of the one that is furthest from support."""
     chosen = [r for r in rankings if (r.name == claim.benchmark if claim.benchmark else r.name != OVERALL)]
-    cases, reason = [], None
+    cases, reason = [], _unranked(claim, board)
     for ranking in chosen:
+        if ranking.range and claim.margin >= ranking.range[1] - ranking.range[0]:
+            raise InputError(
+                f"A margin of {claim.margin:g} spans all possible scores, so no model could miss it. "
+                "Give it in the scores' own units: on scores from 0 to 1, 0.01 is one point."
+            )
         if absent := [name for name in (claim.model, claim.other) if name and name not in ranking.models]:
             reason = f"{absent[0]} has no scores{f' on {ranking.name}' * bool(ranking.name)}."
             continue
@@ -98,6 +106,30 @@ def decide(claim: Claim, rankings: Sequence[Ranking]) -> ClaimResult:
         high=finite(found.high[0, i]),
         in_points=ranking.in_points,
     )
+
+
+def _unranked(claim: Claim, board: Board) -> str | None:
+    """A benchmark that only one model has makes no ranking, yet a claim about it is still open."""
+    for benchmark in board.benchmarks:
+        if len(benchmark.models) == 1 and claim.benchmark in (None, OVERALL, benchmark.name):
+            [owner] = benchmark.models
+            if owner != claim.model and claim.other in (None, owner):
+                return f"{claim.model} has no scores on {benchmark.name}."
+            if owner == claim.model and claim.other:
+                return f"{claim.other} has no scores on {benchmark.name}."
+    return None
+
+
+def withheld(claim: Claim, result: ClaimResult, unread: Collection[str]) -> ClaimResult | None:
+    """The claim as undecided, if what could not be read bears on it. A file of no known model is named ''."""
+    named = {claim.model, result.rival} if result.status == "refuted" else {claim.model, claim.other or claim.model}
+    if claim.other is None and result.status != "refuted":
+        named.update(unread)
+    if missing := sorted(model for model in set(unread) if model and model in named):
+        return undecided(claim, f"{listing(missing, 3)} could not be read.")
+    if "" in unread and result.status == "supported":
+        return undecided(claim, "A run of an unknown model could not be read.")
+    return None
 
 
 def undecided(claim: Claim, reason: str) -> ClaimResult:

@@ -11,7 +11,24 @@ from auditor_adapters.names import count, listing
 
 MOST_OF_A_KIND = 8
 # The warnings that bear on a check. `audit` has the rest.
-CHECK_WARNINGS = ("unavailable", "incomplete_run", "no_samples", "score_mismatch", "changed_questions", "labels_unused")
+CHECK_WARNINGS = (
+    "unavailable",
+    "incomplete_run",
+    "no_samples",
+    "score_mismatch",
+    "changed_questions",
+    "labels_unused",
+    "unread",
+    "unlike_settings",
+    "unproved_questions",
+    "missing_items",
+    "missing_pairwise",
+    "missing_wrong",
+    "labels_not_random",
+    "no_anytime",
+    "record_restarted",
+    "claim_within_clusters",
+)
 
 
 def history_page(history: History) -> Document:
@@ -92,11 +109,10 @@ def _board(board: BoardCheck) -> Document:
             lines.append(change.message)
         elif seen[change.kind] == MOST_OF_A_KIND + 1:
             lines.append(f"{totals[change.kind] - MOST_OF_A_KIND:,} more like the last are in --format json.")
-    claims = ("no_anytime", "record_restarted")
     return [
         Heading(f"{board.name}: snapshot {board.snapshot} ({since}{', partial' * board.partial})"),
         Bullets(lines),
         Bullets([claim_line(claim) for claim in board.claims]),
         Bullets([board.error] if board.error else [], warning=True),
-        warnings([notice for notice in board.warnings if notice.code in (*CHECK_WARNINGS, *claims)]),
+        warnings([notice for notice in board.warnings if notice.code in CHECK_WARNINGS]),
     ]

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from auditor.board import Board
 from auditor.claim import Claim
-from auditor.engine.auditing import audit_board, rankings_of
-from auditor.engine.claims import decide, undecided
+from auditor.engine.auditing import audit_board, audit_chosen, rankings_of
+from auditor.engine.claims import decide, withheld
 from auditor.errors import AuditorError, InputError, StoreError, translated
-from auditor.options import PathLike, Reading
+from auditor.options import Criteria, PathLike, Reading
 from auditor.pulling import pull_board
 from auditor.results import OVERALL, ClaimResult, Pull
 from auditor.store import changes
@@ -22,7 +22,7 @@ from auditor.watch.rank_changes import rank_changes
 from auditor.watch.results import BoardCheck, Change, Check
 from auditor.watch.score_changes import data_changes
 from auditor.watch.watchlist import Watched, read_watchlist
-from auditor_adapters.names import listing, suggest
+from auditor_adapters.names import suggest
 from auditor_adapters.provenance import Notice
 
 
@@ -34,6 +34,7 @@ class Memory:
     unread: dict[str, int] = field(default_factory=dict)
     claims: dict[str, str] = field(default_factory=dict)
     failed: bool = False
+    error: str | None = None
 
 
 def check_watchlist(
@@ -60,12 +61,14 @@ def _check_and_remember(watched: Watched, progress: Callable[[int, int], None] |
         raise
     except AuditorError as error:
         result, seen = BoardCheck(name, None, memory.snapshot, False, str(error), (), (), ()), memory
-    if bool(result.error) != memory.failed:
+    if bool(result.error) != memory.failed or result.error != (memory.error or result.error):
         turn = Change(name, "check_recovered", "The board can be checked again.")
         turn = Change(name, "check_failed", f"The check failed: {result.error}") if result.error else turn
         result = replace(result, changes=(turn, *result.changes))
     with opened(db, write=True) as store:
-        changes.remember(store, name, asdict(replace(seen, failed=bool(result.error))), webhook.news(result))
+        changes.remember(
+            store, name, asdict(replace(seen, failed=bool(result.error), error=result.error)), webhook.news(result)
+        )
     return result
 
 
@@ -75,7 +78,7 @@ def _check(watched: Watched, pull: Pull, memory: Memory) -> tuple[BoardCheck, Me
         data = data_changes(store, memory.snapshot, pull.board, memory.unread)
         revised = changes.revisions(store, name) if watched.claims else []
         models, benchmarks = store.ever(name, "model"), store.ever(name, "benchmark")
-        unread = {*data.unread, *store.provenance(pull.board).unread} - {""}
+        unread = {*data.unread, *store.provenance(pull.board).unread_names}
     board = _snapshot(watched, now)
     audit = audit_board(board, Reading(), watched.criteria)
     rankings = rankings_of(board, watched.criteria)[0]
@@ -83,23 +86,29 @@ def _check(watched: Watched, pull: Pull, memory: Memory) -> tuple[BoardCheck, Me
     found = [_with_rank(change, ranks) for change in data.changes]
     if memory.snapshot not in (None, now):
         found += _audit_changes(watched, memory.snapshot or 0, board, {*data.unread, *memory.unread})
+        for model, last_whole in memory.unread.items():
+            if last_whole and model not in data.unread:
+                found += _audit_changes(watched, last_whole, board, set(data.unread), only=model)
 
     claims, statuses, errors = [], dict(memory.claims), []
     for position, claim in enumerate(watched.claims, 1):
-        if fault := _unknown_name(claim, models | unread, benchmarks):
+        if fault := _unknown_name(claim, models | unread - {""}, benchmarks):
             errors.append(f"{watched.place}, claim {position}: {fault}")
             continue
-        result = decide(claim, rankings)
-        missing = sorted(unread & {claim.model, claim.other} if claim.other else unread)
-        if missing and (result.status != "refuted" or {claim.model, result.rival} & unread):
+        result, key = decide(claim, rankings, board), json.dumps(asdict(claim))
+        still_refuted = result.status == statuses.get(key) == "refuted"
+        if not still_refuted and (unknown := withheld(claim, result, unread)):
             # Not known is not changed: the last status is kept for when they can be read again.
-            claims.append(undecided(claim, f"{listing(missing, 3)} could not be read."))
+            claims.append(unknown)
             continue
         claims.append(replace(result, record_since=_record_since(claim, revised)))
-        key = json.dumps(asdict(claim))
         found += _claim_change(name, result, statuses.get(key))
         statuses[key] = result.status
-    warnings = (*audit.warnings, *_claim_cautions(watched.claims, claims))
+    warnings = (
+        *audit.warnings,
+        *_claim_cautions(watched.claims, claims),
+        *_cluster_cautions(board, claims, watched.criteria),
+    )
     checked = BoardCheck(
         name, now, memory.snapshot, pull.board.partial, " ".join(errors) or None, tuple(found), tuple(claims), warnings
     )
@@ -115,12 +124,16 @@ def _snapshot(watched: Watched, snapshot: int, without: Collection[str] = ()) ->
     )
 
 
-def _audit_changes(watched: Watched, since: int, board: Board, unread: set[str]) -> list[Change]:
+def _audit_changes(
+    watched: Watched, since: int, board: Board, unread: set[str], only: str | None = None
+) -> list[Change]:
     """Models that could not be read, then or now, are left out of both sides, so that they move nobody."""
     # Where too little is left of either side to audit, there is nothing to compare.
     with suppress(InputError):
         new = _snapshot(watched, board.source.snapshot or 0, unread) if unread else board
-        return rank_changes(watched.name, _snapshot(watched, since, unread), new, watched.criteria)
+        return rank_changes(
+            watched.name, _snapshot(watched, since, unread), new, watched.criteria, whole=not unread, only=only
+        )
     return []
 
 
@@ -168,6 +181,20 @@ def _claim_change(board: str, result: ClaimResult, before: str | None) -> Iterat
             before=before,
             after=result.status,
         )
+
+
+def _cluster_cautions(board: Board, results: Sequence[ClaimResult], criteria: Criteria) -> Iterator[Notice]:
+    """A claim is about these clusters. Say so where its support would not carry to others."""
+    for result in results:
+        if result.status == "supported" and result.rival:
+            for pair in audit_chosen(board, {result.decided_on or "": [(result.model, result.rival)]}, criteria):
+                low = pair.cluster_ci_low if pair.a == result.model else pair.cluster_ci_high and -pair.cluster_ci_high
+                if low is not None and low <= -result.margin:
+                    yield Notice(
+                        "claim_within_clusters",
+                        f"The claim that {result.claim} is supported on these clusters of items, but not on others "
+                        "like them. `auditor pair` has the gap in each.",
+                    )
 
 
 def _claim_cautions(asked: Sequence[Claim], results: Sequence[ClaimResult]) -> Iterator[Notice]:

@@ -34,6 +34,9 @@ def board_history(name: str, pair: Sequence[str] | None, reading: Reading, crite
         except InputError as error:
             # An early snapshot may have one model, or lack the benchmark.
             faults.append(error)
+        # A revision in a snapshot that gives the pair no row shows on the next one.
+        shown = {row.benchmark or "" for row in rows if row.snapshot == snapshot.id}
+        revised_in |= {(b, at + 1) for b, at in revised_in if at == snapshot.id and b not in shown}
     if not rows:
         raise faults[-1] if faults else InputError(f"No snapshot of {name} has {a!r} and {b!r} on one benchmark.")
     return History(name, criteria.alpha, snapshots, tuple(rows))

@@ -13,8 +13,13 @@ from auditor_adapters.names import listing
 Orders = Mapping[str, Sequence[str]]
 
 
-def rank_changes(name: str, old: Board, new: Board, criteria: Criteria) -> list[Change]:
-    """Only passing another model is a move, so that one newcomer does not move everyone below it."""
+def rank_changes(
+    name: str, old: Board, new: Board, criteria: Criteria, *, whole: bool, only: str | None
+) -> list[Change]:
+    """Only passing another model is a move, so that one newcomer does not move everyone below it.
+
+    Ranks are given only where the boards are `whole`. `only` keeps the changes that involve that model.
+    """
     before, after = _orders(old, criteria), _orders(new, criteria)
     passed = {
         benchmark: _passed(before[benchmark], order, criteria.top or len(order))
@@ -23,9 +28,11 @@ def rank_changes(name: str, old: Board, new: Board, criteria: Criteria) -> list[
     }
     flips = {b: [(model, other) for model, others in own.items() for other in others] for b, own in passed.items()}
     verdicts = {_key(pair): pair for pair in audit_chosen(new, flips, criteria)}
-    shown = audit_board(new, Reading(), criteria).pairs
+    shown = [pair for pair in audit_board(new, Reading(), criteria).pairs if only in (None, pair.a, pair.b)]
+    # A tie is ordered by name, and passes nobody.
+    moved = {key: pair for key, pair in verdicts.items() if pair.gap != 0 and only in (None, pair.a, pair.b)}
     earlier = audit_chosen(old, {b: [(p.a, p.b) for p in shown if (p.benchmark or "") == b] for b in after}, criteria)
-    return [*_moves(name, passed, before, after, verdicts), *_turned(name, {_key(p): p for p in earlier}, shown)]
+    return [*_moves(name, passed, before, after, moved, whole), *_turned(name, {_key(p): p for p in earlier}, shown)]
 
 
 def _orders(board: Board, criteria: Criteria) -> Orders:
@@ -57,10 +64,13 @@ def _moves(
     before: Orders,
     after: Orders,
     pairs: Mapping[tuple[str, frozenset[str]], PairResult],
+    whole: bool,
 ) -> Iterator[Change]:
     for benchmark, own in passed.items():
-        for model, others in own.items():
-            found = {other: pairs[benchmark, frozenset((model, other))] for other in others}
+        for model, below in own.items():
+            found = {other: pair for other in below if (pair := pairs.get((benchmark, frozenset((model, other)))))}
+            if not (others := list(found)):
+                continue
             clear = [other for other, pair in found.items() if pair.verdict == "resolved" and not pair.reversed]
             if len(clear) == len(others):
                 verdict = "The move is resolved."
@@ -69,16 +79,16 @@ def _moves(
                     f"Only its lead over {listing(clear, 3)} is resolved." if clear else "The move is not resolved."
                 )
             old, new = before[benchmark].index(model) + 1, after[benchmark].index(model) + 1
-            on = f"{benchmark}: " if benchmark else ""
+            on, ranks = f"{benchmark}: " if benchmark else "", f" (rank {old} to {new})" * whole
             yield Change(
                 board=name,
                 kind="rank_moved",
-                message=f"{on}{model} passed {listing(others, 3)} (rank {old} to {new}). {verdict}",
+                message=f"{on}{model} passed {listing(others, 3)}{ranks}. {verdict}",
                 benchmark=benchmark or None,
                 model=model,
                 count=len(others),
-                rank_before=old,
-                rank=new,
+                rank_before=old if whole else None,
+                rank=new if whole else None,
                 resolved=len(clear) == len(others),
             )
 

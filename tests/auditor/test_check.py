@@ -11,7 +11,7 @@ import pytest
 import auditor
 from tests import direct
 from tests.boards import ROOT, codes, judged_board, shared, table, wins, write
-from tests.harnesses import right
+from tests.harnesses import LATER, TIME, lm_eval, parquet, right, samples
 from tests.leaderboards import ARC, details, serve_arc, v1_file, v1_repo
 
 BOARD = '[[board]]\nname = "b"\nsource = "s.csv"\n'
@@ -301,3 +301,85 @@ def test_livecodebench_as_it_grew():
         assert set(kinds(found)) <= {"items_added", "rank_moved", "verdict_changed", "claim_changed"}
     assert (statuses[0], statuses[-1]) == ("undecided", "supported")
     assert added == 1055 - auditor.history("livecodebench").snapshots[0].items
+
+
+def test_a_benchmark_that_only_the_rival_has_leaves_the_claim_open():
+    scores = pd.concat(
+        [
+            table({"A": right(90, 100), "B": right(10, 100)}).assign(benchmark="arc"),
+            table({"B": right(90, 100)}).assign(benchmark="gsm"),
+        ]
+    )
+    watch(BEATS, 'model = "A"\nbest = true', f'{BEATS}\nbenchmark = "arc"')
+    assert [claim.status for claim in check(scores).claims] == ["undecided", "undecided", "supported"]
+    assert auditor.pair("s.csv", "A", "B", require="better").requirement.reason == "A has no scores on gsm."
+
+
+def test_a_run_that_is_cut_short_passes_no_gate_and_lifts_no_refutation():
+    for model, arc in (("A", right(90, 100)), ("B", right(10, 100))):
+        lm_eval(model, {"arc": samples("arc", acc=arc), "gsm": samples("gsm", acc=arc)}, folder=f"runs/{model}")
+    watch('model = "B"\nbeats = "A"\nbenchmark = "arc"', board=BOARD.replace("s.csv", "runs"))
+    assert auditor.pair("runs", "A", "B", require="better").requirement.status == "supported"
+    assert check().claims[0].status == "refuted"
+    [cut] = Path("runs/A").rglob("samples_gsm*")
+    cut.write_text("".join(cut.read_text().splitlines(keepends=True)[:50]))
+    assert auditor.pair("runs", "A", "B", require="better").requirement.reason == "A could not be read."
+    assert auditor.pair("runs", "T", "B", require="better", rename={"A": "T"}).requirement.status == "undecided"
+    assert check().claims[0].status == "refuted"
+
+
+def test_a_restored_model_is_held_against_its_last_whole_snapshot():
+    def run(model, scores):
+        lm_eval(model, {"arc": samples("arc", acc=scores)}, folder=f"runs/{model}")
+
+    for model, count in (("A", 80), ("B", 50), ("C", 20)):
+        run(model, right(count, 100))
+    watch(board=BOARD.replace("s.csv", "runs"))
+    check()
+    next(Path("runs/C").rglob("samples_*")).unlink()
+    check()
+    run("C", right(100, 100))
+    assert [(c.model, c.rank_before, c.rank) for c in check().changes if c.kind == "rank_moved"] == [("C", 3, 1)]
+    assert [(p.snapshot, p.revised) for p in auditor.history("b", pair=("C", "A")).pairs] == [(1, False), (3, True)]
+
+
+def test_a_margin_that_no_model_could_miss_is_refused():
+    with pytest.raises(auditor.InputError, match="spans all possible scores"):
+        auditor.pair(wins(5, 70, 100), "A", "B", require="not-worse", margin=1)
+    with pytest.raises(auditor.AuditorError, match="finite number"):
+        auditor.pair(wins(5, 70, 100), "A", "B", require="not-worse", margin=10**400)
+
+
+def test_a_tie_is_no_move():
+    watch()
+    check({"A": right(10, 20), "B": right(11, 20)})
+    assert "rank_moved" not in kinds(check({"A": right(11, 20), "B": right(11, 20)}))
+
+
+def test_a_second_kind_of_failure_is_news():
+    watch('model = "A"\nbeats = "later"')
+    assert kinds(check(wins(30, 5, 100))) == ["check_failed"]
+    Path("s.csv").unlink()
+    assert [kinds(check()), kinds(check())] == [["check_failed"], []]
+
+
+def test_support_that_rests_on_one_cluster_says_so(cli):
+    scores = table({"A": right(100, 400), "B": right(0, 400)})
+    write("s.csv", scores.assign(cluster=scores.groupby("model").cumcount() // 100))
+    watch(BEATS)
+    assert "supported on these clusters" in cli("check", "w.toml")
+
+
+def test_no_model_is_best_while_a_run_of_an_unknown_one_is_unread():
+    def summary(model, score):
+        about = {"config_general": {"model_name": model}, "results": {"gsm8k|0": {"em": score}}}
+        write(f"out/results/{model}/results_{TIME if model != 'top' else LATER}.json", json.dumps(about))
+
+    for model, count in (("mid", 60), ("low", 10)):
+        rows = [{"doc": {"id": str(i), "query": f"q{i}"}, "metric": {"em": x}} for i, x in enumerate(right(count, 100))]
+        write(f"out/details/{model}/{TIME}/details_gsm8k|0_{TIME}.parquet", parquet(rows))
+        summary(model, count / 100)
+    watch('model = "mid"\nbest = true', board=BOARD.replace("s.csv", "out"))
+    assert check().claims[0].status == "supported"
+    summary("top", 0.98)
+    assert check().claims[0].status == "undecided"
