@@ -28,6 +28,7 @@ CHECK_WARNINGS = (
     "no_anytime",
     "record_restarted",
     "claim_within_clusters",
+    "source_changed",
 )
 
 

@@ -1,5 +1,6 @@
 """Checking a watchlist: pull each board, say what changed since its last check, and decide its claims."""
 
+import hashlib
 import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
@@ -35,6 +36,7 @@ class Memory:
     claims: dict[str, str] = field(default_factory=dict)
     failed: bool = False
     error: str | None = None
+    source: list[str] = field(default_factory=list)
 
 
 def check_watchlist(
@@ -83,7 +85,7 @@ def _check(watched: Watched, pull: Pull, memory: Memory) -> tuple[BoardCheck, Me
     audit = audit_board(board, Reading(), watched.criteria)
     rankings = rankings_of(board, watched.criteria)[0]
     ranks = dict(zip(rankings[0].models, rankings[0].ranks.tolist(), strict=True))
-    found = [_with_rank(change, ranks) for change in data.changes]
+    found = [_explained(change, ranks, watched.reading.best) for change in data.changes]
     if memory.snapshot not in (None, now):
         found += _audit_changes(watched, memory.snapshot or 0, board, {*data.unread, *memory.unread})
         for model, last_whole in memory.unread.items():
@@ -109,10 +111,11 @@ def _check(watched: Watched, pull: Pull, memory: Memory) -> tuple[BoardCheck, Me
         *_claim_cautions(watched.claims, claims),
         *_cluster_cautions(board, claims, watched.criteria),
     )
+    warnings += tuple(_other_source(watched, memory))
     checked = BoardCheck(
         name, now, memory.snapshot, pull.board.partial, " ".join(errors) or None, tuple(found), tuple(claims), warnings
     )
-    return checked, Memory(now, data.unread, statuses)
+    return checked, Memory(now, data.unread, statuses, source=_places(watched))
 
 
 def _snapshot(watched: Watched, snapshot: int, without: Collection[str] = ()) -> Board:
@@ -137,7 +140,24 @@ def _audit_changes(
     return []
 
 
-def _with_rank(change: Change, ranks: dict[str, int]) -> Change:
+def _places(watched: Watched) -> list[str]:
+    """Digests, since a source's address can hold a token."""
+    places = (str(Path(place).resolve()) if Path(place).exists() else place for place in watched.source)
+    return sorted(hashlib.sha256(place.encode()).hexdigest() for place in places)
+
+
+def _other_source(watched: Watched, memory: Memory) -> Iterator[Notice]:
+    if memory.source and set(memory.source).isdisjoint(_places(watched)):
+        yield Notice(
+            "source_changed",
+            f"{watched.name} had another source at its last check, so these changes are between the two. "
+            "If two watchlists share the name, rename one board.",
+        )
+
+
+def _explained(change: Change, ranks: dict[str, int], best: int | None) -> Change:
+    if change.kind == "model_removed" and best and change.message.endswith("was removed."):
+        return replace(change, message=f"{change.model} was removed, or is no longer among the best {best}.")
     if change.kind != "model_added" or change.model not in ranks or not change.message.endswith("was added."):
         return change
     rank = ranks[change.model]

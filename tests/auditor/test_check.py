@@ -383,3 +383,19 @@ def test_no_model_is_best_while_a_run_of_an_unknown_one_is_unread():
     assert check().claims[0].status == "supported"
     summary("top", 0.98)
     assert check().claims[0].status == "undecided"
+
+
+def test_a_board_name_with_another_source_is_warned_of():
+    watch()
+    check(wins(30, 5, 100))
+    assert "source_changed" not in codes(check(wins(35, 5, 100)))
+    write("other.csv", wins(5, 30, 100))
+    watch(board=BOARD.replace("s.csv", "other.csv"))
+    assert "source_changed" in codes(check())
+
+
+def test_a_model_that_leaves_the_best_is_not_said_to_be_gone():
+    watch(options="best = 2\n")
+    check({"A": right(15, 20), "B": right(10, 20), "C": right(5, 20)})
+    changes = check({"A": right(15, 20), "B": right(10, 20), "C": right(12, 20)}).changes
+    assert "B was removed, or is no longer among the best 2." in [change.message for change in changes]
