@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from auditor.judged.results import Band
+from auditor.options import LENSES
 from auditor.results import PairResult
 
 
@@ -90,3 +91,10 @@ class Gradient:
             rows.setdefault(name, [[], []])[band.raw].append(band)
         ends = [end for band in chosen for end in (band.low, band.high, band.estimate)]
         return cls(rows, Axis.around([*ends, *[0.0] * pairs])) if rows else None
+
+
+def needs_axis(pair: PairResult) -> Axis:
+    """For bars of the items needed. They are cut at 4 times the items there are, where an infinite need ends too."""
+    lenses = [lens for lens in LENSES if getattr(pair, f"{lens}_q") is not None]
+    longest = max([pair.n, *(getattr(pair, f"{lens}_n_star") or math.inf for lens in lenses)])
+    return Axis(0, min(longest, 4 * pair.n) * 1.03)

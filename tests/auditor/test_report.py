@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 
 import auditor
 from auditor.errors import InputError, OptionError
+from auditor.reporting.geometry import needs_axis
 from tests.boards import judged_board, random_board, table, wins, write
 
 JUDGED = {"human": "human", "range": (1, 5)}
@@ -374,3 +375,9 @@ def test_a_report_refuses_to_write_over_a_table_or_to_hold_too_many_cards():
     assert Path("s.csv").read_text().startswith("model,")
     with pytest.raises(OptionError, match="2,016 pairs are too many"):
         auditor.report(random_board(1, models=64, items=20), top=0, pairs="all")
+
+
+def test_the_bar_of_an_infinite_need_runs_far_past_the_items_there_are():
+    [tie] = auditor.audit(wins(20, 20, 100)).pairs
+    assert tie.fixed_n_star is None
+    assert needs_axis(tie).high > 3 * tie.n
