@@ -80,8 +80,8 @@ def _check(watched: Watched, pull: Pull, memory: Memory) -> tuple[BoardCheck, Me
         data = data_changes(store, memory.snapshot, pull.board, memory.unread)
         revised = changes.revisions(store, name) if watched.claims else []
         models, benchmarks = store.ever(name, "model"), store.ever(name, "benchmark")
-        unread = {*data.unread, *store.provenance(pull.board).unread_names}
     board = _snapshot(watched, now)
+    unread = {*data.unread, *board.unread}
     audit = audit_board(board, Reading(), watched.criteria)
     rankings = rankings_of(board, watched.criteria)[0]
     ranks = dict(zip(rankings[0].models, rankings[0].ranks.tolist(), strict=True))
@@ -110,8 +110,8 @@ def _check(watched: Watched, pull: Pull, memory: Memory) -> tuple[BoardCheck, Me
         *audit.warnings,
         *_claim_cautions(watched.claims, claims),
         *_cluster_cautions(board, claims, watched.criteria),
+        *_other_source(watched, memory),
     )
-    warnings += tuple(_other_source(watched, memory))
     checked = BoardCheck(
         name, now, memory.snapshot, pull.board.partial, " ".join(errors) or None, tuple(found), tuple(claims), warnings
     )
