@@ -40,7 +40,7 @@ def _with_labels(scores: Scores, provenance: Provenance, reading: Reading, where
     if reading.labels:
         from auditor.judged.sheets import join_labels
 
-        notices += join_labels(scores, reading.labels, where, rejudged=reading.rejudged)
+        notices += join_labels(scores, reading, where)
     [(labels, unjudged, repeated)] = scores.fetch(
         """select count(human), count(human) filter (score is null),
         count(human) - count(distinct (benchmark, model, level, item)) filter (human is not null) from scores"""

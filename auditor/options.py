@@ -14,7 +14,7 @@ from auditor.claim import Claim, Requirement
 from auditor.errors import OptionError
 from auditor_adapters.names import suggest
 from auditor_adapters.provenance import Average, Entry
-from auditor_adapters.source import Match, Request
+from auditor_adapters.source import Match, Request, Saved
 from auditor_adapters.table.layout import FACT
 
 Correction = Literal["holm", "bonferroni", "bh"]
@@ -48,6 +48,8 @@ class SourceOptions(TypedDict, total=False):
     filter: Names | Mapping[str, str]
     match: Match | None
     items: PathLike | None
+    encoding: Names | Mapping[str, str]
+    worksheet: str | None
     db: PathLike | None
 
 
@@ -119,6 +121,7 @@ class Reading:
     filter: tuple[tuple[str, str], ...] = ()
     match: Match | None = None
     items: PathLike | None = None
+    saved: Saved = field(default_factory=Saved)
     best: int | None = None
     labels: tuple[PathLike, ...] = ()
     rejudged: bool = False
@@ -155,6 +158,7 @@ class Reading:
             filter=_choices("filter", get("filter")),
             match=None if get("match") is None else one_of("match", options["match"], get_args(Match)),
             items=get("items"),
+            saved=Saved(_encodings(get("encoding")), None if get("worksheet") is None else str(options["worksheet"])),
             best=None if get("best") is None else whole_number("best", get("best"), least=1),
             db=get("db"),
         )
@@ -179,6 +183,7 @@ class Reading:
             match=self.match,
             items=Path(self.items) if self.items else None,
             remembered=remembered,
+            saved=self.saved,
         )
 
 
@@ -317,6 +322,16 @@ def _choices(name: str, value: Names | Mapping[str, str] | None) -> tuple[tuple[
     """(benchmark, choice) pairs. Several choices may stand for any benchmark: each takes the first that it has."""
     entries = [value] if isinstance(value, Mapping) else names(value)
     return tuple(pair for entry in entries for pair in assignments(name, entry, "[BENCHMARK=]NAME").items())
+
+
+def _encodings(value: Names | Mapping[str, str] | None) -> dict[str, str]:
+    given = assignments("encoding", value, "[FILE=]NAME")
+    for name in given.values():
+        try:
+            "a".encode(name)
+        except (LookupError, ValueError) as error:
+            raise OptionError(f"--encoding cannot be {name!r}. Name one such as cp1252, latin-1 or utf-16.") from error
+    return {file and Path(file).as_posix(): name for file, name in given.items()}
 
 
 def checked_range(value: Sequence[float] | None, name: str = "range") -> tuple[float, float] | None:

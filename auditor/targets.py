@@ -15,6 +15,7 @@ from auditor.loading import load_board
 from auditor.options import PathLike, Reading, flag
 from auditor.results import Boards, Source, SourceEntry, SourceKind
 from auditor.store.database import Store, opened, store_path
+from auditor_adapters import limits
 from auditor_adapters.errors import SourceError
 from auditor_adapters.names import listing, nearest, quoted
 from auditor_adapters.provenance import Notice, Provenance
@@ -43,6 +44,7 @@ def open_items(target: Any, reading: Reading) -> Iterator[Items]:
         found = _find(target, scores, reading)
         if isinstance(found, _Export):
             raise InputError(f"{found.name} holds sums and no items. Give its table, or use `auditor audit`.")
+        limits.JUDGED_CELLS.check(scores.size(), found[1].name)
         yield scores, *found
 
 
@@ -124,7 +126,12 @@ def as_paths(target: Any) -> list[Path] | None:
 def refuse_file_options(reading: Reading, name: str) -> None:
     given = [FLAGS.get(role, f"--{role}-column") for role in reading.columns if role != "human"]
     given += [flag(option) for option in ("metric", "filter", "match", "items") if getattr(reading, option)]
-    given += ["its other columns"] * bool(reading.facts)
+    others = {
+        "its other columns": reading.facts,
+        "--encoding": reading.saved.encodings and not reading.labels,
+        "--worksheet": reading.saved.worksheet,
+    }
+    given += [option for option, value in others.items() if value]
     if given:
         raise InputError(f"{name} is a snapshot, whose scores were chosen when it was made. Leave out {given[0]}.")
 

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from auditor_adapters import limits
 from auditor_adapters.errors import SourceError
 from auditor_adapters.source import File
 
@@ -23,6 +24,8 @@ __all__ = ["ZipFile", "json_members", "opened"]
 def opened(file: File) -> Iterator[ZipFile]:
     try:
         with ZipFile(file.fetch()) as archive:
+            # A member is never read beyond the size that it declares.
+            limits.DOCUMENT.check(max((member.file_size for member in archive.infolist()), default=0), file.name)
             yield archive
     except (BadZipFile, ZstdError, zlib.error, EOFError, RuntimeError) as error:
         raise SourceError(f"{file.name} is cut off or damaged ({error}). Write it again, or remove it.") from error

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
+from auditor_adapters import limits
 from auditor_adapters.errors import SourceError
 from auditor_adapters.source import File
 
@@ -16,6 +17,7 @@ CONTENT = re.compile(r"[^\s,]")
 
 
 def document(file: File) -> Any:
+    limits.DOCUMENT.check(file.fetch().stat().st_size, file.name)
     with decoding(file.name):
         return json.loads(file.fetch().read_bytes())
 

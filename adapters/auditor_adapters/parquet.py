@@ -30,18 +30,15 @@ def rows(file: File, chosen: Mapping[str, str]) -> list[dict[str, Any]]:
 
 
 def _query(file: File, select: str) -> duckdb.DuckDBPyRelation:
-    table = f"read_parquet({sql.one_file(file.fetch())}, hive_partitioning = false)"
     try:
-        return _database().cursor().sql(f"select {select} from {table}")
+        return _database().cursor().sql(f"select {select} from {sql.parquet(file.fetch())}")
     except duckdb.Error as error:
         raise _unreadable(file, error) from error
 
 
 @cache
 def _database() -> duckdb.DuckDBPyConnection:
-    connection = sql.connect()
-    connection.execute("set enable_external_file_cache = false")
-    return connection
+    return sql.connect()
 
 
 def _unreadable(file: File, error: duckdb.Error) -> SourceError:

@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import TracebackType
 from typing import Any, NamedTuple, Self
 
 from auditor_adapters import sql
 from auditor_adapters.errors import SourceError
+from auditor_adapters.progress import stage
 from auditor_adapters.provenance import UNNAMED
 
 # A null score is an item that the model was given and has no score for. `digest` identifies the question
@@ -52,8 +55,9 @@ class Scores:
 
     def __init__(self) -> None:
         self._spill = TemporaryDirectory(prefix="auditor-")
+        self.folder = Path(self._spill.name)
         self.connection = sql.connect()
-        self.connection.execute(f"set temp_directory = {sql.literal(self._spill.name)}")
+        self.connection.execute(f"set temp_directory = {sql.literal(str(self.folder / 'spill'))}")
         self.connection.execute(f"create table copied ({', '.join(f'{c} {t}' for c, t in COLUMNS.items())})")
         self._files: list[str] = []
         self._show("from copied")
@@ -87,6 +91,17 @@ class Scores:
         names = {"benchmark": sql.literal(benchmark), "model": sql.literal(model), "item": "id"}
         self.add(file, rows, names | {name: name for name in ("score", "digest", "cluster", "run")})
 
+    def copy(self, query: str) -> str:
+        """SQL for a copy of a query's rows, in their order. It takes no memory, and lasts until the next copy."""
+        path = self.folder / "copy.parquet"
+        options = "format parquet, compression uncompressed, write_bloom_filter false, use_tmp_file false"
+        self.connection.execute(f"copy ({query}) to {sql.literal(str(path))} ({options})")
+        return sql.parquet(path)
+
+    def working(self, what: str) -> AbstractContextManager[None]:
+        """A stage whose progress is that of the query under way."""
+        return stage(what, lambda: percent / 100 if (percent := self.connection.query_progress()) >= 0 else None)
+
     def rewrite(self, **columns: str) -> None:
         """Replace columns by SQL expressions on the present ones."""
         replaced = ", ".join(f"{expression} as {column}" for column, expression in columns.items())
@@ -97,6 +112,9 @@ class Scores:
 
     def fetch(self, query: str) -> list[tuple[Any, ...]]:
         return self.connection.execute(query).fetchall()
+
+    def size(self) -> int:
+        return int(self.fetch("select count(*) from scores")[0][0])
 
     def distinct(self, column: str) -> list[str]:
         return sorted(name for (name,) in self.fetch(f"select distinct {column} from scores"))

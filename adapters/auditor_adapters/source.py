@@ -16,6 +16,17 @@ Advance = Callable[[int], None]
 
 
 @dataclass(frozen=True)
+class Saved:
+    """How tables were saved. `encodings` is keyed by a file's name or path, with '' for any file."""
+
+    encodings: Mapping[str, str] = field(default_factory=dict)
+    worksheet: str | None = None
+
+    def encoding_of(self, file: "File") -> str | None:
+        return next((self.encodings[key] for key in (file.name, base_name(file), "") if key in self.encodings), None)
+
+
+@dataclass(frozen=True)
 class Request:
     """What the user asked of a source. `argument` is what followed the source's name and a colon.
 
@@ -34,6 +45,7 @@ class Request:
     match: Match | None = None
     items: Path | None = None
     remembered: Sequence[Entry] = ()
+    saved: Saved = field(default_factory=Saved)
 
 
 class File(Protocol):

@@ -1,6 +1,7 @@
 """DuckDB connections, and users' text as SQL."""
 
 import glob
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
 SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "python_enable_replacements": False,
+    # Larger work spills to disk. Each thread has buffers of its own, which must fit as well.
+    "memory_limit": "800MB",
+    "threads": min(os.cpu_count() or 1, 4),
+    "enable_external_file_cache": False,
 }
 
 
@@ -20,7 +25,7 @@ def connect() -> "duckdb.DuckDBPyConnection":
     import duckdb
 
     connection = duckdb.connect(config=SETTINGS)
-    connection.execute("set enable_progress_bar = false")
+    connection.execute("set enable_progress_bar = true; set enable_progress_bar_print = false")
     return connection
 
 
@@ -37,6 +42,10 @@ def identifier(name: str) -> str:
 def one_file(path: Path) -> str:
     """A path that DuckDB's readers take as one file, whatever brackets or stars its name holds."""
     return literal(glob.escape(str(path.absolute())))
+
+
+def parquet(path: Path) -> str:
+    return f"read_parquet({one_file(path)}, hive_partitioning = false)"
 
 
 def cause(error: "duckdb.Error") -> str:

@@ -59,6 +59,8 @@ source = together(
     repeated("--filter", "[BENCHMARK=]NAME", "Which of a harness's answer filters to take."),
     choice("--match", Match, "Where a harness's ids and questions disagree, pair items by this."),
     click.option("--items", metavar="FILE", help="The ids of all instances, for SWE-bench's lists of solved ones."),
+    repeated("--encoding", "[FILE=]NAME", "For text that is not UTF-8, such as cp1252 or utf-16."),
+    click.option("--worksheet", metavar="NAME", help="Which worksheet of a workbook holds the table."),
     *map(_column, ROLES),
     click.option("--range", type=(float, float), metavar="LOW HIGH", help="The limits of the score's scale."),
     click.option("--lower-is-better/--higher-is-better", default=None, help="Which way the score points."),

@@ -1,5 +1,6 @@
 """One benchmark's scores as arrays, with every run, label and level kept apart."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +14,7 @@ from auditor.matrix import check_scores
 from auditor.options import Reading
 from auditor.results import Source
 from auditor.targets import open_items
+from auditor_adapters import limits
 from auditor_adapters.names import count, listing, quoted
 from auditor_adapters.provenance import Notice, Scoring
 from auditor_adapters.scores import Scores
@@ -93,6 +95,8 @@ def _arrays(
     names = [sorted(set(ids[0])), sorted(set(ids[1])), sorted(set(ids[2]), key=natural_order)]
     numbers = [{name: i for i, name in enumerate(distinct)} for distinct in names]
     model, level, item = ([number[name] for name in column] for number, column in zip(numbers, ids, strict=True))
+
+    limits.JUDGED_CELLS.check(math.prod(map(len, names)) * (max(runs) + 1), source.name)
 
     def filled(values: tuple[float | None, ...]) -> Floats:
         table = np.full((*map(len, names), max(runs) + 1), np.nan)

@@ -7,14 +7,16 @@ neither, needs no key file, and is known not to belong to other data.
 import csv
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from auditor.errors import InputError
-from auditor.options import PathLike
+from auditor.options import Reading
 from auditor.render.data import spreadsheet_text
+from auditor_adapters import limits
 from auditor_adapters.files import replacing
 from auditor_adapters.names import count, listing
 from auditor_adapters.provenance import Notice
@@ -27,13 +29,16 @@ CELL = "'r' || sha256(to_json([benchmark, model, item, run, level]))[:14]"
 SEAL = "sha256(cell || printf('%.6g', coalesce(score, 'nan') + 0))[:4]"
 
 
-def join_labels(scores: Scores, sheets: Sequence[PathLike], where: str, *, rejudged: bool) -> list[Notice]:
+def join_labels(scores: Scores, reading: Reading, where: str) -> list[Notice]:
     """Make the sheets' labels the `human` column."""
+    limits.JUDGED_CELLS.check(scores.size(), where)
+    # --worksheet is the score table's. A sheet is found by its header.
+    sheets, saved = reading.labels, replace(reading.saved, worksheet=None)
     seals = dict(scores.fetch(f"select {CELL} as cell, {SEAL} from scores"))
     labels: dict[str, tuple[float, str]] = {}
     asked = set()
     for sheet in map(Path, sheets):
-        rows = read_sheet(LocalFile(sheet), scores)
+        rows = read_sheet(LocalFile(sheet), saved, scores)
         cells = [row.key.lower().partition("-") for row in rows]
         if strays := [row for row, (cell, _, _) in zip(rows, cells, strict=True) if cell not in seals]:
             raise InputError(
@@ -41,7 +46,7 @@ def join_labels(scores: Scores, sheets: Sequence[PathLike], where: str, *, rejud
                 f"{strays[0].row}, match no score in {where}. Use the table, and the --rename, --group and --by, "
                 "that it was drawn with."
             )
-        if not rejudged and (changed := sum(seals[cell] != seal for cell, _, seal in cells)):
+        if not reading.rejudged and (changed := sum(seals[cell] != seal for cell, _, seal in cells)):
             raise InputError(
                 f"{sheet} may belong to other data: for {changed:,} of its {count(len(rows), 'row')} the judge's "
                 "score is not the one it was drawn with. If the answers are the same and only the judge has "

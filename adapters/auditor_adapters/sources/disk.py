@@ -39,7 +39,7 @@ def plan(paths: Sequence[Path], request: Request) -> Plan:
     if not files:
         raise SourceError(
             f"The folder {listing(map(str, paths))} holds no score table and no harness's output. "
-            "Tables end in .csv, .tsv, .jsonl or .parquet."
+            f"Tables end in {formats.ENDINGS}."
         )
     recognised: dict[Format, list[File]] = {}
     unknown: list[File] = []
@@ -69,19 +69,19 @@ def plan(paths: Sequence[Path], request: Request) -> Plan:
 
 
 def _below(folder: Path) -> list[Path]:
-    """The files that could hold scores. Hidden ones and plain text do not."""
+    """The files that could hold scores. Hidden ones, Excel's lock files and plain text do not."""
     return [
         path
         for path in folder.rglob("*")
         if path.is_file()
         and formats.suffix(path) != ".txt"
         and (formats.is_table(path) or path.suffix in ARCHIVES)
-        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+        and not any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
     ]
 
 
 def _format_of(file: LocalFile) -> Format | None:
-    if formats.suffix(file.path) in formats.DELIMITED:
+    if formats.suffix(file.path) in (*formats.DELIMITED, *formats.WORKBOOK):
         return None
     keys = _keys(file)
     kinds = (cast(Format, import_module(f"{__package__}.{name}")) for name in FORMATS)

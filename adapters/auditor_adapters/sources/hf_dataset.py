@@ -42,7 +42,7 @@ def plan(request: Request) -> Plan:
     files = _data_files(repository, listed, address["config"] or None, address["split"])
     for file in files:
         if not formats.is_table(Path(file.path)):
-            raise SourceError(f"{file.name} is not CSV, TSV, JSON Lines or Parquet, so it cannot be read.")
+            raise SourceError(f"{file.name} does not end in {formats.ENDINGS}, so it cannot be read.")
     tables = plan_tables(files, request)
     return replace(
         tables, read=lambda scores: replace(tables.read(scores), source="hf", title=about.title, credit=about.credit)

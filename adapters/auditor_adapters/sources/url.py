@@ -37,7 +37,7 @@ class UrlFile(RemoteFile):
         super().__init__(web.public(url), None, None)
         name = Path(httpx.URL(url).path)
         if not formats.is_table(name):
-            raise SourceError(f"{self.name} does not end in .csv, .tsv, .jsonl or .parquet, so it is no table.")
+            raise SourceError(f"{self.name} does not end in {formats.ENDINGS}, so it is no table.")
         ending = formats.suffix(name) + ".gz" * name.name.lower().endswith(".gz")
         self._url, self._path = url, web.cache_folder() / "url" / (digest_of("", url)[1:] + ending)
         self._note, self._unchanged = self._path.with_name(f"{self._path.name}.headers"), False

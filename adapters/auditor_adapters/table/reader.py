@@ -8,9 +8,9 @@ from auditor_adapters.errors import SourceError
 from auditor_adapters.names import listing
 from auditor_adapters.provenance import Notice, Origin, Provenance, Scoring
 from auditor_adapters.scores import Scores
-from auditor_adapters.source import File, Plan, Request
+from auditor_adapters.source import File, Plan, Request, Saved
 from auditor_adapters.table import formats
-from auditor_adapters.table.formats import Cells
+from auditor_adapters.table.cells import Cells, empty_error
 from auditor_adapters.table.layout import CLUSTER_NOUNS, find_layout, names_a_role, plain
 from auditor_adapters.table.rows import Table
 
@@ -24,7 +24,7 @@ FILE_NAME = "filename"
 
 def plan_tables(files: Sequence[File], request: Request) -> Plan:
     _refuse_harness_options(request)
-    return Plan(files, lambda scores: _read_files(files, request.columns, scores))
+    return Plan(files, lambda scores: _read_files(files, request.columns, request.saved, scores))
 
 
 def plan_frame(frame: "pd.DataFrame", request: Request) -> Plan:
@@ -38,13 +38,13 @@ def _refuse_harness_options(request: Request) -> None:
         raise SourceError(f"A score table takes no {listing(unused)}. Choose its score with --score-column.")
 
 
-def _read_files(files: Sequence[File], named: Mapping[str, str], scores: Scores) -> Provenance:
+def _read_files(files: Sequence[File], named: Mapping[str, str], saved: Saved, scores: Scores) -> Provenance:
     by_file = named.get("benchmark") == FILE_NAME
     named = {**named, "benchmark": "none"} if by_file else named
     origins, notices = [], []
     for file in files:
-        with formats.reading(file.name):
-            cells = formats.open_file(scores.connection, file, lambda row: names_a_role(row, named))
+        with formats.reading(file.name), scores.working(f"Reading {file.name}"):
+            cells = formats.open_file(scores, file, saved, lambda row: names_a_role(row, named))
             layout = find_layout(file.name, cells.header, named, one_of_many=len(files) > 1)
             given = {"benchmark": _stem(file)} if by_file else {}
             if "model" not in (*layout.roles, layout.wide):
@@ -69,7 +69,7 @@ def _read_files(files: Sequence[File], named: Mapping[str, str], scores: Scores)
 def _read_frame(frame: "pd.DataFrame", named: Mapping[str, str], scores: Scores) -> Provenance:
     """A named index counts as columns."""
     if frame.empty:
-        raise formats.empty_error(FRAME)
+        raise empty_error(FRAME)
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     header = [str(name).strip() for name in frame.columns]
@@ -80,7 +80,7 @@ def _read_frame(frame: "pd.DataFrame", named: Mapping[str, str], scores: Scores)
     taken = taken.astype({name: "string" for name, kind in taken.dtypes.items() if kind.kind not in "biuf"})
     with formats.reading(FRAME):
         scores.connection.register("frame", taken)
-        types = dict(zip(used, formats.typed_cells(scores.connection, "frame").types, strict=True))
+        types = dict(zip(used, Cells.typed(scores, "frame").types, strict=True))
         places = range(len(header))
         table = Table(
             FRAME,

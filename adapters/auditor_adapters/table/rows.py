@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from auditor_adapters import sql
+from auditor_adapters import limits, sql
 from auditor_adapters.errors import SourceError
 from auditor_adapters.names import count
 from auditor_adapters.provenance import Notice
 from auditor_adapters.scores import Scores
-from auditor_adapters.table import formats, values
-from auditor_adapters.table.formats import Cells
+from auditor_adapters.table import values
+from auditor_adapters.table.cells import Cells, empty_error
 from auditor_adapters.table.layout import TOTALS, Layout, plain
 from auditor_adapters.table.numbers import Numbers
 
@@ -31,78 +31,106 @@ class Table:
         mapping = {role: self.cells.header[i] for role, i in self.layout.roles.items()}
         if self.layout.wide:
             mapping[self.layout.wide] = f"({count(len(self.layout.spread), 'column')})"
-        if self.cells.skipped:
-            mapping["header"] = f"(row {self.cells.skipped + 1})"
-        return dict.fromkeys(self.named_by_file, "(file name)") | mapping
+        return {**dict.fromkeys(self.named_by_file, "(file name)"), **mapping, **self.cells.place}
 
     def add_to(self, scores: Scores, *, in_place: bool) -> list[Notice]:
-        rows, kinds = self._long_rows()
+        rows, kinds = self._long_rows(scores)
+        [(size,)] = scores.fetch(f"select count(*) from {rows}")
+        limits.SCORES.check(size, self.file)
         numbers = [role for role in kinds if role in NUMBERS]
-        ids = {role: values.as_text(role, kind) for role, kind in kinds.items() if role not in numbers}
-        ids |= {role: sql.literal(name) for role, name in self.named_by_file.items()}
-        cleaned = [f"{text} as {role}" for role, text in ids.items()]
-        for role in numbers:
-            number = values.as_score(role, kinds[role], decimal_comma=self.cells.decimal_comma)
-            cleaned += [f"{number} as {role}", f"{role} as typed_{role}"]
-        carried = ["facts"] * bool(self.layout.facts)
-        numbered = self.cells.row_number or self.layout.wide
-        query = f"select {', '.join([*cleaned, *carried, 'wanted', *['row'] * bool(numbered)])} from {rows}"
-        if not (in_place and self.cells.row_number):
-            scores.connection.execute(f"create or replace table cleaned as {query}")
-            # A row's place in the copy is its number, and costs no pass of its own.
-            query = "from cleaned" if numbered else f"select *, rowid + {self.cells.skipped + 1} as row from cleaned"
-        # Spreadsheets leave rows with nothing in them.
-        filled = " or ".join(f"{role} is not null" for role in (*self.layout.roles, "score"))
-        rows = f"(from ({query}) where wanted and ({filled}))"
-        self._check_ids(scores, rows, [role for role in ids if role != "cluster"])
+        rows = self._cleaned(scores, rows, kinds)
         for role in numbers:
             header = self.layout.wide or sql.literal(self.cells.header[self.layout.roles[role]])
-            Numbers(self.file, self.cells, rows, role, header).check(scores, self._fix())
-        scores.add(self.file, rows, {name: name for name in (*ids, *numbers, *carried, "row")}, in_place=in_place)
+            Numbers(self.file, rows, role, header).check(scores, self._fix())
+        self._check_ending(scores, rows)
+        columns = {name: name for name in (*kinds, "row", "facts")}
+        columns |= {role: sql.literal(name) for role, name in self.named_by_file.items()}
+        scores.add(self.file, rows, columns, in_place=in_place)
         return list(self._wide_cautions(scores, rows) if self.layout.wide else self._unused_labels())
 
-    def _long_rows(self) -> tuple[str, dict[str, str]]:
-        """SQL for the table's rows in long form, with a column for each role, and those columns' types."""
+    def _long_rows(self, scores: Scores) -> tuple[str, dict[str, str]]:
+        """SQL for the numbered rows in long form, with a column for each role, and those columns' types."""
         cells, layout = self.cells, self.layout
         kinds = {role: cells.types[i] for role, i in layout.roles.items()}
         chosen = [f"{cells.columns[i]} as {role}" for role, i in layout.roles.items()]
-        chosen.append(f"{self._not_header()} as wanted")
+        facts = f"[{', '.join(f'{cells.columns[i]}::varchar' for i in layout.facts)}]"
         if layout.facts:
-            chosen.append(f"[{', '.join(f'{cells.columns[i]}::varchar' for i in layout.facts)}] as facts")
-        if cells.row_number or layout.wide:
-            chosen.append(f"{cells.row_number or f'row_number() over () + {cells.skipped}'} as row")
+            chosen.append(f"{facts} as facts")
         if layout.wide:
             kind = "DOUBLE" if all(values.is_number(cells.types[i]) for i in layout.spread) else "VARCHAR"
             names = ", ".join(sql.literal(cells.header[i]) for i in layout.spread)
             spread = ", ".join(f"{cells.columns[i]}::{kind}" for i in layout.spread)
             chosen += [f"unnest([{names}]) as {layout.wide}", f"unnest([{spread}]) as score"]
             kinds |= {layout.wide: "VARCHAR", "score": kind}
-        return f"(select {', '.join(chosen)} from {cells.rows})", kinds
+        absent = "" if layout.facts else ", null as facts"
+        if cells.row_number and not layout.wide:
+            return f"(select {', '.join(chosen)}, {cells.row_number} as row{absent} from {cells.rows})", kinds
+        copy = scores.copy(f"select {', '.join(chosen)} from {cells.rows}")
+        # A score's place in the copy gives its row, and costs no pass of its own.
+        row = f"file_row_number // {len(layout.spread) or 1} + {cells.header_row + 1}"
+        return f"(select *, {row} as row{absent} from {copy})", kinds
 
-    def _not_header(self) -> str:
-        """Tells data from the header, which comes again where files were joined end to end."""
-        if not self.cells.holds_header:
-            return "true"
-        differs = (
-            f"when not contains(coalesce({self.cells.columns[i]}, ''), {sql.literal(self.cells.header[i])}) then true"
-            for i in (*self.layout.roles.values(), *self.layout.spread[:2])
-        )
+    def _cleaned(self, scores: Scores, rows: str, kinds: Mapping[str, str]) -> str:
+        """The rows with their ids as text and their numbers read, less empty rows and repeated headers."""
+        ids = [role for role in kinds if role not in NUMBERS]
+        untidy = [role for role in ids if self._is_untidy(scores, rows, role, kinds[role])]
+        texts = {role: values.as_text(role, kinds[role]) if role in untidy else f"{role}::varchar" for role in ids}
+        chosen = [f"{text} as {role}" for role, text in texts.items()]
+        for role in (role for role in kinds if role in NUMBERS):
+            number = values.as_score(role, kinds[role], decimal_comma=self.cells.decimal_comma)
+            chosen += [f"{number} as {role}", f"{role} as typed_{role}"]
+        rows = f"(select {', '.join(chosen)}, row, facts from {rows})"
+        if required := [role for role in untidy if role != "cluster"]:
+            filled = " or ".join(f"{role} is not null" for role in (*self.layout.roles, "score"))
+            rows = f"(from {rows} where ({filled}) and not {self._is_header()})"
+            self._check_ids(scores, rows, required)
+        if not scores.fetch(f"select 1 from {rows} limit 1"):
+            raise empty_error(self.file)
+        return rows
+
+    def _is_untidy(self, scores: Scores, rows: str, role: str, kind: str) -> bool:
+        """Cleaning every cell costs more than reading it, so the distinct ones are looked at first."""
+        text = values.as_text(role, kind)
+        odd = f"{text} is null or {text} != {role}::varchar"
+        if role in self.layout.roles:
+            odd += f" or {self._is_own_name(role, text)}"
+        return bool(scores.fetch(f"select 1 from (select distinct {role} from {rows}) where {odd} limit 1"))
+
+    def _is_own_name(self, role: str, cell: str) -> str:
         # The second of two joined files may bring a byte-order mark along.
-        i = next(iter(self.layout.roles.values()))
-        first = f"trim({self.cells.columns[i]}, '{values.SPACES}\ufeff') != {sql.literal(self.cells.header[i])}"
-        return f"(case {' '.join(differs)} else {first} end)"
+        name = self.cells.header[self.layout.roles[role]]
+        return f"coalesce({cell}::varchar in ({sql.literal(name)}, {sql.literal(chr(0xFEFF) + name)}), false)"
+
+    def _is_header(self) -> str:
+        """The header comes again where files were joined end to end."""
+        if not self.cells.header_row:
+            return "false"
+        same = [self._is_own_name(role, role) for role in self.layout.roles if role not in NUMBERS]
+        score = self.layout.wide or sql.literal(self.cells.header[self.layout.roles["score"]])
+        return f"({' and '.join(same)} and trim(typed_score, '{values.SPACES}\ufeff') is not distinct from {score})"
 
     def _check_ids(self, scores: Scores, rows: str, required: Sequence[str]) -> None:
-        if not scores.fetch(f"select 1 from {rows} limit 1"):
-            raise formats.empty_error(self.file)
         blank = " or ".join(f"{role} is null" for role in required)
-        for row, *ids in scores.fetch(
-            f"select row, {', '.join(required)} from {rows} where {blank} order by 1 limit 1"
-        ):
+        first = scores.fetch(f"select row, {', '.join(required)} from {rows} where {blank} order by 1 limit 1")
+        for row, *ids in first:
             role = required[ids.index(None)]
             column = self.cells.header[self.layout.roles[role]]
             raise SourceError(
                 f"{self.file}, row {row}: column {column!r} is blank. Fill in the {role}, or remove the row."
+            )
+
+    def _check_ending(self, scores: Scores, rows: str) -> None:
+        """A file that was cut right after its last separator has all its cells, and one blank score."""
+        last = len(self.cells.header) - 1
+        if not self.cells.ends_open or last not in (self.layout.roles.get("score"), *self.layout.spread):
+            return
+        [(blanks, row, last_row)] = scores.fetch(
+            f"select count(*) - count(score), max(row) filter (score is null), max(row) from {rows}"
+        )
+        if blanks == 1 and row == last_row:
+            raise SourceError(
+                f"{self.file}, row {row}: the file stops where its last score should be. If it was cut off, write it "
+                "again. If that score is meant to be blank, end the line with a line break."
             )
 
     def _unused_labels(self) -> Iterator[Notice]:

@@ -6,7 +6,7 @@ from auditor_adapters import sql
 from auditor_adapters.errors import SourceError
 from auditor_adapters.names import quoted
 from auditor_adapters.scores import Scores
-from auditor_adapters.source import File
+from auditor_adapters.source import File, Saved
 from auditor_adapters.table import formats, values
 from auditor_adapters.table.layout import plain
 from auditor_adapters.table.numbers import Numbers
@@ -20,9 +20,9 @@ class SheetRow(NamedTuple):
     label: float | None
 
 
-def read_sheet(file: File, scores: Scores) -> list[SheetRow]:
+def read_sheet(file: File, saved: Saved, scores: Scores) -> list[SheetRow]:
     with formats.reading(file.name):
-        cells = formats.open_file(scores.connection, file, lambda row: KEY in map(plain, row))
+        cells = formats.open_file(scores, file, saved, lambda row: KEY in map(plain, row))
         header = [plain(name) for name in cells.header]
         if header.count(KEY) != 1 or header.count(LABEL) != 1:
             raise SourceError(
@@ -32,11 +32,11 @@ def read_sheet(file: File, scores: Scores) -> list[SheetRow]:
         key, label = header.index(KEY), header.index(LABEL)
         number = values.as_score(cells.columns[label], cells.types[label], decimal_comma=cells.decimal_comma)
         scores.connection.execute(
-            f"""create or replace table sheet as select row_number() over () + {cells.skipped} as row,
+            f"""create or replace table sheet as select row_number() over () + {cells.header_row} as row,
             {values.as_text(cells.columns[key], cells.types[key])} as key, {number} as label,
             {cells.columns[label]} as typed_label from {cells.rows}"""
         )
-    rows = f"(from sheet where row > {cells.skipped + cells.holds_header} and (key is not null or label is not null))"
+    rows = "(from sheet where key is not null or label is not null)"
     fix = "Write a number on the judge's scale there, or leave it blank."
-    Numbers(file.name, cells, rows, "label", sql.literal(cells.header[label])).check(scores, fix)
+    Numbers(file.name, rows, "label", sql.literal(cells.header[label])).check(scores, fix)
     return [SheetRow(*row) for row in scores.fetch(f"select row, coalesce(key, ''), label from {rows} order by row")]
