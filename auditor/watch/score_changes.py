@@ -27,16 +27,25 @@ class DataChanges:
     unread: dict[str, int]
 
 
-def data_changes(store: Store, old: int | None, new: BoardEntry, was_unread: Mapping[str, int]) -> DataChanges:
+def data_changes(
+    store: Store,
+    old: int | None,
+    new: BoardEntry,
+    was_unread: Mapping[str, int],
+    ranks: Mapping[str, int],
+    best: int | None,
+) -> DataChanges:
+    """`ranks` are those of the new snapshot, and `best` is how many models its pull kept."""
     board, now = new.name, new.snapshot or 0
     provenance = store.provenance(new)
     rows = changes.differences(store, board, old or 0, now)
     by_model = grouped(rows, lambda row: row.model)
-    unread = {
-        model: was_unread.get(model, (old or 0) * any(row.before for row in by_model.get(model, ())))
-        for model in sorted({*by_model, *was_unread})
-        if _is_unread(model, by_model.get(model, ()), provenance)
-    }
+    unread = {}
+    for model in sorted({*by_model, *was_unread}):
+        own = by_model.get(model, [])
+        if _is_unread(model, own, provenance):
+            last_whole = old if old and any(row.before for row in own) else 0
+            unread[model] = was_unread.get(model, last_whole)
     if old is None or old == now:
         return DataChanges([], unread)
 
@@ -52,11 +61,12 @@ def data_changes(store: Store, old: int | None, new: BoardEntry, was_unread: Map
         if was_unread[model] and any(row.after for row in own):
             found.append(Change(board, "model_restored", f"{model} can be read again.", model=model))
         rows += own
-    found += _models(board, rows)
+    found += _models(board, rows, ranks, best)
     sides: dict[ChangeKind, tuple[int, int]] = {"items_added": (now, old), "items_removed": (old, now)}
     for kind, snapshots in sides.items():
         for benchmark, items in changes.items_apart(store, board, *snapshots, [*unread, *was_unread]).items():
-            message = f"{_on(benchmark)}{count(items, 'item was', 'items were')} {kind.removeprefix('items_')}."
+            happened = f"{count(items, 'item was', 'items were')} {kind.removeprefix('items_')}"
+            message = f"{benchmark_prefix(benchmark)}{happened}."
             found.append(Change(board, kind, message, benchmark or None, count=items))
     return DataChanges([*found, *_scores(board, [row for row in rows if row.before and row.after])], unread)
 
@@ -65,23 +75,26 @@ def _is_unread(model: str, rows: Sequence[Difference], provenance: Provenance) -
     """In a partial snapshot that does not say whom it lacks, any model that lost scores may be unread."""
     if not provenance.partial:
         return False
-    names = {model, *(entry.model for entry in provenance.entries if entry.name == model)}
-    lost = not rows or any(row.after < row.before for row in rows)
-    return bool(names & set(provenance.unread)) or (lost and (not provenance.unread or "" in provenance.unread))
+    if model in provenance.unread_names:
+        return True
+    lost_scores = not rows or any(row.after < row.before for row in rows)
+    return lost_scores and (not provenance.unread or "" in provenance.unread)
 
 
-def _models(board: str, rows: Sequence[Difference]) -> Iterator[Change]:
+def _models(board: str, rows: Sequence[Difference], ranks: Mapping[str, int], best: int | None) -> Iterator[Change]:
     for model, own in grouped(rows, lambda row: row.model).items():
-        came, went = (
-            [row.benchmark for row in own if row.after and not row.before],
-            [row.benchmark for row in own if row.before and not row.after],
-        )
-        if came:
-            where = f" to {listing(came, 4)}" * (len(came) < len(own))
-            yield Change(board, "model_added", f"{model} was added{where}.", model=model)
-        if went:
-            where = f" from {listing(went, 4)}" * (len(went) < len(own))
-            yield Change(board, "model_removed", f"{model} was removed{where}.", model=model)
+        came = [row.benchmark for row in own if row.after and not row.before]
+        went = [row.benchmark for row in own if row.before and not row.after]
+        if len(came) == len(own):
+            at = f", at rank {ranks[model]}" if model in ranks else ""
+            yield Change(board, "model_added", f"{model} was added{at}.", model=model, rank=ranks.get(model))
+        elif came:
+            yield Change(board, "model_added", f"{model} was added to {listing(came, 4)}.", model=model)
+        if len(went) == len(own):
+            or_outranked = f", or is no longer among the best {best}" if best else ""
+            yield Change(board, "model_removed", f"{model} was removed{or_outranked}.", model=model)
+        elif went:
+            yield Change(board, "model_removed", f"{model} was removed from {listing(went, 4)}.", model=model)
 
 
 def _scores(board: str, rows: Sequence[Difference]) -> Iterator[Change]:
@@ -90,10 +103,11 @@ def _scores(board: str, rows: Sequence[Difference]) -> Iterator[Change]:
             if touched := {row.model: getattr(row, column) for row in own if getattr(row, column)}:
                 total = sum(touched.values())
                 verb = "was" if total == 1 else "were"
-                message = f"{_on(benchmark)}{count(total, 'score')} of {listing(touched, 3)} {verb} {happened}."
+                scores = f"{count(total, 'score')} of {listing(touched, 3)}"
+                message = f"{benchmark_prefix(benchmark)}{scores} {verb} {happened}."
                 model = next(iter(touched)) if len(touched) == 1 else None
                 yield Change(board, kind, message, benchmark or None, model, count=total)
 
 
-def _on(benchmark: str) -> str:
+def benchmark_prefix(benchmark: str | None) -> str:
     return f"{benchmark}: " if benchmark else ""

@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 
 import auditor
+from auditor.store import changes
+from auditor.store.database import opened
 from tests import direct
 from tests.boards import ROOT, codes, judged_board, shared, table, wins, write
 from tests.harnesses import LATER, TIME, lm_eval, parquet, right, samples
@@ -397,5 +399,36 @@ def test_a_board_name_with_another_source_is_warned_of():
 def test_a_model_that_leaves_the_best_is_not_said_to_be_gone():
     watch(options="best = 2\n")
     check({"A": right(15, 20), "B": right(10, 20), "C": right(5, 20)})
-    changes = check({"A": right(15, 20), "B": right(10, 20), "C": right(12, 20)}).changes
-    assert "B was removed, or is no longer among the best 2." in [change.message for change in changes]
+    board = check({"A": right(15, 20), "B": right(10, 20), "C": right(12, 20)})
+    assert "B was removed, or is no longer among the best 2." in [change.message for change in board.changes]
+
+
+@pytest.mark.parametrize(("mended", "news"), [(True, ["check_recovered"]), (False, [])])
+def test_a_state_that_says_only_that_the_check_failed_still_loads(mended, news):
+    watch()
+    with opened(None, write=True) as store:
+        changes.remember(store, "b", {"snapshot": None, "unread": {}, "claims": {}, "failed": True}, None)
+    board = check(wins(5, 5, 20) if mended else None)
+    assert kinds(board) == news
+    with opened(None) as store:
+        state = changes.recall(store, "b")
+    assert state.keys() == {"snapshot", "unread", "claims", "failed", "error", "source"}
+    assert (state["failed"], state["error"]) == (not mended, board.error)
+
+
+def test_a_fixed_claim_is_not_warned_of_for_its_anytime_twin():
+    watch(BEATS, BEATS + '\ntest = "fixed"')
+    board = check(wins(80, 10, 400))
+    assert ([claim.test for claim in board.claims], codes(board).count("no_anytime")) == (["anytime", "fixed"], 0)
+
+
+def test_each_claim_is_held_against_its_own_clusters():
+    even = [1, 1, 1, 0] * 100
+    scores = table({"A": right(100, 400), "B": right(0, 400), "C": even})
+    watch(BEATS, 'model = "C"\nbeats = "B"', 'model = "B"\nnot_worse_than = "A"\nmargin = 0.5')
+    board = check(scores.assign(cluster=scores.groupby("model").cumcount() // 100))
+    assert [claim.status for claim in board.claims] == ["supported"] * 3
+    warned = [
+        notice.message.split(" is supported")[0] for notice in board.warnings if "clusters of items" in notice.message
+    ]
+    assert warned == ["The claim that A beats B", "The claim that B is within 0.5 of A, or better"]
