@@ -9,7 +9,7 @@ from pathlib import Path
 from auditor.errors import AuditorError, InputError, StoreError, translated
 from auditor.options import PathLike, Reading
 from auditor.pulling import pull_board
-from auditor.results import BoardEntry
+from auditor.results import OVERALL, BoardEntry
 from auditor.store.database import opened
 from auditor.targets import open_snapshot
 from auditor.watch import webhook
@@ -100,7 +100,11 @@ def _audited(watched: Watched, snapshot: int, without: Collection[str] = ()) -> 
 
 
 def _ranks(now: Audited) -> dict[str, int]:
-    return {model: rank for rank, model in enumerate(now.orders[now.rankings[0].name], 1)}
+    """Ranks on the board as a whole. Several benchmarks with no overall ranking have none."""
+    first, *others = now.rankings
+    if others and first.name != OVERALL:
+        return {}
+    return {model: rank for rank, model in enumerate(now.orders[first.name], 1)}
 
 
 def _moves(watched: Watched, now: Audited, unread: set[str], memory: Memory) -> Iterator[Change]:

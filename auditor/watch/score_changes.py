@@ -61,7 +61,8 @@ def data_changes(
         if was_unread[model] and any(row.after for row in own):
             found.append(Change(board, "model_restored", f"{model} can be read again.", model=model))
         rows += own
-    found += _models(board, rows, ranks, best)
+    # A model that cannot be read may rank above a newcomer.
+    found += _models(board, rows, {} if unread else ranks, best)
     sides: dict[ChangeKind, tuple[int, int]] = {"items_added": (now, old), "items_removed": (old, now)}
     for kind, snapshots in sides.items():
         for benchmark, items in changes.items_apart(store, board, *snapshots, [*unread, *was_unread]).items():

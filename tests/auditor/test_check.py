@@ -432,3 +432,27 @@ def test_each_claim_is_held_against_its_own_clusters():
         notice.message.split(" is supported")[0] for notice in board.warnings if "clusters of items" in notice.message
     ]
     assert warned == ["The claim that A beats B", "The claim that B is within 0.5 of A, or better"]
+
+
+def test_a_newcomers_rank_on_one_benchmark_is_not_given_as_its_rank_on_the_board():
+    x = judged_board(skill=(0, -0.3, 0.8)).assign(benchmark="x")
+    y = judged_board(skill=(0, -0.3, -1.2)).assign(benchmark="y")
+    scores = pd.concat([x, y])
+    watch(options='human = "human"\nrange = [1, 5]')
+    check(scores[scores.model != "m2"])
+    board = check(scores)
+    assert "no_overall" in codes(board)
+    assert [(c.message, c.rank) for c in board.changes if c.kind == "model_added"] == [("m2 was added.", None)]
+
+
+def test_a_newcomer_gets_no_rank_while_a_model_cannot_be_read():
+    def run(model, count):
+        lm_eval(model, {"arc": samples("arc", acc=right(count, 100))}, folder=f"runs/{model}")
+
+    for model, count in (("A", 90), ("B", 50), ("C", 20)):
+        run(model, count)
+    watch(board=BOARD.replace("s.csv", "runs"))
+    check()
+    next(Path("runs/A").rglob("samples_*")).unlink()
+    run("new", 70)
+    assert [(c.message, c.rank) for c in check().changes if c.kind == "model_added"] == [("new was added.", None)]
