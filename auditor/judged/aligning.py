@@ -66,12 +66,15 @@ def label_cautions(found: Observations) -> list[Notice]:
 
 
 def unrandom_labels(judge: Floats, human: Floats, *, in_order: bool = True) -> list[Notice]:
-    flagged = [check for check in randomness_checks(judge, human, {}) if check.flagged]
+    """Without `in_order`, the items' order is not held against them."""
+    checks = [check for check in randomness_checks(judge, human, {}) if in_order or check.name != "item_order"]
+    if not any(check.flagged for check in checks):
+        return []
     message = (
         "The labelled items do not look like a random choice, and the correction holds only for one. "
         "`auditor alignment` says more, and `auditor label` draws one."
     )
-    return [Notice("labels_not_random", message)] * any(in_order or c.name != "item_order" for c in flagged)
+    return [Notice("labels_not_random", message)]
 
 
 def _by_row(found: Observations) -> tuple[Floats, Floats]:

@@ -140,10 +140,12 @@ def _pareto(found: Observations, second: Floats, choices: Choices, column: str) 
 
 
 def _bands(found: Observations, maker: PartMaker) -> Iterator[Band]:
+    sides = [False] if found.human is None else [False, True]
     for level in BAND_LEVELS:
         at_level = replace(maker, choices=replace(maker.choices, alpha=round(1 - level, 9)))
         part = _two_factors(found, at_level, "")[0] if found.levels else _one_factor(found, at_level)[0]
-        for raw, prefix in ((False, ""), (True, "raw_"))[: 1 + (found.human is not None)]:
+        for raw in sides:
+            prefix = "raw_" if raw else ""
             for model in part.models:
                 figures = (getattr(model, prefix + name) for name in ("score", "ci_low", "ci_high"))
                 yield Band.of(found.benchmark, model.model, None, raw, level, *figures)
@@ -165,9 +167,10 @@ def _against_ranks(part: Part) -> Iterator[Notice]:
 def _not_allowed_for(found: Observations) -> Iterator[Notice]:
     clusters = found.facts.get("cluster")
     if clusters is not None and 1 < len(set(clusters.flat) - {""}) < clusters.shape[1]:
-        macro = ", and averages over items where the board averages over them" * (found.scoring.average == "macro")
+        macro = found.scoring.average == "macro"
+        average = ", and averages over items where the board averages over them" if macro else ""
         yield Notice(
             "clusters_ignored",
-            f"The items come in {found.scoring.cluster_noun}. This comparison takes them as independent{macro}; "
+            f"The items come in {found.scoring.cluster_noun}. This comparison takes them as independent{average}; "
             "`auditor audit` allows for that.",
         )

@@ -73,7 +73,9 @@ class PartMaker:
         pairs, at = found.pairs, pair_position(a, b, len(found.models.mean))
         sign = np.where((a < b) != self.lower_is_better, 1, -1)
         ends = sign * pairs.ci_low[at], sign * pairs.ci_high[at]
-        same = ("n", "n_labels", "se", *("p_value", "p_adjusted") * self.choices.p_values)
+        same = ["n", "n_labels", "se"]
+        if self.choices.p_values:
+            same += ["p_value", "p_adjusted"]
         return {name: getattr(pairs, name)[at] for name in same} | {
             "gap": sign * pairs.gap[at],
             "reversed": sign * pairs.gap[at] < 0,

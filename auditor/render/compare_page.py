@@ -60,7 +60,7 @@ def _part(result: Comparison, part: Part, units: Units, noun: str = "model") -> 
     page: Document = [Lines(list(_answer(part, noun, judged))), _model_table(result, part, units, noun)]
     if result.settings.pairs is None and len(pairs) > MOST_PAIRS:
         pairs = tuple(p for p in pairs if p.rank_b == p.rank_a + 1 or p.judge_alone in ("reversed", "overstated"))
-        misled = ", and those on which the judge is wrong" * judged
+        misled = ", and those on which the judge is wrong" if judged else ""
         page.append(Lines([f"Neighbours in rank are shown{misled}; --pairs all shows all {len(part.pairs):,}."]))
     return [*page, _pair_table(result, pairs, units, judged)]
 
@@ -70,13 +70,13 @@ def _answer(part: Part, noun: str, judged: bool) -> Iterator[str]:
         yield "There are too few items for statistics, so these are only the means."
         return
     pairs, by = part.compared * (part.compared - 1) // 2, "By the human labels, " if judged else ""
-    if pairs == 1:
-        sentence = f"{part.contenders[0]} is better." if part.differing else f"the two {noun}s are not shown to differ."
+    if pairs > 1:
+        verb = "is" if part.differing == 1 else "are"
+        yield f"{by}{part.differing:,} of the {pairs:,} pairs {verb} shown to differ."
+    elif part.differing:
+        yield f"{by}{part.contenders[0]} is better."
     else:
-        sentence = (
-            f"{part.differing:,} of the {pairs:,} pairs {'is' if part.differing == 1 else 'are'} shown to differ."
-        )
-    yield by + sentence if by or part.differing else sentence[0].upper() + sentence[1:]
+        yield f"{by}the two {noun}s are not shown to differ." if by else f"The two {noun}s are not shown to differ."
     if pairs > 1 and len(part.contenders) == 1:
         yield f"{part.contenders[0]} is the only {noun} that no other beats."
     elif pairs > 1:
@@ -145,7 +145,9 @@ def _pareto(pareto: Pareto, units: Units, alpha: float) -> Document:
         "score": [units.score(m.score) for m in models],
         "second": [significant(m.second, 4) for m in models],
         "on the front in resamples": [ABSENT if m.front_share is None else f"{m.front_share:.0%}" for m in models],
-        "shown to be": [m.standing + f" by {listing(m.dominated_by, 2)}" * bool(m.dominated_by) for m in models],
+        "shown to be": [
+            f"{m.standing} by {listing(m.dominated_by, 2)}" if m.dominated_by else m.standing for m in models
+        ],
     }
     lines = [
         f"By the means, no model beats {listing(front, 4, 'or')} on both.",

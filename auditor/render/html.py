@@ -20,7 +20,8 @@ def _block(block: Block) -> str:
     if isinstance(block, Lines):
         return f"<p>{' '.join(map(_text, block.lines))}</p>" if block.lines else ""
     if isinstance(block, Bullets):
-        items = "".join(f"<li>{'<b>Warning:</b> ' * block.warning}{_text(line)}</li>" for line in block.lines)
+        label = "<b>Warning:</b> " if block.warning else ""
+        items = "".join(f"<li>{label}{_text(line)}</li>" for line in block.lines)
         return f"<ul>{items}</ul>" if items else ""
     sides = [' class="number"' if side == "r" else ' class="text" style="text-align:left"' for side in block.align]
     header = "".join(

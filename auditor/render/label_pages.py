@@ -21,8 +21,22 @@ PLAIN = Units(in_points=False)
 
 
 def alignment_page(result: Alignment) -> Document:
-    units, level = Units(result.range == (0, 1)), f"{percent(1 - result.alpha)} interval"
     size = f"{count(len(result.models), 'model')}, {result.n_labels:,} of {result.n:,} scores labelled"
+    in_points = ", in points" if alignment_units(result).in_points else ""
+    legend = f"Bias is the judge's score less the human's{in_points}. Worth is in labels alone."
+    return [
+        Heading(f"{result.source.title or result.source.name}: {size}{source_kind(result.source)}"),
+        *alignment_findings(result),
+        *closing(result.source, result.warnings, [legend]),
+    ]
+
+
+def alignment_units(result: Alignment) -> Units:
+    return Units(in_points=result.range == (0, 1))
+
+
+def alignment_findings(result: Alignment) -> Document:
+    units, level = alignment_units(result), f"{percent(1 - result.alpha)} interval"
     models, measures, checks = result.models, result.agreement, result.randomness
     agreement = {
         "agreement": [MEASURES.get(m.name, m.name) for m in measures],
@@ -43,22 +57,21 @@ def alignment_page(result: Alignment) -> Document:
         "p": [p_text(c.p_value, digits=2) for c in checks],
         "stand out": ["not tested" if c.p_value is None else "yes" if c.flagged else "no" for c in checks],
     }
-    legend = f"Bias is the judge's score less the human's{', in points' * units.in_points}. Worth is in labels alone."
-    return [
-        Heading(f"{result.source.title or result.source.name}: {size}{source_kind(result.source)}"),
+    page: Document = [
         Lines(list(_answer(result))),
         Table.of(agreement, wrapped=["agreement", "reads as"]),
         Table.of(bias, wrapped=["model"]),
-        *([Table.of(randomness, wrapped=["labelled items compared by"])] if checks else []),
-        *closing(result.source, result.warnings, [legend]),
     ]
+    if checks:
+        page.append(Table.of(randomness, wrapped=["labelled items compared by"]))
+    return page
 
 
 def _answer(result: Alignment) -> Iterator[str]:
     if result.rho2 is not None and result.effective_labels is not None:
         worth = f", so {result.n_labels:,} labels are worth about {result.effective_labels:,.0f}"
-        worth *= result.n_labels < result.n
-        yield f"Within a model the judge follows the labels with rho^2 = {result.rho2:.2f}{worth}."
+        follows = f"Within a model the judge follows the labels with rho^2 = {result.rho2:.2f}"
+        yield f"{follows}{worth}." if result.n_labels < result.n else f"{follows}."
     if (p := result.bias_varies_p_value) is not None:
         shown = "differs" if p <= result.alpha else "is not shown to differ"
         yield f"Its bias {shown} between models ({p_text(p, 'p', 2)})."

@@ -82,5 +82,5 @@ def _clusters(gaps: Sequence[ClusterGap], benchmark: BenchmarkResult, units: Uni
     largest = sorted(gaps, key=lambda entry: -entry.n)[:MOST_CLUSTERS]
     rows = [(x.cluster, f"{x.n:,}", units.gap(x.gap)) for x in sorted(largest, key=lambda entry: -entry.gap)]
     rest = len(gaps) - len(largest)
-    more = [f"--format json also has the {count(rest, 'smaller one')}."] * bool(rest)
+    more = [f"--format json also has the {count(rest, 'smaller one')}."] if rest else []
     return [Table([benchmark.cluster_noun, "items", "gap"], "wrr", rows), Lines(more)]

@@ -20,7 +20,7 @@ def plan_page(plan: Plan) -> Document:
             ("shortcut", size_text(plan.shortcut_n), "do not use: (1 - rho) K / h^2, with Cohen's h"),
         ]
         page += [Table(["method", "items", "note"], "lrw", rows), Lines([" ".join(_shortcut(plan))])]
-    shared = f", shared by {plan.comparisons:,} comparisons" * (plan.comparisons > 1)
+    shared = f", shared by {plan.comparisons:,} comparisons" if plan.comparisons > 1 else ""
     method = f"Method: two-sided alpha {plan.alpha:g}{shared}, power {percent(plan.target_power)}, independent items."
     return [*page, Lines([method])]
 

@@ -16,28 +16,31 @@ ON_DISK = (
 def pull_page(pull: Pull) -> Document:
     board = pull.board
     size = [count(board.models, "model"), count(board.items, "item")]
-    size += [count(board.benchmarks, "benchmark")] * (board.benchmarks > 1) + ["partial"] * board.partial
+    if board.benchmarks > 1:
+        size.append(count(board.benchmarks, "benchmark"))
+    if board.partial:
+        size.append("partial")
     done = "Stored" if pull.changed else "Nothing has changed since"
     lines = [f"{done} {board.name}@{board.snapshot}: {', '.join(size)}.", *column_lines(pull.origins)]
     return [Lines([*lines, *run_lines(pull.origins, pull.checks), f"Store: {pull.db}"]), warnings(pull.warnings)]
 
 
 def dry_run_page(planned: DryRun) -> Document:
-    unknown = " or more" * any(file.bytes is None for file in planned.files)
+    unknown = " or more" if any(file.bytes is None for file in planned.files) else ""
     answer = (
         f"{planned.location}: {count(len(planned.files), 'file')}, {bytes_text(planned.bytes)}{unknown}, "
         f"of which {bytes_text(planned.bytes_to_fetch)}{unknown} would be downloaded."
     )
     rows = [(file.file, bytes_text(file.bytes), "yes" if file.cached else "no") for file in planned.files[:MOST_FILES]]
     rest = len(planned.files) - len(rows)
-    more = Lines([f"--format csv also lists the other {rest:,}."] * bool(rest))
+    more = Lines([f"--format csv also lists the other {rest:,}."] if rest else [])
     return [Lines([answer]), Table(["file", "size", "here"], "wrl", rows), more, warnings(planned.warnings)]
 
 
 def boards_page(boards: Boards) -> Document:
     stored = [
         (
-            f"{board.name}@{board.snapshot}{' (partial)' * board.partial}",
+            f"{board.name}@{board.snapshot}{' (partial)' if board.partial else ''}",
             f"{board.models:,}",
             f"{board.items:,}",
             (board.taken_at or "")[:10],
@@ -48,7 +51,12 @@ def boards_page(boards: Boards) -> Document:
     ]
     names = {board.name for board in boards.boards if board.kind == "stored"}
     shipped = [
-        (b.name, f"{b.models:,}", f"{b.items:,}", b.location + " (hidden by the stored one)" * (b.name in names))
+        (
+            b.name,
+            f"{b.models:,}",
+            f"{b.items:,}",
+            b.location + (" (hidden by the stored one)" if b.name in names else ""),
+        )
         for b in boards.boards
         if b.kind == "shipped"
     ]

@@ -5,7 +5,7 @@ from collections import Counter
 from auditor.render.context import warnings
 from auditor.render.document import Bullets, Document, Heading, Lines, Table
 from auditor.render.figures import ABSENT, Units, percent, q_text
-from auditor.results import ClaimResult
+from auditor.results import OVERALL, ClaimResult
 from auditor.watch.results import BoardCheck, Check, History
 from auditor_adapters.names import count, listing
 
@@ -36,18 +36,18 @@ def history_page(history: History) -> Document:
     snapshots, pairs = history.snapshots, history.pairs
     if not pairs:
         columns = {
-            "snapshot": [f"{s.id}{' (partial)' * s.partial}" for s in snapshots],
+            "snapshot": [f"{s.id} (partial)" if s.partial else str(s.id) for s in snapshots],
             "taken (UTC)": [(s.taken_at or "")[:16].replace("T", " ") for s in snapshots],
             "models": [f"{s.models:,}" for s in snapshots],
             "items": [f"{s.items:,}" for s in snapshots],
             "from": [s.location for s in snapshots],
         }
         return [Heading(f"{history.name}: {count(len(snapshots), 'snapshot')}"), Table.of(columns, wrapped=["from"])]
-    ordered = sorted(pairs, key=lambda p: (p.benchmark != "overall", p.benchmark or ""))
+    ordered = sorted(pairs, key=lambda p: (p.benchmark != OVERALL, p.benchmark or ""))
     several, dates = len({p.benchmark for p in pairs}) > 1, {s.id: (s.taken_at or "")[:10] for s in snapshots}
     columns = {
         "benchmark": [(p.benchmark or ABSENT) if several else ABSENT for p in ordered],
-        "snapshot": [f"{'*' * p.revised}{p.snapshot}" for p in ordered],
+        "snapshot": [f"*{p.snapshot}" if p.revised else str(p.snapshot) for p in ordered],
         "taken": [ABSENT if several else dates[p.snapshot] for p in ordered],
         "items": [f"{p.n:,}" for p in ordered],
         "gap": [Units(p.in_points).gap(p.gap) for p in ordered],
@@ -58,7 +58,8 @@ def history_page(history: History) -> Document:
         "verdict": [p.verdict.replace("_", " ") for p in ordered],
     }
     notes = ["The anytime intervals hold at all snapshots at once, while items are only added. q holds for one look."]
-    notes += ["* Scores were revised or removed, which starts that record again."] * any(p.revised for p in pairs)
+    if any(p.revised for p in pairs):
+        notes.append("* Scores were revised or removed, which starts that record again.")
     heading = Heading(f"{history.name}: the lead of {pairs[0].a} over {pairs[0].b}")
     return [heading, Table.of(columns, wrapped=["benchmark", "verdict"]), Lines(notes)]
 
@@ -68,7 +69,8 @@ def check_page(check: Check) -> Document:
     changed, failed = sum(bool(b.changes) for b in check.boards), sum(bool(b.error) for b in check.boards)
     unchanged = "This is the first check." if all(b.since is None for b in check.boards) else "Nothing changed."
     answer = [f"{changed:,} of {count(len(check.boards), 'board')} changed." if changed else unchanged]
-    answer += [f"{count(failed, 'board')} could not be checked."] * bool(failed)
+    if failed:
+        answer.append(f"{count(failed, 'board')} could not be checked.")
     if statuses:
         counts = (
             f"{statuses[status]:,} {status}" for status in ("refuted", "undecided", "supported") if statuses[status]
@@ -77,32 +79,33 @@ def check_page(check: Check) -> Document:
     page: Document = [Lines([" ".join(answer)])]
     for board in check.boards:
         page += _board(board)
-    return [*page, warnings(check.warnings), Lines(["The webhook was told."] * (check.webhook == "delivered"))]
+    return [*page, warnings(check.warnings), Lines(["The webhook was told."] if check.webhook == "delivered" else [])]
 
 
 def claim_line(claim: ClaimResult) -> str:
     """The status, and the gap that it rests on."""
-    units, figures = Units(claim.in_points), ""
+    sentences = [f"{claim.status.capitalize()}: {claim.claim}."]
     if claim.low is not None:
-        against = f" against {claim.rival}" * (claim.other is None)
-        against += f" on {claim.decided_on}" * (claim.decided_on != claim.benchmark)
-        figures = (
-            f" The gap{against} is {units.gap(claim.gap)}{' points' * claim.in_points} on {claim.n:,} items, "
+        units = Units(claim.in_points)
+        against = f" against {claim.rival}" if claim.other is None else ""
+        on = f" on {claim.decided_on}" if claim.decided_on != claim.benchmark else ""
+        points = " points" if claim.in_points else ""
+        sentences.append(
+            f"The gap{against}{on} is {units.gap(claim.gap)}{points} on {claim.n:,} items, "
             f"{claim.test} {percent(1 - claim.alpha)} interval {units.interval(claim.low, claim.high)}."
         )
-    return f"{claim.status.capitalize()}: {claim.claim}.{figures}" + f" {claim.reason}" * bool(claim.reason)
+    if claim.reason:
+        sentences.append(claim.reason)
+    return " ".join(sentences)
 
 
 def _board(board: BoardCheck) -> Document:
     if board.snapshot is None:
         return [Heading(f"{board.name}: not checked"), Bullets([board.error or ""], warning=True)]
-    since = (
-        "first check"
-        if board.since is None
-        else "unchanged"
-        if board.since == board.snapshot
-        else f"since {board.since}"
-    )
+    if board.since is None:
+        since = "first check"
+    else:
+        since = "unchanged" if board.since == board.snapshot else f"since {board.since}"
     totals, seen, lines = Counter(change.kind for change in board.changes), Counter[str](), []
     for change in board.changes:
         seen[change.kind] += 1
@@ -111,7 +114,7 @@ def _board(board: BoardCheck) -> Document:
         elif seen[change.kind] == MOST_OF_A_KIND + 1:
             lines.append(f"{totals[change.kind] - MOST_OF_A_KIND:,} more like the last are in --format json.")
     return [
-        Heading(f"{board.name}: snapshot {board.snapshot} ({since}{', partial' * board.partial})"),
+        Heading(f"{board.name}: snapshot {board.snapshot} ({since}{', partial' if board.partial else ''})"),
         Bullets(lines),
         Bullets([claim_line(claim) for claim in board.claims]),
         Bullets([board.error] if board.error else [], warning=True),

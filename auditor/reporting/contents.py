@@ -47,7 +47,6 @@ class Contents:
     sections: Sequence[Section]
     snapshots: Sequence[int]
     one_pair: bool
-    command: str
 
 
 def anchor(pair: PairResult) -> str:

@@ -1,5 +1,6 @@
 """Auditing a board for a report: the audit itself, and what its map, cards and history add."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,67 +12,55 @@ import numpy as np
 from auditor.board import Board
 from auditor.engine.auditing import audit_board, audit_chosen, audit_pair, cluster_gaps, rankings_of
 from auditor.engine.explaining import explain
+from auditor.engine.rankings import Ranking
 from auditor.errors import InputError, OptionError
 from auditor.judged.options import Choices
 from auditor.judged.results import BAND_LEVELS, Alignment, Band
 from auditor.options import Criteria, Reading
 from auditor.reporting.contents import MOST_MAPPED, Card, Contents, Section, anchor
-from auditor.results import Audit, PairResult
+from auditor.results import Audit, ClusterGap, PairResult
 from auditor.targets import open_board, open_snapshot
+from auditor_adapters.runs.naming import grouped
 
 MOST_CARDS = 2000
 MOST_SNAPSHOTS = 12
 
 
-def gather(target: Any, pair: Sequence[str] | None, reading: Reading, criteria: Criteria, command: str) -> Contents:
+def gather(target: Any, pair: Sequence[str] | None, reading: Reading, criteria: Criteria) -> Contents:
     board = open_board(target, reading)
-    models = min(criteria.top or len(board.models), len(board.models))
-    if not pair and criteria.pairs == "all" and (cards := models * (models - 1) // 2) > MOST_CARDS:
-        raise OptionError(f"{cards:,} pairs are too many for a page. Lower --top, or use `audit --format csv`.")
-
-    def audited(board: Board, criteria: Criteria) -> Audit:
-        return (
-            audit_pair(board, pair[0], pair[1], reading, criteria, None)
-            if pair
-            else audit_board(board, reading, criteria)
-        )
-
-    audit = audited(board, criteria)
-    shown = _by_benchmark(audit.pairs)
-    names = {name: [m.model for m in audit.models if (m.benchmark or "") == name] for name in shown}
-    # Under --family shown, no other pair has a corrected verdict.
-    every = {name: list(combinations(own[:MOST_MAPPED], 2)) for name, own in names.items()}
-    mapped = _by_benchmark(audit.pairs if criteria.family == "shown" else audit_chosen(board, every, criteria))
+    if pair:
+        audit: Audit = audit_pair(board, pair[0], pair[1], reading, criteria, None)
+    else:
+        _refuse_too_many_cards(board, criteria)
+        audit = audit_board(board, reading, criteria)
+    shown, mapped = _by_benchmark(audit.pairs), _by_benchmark(_mapped_pairs(audit, board, criteria))
     past = dict(_earlier(board, {name: [(p.a, p.b) for p in own] for name, own in shown.items()}, reading, criteria))
-    snapshots = [*past, board.source.snapshot or 0] if past else []
-    bands = []
-    if reading.judged:
-        raw = replace(board, benchmarks=tuple(replace(benchmark, judged=None) for benchmark in board.benchmarks))
-        for level in BAND_LEVELS:
-            at_level = replace(criteria, alpha=round(1 - level, 9))
-            bands += _bands(audit, board, at_level, level, raw=False) + _bands(audit, raw, at_level, level, raw=True)
-
-    rankings, sections = {ranking.name: ranking for ranking in rankings_of(board, criteria)[0]}, []
+    bands = list(_judged_bands(audit, board, criteria)) if reading.judged else []
+    rankings = _rankings(board, criteria)
+    sections = []
     for benchmark in audit.benchmarks:
         name = benchmark.benchmark or ""
-        ranking, cards_of = rankings[name], []
-        for found in shown[name]:
-            rows = ranking.order[np.array([found.rank_a - 1])], ranking.order[np.array([found.rank_b - 1])]
-            earlier = [*(pairs.get(anchor(found)) for pairs in past.values()), found] if past else []
-            cards_of.append(
-                Card(found, explain(found, benchmark, audit.settings), list(cluster_gaps(ranking, rows)), earlier)
+        cards = [
+            Card(
+                pair=found,
+                said=explain(found, benchmark, audit.settings),
+                clusters=_cluster_gaps(rankings[name], found),
+                earlier=[*(pairs.get(anchor(found)) for pairs in past.values()), found] if past else [],
             )
+            for found in shown[name]
+        ]
         sections.append(
             Section(
                 benchmark=benchmark,
                 models=[model for model in audit.models if model.benchmark == benchmark.benchmark],
-                cards=cards_of,
+                cards=cards,
                 mapped={(found.rank_a, found.rank_b): found for found in mapped[name]},
                 bands=[band for band in bands if band.benchmark == benchmark.benchmark],
-                alignment=alignment_of(target, replace(reading, benchmark=(name,) * bool(name)), criteria),
+                alignment=alignment_of(target, replace(reading, benchmark=(name,) if name else ()), criteria),
             )
         )
-    return Contents(audit, sections, snapshots, bool(pair), command)
+    snapshots = [*past, board.source.snapshot or 0] if past else []
+    return Contents(audit, sections, snapshots, one_pair=bool(pair))
 
 
 def alignment_of(target: Any, reading: Reading, criteria: Criteria) -> Alignment | None:
@@ -82,11 +71,33 @@ def alignment_of(target: Any, reading: Reading, criteria: Criteria) -> Alignment
     return align_judge(target, reading, Choices.of({"alpha": criteria.alpha, "seed": criteria.seed}))
 
 
+def _refuse_too_many_cards(board: Board, criteria: Criteria) -> None:
+    models = len(board.models[: criteria.top or None])
+    if criteria.pairs == "all" and (cards := math.comb(models, 2)) > MOST_CARDS:
+        raise OptionError(f"{cards:,} pairs are too many for a page. Lower --top, or use `audit --format csv`.")
+
+
 def _by_benchmark(pairs: Sequence[PairResult]) -> dict[str, list[PairResult]]:
-    found: dict[str, list[PairResult]] = {}
-    for pair in pairs:
-        found.setdefault(pair.benchmark or "", []).append(pair)
-    return found
+    return grouped(pairs, lambda pair: pair.benchmark or "")
+
+
+def _rankings(board: Board, criteria: Criteria) -> dict[str, Ranking]:
+    return {ranking.name: ranking for ranking in rankings_of(board, criteria)[0]}
+
+
+def _mapped_pairs(audit: Audit, board: Board, criteria: Criteria) -> Sequence[PairResult]:
+    if criteria.family == "shown":
+        # No other pair has a corrected verdict.
+        return audit.pairs
+    every = {
+        name: list(combinations([model.model for model in models[:MOST_MAPPED]], 2))
+        for name, models in grouped(audit.models, lambda model: model.benchmark or "").items()
+    }
+    return audit_chosen(board, every, criteria)
+
+
+def _cluster_gaps(ranking: Ranking, pair: PairResult) -> list[ClusterGap]:
+    return list(cluster_gaps(ranking, (ranking.order[[pair.rank_a - 1]], ranking.order[[pair.rank_b - 1]])))
 
 
 def _earlier(
@@ -102,9 +113,17 @@ def _earlier(
         yield snapshot, {anchor(pair): pair for pair in found}
 
 
+def _judged_bands(audit: Audit, board: Board, criteria: Criteria) -> Iterator[Band]:
+    judge_alone = replace(board, benchmarks=tuple(replace(benchmark, judged=None) for benchmark in board.benchmarks))
+    for level in BAND_LEVELS:
+        at_level = replace(criteria, alpha=round(1 - level, 9))
+        yield from _bands(audit, board, at_level, level, raw=False)
+        yield from _bands(audit, judge_alone, at_level, level, raw=True)
+
+
 def _bands(audit: Audit, board: Board, criteria: Criteria, level: float, *, raw: bool) -> list[Band]:
     """The intervals of the audit's own models and pairs, in its order, on this board at this level."""
-    rankings, bands = {ranking.name: ranking for ranking in rankings_of(board, criteria)[0]}, []
+    rankings, bands = _rankings(board, criteria), []
     for name, pairs in _by_benchmark(audit.pairs).items():
         ranking = rankings[name]
         row = {model: i for i, model in enumerate(ranking.models)}

@@ -9,6 +9,9 @@ from auditor.judged.results import Band
 from auditor.options import LENSES
 from auditor.results import PairResult
 
+# Ticks for a logarithmic axis, from dense to sparse: the multiples of a power of ten, and the step between powers.
+LOG_STEPS = (((1, 2, 5), 1), ((1, 3), 1), ((1,), 1), ((1,), 2), ((1,), 4))
+
 
 @dataclass(frozen=True)
 class Axis:
@@ -41,9 +44,6 @@ class Axis:
             choices = [[s * i for i in range(math.ceil(self.low / s), math.floor(self.high / s) + 1)] for s in steps]
         inside = [[tick for tick in ticks if 4 <= self.at(tick) <= 96] for ticks in choices]
         return next((ticks for ticks in inside if len(ticks) <= most), [])
-
-
-LOG_STEPS = (((1, 2, 5), 1), ((1, 3), 1), ((1,), 1), ((1,), 2), ((1,), 4))
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,8 @@ class Gradient:
             name = f"{band.model} / {band.other}" if pairs else band.model
             rows.setdefault(name, [[], []])[band.raw].append(band)
         ends = [end for band in chosen for end in (band.low, band.high, band.estimate)]
-        return cls(rows, Axis.around([*ends, *[0.0] * pairs])) if rows else None
+        # Gaps are read against zero.
+        return cls(rows, Axis.around([*ends, 0.0] if pairs else ends)) if rows else None
 
 
 def needs_axis(pair: PairResult) -> Axis:

@@ -17,7 +17,7 @@ from auditor.render.compare_page import compare_page, compare_units
 from auditor.render.context import column_lines, run_lines, title
 from auditor.render.document import Bullets, Document, Heading, Lines, printable
 from auditor.render.html import to_html
-from auditor.render.label_pages import alignment_page
+from auditor.render.label_pages import alignment_findings, alignment_page
 from auditor.render.markdown import to_markdown
 from auditor.render.pair_page import lens_table, pair_page
 from auditor.reporting import contents, geometry, prose
@@ -25,7 +25,7 @@ from auditor.reporting.contents import Contents
 from auditor.results import OVERALL, PairAudit
 
 
-def audit_html(report: Contents) -> str:
+def audit_html(report: Contents, command: str) -> str:
     audit = report.audit
     parts = [part for part in audit.benchmarks if part.benchmark != OVERALL]
     source = audit.source
@@ -39,7 +39,7 @@ def audit_html(report: Contents) -> str:
         reading=[prose.shareable(line) for line in column_lines(source.origins)]
         + run_lines(source.origins, source.checks),
         methods=prose.methods_paragraph(audit),
-        command=report.command,
+        command=command,
     )
 
 
@@ -59,17 +59,18 @@ def compare_html(result: Comparison, alignment: Alignment | None, command: str) 
     )
 
 
-def audit_markdown(report: Contents) -> str:
+def audit_markdown(report: Contents, command: str) -> str:
     audit = report.audit
     page = pair_page(audit) if isinstance(audit, PairAudit) else audit_page.audit_page(audit)
     page[0] = Heading(prose.shareable(title(audit)))
     for section in [] if report.one_pair else report.sections:
         for card in section.cards:
-            pair, on = card.pair, f" on {card.pair.benchmark}" * (len(report.sections) > 1)
+            pair = card.pair
+            on = f" on {pair.benchmark}" if len(report.sections) > 1 else ""
             page += [Heading(f"{pair.a} / {pair.b}{on}"), Lines(card.said.finding), Bullets(card.said.to_settle)]
             if pair.fixed_q is not None:
                 page.append(lens_table(pair, audit.settings, figures.Units.of(section.benchmark)))
-    return _with_command([*page, Heading("Methods"), Lines([prose.methods_paragraph(audit)])], report.command)
+    return _with_command([*page, Heading("Methods"), Lines([prose.methods_paragraph(audit)])], command)
 
 
 def compare_markdown(result: Comparison, alignment: Alignment | None, command: str) -> str:
@@ -109,7 +110,7 @@ def _templates() -> jinja2.Environment:
         "geometry": geometry,
         "contents": contents,
         "said": audit_page,
-        "alignment_page": alignment_page,
+        "alignment_findings": alignment_findings,
         "LENSES": LENSES,
     }
     return environment

@@ -1,6 +1,7 @@
 """Figures for a paper. They are made without pyplot, so they need no screen and leave no state behind."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -12,18 +13,29 @@ from auditor.errors import InputError
 from auditor.judged.results import BAND_LEVELS, Alignment, Band
 from auditor.render.document import printable
 from auditor.render.figures import Units, percent, significant
+from auditor.render.label_pages import alignment_units
 from auditor.reporting.contents import MOST_MAPPED, mark
 from auditor.reporting.geometry import Curve, Gradient
 from auditor.results import ModelResult, PairResult, Plan
 from auditor.watch.results import History
 
+
+class Look(NamedTuple):
+    """A marker's shape and colours, and the colour of a cell of the map."""
+
+    shape: str
+    edge: str
+    face: str
+    cell: str
+
+
 INK, GREY, RAW = "#1f5fa8", "#8a8f98", "#a8550b"
 # Each verdict has a shape as well as a colour.
 LOOKS = {
-    "resolved": ("o", "#17694a", "#17694a", "#cfeadd"),
-    "fragile": ("D", "#a8550b", "#f3c98b", "#fbe7c6"),
-    "unresolved": ("o", "#555b66", "white", "#f1f2f4"),
-    "too_few_items": ("x", "#555b66", "#555b66", "white"),
+    "resolved": Look("o", "#17694a", "#17694a", "#cfeadd"),
+    "fragile": Look("D", "#a8550b", "#f3c98b", "#fbe7c6"),
+    "unresolved": Look("o", "#555b66", "white", "#f1f2f4"),
+    "too_few_items": Look("x", "#555b66", "#555b66", "white"),
 }
 MOST_ROWS = 60
 
@@ -57,13 +69,13 @@ def resolution_map(models: Sequence[ModelResult], pairs: Mapping[tuple[int, int]
     for row, below in enumerate(models):
         for column, above in enumerate(models[:row]):
             if pair := pairs.get((above.rank, below.rank)):
-                axes.add_patch(Rectangle((column - 0.47, row - 0.45), 0.94, 0.9, color=LOOKS[pair.verdict][3]))
+                axes.add_patch(Rectangle((column - 0.47, row - 0.45), 0.94, 0.9, color=LOOKS[pair.verdict].cell))
                 axes.text(column, row, mark(pair), ha="center", va="center", fontsize=7)
     axes.set_xticks(range(len(models) - 1), [str(model.rank) for model in models[:-1]])
     axes.set_xlim(-0.5, len(models) - 1.5)
     axes.grid(visible=False)
     axes.set_xlabel("Rank of the other model")
-    few = "   ? too few items" * any(pair.verdict == "too_few_items" for pair in pairs.values())
+    few = "   ? too few items" if any(pair.verdict == "too_few_items" for pair in pairs.values()) else ""
     key = f"● resolved   ○ unresolved{few}   fragile under: M many pairs, C clusters, A many looks"
     figure.supxlabel(key, fontsize=8)
     return figure
@@ -98,7 +110,7 @@ def gradient(bands: Sequence[Band], units: Units, *, pairs: bool) -> Figure:
     judged = any(band.raw for band in bands)
     figure, [axes] = _rows([name.replace(" / ", "\n/ ") for name in found.rows], height=0.5)
     for row, sides in enumerate(found.rows.values()):
-        for side, colour, shift in zip(sides, (INK, RAW), (-0.19 * judged, 0.19), strict=True):
+        for side, colour, shift in zip(sides, (INK, RAW), (-0.19 if judged else 0, 0.19), strict=True):
             for band in side:
                 if band.low is not None and band.high is not None:
                     low, high = units.scaled(band.low), units.scaled(band.high)
@@ -116,7 +128,7 @@ def gradient(bands: Sequence[Band], units: Units, *, pairs: bool) -> Figure:
 
 
 def bias(result: Alignment) -> Figure:
-    units = Units(result.range == (0, 1))
+    units = alignment_units(result)
     figure, [axes] = _rows([model.model for model in result.models])
     for row, model in enumerate(result.models):
         _interval(axes, row, units, model.bias, model.bias_low, model.bias_high)
@@ -196,7 +208,7 @@ def _interval(
 
 
 def _point(axes: Axes, x: float, y: float, verdict: str) -> None:
-    shape, edge, face, _ = LOOKS.get(verdict, ("o", INK, INK, ""))
+    shape, edge, face, _ = LOOKS.get(verdict, Look("o", INK, INK, "white"))
     axes.plot(x, y, shape, markeredgecolor=edge, markerfacecolor=face, markersize=5 if verdict else 3.5, zorder=3)
 
 

@@ -78,32 +78,37 @@ def methods_paragraph(audit: Audit) -> str:
         f"We audited the ranking with {tool()}, following the resolution diagnostics of Kotawala (arXiv 2605.30315).",
         f"Each pair of models was compared on {items[settings.missing]}, "
         f"by {listing(sorted({TESTS[p.test] for p in parts}), last='or')}.",
-        *["A score is the unweighted mean of its clusters' means."] * (settings.average == "macro"),
+        "A score is the unweighted mean of its clusters' means." if settings.average == "macro" else "",
         f"We computed the number of items N* at which the observed gap would be detected with "
         f"{percent(settings.power)} power at a two-sided level of {settings.alpha:g}.",
         "A gap is called resolved if the benchmark has at least N* items"
         + (f", also {further}; it is fragile if that holds only for the single test." if further else "."),
-        *["The overall ranking allows for many pairs only."] * (len(parts) < len(audit.benchmarks)),
+        "The overall ranking allows for many pairs only." if len(parts) < len(audit.benchmarks) else "",
         "Rank intervals come from Holm's procedure over all pairs. An unresolved gap is no evidence of equality.",
     ]
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def command_line(command: str, target: Any, output: str | None, options: Mapping[str, Any]) -> str:
     """Options that are None, empty or the store's place are left out."""
     if hasattr(target, "columns"):
-        given = ", ".join(f"{name}={value!r}" for name, value in options.items() if name != "db")
-        return f"auditor.{command}(table, output={output!r}{', ' * bool(given)}{given})"
+        given = "".join(f", {name}={value!r}" for name, value in options.items() if name != "db")
+        return f"auditor.{command}(table, output={output!r}{given})"
     targets = [target] if isinstance(target, str | os.PathLike) else target
     words = ["auditor", command, *map(_short, targets)]
     for name, value in options.items():
-        words += [] if name == "db" else _words(name, value)
+        if name != "db":
+            words += _words(name, value)
     return shlex.join([*words, *(["-o", output] if output else [])])
 
 
 def _words(name: str, value: Any) -> list[str]:
-    if value is None or isinstance(value, bool):
-        return [flag(name)] if value else [NEGATIONS[name]] if value is False and name in NEGATIONS else []
+    if value is None:
+        return []
+    if value is True:
+        return [flag(name)]
+    if value is False:
+        return [NEGATIONS[name]] if name in NEGATIONS else []
     if name in PAIRED_VALUES:
         return [flag(name), *(str(part).removesuffix(".0") if isinstance(part, float) else str(part) for part in value)]
     if isinstance(value, Mapping):

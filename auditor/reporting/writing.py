@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from auditor.errors import OptionError
-from auditor.judged.results import Comparison
+from auditor.judged.results import Band, Comparison
 from auditor.options import Criteria, PathLike, Reading
 from auditor.render.compare_page import compare_units
 from auditor.render.figures import Units
@@ -31,14 +31,14 @@ def write_report(
     target: Any, output: PathLike, pair: Sequence[str] | None, plots: PathLike | None, options: Mapping[str, Any]
 ) -> Report:
     path = page_path(output)
-    report = gather(target, pair, Reading.of(options), Criteria.of(options), "")
+    report = gather(target, pair, Reading.of(options), Criteria.of(options))
     source = report.audit.source
     # A stored board moves on, so the command names this snapshot of it.
     pinned = f"{source.name}@{source.snapshot}" if source.kind == "stored" else target
     changed = {name: value for name, value in options.items() if value != getattr(Criteria(), name, ())}
     command = command_line("report", pinned, path.name, {"pair": pair, **changed})
-    shared = replace(report, audit=without_folders(report.audit), command=command)
-    page = pages.audit_markdown(shared) if path.suffix.lower() in MARKDOWN else pages.audit_html(shared)
+    render = pages.audit_markdown if path.suffix.lower() in MARKDOWN else pages.audit_html
+    page = render(replace(report, audit=without_folders(report.audit)), command)
     drawn = _images(plots, _audit_figures(report)) if plots is not None else {}
     _write({**drawn, path: page.encode()})
     return Report(str(path), tuple(map(str, drawn)), report.audit)
@@ -47,7 +47,7 @@ def write_report(
 def write_comparison(
     result: Comparison, target: Any, output: PathLike | None, plots: PathLike | None, options: Mapping[str, Any]
 ) -> None:
-    files = {} if plots is None else _images(plots, iter(_gradients(result)))
+    files = {} if plots is None else _images(plots, _gradients(result.bands, compare_units(result)))
     if output is not None:
         path, settings = page_path(output), result.settings
         alignment = alignment_of(target, Reading.of(options), Criteria(alpha=settings.alpha, seed=settings.seed))
@@ -73,21 +73,22 @@ def _audit_figures(report: Contents) -> Iterator[tuple[str, "Figure"]]:
     settings = report.audit.settings
     for number, section in enumerate(report.sections, 1):
         name = re.sub(r"[^A-Za-z0-9_]+", "-", section.benchmark.benchmark or "")[:60]
-        prefix, units = f"{number}-{name}-" * (len(report.sections) > 1), Units.of(section.benchmark)
+        prefix = f"{number}-{name}-" if len(report.sections) > 1 else ""
+        units = Units.of(section.benchmark)
         yield f"{prefix}leaderboard", plots.leaderboard(section.models, units, settings.alpha)
         yield f"{prefix}gaps", plots.gaps(section.pairs, units, settings.alpha)
         yield f"{prefix}map", plots.resolution_map(section.models, section.mapped)
         if Curve.of(section.pairs):
             yield f"{prefix}curve", plots.resolution_curve(section.pairs, units, settings.power)
-        for kind in ("scores", "gaps") if section.bands else ():
-            yield f"{prefix}gradient-{kind}", plots.gradient(section.bands, units, pairs=kind == "gaps")
+        if section.bands:
+            yield from _gradients(section.bands, units, prefix)
 
 
-def _gradients(result: Comparison) -> Iterator[tuple[str, "Figure"]]:
+def _gradients(bands: Sequence[Band], units: Units, prefix: str = "") -> Iterator[tuple[str, "Figure"]]:
     from auditor.reporting import plots
 
-    for kind in ("scores", "gaps"):
-        yield f"gradient-{kind}", plots.gradient(result.bands, compare_units(result), pairs=kind == "gaps")
+    yield f"{prefix}gradient-scores", plots.gradient(bands, units, pairs=False)
+    yield f"{prefix}gradient-gaps", plots.gradient(bands, units, pairs=True)
 
 
 def _images(folder: PathLike, figures: Iterator[tuple[str, "Figure"]]) -> dict[Path, bytes]:

@@ -36,7 +36,7 @@ def board_history(name: str, pair: Sequence[str] | None, reading: Reading, crite
             faults.append(error)
         # A revision in a snapshot that gives the pair no row shows on the next one.
         shown = {row.benchmark or "" for row in rows if row.snapshot == snapshot.id}
-        revised_in |= {(b, at + 1) for b, at in revised_in if at == snapshot.id and b not in shown}
+        revised_in |= {(on, at + 1) for on, at in revised_in if at == snapshot.id and on not in shown}
     if not rows:
         raise faults[-1] if faults else InputError(f"No snapshot of {name} has {a!r} and {b!r} on one benchmark.")
     return History(name, criteria.alpha, snapshots, tuple(rows))
@@ -67,21 +67,25 @@ def _pair_at(
         # The pair stays as it was asked for, whichever model is ahead.
         gap, low, high = found.gap, found.anytime_low, found.anytime_high
         if found.a != a:
-            gap, low, high = (figure and -figure for figure in (gap, high, low))
+            gap, low, high = _negated(gap), _negated(high), _negated(low)
         benchmark = found.benchmark or ""
-        revised, in_points = (benchmark, snapshot) in revised_in, rankings[benchmark].in_points
         yield PairAt(
-            snapshot,
-            found.benchmark,
-            a,
-            b,
-            found.n,
-            gap,
-            found.fixed_q,
-            found.anytime_q,
-            low,
-            high,
-            found.verdict,
-            revised,
-            in_points,
+            snapshot=snapshot,
+            benchmark=found.benchmark,
+            a=a,
+            b=b,
+            n=found.n,
+            gap=gap,
+            fixed_q=found.fixed_q,
+            anytime_q=found.anytime_q,
+            anytime_low=low,
+            anytime_high=high,
+            verdict=found.verdict,
+            revised=(benchmark, snapshot) in revised_in,
+            in_points=rankings[benchmark].in_points,
         )
+
+
+def _negated(figure: float | None) -> float | None:
+    """Zero is left alone, so that it does not become -0.0."""
+    return -figure if figure else figure

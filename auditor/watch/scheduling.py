@@ -85,7 +85,8 @@ def make_schedule(
         return _github(name, path, timing, install, strict)
     # -P keeps a folder called auditor, where the scheduler starts, from being taken for the package.
     command = [sys.executable, "-P", "-m", "auditor", "check", str(path), "--db", str(store_path(db).absolute())]
-    command += ["--strict"] * strict
+    if strict:
+        command.append("--strict")
     secrets = user_config_path("leaderboard-auditor", appauthor=False) / "environment"
     for text in (*command, str(secrets)):
         if not text.isprintable() or "\\" in text:
@@ -162,7 +163,7 @@ def _github(name: str, path: Path, timing: _Timing, install: str | None, strict:
         package=json.dumps(install) if install else "${{ vars.AUDITOR_PACKAGE }}",
         watchlist=json.dumps(relative, ensure_ascii=False),
         variable=VARIABLE,
-        strict=" --strict" * strict,
+        strict=" --strict" if strict else "",
     )
     steps = [f"Commit the file to .github/workflows, in the repository that has {relative}."]
     if not install:

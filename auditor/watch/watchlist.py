@@ -106,7 +106,8 @@ def _keys(table: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
     given = {key.replace("-", "_"): value for key, value in table.items()}
     for key in table:
         if key.replace("-", "_") not in known:
-            hint = " An option of the board must stand above its claims." * (known is CLAIM_KEYS and key in OPTIONS)
+            misplaced = known is CLAIM_KEYS and key in OPTIONS
+            hint = " An option of the board must stand above its claims." if misplaced else ""
             raise OptionError(f"there is no key {key!r}. {suggest(key, known)}{hint}")
     if len(given) < len(table):
         raise OptionError("a key is given twice, with a hyphen and with an underscore.")

@@ -24,7 +24,8 @@ def news(board: BoardCheck) -> str | None:
         return None
     ordered = sorted(board.changes, key=lambda change: change.kind not in ("check_failed", "claim_changed"))
     lines = [f"- {change.message[:1000]}" for change in ordered[:MOST_CHANGES]]
-    lines += [f"- and {len(ordered) - MOST_CHANGES:,} more"] * (len(ordered) > MOST_CHANGES)
+    if len(ordered) > MOST_CHANGES:
+        lines.append(f"- and {len(ordered) - MOST_CHANGES:,} more")
     title = board.name if board.snapshot is None else f"{board.name}, snapshot {board.snapshot}"
     return "\n".join(map(printable, [f"{title}:", *lines]))
 
