@@ -1,6 +1,6 @@
 """Results in Python: their figures, and their pages in a notebook."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from auditor.errors import InputError, OptionError
@@ -58,19 +58,28 @@ def figure_of(result: Result, kind: str | None, benchmark: str | None) -> "Figur
     elif isinstance(result, Plan):
         drawings["power"] = lambda: plots.planned_power(result)
     elif isinstance(result, History):
-        drawings["history"] = lambda: plots.over_time(result)
+        # The latest snapshot's first ranking leads, as it does in an audit.
+        latest_first = sorted(result.pairs, key=lambda pair: -pair.snapshot)
+        chosen = _chosen(benchmark, [pair.benchmark for pair in latest_first]) if result.pairs else None
+        drawings["history"] = lambda: plots.over_time(result, chosen)
     if not drawings:
         raise OptionError(f"A {type(result).__name__} has nothing to plot.")
     return drawings[one_of("kind", kind or next(iter(drawings)), list(drawings))]()
 
 
+def _chosen(benchmark: str | None, known: Sequence[str | None]) -> str | None:
+    if benchmark is None:
+        return known[0]
+    if benchmark not in known:
+        raise InputError(f"There is no benchmark {benchmark!r}. {suggest(benchmark, {name for name in known if name})}")
+    return benchmark
+
+
 def _of_audit(audit: Audit, benchmark: str | None) -> dict[str, Callable[[], "Figure"]]:
     from auditor.reporting import plots
 
-    part = next((part for part in audit.benchmarks if benchmark in (None, part.benchmark)), None)
-    if part is None:
-        names = [part.benchmark for part in audit.benchmarks if part.benchmark]
-        raise InputError(f"There is no benchmark {benchmark!r}. {suggest(benchmark or '', names)}")
+    parts = {part.benchmark: part for part in audit.benchmarks}
+    part = parts[_chosen(benchmark, list(parts))]
     models = [model for model in audit.models if model.benchmark == part.benchmark]
     pairs, units, settings = [p for p in audit.pairs if p.benchmark == part.benchmark], Units.of(part), audit.settings
     return {

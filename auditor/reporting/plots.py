@@ -152,9 +152,11 @@ def planned_power(plan: Plan) -> Figure:
     return figure
 
 
-def over_time(history: History) -> Figure:
+def over_time(history: History, benchmark: str | None) -> Figure:
     figure, axes = _single()
-    pairs = [pair for pair in history.pairs if pair.benchmark == history.pairs[-1].benchmark]
+    pairs = [pair for pair in history.pairs if pair.benchmark == benchmark]
+    if benchmark:
+        axes.set_title(_label(benchmark), fontsize=10, parse_math=False)
     if not pairs:
         axes.plot([s.id for s in history.snapshots], [s.items for s in history.snapshots], "o-", color=INK, ms=3)
     for pair in pairs:

@@ -331,6 +331,16 @@ def test_other_results_plot_or_say_that_they_cannot():
         pulled.plot()
 
 
+def test_a_history_plots_the_benchmark_that_is_asked_for_and_names_it():
+    auditor.pull(pd.concat([wins(30, 0, 100, benchmark="x"), wins(0, 10, 100, benchmark="y")]), "b")
+    history = auditor.history("b", pair=("A", "B"))
+    for benchmark, title, gap in ((None, "overall", 10), ("x", "x", 30), ("y", "y", -10)):
+        [axes] = history.plot(benchmark=benchmark).axes
+        assert (axes.get_title(), axes.lines[0].get_ydata()[0]) == (title, pytest.approx(gap))
+    with pytest.raises(InputError, match="no benchmark 'z'"):
+        history.plot(benchmark="z")
+
+
 def test_results_show_as_tables_in_a_notebook():
     board = marked_up()
     for result in (auditor.audit(board), auditor.compare(board), auditor.report(board)):
