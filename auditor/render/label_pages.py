@@ -77,7 +77,7 @@ def _answer(result: Alignment) -> Iterator[str]:
         yield f"Its bias {shown} between models ({p_text(p, 'p', 2)})."
     if result.randomness:
         yield f"The labelled items {'look' if result.looks_random else 'do not look'} like a random choice."
-    yield "No level of agreement makes tests on the raw scores safe: use `compare` with the labels."
+    yield "No level of agreement makes tests on the raw scores safe: use `auditor compare` with the labels."
 
 
 def label_plan_page(plan: LabelPlan) -> Document:

@@ -16,7 +16,7 @@ from auditor.render import audit_page, figures
 from auditor.render.compare_page import compare_page, compare_units
 from auditor.render.context import column_lines, run_lines, title
 from auditor.render.document import Bullets, Document, Heading, Lines, printable
-from auditor.render.html import to_html
+from auditor.render.html import to_html, typeset
 from auditor.render.label_pages import alignment_findings, alignment_page
 from auditor.render.markdown import to_markdown
 from auditor.render.pair_page import lens_table, pair_page
@@ -94,6 +94,10 @@ def _blocks(page: Sequence[Any]) -> Markup:
     return Markup(to_html(list(page)))
 
 
+def _typeset(words: str) -> Markup:
+    return Markup(typeset(words))
+
+
 @cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -104,7 +108,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    environment.filters |= {"blocks": _blocks, "shareable": prose.shareable}
+    environment.filters |= {"blocks": _blocks, "shareable": prose.shareable, "typeset": _typeset}
     environment.globals |= {
         "f": figures,
         "geometry": geometry,

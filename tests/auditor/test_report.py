@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import Counter
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
@@ -127,12 +128,40 @@ def test_the_map_has_the_verdict_of_every_pair_and_not_only_those_shown():
     board = random_board(1)
     auditor.report(board)
     rows = read("audit.html").findall(".//table[@class='map']/tbody/tr")
-    cells = {(a, b): cell for b, row in enumerate(rows, 2) for a, cell in enumerate(row.findall("td"), 1)}
+    cells = {(a, b): cell for b, row in enumerate(rows, 1) for a, cell in enumerate(row.findall("td"), 1)}
     verdicts = {(pair.rank_a, pair.rank_b): pair.verdict for pair in auditor.audit(board, pairs="all").pairs}
     assert {ranks: cell.get("class") for ranks, cell in cells.items()} == verdicts
     assert len(set(verdicts.values())) == 3
+    assert [text(row.find("th")) for row in rows] == [f"{m.rank}. {m.model}" for m in auditor.audit(board).models]
     for cell in cells.values():
         assert re.fullmatch({"resolved": "●", "unresolved": "○", "fragile": "[MCA]+"}[cell.get("class")], text(cell))
+
+
+def test_the_numbers_in_sentences_are_the_audits(cli):
+    audit = cli.json("audit", write("s.csv", random_board(1)), "--pairs", "all")
+    cli("report", "s.csv", "--pairs", "all")
+    page, summary = read("audit.html"), audit["summary"]
+    answer = " ".join(texts(page, ".//div[@class='answer']/p"))
+    assert f"Of the {len(audit['pairs'])} gaps" in answer
+    counts = {verdict: int(number) for number, verdict in re.findall(r"\b(\d+) (?:is|are) (\w+)", answer)}
+    assert counts == Counter(pair["verdict"] for pair in audit["pairs"])
+    assert float(re.search(r"a gap of about (\S+) points", answer)[1]) == float(f"{100 * summary['mde']:.2g}")
+    for card, pair in zip(page.findall(".//article"), audit["pairs"], strict=True):
+        a, b, gap, n = re.match(r"(\w+) leads (\w+) by (\S+) points on the (\d+) items", text(card.find("p"))).groups()
+        assert (a, b, float(gap), int(n)) == (pair["a"], pair["b"], float(f"{100 * pair['gap']:.3g}"), pair["n"])
+        needed, more = re.search(r"single test needs (\S+) items, (?:which is (\S+) more)?", text(card)).groups()
+        assert needed == f"{pair['fixed_n_star']:,}"
+        assert more == (None if pair["fixed_resolved"] else f"{pair['fixed_n_star'] - pair['n']:,}")
+
+
+@pytest.mark.parametrize("make", [auditor.report, auditor.compare])
+def test_html_has_none_of_a_terminals_spellings(make):
+    board = judged_board(labels=300)
+    make(board.assign(human=board.human.where(board.score >= 3)), output="j.html", **JUDGED)
+    page = read("j.html").find(".//main")
+    assert not re.search(r"`|rho\^2", text(page))
+    assert "ρ²" in texts(page, ".//th")
+    assert {"auditor compare", "auditor label"} <= set(texts(page, ".//code"))
 
 
 def test_a_card_has_the_gap_in_each_cluster():
