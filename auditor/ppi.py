@@ -2,7 +2,7 @@
 
 from auditor.errors import translated
 from auditor_stats.ppi import hypotheses
-from auditor_stats.ppi.hypotheses import PPIOmnibusResult, PPITestResult
+from auditor_stats.ppi.results import PPIOmnibusResult, PPITestResult
 
 __all__ = [
     "PPIOmnibusResult",
