@@ -68,7 +68,7 @@ def centring(size: int) -> Floats:
 
 def about_item_means(scores: Floats, axis: int = 0) -> Floats:
     """Scores less each item's mean over one axis, with exactly 0 where they differ from it only by rounding."""
-    return np.moveaxis(centred(np.moveaxis(scores, axis, -1))[2], -1, axis)
+    return np.moveaxis(centred(np.moveaxis(scores, axis, -1)).deviations, -1, axis)
 
 
 def paired_effects(contrasts: Floats) -> Effects:
@@ -82,7 +82,7 @@ def independent_effects(means: Summary) -> Effects:
     """Independent means, less their average."""
     rows = centring(len(means.mean))
     parts = [variance * np.outer(row, row) for variance, row in zip(means.variance, rows, strict=True)]
-    return Effects(centred(means.mean)[2], parts, list(means.df))
+    return Effects(centred(means.mean).deviations, parts, list(means.df))
 
 
 def one_way_f(means: Summary) -> FTest:

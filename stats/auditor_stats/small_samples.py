@@ -70,6 +70,11 @@ def allow_for_skew(pivot: Pivot, third: Floats) -> Pivot:
     return replace(pivot, skew=SKEW_INFLATION * divide(third, pivot.se**3, 0.0))
 
 
+def allow_for_skew_where_unseen(pivot: Pivot, third: Floats) -> Pivot:
+    """Only in the rows that already allow for unseen scores."""
+    return allow_for_skew(pivot, np.where(pivot.down > 0, third, 0.0))
+
+
 def allow_for_unseen_scores(pivot: Pivot) -> Pivot:
     """Let items that the sample missed lie at either bound."""
     if np.isinf(pivot.bounds[1]):
@@ -92,12 +97,12 @@ def allow_for_unseen_gaps(pivot: Pivot, first: Floats, second: Floats, sparse: B
 
 
 def guarded_welch_pivot(first: Summary, second: Summary, scale: Scale, *, always_skew: bool) -> Pivot:
-    """Skew is allowed for at least where unseen scores are."""
     constant = np.minimum(first.sd, second.sd) == 0
     pivot = allow_for_unseen_gaps(
         welch_pivot(first, second, scale.gap_bounds), first.mean, second.mean, constant, scale
     )
-    return allow_for_skew(pivot, (first.third - second.third) * (1 if always_skew else np.sign(pivot.down)))
+    third = first.third - second.third
+    return allow_for_skew(pivot, third) if always_skew else allow_for_skew_where_unseen(pivot, third)
 
 
 def mostly_tied(gaps: Summary) -> Bools:

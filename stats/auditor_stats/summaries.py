@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 import numpy as np
 
@@ -42,7 +43,13 @@ class Summary:
         return cls(*(np.concatenate([[], *(getattr(part, field.name) for part in parts)]) for field in fields(cls)))
 
 
-def centred(values: Floats) -> tuple[Floats, Floats, Floats]:
+class Centred(NamedTuple):
+    n: Floats
+    mean: Floats
+    deviations: Floats
+
+
+def centred(values: Floats) -> Centred:
     """Each row's count, mean and deviations, skipping NaN. Missing values and constant rows deviate by exactly 0."""
     present = ~np.isnan(values)
     filled = np.where(present, values, 0.0)
@@ -51,7 +58,7 @@ def centred(values: Floats) -> tuple[Floats, Floats, Floats]:
     deviations = np.where(present, filled - mean[..., None], 0.0)
     dust = ROUNDING * np.abs(filled).max(axis=-1, initial=0)
     varies = np.abs(deviations).max(axis=-1, initial=0) > dust
-    return n, np.where(np.abs(mean) < dust / 1000, 0.0, mean), deviations * varies[..., None]
+    return Centred(n, np.where(np.abs(mean) < dust / 1000, 0.0, mean), deviations * varies[..., None])
 
 
 def correlation(first: Floats, second: Floats) -> Floats:

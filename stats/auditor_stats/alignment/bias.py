@@ -23,7 +23,7 @@ def biases(judge: Floats, human: Floats, scale: Scale, alpha: float) -> tuple[Fl
     if scale.kind == "binary":
         return summary.mean, bonett_price_pivot(summary, np.nansum(np.abs(errors), axis=1)).interval(alpha)
     pivot = allow_for_skew(student_pivot(summary, scale.gap_bounds), summary.third)
-    human_mean = centred(human)[1]
+    human_mean = centred(human).mean
     pivot = allow_for_unseen_gaps(pivot, human_mean + summary.mean, human_mean, mostly_tied(summary), scale)
     return summary.mean, pivot.interval(alpha)
 
@@ -32,4 +32,4 @@ def bias_varies(judge: Floats, human: Floats) -> FTest:
     """Box's F on the biases. Two of them covary through the labelled items that their models share, if any."""
     n, mean, deviations = centred(differences(judge, human))
     influence = centring(len(n)) @ (deviations / np.sqrt(n * (n - 1))[:, None])
-    return box_f(Effects(centred(mean)[2], [influence @ influence.T], [n.min() - 1]))
+    return box_f(Effects(centred(mean).deviations, [influence @ influence.T], [n.min() - 1]))

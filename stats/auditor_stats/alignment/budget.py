@@ -36,11 +36,6 @@ def effective_labels(labels: Floats | float, rho2: Floats | float, items: Floats
     return divide(labels, 1 - rho2 * (1 - divide(labels, items)))
 
 
-def useful_rho2(rho: Floats | float) -> Floats:
-    """ρ², or 0 for a judge that is constant or runs against the labels, since that gets no weight."""
-    return np.asarray(np.maximum(np.nan_to_num(rho), 0) ** 2)
-
-
 def label_budget(labels: int, rho2: float, n: int, *, alpha: float = 0.05, power: float = 0.8) -> LabelBudget:
     """What `labels` random labels among `n` judged items buy.
 

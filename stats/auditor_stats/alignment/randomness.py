@@ -30,18 +30,17 @@ class RandomnessCheck:
 
 def randomness_checks(judge: Floats, human: Floats, columns: Mapping[str, ArrayLike]) -> tuple[RandomnessCheck, ...]:
     """Models that were labelled on the same items are one draw, and are tested once; draws share the error rate."""
-    state = (~np.isnan(judge)).astype(np.int8) + ~np.isnan(human)
-    draws: dict[bytes, list[int]] = {}
-    for model, row in enumerate(state):
-        if (row == 1).any():
-            draws.setdefault(row.tobytes(), []).append(model)
+    judged, has_label = ~np.isnan(judge), ~np.isnan(human)
+    draws: dict[tuple[bytes, bytes], list[int]] = {}
+    for model in np.flatnonzero((judged & ~has_label).any(axis=1)).tolist():
+        draws.setdefault((judged[model].tobytes(), has_label[model].tobytes()), []).append(model)
     if not draws:
         return ()
     tables = {name: _column(name, values, judge.shape) for name, values in columns.items()}
     found: dict[tuple[str, str | None], list[tuple[str, float]]] = {}
     for models in draws.values():
-        present = state[models[0]] > 0
-        labelled = state[models[0], present] == 2
+        present = judged[models[0]]
+        labelled = has_label[models[0], present]
         scores = np.round(judge[models][:, present].mean(axis=0), 12)
         found.setdefault(("judge_scores", None), []).append(_same_distribution(scores, labelled))
         found.setdefault(("item_order", None), []).append(("runs", _runs_p(labelled)))
@@ -50,6 +49,7 @@ def randomness_checks(judge: Floats, human: Floats, columns: Mapping[str, ArrayL
             item_values = values.mean(axis=0) if values.dtype == float else values[0]
             found.setdefault(("column", name), []).append(_same_distribution(item_values, labelled))
     p = np.array([np.minimum(np.fmin.reduce([p for _, p in tests]) * len(tests), 1) for tests in found.values()])
+    # The columns, which follow the two fixed checks, share one error rate too.
     p[2:] = Family.of(p[2:], "holm", FLAG_LEVEL).adjusted(p[2:])
     return tuple(
         RandomnessCheck(name, column, tests[0][0], float(value), bool(value < FLAG_LEVEL))

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from auditor_stats.alignment.agreement import Agreement, agreements, measure_names, measures
 from auditor_stats.alignment.bias import bias_varies, biases
-from auditor_stats.alignment.budget import effective_labels, useful_rho2
+from auditor_stats.alignment.budget import effective_labels
 from auditor_stats.alignment.randomness import RandomnessCheck, randomness_checks
 from auditor_stats.anova import FTest
 from auditor_stats.arrays import Floats, Ints, batches
@@ -27,6 +27,7 @@ from auditor_stats.inputs import (
 )
 from auditor_stats.intervals import Bounds
 from auditor_stats.ppi.cautions import judge_cautions, within_model_correlation
+from auditor_stats.ppi.weight import useful_rho2
 from auditor_stats.resampling import canonical_order
 from auditor_stats.scales import UNIT, ScoreType, detect_scale, differences, distinct
 from auditor_stats.summaries import centred, correlation
@@ -114,7 +115,7 @@ def judge_alignment(
     chosen = measure_names(scale, bool(np.isin(distinct(scores), UNIT).all()))
     n, n_labels, rho2, effective = _worth(scores, labels)
     bias, (low, high) = biases(scores, labels, scale, alpha)
-    each = np.array([_measure(f, y, chosen[0]) for f, y in zip(scores, labels, strict=True)])
+    model_agreement = np.array([_measure(f, y, chosen[0]) for f, y in zip(scores, labels, strict=True)])
     varies = bias_varies(scores, labels) if len(scores) > 1 else None
     pooled_rho2 = float(useful_rho2(within_model_correlation(scores, labels)))
     warnings = judge_cautions(scores, labels, n_labels.min())
@@ -131,7 +132,7 @@ def judge_alignment(
         agreement=agreements(scores, labels, chosen, alpha, seed),
         rho2=pooled_rho2,
         effective_labels=float(effective_labels(n_labels, pooled_rho2, n).sum()),
-        models=ModelAlignment(n, n_labels, each, bias, low, high, rho2, effective),
+        models=ModelAlignment(n, n_labels, model_agreement, bias, low, high, rho2, effective),
         pairs=_pairs(scores, labels),
         bias_varies=varies,
         randomness=checks,
@@ -148,8 +149,9 @@ def _measure(judge: Floats, human: Floats, name: str) -> float:
 
 def _worth(judge: Floats, human: Floats) -> Floats:
     """Four rows: the items, labels, ρ² and effective labels of each row of the tables."""
-    n, (n_labels, _, y) = (~np.isnan(judge)).sum(axis=1).astype(float), centred(human)
-    rho = correlation(y, centred(np.where(np.isnan(human), np.nan, judge))[2])
+    n = (~np.isnan(judge)).sum(axis=1).astype(float)
+    n_labels, _, y = centred(human)
+    rho = correlation(y, centred(np.where(np.isnan(human), np.nan, judge)).deviations)
     rho2 = np.where(n_labels < MIN_LABELS, np.nan, useful_rho2(rho))
     return np.array([n, n_labels, rho2, effective_labels(n_labels, rho2, n)])
 

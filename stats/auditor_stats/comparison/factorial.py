@@ -63,7 +63,14 @@ def compare_factors(
         raise InputError("A second factor needs at least two models and two levels. Compare on one factor instead.")
     names, level_names = names_for(names, models), names_for(level_names, levels, "level")
     labels = None if human is None else as_labels(human, runs[..., 0])
-    options = Options(True, score_range, score_type, None, None, None, lower_is_better, alpha, guard, seed)
+    options = Options(
+        score_range=score_range,
+        score_type=score_type,
+        lower_is_better=lower_is_better,
+        alpha=alpha,
+        guard=guard,
+        seed=seed,
+    )
     cells = Study.of(
         table.reshape(models * levels, *table.shape[2:]),
         None if labels is None else labels.reshape(-1, items),
@@ -91,6 +98,7 @@ def compare_factors(
     within = tuple(part(table[:, i], None if labels is None else labels[:, i], names, shared) for i in range(levels))
     across, of_levels = averaged(1, names), averaged(0, level_names)
     interaction = _interaction(cells, models, levels) if cells.scores.shape[1] >= MIN_ITEMS else None
+    # One warning of each kind. The last to be listed wins, which is the first level's.
     warnings = {notice.code: notice for result in (of_levels, across, *within[::-1]) for notice in result.warnings}
     if interaction and interaction.p_value <= alpha:
         message = "The gaps between the models change with the level, so read them within each level."

@@ -70,9 +70,10 @@ def omega_squared(effects: Effects, sd: Floats) -> float:
 def _paired(study: Study) -> Omnibus:
     models, items = study.scores.shape
     if study.options.by_rank or study.zero_or_one:
-        method = Method("friedman", MATCHES_RANK_TEST, RANKS)
         if study.zero_or_one:
             method = Method("cochran-q", "On paired 0/1 scores Friedman's test is Cochran's Q.", MEANS)
+        else:
+            method = Method("friedman", MATCHES_RANK_TEST, RANKS)
         statistic, p = friedman(study.scores)
         return Omnibus(method, statistic, (models - 1,), p, statistic / (items * (models - 1)), "Kendall's W")
     effects = paired_effects(about_item_means(study.scores))

@@ -104,7 +104,7 @@ def _describe(study: Study) -> Comparison:
     def if_labelled(column: Floats) -> Floats:
         return column if study.human is not None or study.all_labelled else _blank(column)
 
-    run_variance, stability = (_blank(means.n),) * 2 if study.runs is None else _run_stability(study.runs)
+    run_variance, stability = (_blank(means.n), _blank(means.n)) if study.runs is None else _run_stability(study.runs)
     models = Models(
         n=means.n,
         n_labels=if_labelled(means.n_labels),
@@ -147,7 +147,7 @@ def _run_stability(runs: Floats) -> tuple[Floats, Floats]:
     """The variance between runs, and the intraclass correlation once the runs' noise is out of the item means."""
     counts, item_means, deviations = centred(runs)
     within = divide((deviations**2).sum(axis=(1, 2)), np.maximum(counts - 1, 0).sum(axis=1))
-    between = np.maximum(summarise(item_means).sd ** 2 - within * centred(divide(1, counts))[1], 0)
+    between = np.maximum(summarise(item_means).sd ** 2 - within * centred(divide(1, counts)).mean, 0)
     return within, divide(between, between + within)
 
 

@@ -43,9 +43,8 @@ def pair_tests(study: Study, interval: Method, pivot: Pivot) -> PairTests:
         p = student_pivot(study.paired_gaps, pivot.bounds).p_value()
         return PairTests(Method("ppi-t" if judged else "t", CHOSEN, quantity), p, *effect)
     if options.test == "mcnemar" or (interval.name == "bonett-price" and study.zero_or_one):
-        lone_wins = study.scores @ (1 - study.scores).T
         reason = "Only the items that one model alone gets right tell paired 0/1 scores apart."
-        return PairTests(Method("mcnemar", reason, quantity), mcnemar_mid_p(lone_wins[a, b], lone_wins[b, a]), *effect)
+        return PairTests(Method("mcnemar", reason, quantity), mcnemar_mid_p(*study.lone_wins), *effect)
     reason = "The test inverts the interval, so the two agree."
     return PairTests(Method(interval.name, reason, quantity), pivot.p_value(), *effect)
 
@@ -75,6 +74,7 @@ def _rank_test(study: Study, a: int, b: int) -> tuple[float, float]:
     first, second = study.scores[a, in_a], study.scores[b, in_b]
     if study.human is None:
         return signed_rank(differences(first, second)) if options.paired else mann_whitney(first, second)
-    test, human = ppi_wilcoxon if options.paired else ppi_mannwhitneyu, (study.human[a, in_a], study.human[b, in_b])
+    test = ppi_wilcoxon if options.paired else ppi_mannwhitneyu
+    human = study.human[a, in_a], study.human[b, in_b]
     result = test(first, second, human=human, guard=options.guard, seed=options.seed)
     return result.pvalue, 2 * result.estimate

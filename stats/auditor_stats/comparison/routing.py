@@ -1,7 +1,5 @@
 """Which interval each mean and each gap gets, and why."""
 
-import numpy as np
-
 from auditor_stats import small_samples as small
 from auditor_stats.comparison.results import Method
 from auditor_stats.comparison.study import Study
@@ -54,10 +52,9 @@ def _paired(study: Study, chosen: str | None) -> tuple[Method, Pivot]:
         reason = _reason(study, "A corrected gap has Student's law", "skew and for scores that the labels missed")
         return Method("ppi-t", reason), study.corrector.gap_pivot(gaps, first, second)
     if scale.kind == "binary":
-        # Averaged over every way to match the runs, since their numbering means nothing.
-        lone_wins = study.scores @ (1 - study.scores).T
+        only_a, only_b = study.lone_wins
         reason = "Bonett and Price's interval holds for paired proportions, also when few items separate the models."
-        return Method("bonett-price", reason), small.bonett_price_pivot(gaps, lone_wins[a, b] + lone_wins[b, a])
+        return Method("bonett-price", reason), small.bonett_price_pivot(gaps, only_a + only_b)
     if scale.kind == "unbounded":
         pivot = small.student_pivot(gaps, scale.gap_bounds)
         method = Method("t", _reason(study, "The paired differences have no bounds", "skew"))
@@ -65,7 +62,7 @@ def _paired(study: Study, chosen: str | None) -> tuple[Method, Pivot]:
     pivot = small.logit_gap_pivot(gaps, scale.gap_bounds)
     if study.options.guard:
         pivot = small.allow_for_unseen_gaps(pivot, first, second, small.mostly_tied(gaps), scale)
-        pivot = small.allow_for_skew(pivot, gaps.third * np.sign(pivot.down))
+        pivot = small.allow_for_skew_where_unseen(pivot, gaps.third)
     reason = _reason(study, "The paired differences are bounded", "missed items near a bound or among many ties")
     return Method("logit-t", reason), pivot
 

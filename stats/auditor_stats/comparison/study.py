@@ -91,7 +91,7 @@ class Study:
             raise InputError("A comparison needs at least two models. Pass a row of scores for each.")
         names = names_for(names, len(given))
         runs = np.sort(given, axis=2) if given.ndim == 3 else None
-        scores = given if runs is None else centred(runs)[1]
+        scores = given if runs is None else centred(runs).mean
         _check_scores(scores, names, options.paired)
         human = None if labels is None else as_labels(labels, scores)
         all_labelled = False
@@ -104,12 +104,7 @@ class Study:
             else:
                 _check_labels(human, names, options.paired)
         scale = scale or detect_scale(given, human, options.score_range, options.score_type)
-        if options.paired:
-            order = canonical_order(*(table for table in (scores, human) if table is not None))
-            order = np.broadcast_to(order[~np.isnan(scores[0, order])], (len(scores), (~np.isnan(scores[0])).sum()))
-        else:
-            order = np.lexsort([table for table in (scores, human) if table is not None], axis=1)
-        rows = np.arange(len(scores))[:, None]
+        rows, order = np.arange(len(scores))[:, None], _item_order(scores, human, options.paired)
         human, runs = (None if table is None else table[rows, order] for table in (human, runs))
         study = cls(scores[rows, order], human, runs, all_labelled, names, scale, options)
         _check_overrides(study)
@@ -142,8 +137,27 @@ class Study:
         blocks = batches(len(a), self.scores.shape[1])
         return Summary.joined([summarise(differences(self.scores[a[rows]], self.scores[b[rows]])) for rows in blocks])
 
+    @cached_property
+    def lone_wins(self) -> tuple[Floats, Floats]:
+        """On binary scores, each pair's items that only a and only b got right.
+
+        With runs these are averaged over every way to match the runs, since their numbering means nothing.
+        """
+        a, b = self.pairs
+        wins = self.scores @ (1 - self.scores).T
+        return wins[a, b], wins[b, a]
+
     def pair_name(self, pair: int) -> str:
         return " and ".join(self.names[side[pair]] for side in self.pairs)
+
+
+def _item_order(scores: Floats, human: Floats | None, paired: bool) -> Ints:
+    """Each model's canonical order of the items. Paired models share one, without the items that none has."""
+    tables = [scores] if human is None else [scores, human]
+    if not paired:
+        return np.lexsort(tables, axis=1)
+    order = canonical_order(*tables)
+    return np.tile(order[~np.isnan(scores[0, order])], (len(scores), 1))
 
 
 def _check_scores(scores: Floats, names: Sequence[str], paired: bool) -> None:

@@ -23,6 +23,7 @@ from auditor_stats.pivots import interval_and_p
 from auditor_stats.ppi.cautions import judge_cautions
 from auditor_stats.ppi.guard import guard_variance
 from auditor_stats.ppi.means import Corrector
+from auditor_stats.ppi.weight import useful_rho2
 from auditor_stats.resampling import canonical_order
 from auditor_stats.scales import ScoreType, detect_scale
 from auditor_stats.summaries import Summary
@@ -113,9 +114,21 @@ def judged_board(
     scores, labels = scores[:, order], labels[:, order]
     means = corrector.means(scores, labels)
     low, high = corrector.mean_interval(means, alpha)
-    warnings = tuple(judge_cautions(scores, labels, means.n_labels.min()))
-    figures = means.n, means.n_labels, means.mean, means.variance, low, high, means.weight
-    return JudgedBoard(*figures, corrector.scale.kind, alpha, warnings, scores, labels, corrector)
+    return JudgedBoard(
+        n=means.n,
+        n_labels=means.n_labels,
+        mean=means.mean,
+        variance=means.variance,
+        ci_low=low,
+        ci_high=high,
+        weight=means.weight,
+        score_type=corrector.scale.kind,
+        alpha=alpha,
+        warnings=tuple(judge_cautions(scores, labels, means.n_labels.min())),
+        _judge=scores,
+        _human=labels,
+        _corrector=corrector,
+    )
 
 
 def labels_needed(gaps: Summary, reach: Floats, level: Floats, power: float) -> Floats:
@@ -123,7 +136,7 @@ def labels_needed(gaps: Summary, reach: Floats, level: Floats, power: float) -> 
 
     `reach` is how far an unseen item could lie towards zero, as in `Pivot`.
     """
-    rho2 = np.maximum(np.nan_to_num(gaps.correlation), 0) ** 2
+    rho2 = useful_rho2(gaps.correlation)
     items = np.maximum(gaps.n, MIN_LABELS)
     judged_part = gaps.sd**2 * rho2 / items
     # 1 − ρ² is what the best weight would leave. The weight in use is capped and shrunk, and may leave more.

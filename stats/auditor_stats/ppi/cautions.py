@@ -39,14 +39,14 @@ def weak_judge(rho: float, constant: bool) -> list[Notice]:
 def within_model_correlation(judge: Floats, human: Floats) -> float:
     """ρ on the labelled cells, each about its model's mean. A judge gains nothing by knowing the better model."""
     labelled = ~np.isnan(judge) & ~np.isnan(human)
-    y, f = (centred(np.where(labelled, table, np.nan))[2].ravel() for table in (human, judge))
+    y, f = (centred(np.where(labelled, table, np.nan)).deviations.ravel() for table in (human, judge))
     return float(correlation(y, f))
 
 
 def judge_cautions(judge: Floats, human: Floats, fewest_labels: float) -> list[Notice]:
     notices = few_labels(fewest_labels)
     if (np.isnan(human) & ~np.isnan(judge)).any():
-        notices += weak_judge(within_model_correlation(judge, human), not centred(judge)[2].any())
+        notices += weak_judge(within_model_correlation(judge, human), not centred(judge).deviations.any())
     return notices + _other_scale(judge, human)
 
 

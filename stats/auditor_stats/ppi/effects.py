@@ -59,7 +59,7 @@ class Sample:
 
     @property
     def shift(self) -> Floats:
-        return np.nan_to_num(centred(self.u)[1] - centred(self.f)[1])
+        return np.nan_to_num(centred(self.u).mean - centred(self.f).mean)
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,9 @@ def paired_means(sample: Sample, corrector: Corrector, projection: Floats | None
     # Half of h² for each model gives the gap of two models its usual guard.
     spread = max(np.trace(_covariance(side)) for side in (contrasts.y, contrasts.judged)) / np.trace(projection)
     size = error_size(corrector.scale, np.sqrt(2 * spread))
-    coarse = corrector.scale.kind == "binary" or not centred(contrasts.y)[2].any()
+    coarse = corrector.scale.kind == "binary" or not centred(contrasts.y).deviations.any()
     return _correct(
-        [contrasts], [size**2 / 2 * projection], centred(contrasts.y)[1], contrasts.shift, corrector, coarse
+        [contrasts], [size**2 / 2 * projection], centred(contrasts.y).mean, contrasts.shift, corrector, coarse
     )
 
 
@@ -86,17 +86,17 @@ def paired_ranks(sample: Sample, corrector: Corrector) -> Corrected:
     models, ranks = len(sample.y), Sample(*map(ranks_within_items, sample.sides))
     # One wrong 0/1 score moves a model by half of the ranks.
     guard = (models / 2) ** 2 / 2 * centring(models)
-    return _correct([ranks], [guard], centred(ranks.y)[1], ranks.shift, corrector, coarse=True)
+    return _correct([ranks], [guard], centred(ranks.y).mean, ranks.shift, corrector, coarse=True)
 
 
 def independent_means(groups: Sequence[Sample], corrector: Corrector) -> Corrected:
     """Each group's mean less the average of the means."""
     rows = centring(len(groups))
     placed = [Sample(*(np.outer(row, side) for side in group.sides)) for row, group in zip(rows, groups, strict=True)]
-    spreads = np.array([[centred(side)[2].std(ddof=1) for side in (group.y, group.judged)] for group in groups])
+    spreads = np.array([[centred(side).deviations.std(ddof=1) for side in (group.y, group.judged)] for group in groups])
     sizes = error_size(corrector.scale, spreads.max(axis=1))
     guards = [size**2 * np.outer(row, row) for size, row in zip(sizes, rows, strict=True)]
-    labelled = centred(np.array([group.y.mean() for group in groups]))[2]
+    labelled = centred(np.array([group.y.mean() for group in groups])).deviations
     shift = rows @ np.array([group.shift for group in groups])
     coarse = corrector.scale.kind == "binary" or not spreads[:, 0].all()
     return _correct(placed, guards, labelled, shift, corrector, coarse)
@@ -133,14 +133,16 @@ def signed_ranks(gaps: Sample, corrector: Corrector) -> Corrected:
     n, spread = len(y), float(_covariance(placed.y)[0, 0])
     null_spread = n * (mid_ranks(np.abs(y))[y != 0] ** 2).sum() / (n * (n + 1)) ** 2
     stretched = placed.y * np.sqrt(null_spread / spread) if spread else placed.y
-    weight = _shared_weight([placed], corrector.seed)
+    tuned = _shared_weight([placed], corrector.seed)
     labelled = np.array([walsh_share(y)])
-    corrected = _correct([replace(placed, y=stretched)], [np.eye(1)], labelled, shift, corrector, True, weight)
+    corrected = _correct(
+        [replace(placed, y=stretched)], [np.eye(1)], labelled, shift, corrector, coarse=True, tuned=tuned
+    )
     if spread:
         return corrected
-    return replace(
-        corrected, effects=replace(corrected.effects, parts=[corrected.effects.covariance + null_spread / n])
-    )
+    # Constant labels cannot be stretched, so their variance is added instead.
+    effects = replace(corrected.effects, parts=[corrected.effects.covariance + null_spread / n])
+    return replace(corrected, effects=effects)
 
 
 def walsh_share(gaps: Floats) -> float:
@@ -158,14 +160,17 @@ def _correct(
     coarse: bool,
     tuned: tuple[float, float] | None = None,
 ) -> Corrected:
-    """`samples` hold each item's influence on the effects, and `guards` each sample's h² as a covariance."""
+    """Move the `labelled` effects by the judge's weighted `shift`.
+
+    `samples` hold each item's influence on the effects, and `guards` each sample's h² as a covariance.
+    """
     weight, weight_variance = tuned or _shared_weight(samples, corrector.seed)
-    share = corrector.guard * guarded_share(weight, coarse)
+    share = float(guarded_share(weight, coarse)) if corrector.guard else 0.0
     tuning_noise = np.outer(shift, shift) * weight_variance / len(samples)
     parts = [
         _covariance(sample.y - weight * sample.f) / sample.n_labels
         + weight**2 * sample.unlabelled_noise
-        + guard_variance(share * bool(sample.n_unlabelled) * guard, sample.n_labels)
+        + (guard_variance(share * guard, sample.n_labels) if sample.n_unlabelled else 0.0)
         + tuning_noise
         for sample, guard in zip(samples, guards, strict=True)
     ]
@@ -176,7 +181,8 @@ def _shared_weight(samples: Sequence[Sample], seed: int) -> tuple[float, float]:
     """Tune on the samples together, each about its own means."""
     if not all(sample.n_unlabelled for sample in samples):
         return 0.0, 0.0
-    y, f = (np.hstack([centred(sample.sides[side])[2] for sample in samples]) for side in (0, 1))
+    y = np.hstack([centred(sample.y).deviations for sample in samples])
+    f = np.hstack([centred(sample.f).deviations for sample in samples])
     unlabelled = sum(sample.n_unlabelled for sample in samples)
     noise = sum(np.trace(sample.unlabelled_noise) * (sample.n_unlabelled / unlabelled) ** 2 for sample in samples)
     # These keys do not depend on the order of the groups.
@@ -186,7 +192,7 @@ def _shared_weight(samples: Sequence[Sample], seed: int) -> tuple[float, float]:
 
 
 def _covariance(rows: Floats) -> Floats:
-    deviations = centred(rows)[2]
+    deviations = centred(rows).deviations
     return np.asarray(deviations @ deviations.T / (rows.shape[-1] - 1))
 
 

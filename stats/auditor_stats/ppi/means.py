@@ -71,19 +71,21 @@ class Corrector:
         y, f = human[labelled].reshape(rows, n), judge[labelled].reshape(rows, n)
         order = np.lexsort((snapped(f), snapped(y)), axis=1)
         y, f = np.take_along_axis(y, order, axis=1), np.take_along_axis(f, order, axis=1)
-        labels, (_, _, dy), (_, mean_f, df) = summarise(y), centred(y), centred(f)
+        labels, y_deviations = summarise(y), centred(y).deviations
+        _, f_mean, f_deviations = centred(f)
         rest = summarise(judge[~labelled].reshape(rows, -1))
         judge_sd = rest.sd
         if (rest.n < ENOUGH_UNLABELLED).any():
             judge_sd = np.where(rest.n < ENOUGH_UNLABELLED, summarise(judge).sd, rest.sd)
         noise, helps = divide(judge_sd**2, rest.n, 0.0), rest.n > 0
-        weight, weight_variance = (helps * figure for figure in tune(dy[:, None], df[:, None], noise, self.seed))
-        shift = np.where(helps, differences(rest.mean, mean_f), 0.0)
-        residuals = summarise(dy - weight[:, None] * df)
+        tuned = tune(y_deviations[:, None], f_deviations[:, None], noise, self.seed)
+        weight, weight_variance = np.where(helps, tuned, 0.0)
+        shift = np.where(helps, differences(rest.mean, f_mean), 0.0)
+        residuals = summarise(y_deviations - weight[:, None] * f_deviations)
         coarse = (labels.sd == 0) | (self.scale.kind == "binary")
         overhang = np.maximum(np.nanmax(judge, axis=1) - f.max(axis=1), f.min(axis=1) - np.nanmin(judge, axis=1))
         size = error_size(self.scale, np.maximum(labels.sd, judge_sd), overhang)
-        guard = self.guard * helps * guarded_share(weight, coarse) * size**2
+        guard = np.where(helps & self.guard, guarded_share(weight, coarse) * size**2, 0.0)
         return replace(
             labels,
             n=items,
@@ -91,6 +93,6 @@ class Corrector:
             variance=residuals.variance + weight**2 * noise + shift**2 * weight_variance + guard_variance(guard, n),
             third=residuals.third + weight**3 * np.nan_to_num(rest.third),
             weight=weight,
-            correlation=correlation(dy, df),
+            correlation=correlation(y_deviations, f_deviations),
             guard=guard,
         )

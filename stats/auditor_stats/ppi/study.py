@@ -136,9 +136,9 @@ class Study:
     def _warnings(self) -> tuple[Notice, ...]:
         notices = few_labels(min(self.n_labels))
         if any(sample.n_unlabelled for sample in self.samples):
-            y = np.concatenate([centred(sample.y)[2].ravel() for sample in self.samples])
-            f = np.concatenate([centred(sample.f)[2].ravel() for sample in self.samples])
-            constant = not any(centred(sample.judged)[2].any() for sample in self.samples)
+            y = np.concatenate([centred(sample.y).deviations.ravel() for sample in self.samples])
+            f = np.concatenate([centred(sample.f).deviations.ravel() for sample in self.samples])
+            constant = not any(centred(sample.judged).deviations.any() for sample in self.samples)
             notices += weak_judge(float(correlation(y, f)), constant)
         return tuple(notices)
 
@@ -169,7 +169,7 @@ def first_effect(found: Effects, bounds: Bounds, factor: float = 1) -> Pivot:
 
 def _pooled(found: Effects, groups: Sequence[Sample], weight: float) -> Effects:
     """Give each group the pooled variance of the labels, in the share of it that the judge leaves unexplained."""
-    own: Floats = np.array([centred(group.y)[2].var(ddof=1) for group in groups])
+    own: Floats = np.array([centred(group.y).deviations.var(ddof=1) for group in groups])
     pooled = np.average(own, weights=found.dfs)
     unexplained = [
         divide((group.y - weight * group.f).var(ddof=1), spread, 1.0) for group, spread in zip(groups, own, strict=True)

@@ -32,6 +32,11 @@ def tune(y: Floats, f: Floats, unlabelled_noise: Floats, seed: int) -> tuple[Flo
     return trust * raw + (1 - trust) * target, variance
 
 
+def useful_rho2(rho: Floats | float) -> Floats:
+    """ρ², or 0 for a judge that is constant or runs against the labels, since that gets no weight."""
+    return np.asarray(np.maximum(np.nan_to_num(rho), 0) ** 2)
+
+
 def _best_weight(y: Floats, f: Floats, unlabelled_noise: Floats, counts: Floats) -> Floats:
     """The λ from 0 to 1 that minimises the variance, as rows x resamples."""
     rows, components, n = y.shape
