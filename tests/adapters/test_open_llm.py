@@ -286,3 +286,24 @@ def test_no_other_run_stands_in_for_a_missing_one(servers):
     servers.hub[v1_repo("smoke")] = {v1_file(ARC): details(right(9, 10))}
     pulled = pull_arc()
     assert (list(means()), pulled.board.partial, codes(pulled)) == (["m (float16)"], True, ["unavailable"] * 2)
+
+
+def test_no_other_run_stands_in_where_the_table_has_no_score(servers):
+    rows = [{"fullname": "m", "ARC": 59.73}, {"fullname": "m", "Precision": "4bit", "ARC": None}]
+    v1_table(servers, [*rows, {"fullname": "smoke", "ARC": None}, {"fullname": "whole", "ARC": None}])
+    for model, scores in (("m", right(700, 1172)), ("smoke", right(9, 10)), ("whole", right(586, 1172))):
+        servers.hub[v1_repo(model)] = {v1_file(ARC): details(scores)}
+    pulled = auditor.pull("oll-v1", "b", benchmark="arc", models="*")
+    assert means() == pytest.approx({"m (float16)": 700 / 1172, "whole": 0.5})
+    assert codes(pulled) == ["unavailable"] * 2
+
+
+def test_a_smoke_test_is_known_by_the_size_of_its_files_whatever_its_score(servers):
+    v1_table(servers, [{"fullname": "m", "ARC": 50.0, "MMLU": 40.0}, {"fullname": "whole", "ARC": 50.0, "MMLU": 50.0}])
+    subjects = [v1_file(f"harness|hendrycksTest-{subject}|5") for subject in ("law", "art")]
+    servers.hub[v1_repo("m")] = {v1_file(ARC): details(right(5, 10))}
+    servers.hub[v1_repo("m")] |= dict.fromkeys(subjects, details(right(9, 10), metric="acc"))
+    servers.hub[v1_repo("whole")] = {v1_file(ARC): details(right(586, 1172))}
+    pulled = auditor.pull("oll-v1", "b", benchmark="arc,mmlu", models="*")
+    assert means() == {"whole": 0.5}
+    assert said(pulled, "unavailable").count("only smoke tests") == 2

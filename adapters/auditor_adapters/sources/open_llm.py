@@ -71,7 +71,9 @@ class Leaderboard:
             return found
 
         # The names were chosen against the whole table, so they hold whichever models are pulled with them.
-        settled = replace(request, models=(), remembered=[*request.remembered, *self._entries(rows, benchmarks)])
+        settled = replace(
+            request, models=(), benchmarks=(), remembered=[*request.remembered, *self._entries(rows, benchmarks)]
+        )
         return plan_of(files, settle, settled, self.about, list(found.notices))
 
     def _choose_rows(self, benchmarks: Sequence[str], request: Request) -> tuple[list[Row], list[Notice]]:
@@ -204,9 +206,12 @@ class Leaderboard:
             if (score := recompute(items, benchmark.scoring)) is None:
                 fault = f"Its files have no {benchmark.metric}."
                 continue
-            agrees = first.shown is None or first.shown.agrees(score)
-            if agrees or not (len(items) <= SMOKE_TEST or any(shown.agrees(score) for shown in others)):
-                tried.append((min(len(items), benchmark.items), agrees, attempt))
+            is_own = first.shown is not None and first.shown.agrees(score)
+            is_anothers = not is_own and any(shown.agrees(score) for shown in others)
+            if is_anothers or all(len(one.items) <= SMOKE_TEST for _, one in measured):
+                continue
+            agrees = is_own or first.shown is None
+            tried.append((min(len(items), benchmark.items), agrees, attempt))
             if agrees and len(items) >= benchmark.items:
                 break
         if not tried:
