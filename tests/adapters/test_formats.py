@@ -37,6 +37,14 @@ def test_inspect_text_is_not_taken_for_zero(cli):
     assert "item 1 has text as its value" in cli.error("pull", "log.json", "--as", "b")
 
 
+def test_a_mistyped_cluster_column_does_not_switch_inspects_clusters_off(cli):
+    log = inspect_log(["C", "I"])
+    log["samples"] = [sample | {"metadata": {"subject": "law"}} for sample in log["samples"]]
+    auditor.pull(write("log.json", json.dumps(log)), "b")
+    assert set(stored().cluster) == {"law"}
+    assert "has the field 'subjet'" in cli.error("pull", "log.json", "--as", "b", "--cluster-column", "subjet")
+
+
 def test_inspect_objects_are_several_metrics(cli):
     write("log.json", json.dumps(inspect_log([{"style": 1, "facts": "I"}, {"style": 1, "facts": "C"}])))
     assert "'match.facts' and 'match.style'" in cli.error("pull", "log.json", "--as", "b")

@@ -1,6 +1,7 @@
 """lm-evaluation-harness folders, and through them the rules that all harnesses share."""
 
 import json
+import random
 import shutil
 from pathlib import Path
 
@@ -150,6 +151,61 @@ def test_one_id_for_two_documents_is_never_paired_in_silence(cli):
     assert auditor.audit("results", match="question").pairs[0].only_a == 0
     by_id = auditor.audit("results", match="id")
     assert (by_id.pairs[0].only_a, codes(by_id)[0]) == (1, "changed_questions")
+
+
+@pytest.mark.parametrize("match", [None, "id", "question"])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_order_of_files_and_rows_changes_no_figure(seed, match):
+    draw = random.Random(seed)
+    # Some questions come twice in a task, and the two subtasks of the group `copied` share theirs.
+    questions = [{"q": i % 24, "topic": i % 6} for i in range(30)]
+    groups = {"copied": ["copied_x", "copied_y"], "split": ["split_x", "split_y"]}
+
+    def task(name, value, how="none"):
+        return samples(name, [q | {"task": name} for q in questions], how, score=[value() for _ in questions])
+
+    def coin():
+        return float(draw.random() < 0.6)
+
+    for model, time in (("a", TIME), ("a", LATER), ("b", TIME), ("c", TIME)):
+        tasks = {
+            "binary": task("binary", coin),
+            "fraction": task("fraction", draw.random),
+            "lists": task("lists", lambda: [draw.random() < 0.5 for _ in range(draw.randint(1, 3))]),
+            "filtered": task("filtered", coin, "strict") + task("filtered", coin, "flexible"),
+        }
+        tasks |= {name: task("copied", coin) for name in groups["copied"]}
+        tasks |= {name: task(name, coin) for name in groups["split"]}
+        lm_eval(model, tasks, time=time, group_subtasks=groups)
+    files = sorted(Path("results").glob("*/*"))
+
+    def audited():
+        return figures(auditor.audit(files, pairs="all", filter="strict", cluster_column="topic", match=match))
+
+    expected = audited()
+    assert len(expected["pairs"]) == 3 * 7
+    draw.shuffle(files)
+    for file in Path("results").glob("*/*.jsonl"):
+        rows = file.read_bytes().splitlines(keepends=True)
+        file.write_bytes(b"".join(draw.sample(rows, len(rows))))
+    assert audited() == expected
+
+
+def test_equal_questions_are_paired_in_the_order_of_their_ids():
+    rows = samples("t", [{"q": "same"}] * 12, acc=right(6, 12))
+    lm_eval("A", {"t": rows})
+    lm_eval("B", {"t": rows[::-1]})
+    [pair] = auditor.audit("results", match="question").pairs
+    assert (pair.n, pair.only_a, pair.only_b) == (12, 0, 0)
+
+
+def test_a_cluster_column_that_no_item_has_is_refused(cli):
+    for model in "ab":
+        lm_eval(model, {"t": samples("t", [{"q": i, "topic": i % 5} for i in range(20)], acc=right(5, 20))})
+        lm_eval(model, {"u": right(5, 20)}, time=LATER)
+    result = auditor.audit("results", cluster_column="topic")
+    assert next(part.clusters for part in result.benchmarks if part.benchmark == "t") == 5
+    assert "has the field 'topik'" in cli.error("audit", "results", "--cluster-column", "topik")
 
 
 def test_a_changed_question_is_flagged_and_a_regrade_is_no_new_item():

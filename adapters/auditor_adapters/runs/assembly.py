@@ -51,6 +51,7 @@ class _Assembly:
         self.found.notices += selection.notices
         loaded = self._load(selection.runs)
         self._require(loaded)
+        self._check_cluster_field(loaded)
         by_benchmark = dict(sorted(grouped(loaded, lambda pair: pair[0].benchmark).items()))
         measures = choose_measures(by_benchmark, request)
         scoring = {name: self._add(name, runs, measures[name], scores) for name, runs in by_benchmark.items()}
@@ -70,6 +71,18 @@ class _Assembly:
         if not runs:
             reasons = " ".join(notice.message for notice in self.found.notices[:5])
             raise SourceError(f"{self.where} gives no item scores. {reasons or 'Check --models and --benchmark.'}")
+
+    def _check_cluster_field(self, loaded: Sequence[Loaded]) -> None:
+        """A mistyped field would leave the items without clusters, and their errors too small."""
+        asked = self.request.columns.get("cluster")
+        if not asked or asked.lower() == "none":
+            return
+        items = (item for run, own in loaded for measured in own.values() for item in in_benchmark(run, measured.items))
+        if all(item.cluster is None for item in items):
+            raise SourceError(
+                f"--cluster-column: no item of {self.where} has the field {asked!r}. "
+                "Name a field of lm-eval's documents or of Inspect's metadata, or leave the flag out."
+            )
 
     def _load(self, runs: Sequence[Run]) -> list[Loaded]:
         """A model whose benchmark cannot be had whole is left out of it, since a part would rank wrongly."""

@@ -66,15 +66,16 @@ def check_questions(benchmark: str, board: Board, match: Match | None) -> Iterat
 
 
 def by_question(benchmark: str, model: str, items: Sequence[Item]) -> list[Item]:
-    """The items with their digests for ids. Equal questions are numbered in their order."""
+    """The items with their digests for ids. Equal questions are numbered in the order of their ids."""
     seen: Counter[tuple[str | None, ...]] = Counter()
     renamed = []
-    for item in items:
+    # Shorter ids come first, so that 9 stands before 10.
+    for item in sorted(items, key=lambda item: (len(item.id), item.id)):
         if item.digest is None:
             raise SourceError(f"--match question: the files of {model} on {benchmark} do not identify the questions.")
         seen[key := (item.cluster, item.digest, item.run)] += 1
-        name = f"{item.cluster}/" * bool(item.cluster) + _hash(item.digest) + f"-{seen[key]}" * (seen[key] > 1)
-        renamed.append(item._replace(id=name))
+        name = f"{item.cluster}/{_hash(item.digest)}" if item.cluster else _hash(item.digest)
+        renamed.append(item._replace(id=name if seen[key] == 1 else f"{name}-{seen[key]}"))
     return renamed
 
 
