@@ -13,7 +13,7 @@ from auditor_adapters.runs.run import Found, Measure, Measured, Published, Run, 
 from auditor_adapters.runs.settings import as_settings, split_weights
 from auditor_adapters.scores import Item
 from auditor_adapters.source import File, LocalFile, Request, base_name
-from auditor_adapters.sources.lm_eval import STAMP
+from auditor_adapters.sources.stamps import STAMP, digits
 from auditor_adapters.table.values import is_number
 
 NAME = "lighteval"
@@ -28,11 +28,6 @@ QUESTION_COLUMNS = ("query", "question", "example", "doc.query")
 def recognises(file: File, keys: set[str]) -> bool:
     details = {"example", "full_prompt"} <= keys or {"doc", "metric", "model_response"} <= keys
     return details or "config_general" in keys or bool(DETAILS.fullmatch(base_name(file)))
-
-
-def digits(stamp: str) -> str:
-    """A time is spelt with colons or with hyphens."""
-    return re.sub(r"\D", "", stamp)
 
 
 def split_task(task: str) -> tuple[str, str | None]:
@@ -55,19 +50,19 @@ def find_runs(files: Sequence[File], request: Request) -> Found:
             name, shots = split_task(named["task"])
             rules = _metric_rules(content.get("config_tasks") or {}, name)
         group, subtask = _group(name)
-        grouped = subtasks[group] > 1
+        in_group = subtasks[group] > 1
         found.runs.append(
             Run(
                 model=model,
-                benchmark=group if grouped else name,
-                subtask=(subtask or name) if grouped else None,
+                benchmark=group if in_group else name,
+                subtask=(subtask or name) if in_group else None,
                 file=file,
                 load=partial(read_details, file, scores, rules),
                 weights=weights,
                 settings=settings | as_settings({"shots": shots}),
                 time=digits(named["time"]),
                 limit=(content.get("config_general") or {}).get("max_samples"),
-                scoring=Scoring("macro", cluster_noun="subtasks") if grouped else Scoring(),
+                scoring=Scoring("macro", cluster_noun="subtasks") if in_group else Scoring(),
             )
         )
     times = {digits(named["time"]) for named in details.values()}
@@ -87,7 +82,7 @@ def read_details(file: File, scores: Mapping[str, Any], rules: Mapping[str, Any]
     usable = [name for name in metrics.values() if is_number(columns[name][1]) or columns[name][1] == "VARCHAR"]
     if not usable:
         raise SourceError(f"{file.name} has no metric with a number for each item. Leave it out with --benchmark.")
-    wanted = [name for name in (*usable, text, "doc.id") if name in columns and name]
+    wanted = [name for name in (*usable, text, "doc.id") if name and name in columns]
     rows = parquet.rows(file, {name: columns[name][0] for name in wanted})
     ids = [row.get("doc.id") for row in rows]
     numbered = len(set(filter(None, ids))) < len(rows)

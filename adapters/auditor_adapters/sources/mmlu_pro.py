@@ -13,6 +13,7 @@ from auditor_adapters.runs.assembly import plan_known
 from auditor_adapters.runs.run import Found, Measure, Measured, Run, digest_of
 from auditor_adapters.scores import Item
 from auditor_adapters.source import File, Plan, Request, base_name
+from auditor_adapters.sources.stamps import digits
 
 NAME = USAGE = "mmlu-pro"
 SUMMARY = "MMLU-Pro's official prediction files, from GitHub"
@@ -50,7 +51,7 @@ def find_runs(files: Sequence[File], request: Request) -> Found:
                     file=file,
                     load=partial(_load, file),
                     settings={"shots": named["shots"]} if named["shots"] else {},
-                    time=re.sub(r"\D", "", named["time"] or ""),
+                    time=digits(named["time"] or ""),
                     scoring=Scoring(cluster_noun="subjects"),
                 )
             )

@@ -1,8 +1,10 @@
 """The Open LLM Leaderboard v1, frozen in June 2024."""
 
+from functools import partial
+
 from auditor_adapters.provenance import Provenance, Scoring
-from auditor_adapters.sources import lighteval
-from auditor_adapters.sources.open_llm import Benchmark, Leaderboard
+from auditor_adapters.sources import lighteval, open_llm
+from auditor_adapters.sources.open_llm.layout import Benchmark, Leaderboard
 
 USAGE = "oll-v1"
 SUMMARY = "Open LLM Leaderboard v1: arc, hellaswag, mmlu, truthfulqa, winogrande, gsm8k"
@@ -27,4 +29,4 @@ BOARD = Leaderboard(
     load=lambda file, task: lighteval.read_details(file, {}, {}),
     has_raw=False,
 )
-plan = BOARD.plan
+plan = partial(open_llm.plan, BOARD)

@@ -1,9 +1,12 @@
 """The Open LLM Leaderboard v2, frozen in March 2025. Each model's repository is gated."""
 
+from functools import partial
+
 from auditor_adapters.provenance import Provenance, Scoring
-from auditor_adapters.sources import lm_eval
+from auditor_adapters.sources import lm_eval, open_llm
+from auditor_adapters.sources.lm_eval_results import board_cluster
 from auditor_adapters.sources.lm_eval_samples import IFEVAL, Declared, read_samples
-from auditor_adapters.sources.open_llm import Benchmark, Leaderboard
+from auditor_adapters.sources.open_llm.layout import Benchmark, Leaderboard
 
 USAGE = "oll-v2"
 SUMMARY = "Open LLM Leaderboard v2: ifeval, bbh, math, gpqa, musr, mmlu-pro"
@@ -50,7 +53,7 @@ BOARD = Leaderboard(
         ),
     },
     file_name=lm_eval.SAMPLES,
-    load=lambda file, task: read_samples(file, Declared(), "category" if task.endswith("mmlu_pro") else None),
+    load=lambda file, task: read_samples(file, Declared(), board_cluster(task)),
     has_raw=True,
 )
-plan = BOARD.plan
+plan = partial(open_llm.plan, BOARD)

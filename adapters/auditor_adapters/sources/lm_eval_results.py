@@ -1,0 +1,172 @@
+"""One of lm-evaluation-harness's results files."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import cached_property, partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from auditor_adapters import jsonfiles
+from auditor_adapters.errors import expecting
+from auditor_adapters.provenance import Scoring
+from auditor_adapters.runs.run import Measure, Run
+from auditor_adapters.runs.settings import as_settings, split_weights
+from auditor_adapters.source import File, Request, base_name
+from auditor_adapters.sources.lm_eval_samples import IFEVAL, Declared, read_samples
+from auditor_adapters.sources.stamps import STAMP, digits
+
+HUB_CACHE = re.compile(r"models--(.+?)--(.+?)[\\/]snapshots[\\/](\w+)[\\/]?$")
+PROMPT_FIELDS = ("description", "doc_to_text", "doc_to_target", "doc_to_choice", "generation_kwargs")
+
+
+class Results:
+    """Who was run and how, and the scores that the harness gave."""
+
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self.time = stamp[0] if (stamp := re.search(STAMP, base_name(file))) else ""
+
+    @cached_property
+    def content(self) -> dict[str, Any]:
+        with self._reading():
+            content = dict(jsonfiles.document(self.file))
+            return content | {"results": {task: dict(scores) for task, scores in content["results"].items()}}
+
+    @property
+    def tasks(self) -> list[str]:
+        return [task for task in self.content["results"] if not self._children(task) and self.scores(task)]
+
+    def scores(self, task: str) -> dict[Measure, Any]:
+        listed = ((*key.rpartition(","), value) for key, value in self.content["results"].get(task, {}).items())
+        return {Measure(name, how): value for name, _, how, value in listed if name and not name.endswith("_stderr")}
+
+    def part(self, name: str, task: str) -> Any:
+        return (self.content.get(name) or {}).get(task)
+
+    @property
+    def model_name(self) -> str:
+        with self._reading():
+            return self._model()[0]
+
+    def way(self, task: str) -> tuple[Any, ...]:
+        """Who was run on a task, and how."""
+        with self._reading():
+            return self._model(), self._task_settings([task])
+
+    def run(self, task: str, file: File, home: "Results", request: Request) -> Run:
+        """`home` is the results file that says which group the task is in."""
+        with self._reading():
+            model, weights, settings = self._model()
+            group = home.group(task)
+            # A group's subtasks share their settings, so that they stay one entry where one fixes its own shots.
+            with_group = group is not None and home.way(task) == self.way(task)
+            settings |= home._task_settings(home._leaves(group or "")) if with_group else self._task_settings([task])
+            default = board_cluster(task)
+            cluster = request.columns.get("cluster", default)
+            return Run(
+                model=model,
+                benchmark=group or task,
+                subtask=task.removeprefix(f"{group}_") if group else None,
+                file=file,
+                load=partial(read_samples, file, self._declared(task), cluster),
+                weights=weights,
+                settings=settings,
+                time=digits(self.time),
+                size=self._size(task),
+                scoring=home._scoring(group) if group else Scoring(cluster_noun="subjects" if default else "clusters"),
+                metric=board_metric(task),
+            )
+
+    def _reading(self) -> AbstractContextManager[None]:
+        return expecting(self.file.name, "lm-eval's results")
+
+    def _declared(self, task: str) -> Declared:
+        config, directions = self.part("configs", task) or {}, self.part("higher_is_better", task) or {}
+        return Declared(config, self.scores(task), self.scores(self.group(task) or ""), directions)
+
+    def _size(self, task: str) -> int | None:
+        return (self.part("n-samples", task) or {}).get("effective")
+
+    def _model(self) -> tuple[str, dict[str, str], dict[str, str]]:
+        config = self.content.get("config") or {}
+        arguments = _arguments(config.get("model_args"))
+        names = [arguments.pop(key, None) for key in ("pretrained", "model", "path", "engine")]
+        fallbacks = config.get("model"), Path(self.file.name).absolute().parent.name
+        model = str(next(filter(None, (self.content.get("model_name"), *names, *fallbacks))))
+        if cached := HUB_CACHE.search(model):
+            model, arguments["revision"] = f"{cached[1]}/{cached[2]}", cached[3][:7]
+        if arguments.get("revision") == "main":
+            del arguments["revision"]
+        arguments |= {"dtype": str(config.get("model_dtype") or arguments.get("dtype", "")).removeprefix("torch.")}
+        weights, settings = split_weights(as_settings(arguments))
+        prompting = {
+            "chat": (self.content.get("chat_template_sha") or "")[:6],
+            "system": (self.content.get("system_instruction_sha") or "")[:6],
+            "multiturn": self.content.get("fewshot_as_multiturn") or None,
+            "seed": config.get("random_seed"),
+            "fewshot_seed": config.get("fewshot_seed"),
+        }
+        return model, weights, settings | as_settings(prompting | _arguments(config.get("gen_kwargs")))
+
+    def _task_settings(self, tasks: Sequence[str]) -> dict[str, str]:
+        shots = [number for task in tasks if (number := self.part("n-shot", task)) is not None]
+        prompts = [[(self.part("configs", task) or {}).get(key) for key in PROMPT_FIELDS] for task in sorted(tasks)]
+        # A function is written with its address in memory.
+        prompt = re.sub(r" at 0x\w+", "", json.dumps(prompts, sort_keys=True))
+        return as_settings({"shots": max(shots, default=None), "prompt": prompt if any(map(any, prompts)) else None})
+
+    def _children(self, group: str) -> list[str]:
+        return [child for child in self.part("group_subtasks", group) or [] if child != group]
+
+    def _descendants(self, group: str) -> int:
+        return sum(1 + self._descendants(child) for child in self._children(group))
+
+    def _leaves(self, group: str) -> list[str]:
+        return [leaf for child in self._children(group) for leaf in self._leaves(child) or [child]]
+
+    def group(self, task: str) -> str | None:
+        return self._groups.get(task)
+
+    @cached_property
+    def _groups(self) -> dict[str, str]:
+        """For each task, the widest group around it that is scored alike, and has a score or no inner group."""
+        groups: dict[str, str] = {}
+        with self._reading():
+            for group in sorted(self.content.get("group_subtasks") or {}, key=self._descendants):
+                leaves = self._leaves(group)
+                alike = leaves and set.intersection(*(set(self.scores(leaf)) for leaf in leaves))
+                if alike and (self.scores(group) or leaves == self._children(group)):
+                    groups |= dict.fromkeys(leaves, group)
+        return groups
+
+    def _scoring(self, group: str) -> Scoring:
+        """The file does not say how a group is averaged, but its score shows it."""
+        leaves = self._leaves(group)
+        sizes = [self._size(leaf) or 0 for leaf in leaves]
+        for measure, shown in self.scores(group).items():
+            parts = [self.scores(leaf).get(measure) for leaf in leaves]
+            if all(sizes) and all(isinstance(score, int | float) for score in (shown, *parts)):
+                scores = [float(score or 0) for score in parts]
+                if abs(fmean(scores) - shown) < 1e-9 < abs(fmean(scores, sizes) - shown):
+                    return Scoring(average="macro", cluster_noun="subtasks")
+        return Scoring(cluster_noun="subtasks")
+
+
+def board_metric(task: str) -> str | None:
+    """The Open LLM Leaderboard's own metric for one of its tasks."""
+    metrics = {"ifeval": IFEVAL, "math": "exact_match", "mmlu": "acc"}
+    return metrics.get(task.split("_")[1], "acc_norm") if task.startswith("leaderboard_") else None
+
+
+def board_cluster(task: str) -> str | None:
+    """The field of the documents that clusters one of the Open LLM Leaderboard's tasks."""
+    return "category" if task == "leaderboard_mmlu_pro" else None
+
+
+def _arguments(given: str | Mapping[str, Any] | None) -> dict[str, Any]:
+    if isinstance(given, str):
+        return {key.strip(): value for key, _, value in (part.partition("=") for part in given.split(",")) if value}
+    return dict(given or {})

@@ -1,0 +1,160 @@
+"""Finding the run that the table shows, in a repository that mixes precisions, reruns and smoke tests."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from statistics import fmean
+from typing import NamedTuple
+
+from auditor_adapters import jsonfiles
+from auditor_adapters.errors import SourceError, UnavailableError
+from auditor_adapters.net.hub import Repository
+from auditor_adapters.provenance import Notice
+from auditor_adapters.runs.assembly import in_benchmark
+from auditor_adapters.runs.published import recompute
+from auditor_adapters.runs.run import Found, Run
+from auditor_adapters.source import File, base_name
+from auditor_adapters.sources.lighteval import RESULTS
+from auditor_adapters.sources.open_llm.layout import Leaderboard
+from auditor_adapters.sources.open_llm.table import Row
+from auditor_adapters.sources.stamps import digits
+
+# The files of one benchmark that could be the run which the table shows.
+Attempt = list[Run]
+# A smoke test has at most this many items in each file.
+SMOKE_TEST = 10
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """One row's attempts at one benchmark, the likeliest first."""
+
+    row: Row
+    benchmark: str
+    attempts: Sequence[Attempt]
+
+
+class _Tried(NamedTuple):
+    size: int
+    agrees: bool
+    attempt: Attempt
+
+
+def find_candidates(
+    board: Leaderboard, benchmarks: Sequence[str], rows: Sequence[Row]
+) -> tuple[list[Candidates], Found]:
+    """The candidates of one model's rows, and what they lack. Only results files are fetched."""
+    model, candidates, missing = rows[0].entry.model, [], Found()
+    try:
+        repository = Repository(board.details.format(model.replace("/", "__")))
+        files = repository.files()
+        results = {digits(named["time"]): file for file in files if (named := RESULTS.fullmatch(base_name(file)))}
+        for row in rows:
+            for benchmark in benchmarks:
+                if attempts := _attempts(_runs(board, row, benchmark, files)):
+                    attempts.sort(key=lambda attempt: not _confirmed(board, attempt, results))
+                    candidates.append(Candidates(row, benchmark, attempts))
+                else:
+                    message = f"{row.entry.name} has no files for {benchmark}. See {repository.page}"
+                    missing.lacks(row.entry.name, "unavailable", message)
+        if repository.refusal:
+            raise repository.refusal
+    except UnavailableError as error:
+        notice = Notice("unavailable", f"{model} is left out. {error}")
+        return [], Found(notices=[notice], unread=[row.entry.name for row in rows])
+    return candidates, missing
+
+
+def settle(board: Leaderboard, candidates: Candidates) -> Found:
+    """Take the first attempt that is whole and gives the table's score; failing that, the fullest."""
+    found, name, benchmark = Found(), candidates.row.entry.name, candidates.benchmark
+    tried, fault = _try_attempts(board, candidates)
+    if not tried:
+        found.lacks(name, "unavailable", f"{name} is left out of {benchmark}. {fault}")
+        return found
+    best, whole = max(tried, key=lambda one: (one.size, one.agrees)), board.benchmarks[benchmark].items
+    if best.size < whole:
+        found.lacks(name, "incomplete_run", f"{name} has {best.size:,} of the {whole:,} items of {benchmark}.")
+    found.runs += best.attempt
+    return found
+
+
+def _runs(board: Leaderboard, row: Row, name: str, files: Sequence[File]) -> list[Run]:
+    benchmark, runs = board.benchmarks[name], []
+    for file in files:
+        named = board.file_name.fullmatch(base_name(file))
+        if named and (task := re.fullmatch(benchmark.tasks, named["task"])):
+            run = Run(
+                model=row.entry.model,
+                benchmark=name,
+                subtask=task[1] if task.groups() else None,
+                file=file,
+                load=cache(partial(board.load, file, named["task"])),
+                weights=row.entry.weights,
+                time=digits(named["time"]),
+                scoring=benchmark.scoring,
+                metric=benchmark.metric,
+                shown=board.shown(row.cells, name),
+                displayed=board.displayed(row.cells, name),
+            )
+            runs.append(run)
+    return runs
+
+
+def _attempts(runs: Sequence[Run]) -> list[Attempt]:
+    """Newest first. Subtasks may be spread over runs, so each is the newest that is no later than some run."""
+    oldest_first = sorted(runs, key=lambda run: run.time)
+    times = sorted({run.time for run in runs}, reverse=True)
+    attempts = [list({run.subtask: run for run in oldest_first if run.time <= time}.values()) for time in times]
+    return [attempt for attempt in attempts if len(attempt) == len(attempts[0])]
+
+
+def _confirmed(board: Leaderboard, attempt: Attempt, results: Mapping[str, File]) -> bool:
+    """Whether the runs' own results are near the table's score. Their mean is near enough for a first guess."""
+    try:
+        score = fmean(_reported(board, run, results[run.time]) for run in attempt)
+    except (SourceError, KeyError, TypeError, AttributeError):
+        return False
+    return attempt[0].shown is not None and attempt[0].shown.agrees(score)
+
+
+def _reported(board: Leaderboard, run: Run, results: File) -> float:
+    """A run's score in its results file. IFEval's is the mean of two, for prompts and for instructions."""
+    named = board.file_name.fullmatch(base_name(run.file))
+    scores = jsonfiles.document(results)["results"][named["task"] if named else ""]
+    keys = [key for key in scores if key.partition(",")[0] == run.metric or key.endswith(f"_level_{run.metric},none")]
+    return fmean(scores[key] for key in keys)
+
+
+def _try_attempts(board: Leaderboard, candidates: Candidates) -> tuple[list[_Tried], str]:
+    """The attempts that could be the row's own, and the reason to give if there is none.
+
+    A smoke test, or the run of another precision, never stands in for the one that is missing.
+    """
+    row, name = candidates.row, candidates.benchmark
+    benchmark, shown = board.benchmarks[name], board.shown(row.cells, name)
+    others = [other for cells in row.other_precisions if (other := board.shown(cells, name))]
+    tried, fault = [], "It has only smoke tests, or runs of another precision."
+    for attempt in candidates.attempts:
+        try:
+            parts = [(run, one.items) for run in attempt for key, one in run.load().items() if key.metric == run.metric]
+        except UnavailableError as error:
+            # The file that cannot be had may be the right one.
+            return [], str(error)
+        except SourceError as error:
+            fault = str(error).removesuffix(" Write it again, or remove it.")
+            continue
+        items = [item for run, own in parts for item in in_benchmark(run, own)]
+        if (score := recompute(items, benchmark.scoring)) is None:
+            fault = f"Its files have no {benchmark.metric}."
+            continue
+        is_own = shown is not None and shown.agrees(score)
+        is_anothers = not is_own and any(other.agrees(score) for other in others)
+        if is_anothers or all(len(own) <= SMOKE_TEST for _, own in parts):
+            continue
+        agrees = is_own or shown is None
+        tried.append(_Tried(min(len(items), benchmark.items), agrees, attempt))
+        if agrees and len(items) >= benchmark.items:
+            break
+    return tried, fault
