@@ -64,7 +64,8 @@ def _plain() -> Iterator[Cell]:
 def _lopsided() -> Iterator[Cell]:
     for name, shape in LOPSIDED.items():
         for items, layout in ((15, "2 tied"), (30, "3 tied"), (100, "2 tied"), (30, "3 tied, unpaired")):
-            design = Design(shape, LAYOUTS[layout][0], items, LAYOUTS[layout][1])
+            leads, paired = LAYOUTS[layout]
+            design = Design(shape, leads, items, paired)
             yield Cell("lopsided", f"{name}; {items} items; {layout}", partial(trials.comparison, design))
         design = Design(shape, TWO, 300, judge=JUDGES["fair"], labels=(30,))
         yield Cell("lopsided", f"{name}; fair judge; 30 of 300; 2 tied", partial(trials.comparison, design))

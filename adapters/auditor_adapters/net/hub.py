@@ -17,7 +17,7 @@ from tqdm import tqdm
 from auditor_adapters.errors import SourceError, UnavailableError
 from auditor_adapters.files import replacing
 from auditor_adapters.net.downloads import RemoteFile
-from auditor_adapters.runs.run import digest_of
+from auditor_adapters.runs.run import hash_of
 from auditor_adapters.source import Advance
 
 COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -69,8 +69,10 @@ class Repository:
             with replacing(note) as draft:
                 draft.write_text(json.dumps(sizes))
         sizes = json.loads(note.read_text())
-        for path in filter(UNSAFE_PATH.search, sizes):
-            raise UnavailableError(f"{self.name} lists a file whose name leads outside it, {path!r}, and is not used.")
+        if unsafe := [path for path in sizes if UNSAFE_PATH.search(path)]:
+            raise UnavailableError(
+                f"{self.name} lists a file whose name leads outside it, {unsafe[0]!r}, and is not used."
+            )
         return [HubFile(self, path, size) for path, size in sorted(sizes.items())]
 
     def tables(self, prefix: str) -> list["HubFile"]:
@@ -113,7 +115,7 @@ class Repository:
         return self.refusal
 
     def _note(self, *about: str) -> Path:
-        name = digest_of("", hf.constants.ENDPOINT, self.name, *about)[1:]
+        name = hash_of(hf.constants.ENDPOINT, self.name, *about)
         return Path(hf.constants.HF_ASSETS_CACHE) / "leaderboard-auditor" / "listings" / name
 
 

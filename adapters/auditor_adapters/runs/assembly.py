@@ -111,12 +111,11 @@ class _Assembly:
         if scoring.average == "micro" and (folded := questions.fold_copies(board)):
             board, weight, rows = folded
             scoring = self._folded(benchmark, scoring, board, weight, rows)
-        plain = self.request.columns.get("cluster", "").lower() == "none"
+        if self.request.columns.get("cluster", "").lower() == "none":
+            board = {model: [item._replace(cluster=None) for item in items] for model, items in board.items()}
         for model, items in board.items():
             files = listing((run.file.name for run, _ in by_model[model]), 1)
-            scores.add_items(
-                files, benchmark, model, [item._replace(cluster=None) if plain else item for item in items]
-            )
+            scores.add_items(files, benchmark, model, items)
         return scoring
 
     def _scoring(self, benchmark: str, parts: Sequence[tuple[Run, Measured]]) -> Scoring:
@@ -150,7 +149,8 @@ class _Assembly:
             self.found.notices += measured.notices
             items += own
         if short:
-            others = f", and {count(len(short) - 1, 'more file is', 'more files are')} short" * (len(short) > 1)
+            more = len(short) - 1
+            others = f", and {count(more, 'more file is', 'more files are')} short" if more else ""
             self.found.lacks(model, "incomplete_run", f"{model} on {benchmark} is incomplete: {short[0]}{others}.")
         run, wholes = parts[0][0], {measured.whole for _, measured in parts}
         # Subtasks from several runs have no published score together.

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, count
 from typing import TypeVar
 
 from auditor_adapters.errors import SourceError
@@ -82,18 +82,22 @@ def _natural_names(entries: Sequence[Entry]) -> dict[str, tuple[str, str]]:
             for entry in same_weights:
                 # Where every other model ran the task in one way, that way needs no label.
                 others = [e.settings for e in by_task[entry.task] if e.model != model] if settings else []
-                usual = bool(others) and not _differing([entry.settings, *others]).keys() & set(settings)
+                usual = bool(others) and set(settings).isdisjoint(_differing([entry.settings, *others]))
                 labels = [_label(key, entry.weights[key]) for key in weights if key in entry.weights]
                 way = [_label(key, entry.settings[key]) for key in settings if key in entry.settings]
-                explicit = _labelled(short[model], labels + (way or ["default"] * bool(others)))
-                names[entry.identity] = _labelled(short[model], labels) if usual else explicit, explicit
+                if others and not way:
+                    way = ["default"]
+                explicit = _labelled(short[model], labels + way)
+                shortest = _labelled(short[model], labels) if usual else explicit
+                names[entry.identity] = shortest, explicit
     return names
 
 
-def _differing(settings: Iterable[Mapping[str, str]]) -> dict[str, None]:
+def _differing(settings: Iterable[Mapping[str, str]]) -> list[str]:
+    """The keys whose values are not all the same."""
     every = list(settings)
     keys = sorted({key for one in every for key in one})
-    return dict.fromkeys(key for key in keys if len({one.get(key) for one in every}) > 1)
+    return [key for key in keys if len({one.get(key) for one in every}) > 1]
 
 
 def _labelled(model: str, labels: Sequence[str]) -> str:
@@ -120,5 +124,5 @@ def _short_names(models: set[str]) -> dict[str, str]:
 
 def _numbered(name: str) -> Iterator[str]:
     yield name
-    for number in range(2, 1 << 30):
+    for number in count(2):
         yield f"{name} #{number}"

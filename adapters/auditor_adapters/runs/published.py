@@ -34,7 +34,7 @@ def mismatches(checks: Sequence[Check]) -> Iterator[Notice]:
     for same in grouped(failed, lambda check: (check.model, check.task.partition("/")[0])).values():
         worst = max(same, key=lambda check: abs(check.score - check.published))
         unit = 100 if max(abs(worst.score), abs(worst.published)) <= 1 else 1
-        others = f", and {len(same) - 1:,} more of its scores differ" * (len(same) > 1)
+        others = f", and {len(same) - 1:,} more of its scores differ" if len(same) > 1 else ""
         yield Notice(
             "score_mismatch",
             f"{worst.model} on {worst.task}: the items give {worst.score * unit:.6g}, but "

@@ -28,14 +28,16 @@ def check_questions(benchmark: str, board: Board, match: Match | None) -> Iterat
     for own in digests.values():
         for item, digest in own.items():
             votes.setdefault(item, Counter())[digest] += 1
-    usual = {item: digests.most_common(1)[0][0] for item, digests in votes.items()}
+    usual = {item: counts.most_common(1)[0][0] for item, counts in votes.items()}
     homes = grouped(usual, lambda item: _hash(usual[item]))
     changed: dict[str, list[str]] = {}
     unproved = []
     for model, own in digests.items():
         odd = [item for item, digest in own.items() if _hash(digest) != _hash(usual[item])]
         times = Counter(own.values())
+        # A question has moved when it stands once here, and under one other id in most models.
         moved = [item for item in odd if times[own[item]] == 1 and len(homes.get(_hash(own[item]), ())) == 1]
+        # Digests of different kinds cannot show that two questions differ.
         differ = [item for item in odd if item in moved[:1] or _kind(own[item]) == _kind(usual[item])]
         shared = sum(votes[item].total() > 1 for item in own)
         if match is None and (moved or 2 * len(differ) > shared):
@@ -73,7 +75,8 @@ def by_question(benchmark: str, model: str, items: Sequence[Item]) -> list[Item]
     for item in sorted(items, key=lambda item: (len(item.id), item.id)):
         if item.digest is None:
             raise SourceError(f"--match question: the files of {model} on {benchmark} do not identify the questions.")
-        seen[key := (item.cluster, item.digest, item.run)] += 1
+        key = item.cluster, item.digest, item.run
+        seen[key] += 1
         name = f"{item.cluster}/{_hash(item.digest)}" if item.cluster else _hash(item.digest)
         renamed.append(item._replace(id=name if seen[key] == 1 else f"{name}-{seen[key]}"))
     return renamed

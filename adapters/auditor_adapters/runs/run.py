@@ -109,8 +109,11 @@ class Found:
 
     @classmethod
     def joined(cls, parts: Sequence["Found"]) -> "Found":
-        runs, notices = [run for part in parts for run in part.runs], [n for part in parts for n in part.notices]
-        return cls(runs, list(dict.fromkeys(notices)), [model for part in parts for model in part.unread])
+        return cls(
+            runs=[run for part in parts for run in part.runs],
+            notices=list(dict.fromkeys(notice for part in parts for notice in part.notices)),
+            unread=[model for part in parts for model in part.unread],
+        )
 
 
 def as_number(value: Any) -> float | None:
@@ -124,10 +127,15 @@ def as_number(value: Any) -> float | None:
     return None if math.isnan(number) else number
 
 
-def digest_of(kind: str, *parts: Any) -> str:
+def hash_of(*parts: Any) -> str:
     """Runs of white space count as one space, since harnesses differ in them."""
     text = json.dumps([" ".join(part.split()) if isinstance(part, str) else part for part in parts], sort_keys=True)
-    return f"{kind}:{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def digest_of(kind: str, *parts: Any) -> str:
+    """A question's `Item.digest`."""
+    return f"{kind}:{hash_of(*parts)}"
 
 
 def already(measured: Mapping[Measure, Measured]) -> Callable[[], Mapping[Measure, Measured]]:

@@ -53,7 +53,8 @@ def _newest(runs: Sequence[Run]) -> tuple[list[Run], list[Notice]]:
         displaced += [(best, run) for run in others]
     for (model, benchmark), pairs in grouped(displaced, lambda pair: (pair[0].model, pair[0].benchmark)).items():
         why = "newest" if all(best.time >= run.time for best, run in pairs) else "newest of the fullest"
-        used, unused = (listing(sorted({base_name(pair[side].file) for pair in pairs}), 2) for side in (0, 1))
+        used = listing(sorted({base_name(best.file) for best, _ in pairs}), 2)
+        unused = listing(sorted({base_name(run.file) for _, run in pairs}), 2)
         message = f"{model} was run on {benchmark} more than once. The {why} is used: {used}, and not {unused}."
         notices.append(Notice("rerun", message))
     return kept, notices

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from auditor_adapters.runs.run import digest_of
+from auditor_adapters.runs.run import hash_of
 from auditor_adapters.table.layout import plain
 
 SECRET = re.compile(r"token(?!s|iz)|key|secret|passw|auth|credential|header")
@@ -25,15 +25,13 @@ def as_settings(arguments: Mapping[str, Any] | None) -> dict[str, str]:
     """Numbers, and the values of keys that are known to be harmless, stay. Any other gives way to its digest."""
     settings = {}
     for key, value in (arguments or {}).items():
-        name, text = plain(key), value if isinstance(value, str) else json.dumps(value, sort_keys=True)
-        if (
-            value in (None, "", {}, [])
-            or OPERATIONAL.search(name)
-            or (SECRET.search(name) and not NO_SECRET.search(name))
-        ):
+        name = plain(key)
+        secret = SECRET.search(name) and not NO_SECRET.search(name)
+        if value in (None, "", {}, []) or OPERATIONAL.search(name) or secret:
             continue
+        text = value if isinstance(value, str) else json.dumps(value, sort_keys=True)
         harmless = NUMBER.fullmatch(text) or (NAMED.search(name) and WORD_OR_PATH.fullmatch(text))
-        settings[key] = text if harmless else "#" + digest_of("", text)[1:7]
+        settings[key] = text if harmless else f"#{hash_of(text)[:6]}"
     return settings
 
 

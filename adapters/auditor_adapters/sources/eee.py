@@ -10,7 +10,7 @@ from auditor_adapters.errors import SourceError, UnavailableError, expecting
 from auditor_adapters.names import choose, count, listing
 from auditor_adapters.provenance import Notice, Provenance
 from auditor_adapters.runs.assembly import plan_of
-from auditor_adapters.runs.run import Found, Measure, Measured, Published, Run, already, digest_of
+from auditor_adapters.runs.run import Found, Measure, Measured, Published, Run, already, hash_of
 from auditor_adapters.runs.settings import as_settings
 from auditor_adapters.scores import Item
 from auditor_adapters.source import File, LocalFile, Plan, Request, folder_name
@@ -38,7 +38,7 @@ def plan(request: Request) -> Plan:
         raise SourceError(f"eee:{request.argument} has only aggregate results for these models, and no item scores.")
     unlogged = sorted({models[file] for file in files} - {models[file] for file in files if _stem(file) in logged})
     message = f"{count(len(unlogged), 'model has', 'models have')} only aggregate results: {listing(unlogged, 3)}."
-    notices = (Notice("no_samples", message),) * bool(unlogged)
+    notices = (Notice("no_samples", message),) if unlogged else ()
     files = [file for file in files if _stem(file) in logged]
     about = Provenance(NAME, f"Every Eval Ever: {request.argument}", f"{DATASTORE} (MIT).", notices=notices)
     return plan_of(files, lambda: find_runs(files, request), replace(request, models=()), about, notices)
@@ -87,12 +87,7 @@ def _runs(file: File, aggregate: Mapping[str, Any], found: Found) -> Iterator[Ru
         task = info.get("id") or row["model_id"], name.removesuffix(f"/{how}")
         measure = Measure((result_id or "score").removesuffix(f":{how}"), how)
         if measure not in tasks.setdefault(task, {}):
-            same = [
-                r
-                for r in results
-                if r["evaluation_name"] == name and result_id in (None, r.get("evaluation_result_id"))
-            ]
-            described[task] = same[0] if len(same) == 1 else {}
+            described[task] = _result_of(results, name, result_id)
             tasks[task][measure] = _empty(described[task])
         epoch = None if metadata.get("epoch") is None else str(metadata["epoch"])
         item = Item(str(row["sample_id"]), None, _digest(row, file), run=epoch)
@@ -122,6 +117,13 @@ def _runs(file: File, aggregate: Mapping[str, Any], found: Found) -> Iterator[Ru
         )
 
 
+def _result_of(results: Sequence[Mapping[str, Any]], name: str, result_id: str | None) -> Mapping[str, Any]:
+    """The aggregate result that a sample belongs to, if only one fits."""
+    named = [result for result in results if result["evaluation_name"] == name]
+    fitting = [result for result in named if result_id in (None, result.get("evaluation_result_id"))]
+    return fitting[0] if len(fitting) == 1 else {}
+
+
 def _empty(result: Mapping[str, Any]) -> Measured:
     config = result.get("metric_config") or {}
     unit = 100 if config.get("metric_unit") == "percent" else 1
@@ -132,7 +134,7 @@ def _empty(result: Mapping[str, Any]) -> Measured:
 def _digest(row: Mapping[str, Any], file: File) -> str | None:
     if doc_hash := (row.get("metadata") or {}).get("doc_hash"):
         return f"doc:{doc_hash[:16]}"
-    # A sample's hash covers the prompt, so it can prove two questions equal but not different: each file is a kind.
-    return (
-        f"prompt{digest_of('', folder_name(file))[1:5]}:{row['sample_hash'][:16]}" if row.get("sample_hash") else None
-    )
+    # A sample's hash covers the prompt, so it proves two questions equal but never different: a folder is a kind.
+    if sample_hash := row.get("sample_hash"):
+        return f"prompt{hash_of(folder_name(file))[:4]}:{sample_hash[:16]}"
+    return None

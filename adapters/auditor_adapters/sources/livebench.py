@@ -49,7 +49,8 @@ def find_runs(files: Sequence[File], request: Request) -> Found:
                 measured = Measured()
                 seen: Counter[str] = Counter()
                 for row in sorted(rows, key=lambda row: (row.get("tstamp") or 0, str(row["score"]))):
-                    seen[question := str(row["question_id"])] += 1
+                    question = str(row["question_id"])
+                    seen[question] += 1
                     item = Item(question, None, run=None if seen[question] == 1 else str(seen[question]))
                     measured.add(item, None if row["score"] == UNGRADED else row["score"])
                 repeats += seen.total() - len(seen)

@@ -37,8 +37,8 @@ def read_samples(file: File, task: Declared, cluster: str | None) -> dict[Measur
         filters = filters or list(dict.fromkeys(measure.filter for measure in scores)) or ["none"]
         for row in jsonfiles.records(file):
             # Before 0.4.7 a row does not name its filter, but each document's rows come in the filters' order.
-            turn, seen[row["doc_id"]] = seen[row["doc_id"]], seen[row["doc_id"]] + 1
-            how = row.get("filter") or filters[turn if turn < len(filters) else -1]
+            how = row.get("filter") or filters[min(seen[row["doc_id"]], len(filters) - 1)]
+            seen[row["doc_id"]] += 1
             item = _item(row, cluster)
             for metric in row.get("metrics") or [k for k in row if k not in ROW_FIELDS and not k.endswith("_hash")]:
                 values.setdefault(Measure(metric, how), []).append((item, row[metric]))
