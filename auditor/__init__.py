@@ -22,10 +22,23 @@ from auditor.api import (
     remove,
     report,
     schedule,
+    stream_pairs,
 )
 from auditor.errors import AuditorError, DataError, InputError, OptionError, StoreError
 from auditor.judged.results import Alignment, Comparison, LabelPlan, Sheet
-from auditor.results import Audit, Boards, DryRun, Export, ModelResult, PairAudit, PairResult, Plan, Pull, Report
+from auditor.results import (
+    Audit,
+    Boards,
+    DryRun,
+    Export,
+    ModelResult,
+    PairAudit,
+    PairResult,
+    PairStream,
+    Plan,
+    Pull,
+    Report,
+)
 from auditor.watch.results import Check, History, Removal, Schedule
 
 if TYPE_CHECKING:
@@ -71,6 +84,7 @@ __all__ = [
     "PPITestResult",
     "PairAudit",
     "PairResult",
+    "PairStream",
     "Plan",
     "Pull",
     "Removal",
@@ -100,4 +114,5 @@ __all__ = [
     "remove",
     "report",
     "schedule",
+    "stream_pairs",
 ]

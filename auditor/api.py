@@ -24,7 +24,7 @@ from auditor.options import (
     refuse_unknown,
     required_claim,
 )
-from auditor.results import Audit, Boards, DryRun, Export, PairAudit, Plan, Pull, Report
+from auditor.results import Audit, Boards, DryRun, Export, PairAudit, PairStream, Plan, Pull, Report
 from auditor.watch.results import Check, History, Removal, Schedule, Scheduler
 
 if TYPE_CHECKING:
@@ -49,10 +49,25 @@ def audit(target: Target, **options: Unpack[AuditOptions]) -> Audit:
     refuse_unknown(options, AuditOptions)
     reading, criteria = Reading.of(options), Criteria.of(options)
     board = _open_for_audit(target, reading)
-    from auditor.engine.auditing import audit_board
+    from auditor.engine.auditing import Auditor
 
     with translated():
-        return audit_board(board, reading, criteria)
+        return Auditor(board, criteria).audit(reading)
+
+
+def stream_pairs(target: Target, **options: Unpack[AuditOptions]) -> PairStream:
+    """The pairs of `audit`, without holding them all.
+
+    >>> sum(pair.verdict == "resolved" for pair in stream_pairs("mmlu-pro", top=10))
+    1
+    """
+    refuse_unknown(options, AuditOptions)
+    reading, criteria = Reading.of(options), Criteria.of(options)
+    board = _open_for_audit(target, reading)
+    from auditor.engine.auditing import Auditor
+
+    with translated():
+        return Auditor(board, criteria).stream()
 
 
 def pair(target: Target, a: str, b: str, **options: Unpack[GateOptions]) -> PairAudit:
@@ -68,10 +83,10 @@ def pair(target: Target, a: str, b: str, **options: Unpack[GateOptions]) -> Pair
     reading, criteria = Reading.of(options), Criteria.of(options)
     gate = required_claim(str(a), str(b), options, criteria.alpha)
     board = _open_for_audit(target, reading)
-    from auditor.engine.auditing import audit_pair
+    from auditor.engine.auditing import Auditor
 
     with translated():
-        return audit_pair(board, str(a), str(b), reading, criteria, gate)
+        return Auditor(board, criteria).pair(str(a), str(b), reading, gate)
 
 
 @overload

@@ -6,7 +6,7 @@ import numpy as np
 
 from auditor.board import Benchmark, Board, check_scoring, chosen_scoring, known_range
 from auditor.errors import InputError
-from auditor.matrix import ScoreMatrix, read_matrix
+from auditor.matrix import Room, ScoreMatrix, read_matrix
 from auditor.options import Missing, Reading
 from auditor.results import Source
 from auditor_adapters.names import count, listing
@@ -19,13 +19,15 @@ from auditor_stats.tally import ItemTally
 def load_board(scores: Scores, provenance: Provenance, source: Source, reading: Reading) -> Board:
     where, policy = source.name, reading.missing or "pairwise"
     benchmarks, notices = [], list(provenance.notices)
+    room = Room(where)
     for name, default in provenance.scoring.items():
         scoring = chosen_scoring(name, default, reading)
-        matrix = read_matrix(scores, name, where, labelled=reading.judged)
+        with scores.working(f"Arranging the scores of {name or where}"):
+            matrix = read_matrix(scores, name, room, labelled=reading.judged)
         check_scoring(where, name, scoring, matrix.extremes)
         worst = _worst_score(scoring, matrix, where) if policy == "wrong" else None
         if matrix.blanks and worst is not None:
-            matrix = read_matrix(scores, name, where, blank_as=worst)
+            matrix = read_matrix(scores, name, Room(where), blank_as=worst)
         matrix, said = _handle_missing(matrix, policy, worst, f"{where}, {name}" if name else where)
         notices += [about(name, notice) for notice in said]
         benchmarks.append(_tallied(name, matrix, scoring))

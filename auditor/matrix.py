@@ -1,5 +1,6 @@
 """From rows of item scores in DuckDB to a matrix of models by items."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auditor.errors import InputError
+from auditor_adapters import limits
 from auditor_adapters.scores import Scores
 from auditor_adapters.sql import literal
-from auditor_stats.arrays import Bools, Floats, Ints
+from auditor_stats.arrays import Bools, Floats, Ints, batches
 from auditor_stats.runs import average_runs
 
 # Sums of squares and their products must stay finite.
@@ -53,47 +55,67 @@ class ScoreMatrix:
         )
 
 
+class Room:
+    """Counts the benchmarks of a board against the limits, since all of them are held at once."""
+
+    def __init__(self, where: str) -> None:
+        self.where, self._cells, self._pairs = where, 0, 0
+
+    def take(self, models: int, items: int) -> None:
+        self._cells += models * items
+        self._pairs += models * (models - 1) // 2
+        limits.MODELS.check(models, self.where)
+        limits.CELLS.check(self._cells, self.where)
+        limits.PAIRS.check(self._pairs, self.where)
+
+
 def read_matrix(
-    scores: Scores, benchmark: str, where: str, *, blank_as: float | None = None, labelled: bool = False
+    scores: Scores, benchmark: str, room: Room, *, blank_as: float | None = None, labelled: bool = False
 ) -> ScoreMatrix:
     """Read one benchmark, refusing a repeated score and an item that is not in exactly one cluster.
 
     `blank_as` fills blank runs, which would otherwise leave their item's mean.
     """
-    rows = f"(from scores where benchmark = {literal(benchmark)})"
-    models, items = _number(scores, "model", rows), _number(scores, "item, cluster", rows)
+    rows, where = f"(from scores where benchmark = {literal(benchmark)})", room.where
+    shape = _number(scores, "model", rows), _number(scores, "item, cluster", rows)
     clusters, cluster_of = _clusters(scores, benchmark)
-    runs = scores.fetch(f"select count(distinct run) + max((run is null)::int) from {rows}")[0][0]
-    if runs > 1:
-        _number(scores, "run", rows)
-    cells = scores.connection.execute(
-        f"""select model_ids.id * {items} + item_ids.id as cell, coalesce(score, 'nan') as score
-        {", run_ids.id as run" if runs > 1 else ""} {", coalesce(human, 'nan') as human" if labelled else ""}
-        from {rows} s join model_ids using (model) join item_ids using (item)
-        {"join run_ids on s.run is not distinct from run_ids.run" if runs > 1 else ""}"""
-    ).fetchnumpy()
-    cell, score = np.asarray(cells["cell"]), np.asarray(cells["score"])
-    if _has_repeat(cell * runs + np.asarray(cells["run"]) if runs > 1 else cell, models * items * runs):
+    room.take(*shape)
+    runs = _number(scores, "run", rows)
+    cells = _fetch_cells(scores, rows, shape[1], with_runs=runs > 1, labelled=labelled)
+    cell, score = cells["cell"], cells["score"]
+    if _has_repeat(cell.astype(np.intp) * runs + cells["run"] if runs > 1 else cell, shape[0] * shape[1] * runs):
         raise scores.repeat_error()
-
     blank, extremes, human = np.isnan(score), check_scores(score, where, benchmark), None
     if labelled:
         labels = np.where(blank, np.nan, cells["human"])
-        human = _fill(cell, labels, (models, items), repeated=runs > 1)[0].astype(float)
+        human = _fill(cell, labels, shape, repeated=runs > 1)[0].astype(float)
         # Ratings from 1 to 5 are not shares, even if the judge only ever gave 1.
         extremes = check_scores(np.append(labels, extremes), where, benchmark)
     if blank_as is not None:
-        score = np.where(blank, blank_as, score)
-    values, noise = _fill(cell, score, (models, items), repeated=runs > 1)
+        score[blank] = blank_as
+    values, noise = _fill(cell, score, shape, repeated=runs > 1)
     names = tuple(name for (name,) in scores.fetch("select model from model_ids order by id"))
-    return ScoreMatrix(names, clusters, cluster_of, values, noise, extremes, int(blank.sum()), human)
+    return ScoreMatrix(names, clusters, cluster_of, values, noise, extremes, int(np.count_nonzero(blank)), human)
+
+
+def _fetch_cells(scores: Scores, rows: str, items: int, *, with_runs: bool, labelled: bool) -> dict[str, NDArray[Any]]:
+    """Each score with its flat position in the matrix. The limit on cells keeps that within 32 bits."""
+    chosen = [f"model_ids.id * {items} + item_ids.id as cell", "coalesce(score, 'nan') as score"]
+    joined = f"{rows} s join model_ids using (model) join item_ids using (item)"
+    if with_runs:
+        chosen.append("run_ids.id as run")
+        joined += " join run_ids on s.run is not distinct from run_ids.run"
+    if labelled:
+        chosen.append("coalesce(human, 'nan') as human")
+    fetched = scores.connection.execute(f"select {', '.join(chosen)} from {joined}").fetchnumpy()
+    return {name: np.asarray(column) for name, column in fetched.items()}
 
 
 def check_scores(score: Floats, where: str, benchmark: str) -> tuple[float, float]:
     """The lowest and highest score, if there is one and it can be computed with."""
-    if np.isnan(score).all():
+    extremes = float(np.fmin.reduce(score)), float(np.fmax.reduce(score))
+    if math.isnan(extremes[0]):
         raise InputError(f"{where}: every score{benchmark and f' of {benchmark!r}'} is blank. Fill them in.")
-    extremes = float(np.nanmin(score)), float(np.nanmax(score))
     if max(map(abs, extremes)) > LARGEST_SCORE:
         raise InputError(f"{where}: a score of {max(extremes, key=abs):g} is too large to use. Rescale them.")
     return extremes
@@ -104,7 +126,7 @@ def _number(scores: Scores, columns: str, rows: str) -> int:
     names = columns.split(", ")
     [(made,)] = scores.fetch(
         f"""create or replace table {names[0]}_ids as
-        select *, row_number() over (order by {", ".join(reversed(names))}) - 1 as id
+        select *, (row_number() over (order by {", ".join(reversed(names))}) - 1)::integer as id
         from (select distinct {columns} from {rows})"""
     )
     return int(made)
@@ -124,7 +146,7 @@ def _has_repeat(positions: Ints, size: int) -> bool:
         return len(np.unique(positions)) < len(positions)
     seen = np.zeros(size, dtype=bool)
     seen[positions] = True
-    return int(seen.sum()) < len(positions)
+    return int(np.count_nonzero(seen)) < len(positions)
 
 
 def _fill(
@@ -135,7 +157,8 @@ def _fill(
         means, noise = average_runs(cell[scored], score[scored], shape)
         return means, None if np.isnan(noise).all() else noise
     with np.errstate(over="ignore"):
-        narrow = np.array_equal(score.astype(np.float32), score, equal_nan=True)
+        parts = (score[batch] for batch in batches(len(score), 1))
+        narrow = all(((part.astype(np.float32) == part) | np.isnan(part)).all() for part in parts)
     values: NDArray[Any] = np.full(shape[0] * shape[1], np.nan, dtype=np.float32 if narrow else np.float64)
     values[cell] = score
     return values.reshape(shape), None

@@ -36,8 +36,12 @@ def pull_board(target: Any, name: str | None, reading: Reading, progress: Callab
             provenance = keep_models(scores, provenance, _best(board, reading.best))
             board = load_board(scores, provenance, source, reading)
         provenance = replace(provenance, scoring={b.name: b.scoring for b in board.benchmarks})
-        entry, changed = Store.open(scores, path, write=True).write(name, location, provenance)
-    return Pull(str(path), entry, changed, provenance.origins, provenance.checks, board.notices)
+        notices = board.notices
+        # The store needs the memory that the board's matrices hold.
+        del board
+        with scores.working(f"Storing {name}"):
+            entry, changed = Store.open(scores, path, write=True).write(name, location, provenance)
+    return Pull(str(path), entry, changed, provenance.origins, provenance.checks, notices)
 
 
 def dry_run(target: Any, name: str | None, reading: Reading) -> DryRun:
@@ -73,7 +77,7 @@ def _remembered(board: str | None, reading: Reading) -> tuple[Entry, ...]:
 
 
 def _best(board: Board, count: int) -> list[str]:
-    from auditor.engine.auditing import rankings_of
+    from auditor.engine.standings import rankings_of
 
     rankings, _ = rankings_of(board, Criteria())
     if len(rankings) > 1 and rankings[0].name != OVERALL:

@@ -3,8 +3,9 @@
 None stands for a figure that is infinite or does not apply. `docs/output.md` explains every field.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, get_args, get_type_hints
 
 from auditor.claim import ClaimKind, ClaimTest
@@ -20,6 +21,10 @@ OVERALL = "overall"
 Verdict = Literal["resolved", "fragile", "unresolved", "too_few_items"]
 ClaimStatus = Literal["supported", "refuted", "undecided"]
 SourceKind = Literal["file", "dataframe", "stored", "export", "shipped"]
+
+
+# Rows of a result as columns: a list of values for each field, in the fields' order.
+Batch = dict[str, list[Any]]
 
 
 class Result:
@@ -270,6 +275,22 @@ class Audit(Result):
 
 
 @dataclass(frozen=True)
+class PairStream:
+    """An audit's `size` pairs, computed as they are asked for. It can be gone through once, by rows or by `batches`.
+
+    `warnings` is whole only after the last pair.
+    """
+
+    size: int
+    batches: Iterator[Batch]
+    warnings: Sequence[Notice]
+
+    def __iter__(self) -> Iterator[PairResult]:
+        for batch in self.batches:
+            yield from map(PairResult, *batch.values())
+
+
+@dataclass(frozen=True)
 class ClusterGap:
     benchmark: str | None
     cluster: str
@@ -441,6 +462,7 @@ def as_data(value: Any) -> Any:
     return [as_data(entry) for entry in value]
 
 
+@cache
 def field_types(row_type: type) -> dict[str, type]:
     """Whether each field of a flat result is a bool, an int, a float or else text."""
     hints = get_type_hints(row_type)

@@ -46,6 +46,8 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(work)
     monkeypatch.setenv("AUDITOR_DB", str(tmp_path / "store" / "boards.duckdb"))
     monkeypatch.setenv("COLUMNS", "80")
+    # What a test finds on standard error must not depend on how busy the machine is.
+    monkeypatch.setattr("auditor.cli.progress.LOG_SECONDS", 3600)
 
 
 class Cli:

@@ -91,12 +91,16 @@ class Scores:
         names = {"benchmark": sql.literal(benchmark), "model": sql.literal(model), "item": "id"}
         self.add(file, rows, names | {name: name for name in ("score", "digest", "cluster", "run")})
 
-    def copy(self, query: str) -> str:
-        """SQL for a copy of a query's rows, in their order. It takes no memory, and lasts until the next copy."""
+    def copy(self, query: str, *, large: bool) -> str:
+        """SQL for a copy of a query's rows, with each one's `position` from 0. It lasts until the next copy."""
+        if not large:
+            self.connection.execute(f"create or replace table last_copy as {query}")
+            return "(select *, rowid as position from last_copy)"
+        # Parquet is slower to write, but holds each distinct text once, and on disk.
         path = self.folder / "copy.parquet"
-        options = "format parquet, compression uncompressed, write_bloom_filter false, use_tmp_file false"
+        options = "format parquet, parquet_version v2, compression uncompressed, write_bloom_filter false"
         self.connection.execute(f"copy ({query}) to {sql.literal(str(path))} ({options})")
-        return sql.parquet(path)
+        return f"(select *, file_row_number as position from {sql.parquet(path)})"
 
     def working(self, what: str) -> AbstractContextManager[None]:
         """A stage whose progress is that of the query under way."""

@@ -9,7 +9,9 @@ import click
 import auditor
 from auditor.claim import Requirement
 from auditor.cli import flags, judged_commands, watch_commands
-from auditor.cli.output import Commands, download_bar, echo, show
+from auditor.cli.group import Commands
+from auditor.cli.output import echo, show, show_stream
+from auditor.cli.progress import download_bar
 from auditor.render.audit_page import audit_page
 from auditor.render.document import printable
 from auditor.render.label_pages import label_plan_page
@@ -59,8 +61,11 @@ def audit(target: tuple[str, ...], output_format: str, **options: Any) -> None:
       auditor audit results/ --metric acc_norm
       auditor audit swe-bench-verified --top 20
     """
-    result = auditor.audit(target, **options)
-    show(result, output_format, audit_page, (result.pairs, auditor.PairResult), result.warnings)
+    if output_format == "csv":
+        show_stream(auditor.stream_pairs(target, **options))
+    else:
+        result = auditor.audit(target, **options)
+        show(result, output_format, audit_page, (result.pairs, auditor.PairResult))
 
 
 @main.command()

@@ -8,7 +8,8 @@ import click
 
 import auditor
 from auditor.cli import flags
-from auditor.cli.output import download_bar, echo, show
+from auditor.cli.output import echo, show
+from auditor.cli.progress import download_bar
 from auditor.render.document import Bullets, Lines, printable
 from auditor.render.watch_pages import check_page, history_page
 from auditor.watch.results import Change, PairAt, Scheduler, Snapshot

@@ -2,6 +2,8 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from auditor.engine.families import AllPairs
 from auditor.engine.rankings import BenchmarkRanking, OverallRanking, Ranking
 from auditor.loading import about
 from auditor.options import Criteria
-from auditor.results import PairResult
+from auditor.results import Batch
 from auditor_adapters.names import count, listing, quoted
 from auditor_adapters.provenance import Notice
 from auditor_stats.arrays import Bools, Ints
@@ -20,10 +22,23 @@ from auditor_stats.estimates import MIN_ITEMS
 MOST_NAMED = 3
 
 
-def cautions(
-    ranking: Ranking, shown: Ints, pairs: Sequence[PairResult], tests: AllPairs, criteria: Criteria
-) -> list[Notice]:
-    found = [*ranking.notices, *_about_pairs(ranking, pairs)]
+@dataclass
+class OddPairs:
+    """What the warnings need of the pairs shown, which may be too many to keep."""
+
+    first_reversed: list[tuple[str, str, int]] = field(default_factory=list)
+    reversed: int = 0
+    too_few_items: int = 0
+
+    def count(self, batch: Batch) -> None:
+        turned = list(compress(zip(batch["a"], batch["b"], batch["n"], strict=True), batch["reversed"]))
+        self.first_reversed = (self.first_reversed + turned)[:MOST_NAMED]
+        self.reversed += len(turned)
+        self.too_few_items += batch["verdict"].count("too_few_items")
+
+
+def cautions(ranking: Ranking, shown: Ints, odd: OddPairs, tests: AllPairs, criteria: Criteria) -> list[Notice]:
+    found = [*ranking.notices, *_about_pairs(ranking, odd)]
     if isinstance(ranking, BenchmarkRanking):
         found = [
             *_missing_items(ranking, shown),
@@ -85,14 +100,12 @@ def _where_missing(lacks: Ints, sizes: Ints, clusters: Sequence[str]) -> str:
     return f", {share} of them in {listing(sorted(clusters[g] for g in worst))}"
 
 
-def _about_pairs(ranking: Ranking, pairs: Sequence[PairResult]) -> Iterator[Notice]:
-    turned = [pair for pair in pairs if pair.reversed]
-    for pair in turned[:MOST_NAMED]:
-        shared = count(pair.n, "item")
-        yield Notice("reversed", f"{pair.a} ranks above {pair.b}, but trails it on the {shared} they share.")
-    if len(turned) > MOST_NAMED:
-        yield Notice("reversed", f"In all, {len(turned):,} of the pairs shown are reversed in this way.")
-    if few := sum(pair.verdict == "too_few_items" for pair in pairs):
+def _about_pairs(ranking: Ranking, odd: OddPairs) -> Iterator[Notice]:
+    for a, b, n in odd.first_reversed:
+        yield Notice("reversed", f"{a} ranks above {b}, but trails it on the {count(n, 'item')} they share.")
+    if odd.reversed > MOST_NAMED:
+        yield Notice("reversed", f"In all, {odd.reversed:,} of the pairs shown are reversed in this way.")
+    if few := odd.too_few_items:
         where = " in some benchmark" if isinstance(ranking, OverallRanking) else " with labels" * bool(ranking.raw)
         yield Notice(
             "too_few_items",

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auditor.options import PairsChoice
-from auditor.results import field_types
+from auditor.results import Batch, field_types
 from auditor_stats.arrays import Floats, Ints
 from auditor_stats.estimates import TIE_DECIMALS
 
@@ -32,14 +32,17 @@ def shown_pairs(models: Ints, which: PairsChoice) -> tuple[Ints, Ints]:
     return models[above], models[below]
 
 
-def rows_of(row_type: type[Row], columns: Columns, constant: Mapping[str, Any]) -> list[Row]:
-    """A field that is in neither `columns` nor `constant` is None."""
+def as_batch(row_type: type, columns: Columns, constant: Mapping[str, Any]) -> Batch:
+    """Python's own values for each field of a result. One in neither `columns` nor `constant` is None."""
     size = len(columns["n"])
-    cells = [
-        _cells(columns[name], kind) if name in columns else [constant.get(name)] * size
+    return {
+        name: _cells(columns[name], kind) if name in columns else [constant.get(name)] * size
         for name, kind in field_types(row_type).items()
-    ]
-    return [row_type(*row) for row in zip(*cells, strict=True)]
+    }
+
+
+def rows_of(row_type: type[Row], columns: Columns, constant: Mapping[str, Any]) -> list[Row]:
+    return list(map(row_type, *as_batch(row_type, columns, constant).values()))
 
 
 def finite(value: Any) -> float | None:
@@ -49,5 +52,11 @@ def finite(value: Any) -> float | None:
 def _cells(column: NDArray[Any], kind: type) -> list[Any]:
     if kind is str:
         return list(column.tolist())
+    known = np.isfinite(column)
     # Adding zero turns −0.0 into 0.0.
-    return [kind(value) if math.isfinite(value) else None for value in (column + 0.0).tolist()]
+    values = np.where(known, column, 0) + 0.0
+    # A tiny gap can need more items than 64 bits count.
+    huge = kind is int and values.max(initial=0) >= 2.0**63
+    cells = np.array(list(map(int, values)), dtype=object) if huge else values.astype(kind).astype(object)
+    cells[~known] = None
+    return list(cells.tolist())

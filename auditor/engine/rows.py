@@ -1,16 +1,22 @@
 """The rows of a result: one for each model and pair that is shown."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from auditor.engine.columns import Columns, rows_of
+from auditor.engine.columns import Columns, as_batch, rows_of
 from auditor.engine.families import AllPairs, Pairs
 from auditor.engine.lenses import pair_figures
 from auditor.engine.rankings import BenchmarkRanking, Ranking
+from auditor.engine.threads import in_threads
 from auditor.options import Criteria
-from auditor.results import ModelResult, PairResult
+from auditor.results import Batch, ModelResult, PairResult
 from auditor_stats.arrays import Ints, batches
 from auditor_stats.estimates import MIN_ITEMS
 from auditor_stats.multiplicity import Family
+
+# About what a pair's figures take, which sets how many are computed at once.
+NUMBERS_PER_PAIR = 64
 
 
 def model_rows(ranking: Ranking, shown: Ints, ranks: tuple[Ints, Ints], alpha: float) -> list[ModelResult]:
@@ -36,11 +42,15 @@ def model_rows(ranking: Ranking, shown: Ints, ranks: tuple[Ints, Ints], alpha: f
     return rows_of(ModelResult, columns, {"benchmark": ranking.name or None})
 
 
-def pair_rows(ranking: Ranking, shown: Pairs, tests: AllPairs, family: Family, criteria: Criteria) -> list[PairResult]:
-    names, rows = np.array(ranking.models, dtype=object), []
-    for batch in batches(len(shown[0]), max(ranking.width, 32)):
+def pair_batches(
+    ranking: Ranking, shown: Pairs, tests: AllPairs, family: Family, criteria: Criteria
+) -> Iterator[Batch]:
+    names = np.array(ranking.models, dtype=object)
+
+    def figures(batch: slice) -> Columns:
         a, b = shown[0][batch], shown[1][batch]
-        figures = pair_figures(ranking, a, b, ranking.gaps(a, b, by_cluster=True), tests.p_of(a, b), family, criteria)
-        figures |= {"a": names[a], "b": names[b], "rank_a": ranking.ranks[a], "rank_b": ranking.ranks[b]}
-        rows += rows_of(PairResult, figures, {"benchmark": ranking.name or None})
-    return rows
+        found = pair_figures(ranking, a, b, ranking.gaps(a, b, by_cluster=True), tests.p_of(a, b), family, criteria)
+        return found | {"a": names[a], "b": names[b], "rank_a": ranking.ranks[a], "rank_b": ranking.ranks[b]}
+
+    for columns in in_threads(figures, batches(len(shown[0]), max(ranking.width, NUMBERS_PER_PAIR))):
+        yield as_batch(PairResult, columns, {"benchmark": ranking.name or None})

@@ -1,30 +1,43 @@
 """Results for programs and spreadsheets."""
 
 import csv
+import io
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from auditor.render.document import printable
-from auditor.results import Result, field_types
+from auditor.results import Batch, Result, field_types
 
 
 def write_json(result: Result, stream: TextIO) -> None:
     stream.write(json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n")
 
 
-def write_csv(rows: Iterable[object], row_type: type, stream: TextIO) -> None:
-    names = list(field_types(row_type))
-    writer = csv.writer(stream, lineterminator="\n")
-    writer.writerow(names)
-    writer.writerows([_cell(getattr(row, name)) for name in names] for row in rows)
+def write_csv(rows: Sequence[object], row_type: type, stream: TextIO) -> None:
+    write_batches([{name: [getattr(row, name) for row in rows] for name in field_types(row_type)}], row_type, stream)
 
 
-def _cell(value: Any) -> Any:
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    return spreadsheet_text(value) if isinstance(value, str) else value
+def write_batches(batches: Iterable[Batch], row_type: type, stream: TextIO) -> None:
+    kinds = field_types(row_type)
+    stream.write(",".join(kinds) + "\n")
+    for batch in batches:
+        # One write for each batch, since the stream may be unbuffered.
+        text = io.StringIO()
+        columns = (_cells(batch[name], kind) for name, kind in kinds.items())
+        csv.writer(text, lineterminator="\n").writerows(zip(*columns, strict=True))
+        stream.write(text.getvalue())
+
+
+def _cells(column: list[Any], kind: type) -> Iterable[Any]:
+    if kind is bool:
+        return map({True: "true", False: "false"}.get, column)
+    if kind is str:
+        return map(
+            {text: spreadsheet_text(text) if isinstance(text, str) else text for text in set(column)}.get, column
+        )
+    return column
 
 
 def spreadsheet_text(text: str, *, lines: bool = False) -> str:

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from auditor.board import Board
-from auditor.engine.auditing import audit_board, audit_chosen, audit_pair, cluster_gaps, rankings_of
+from auditor.engine.auditing import Auditor, cluster_gaps
 from auditor.engine.explaining import explain
 from auditor.engine.rankings import Ranking
+from auditor.engine.standings import rankings_of
 from auditor.errors import InputError, OptionError
 from auditor.judged.options import Choices
 from auditor.judged.results import BAND_LEVELS, Alignment, Band
@@ -28,15 +29,16 @@ MOST_SNAPSHOTS = 12
 
 def gather(target: Any, pair: Sequence[str] | None, reading: Reading, criteria: Criteria) -> Contents:
     board = open_board(target, reading)
+    auditor = Auditor(board, criteria)
     if pair:
-        audit: Audit = audit_pair(board, pair[0], pair[1], reading, criteria, None)
+        audit: Audit = auditor.pair(pair[0], pair[1], reading)
     else:
         _refuse_too_many_cards(board, criteria)
-        audit = audit_board(board, reading, criteria)
-    shown, mapped = _by_benchmark(audit.pairs), _by_benchmark(_mapped_pairs(audit, board, criteria))
+        audit = auditor.audit(reading)
+    shown, mapped = _by_benchmark(audit.pairs), _by_benchmark(_mapped_pairs(audit, auditor))
     past = dict(_earlier(board, {name: [(p.a, p.b) for p in own] for name, own in shown.items()}, reading, criteria))
     bands = list(_judged_bands(audit, board, criteria)) if reading.judged else []
-    rankings = _rankings(board, criteria)
+    rankings = _by_name(auditor.rankings)
     sections = []
     for benchmark in audit.benchmarks:
         name = benchmark.benchmark or ""
@@ -81,19 +83,19 @@ def _by_benchmark(pairs: Sequence[PairResult]) -> dict[str, list[PairResult]]:
     return grouped(pairs, lambda pair: pair.benchmark or "")
 
 
-def _rankings(board: Board, criteria: Criteria) -> dict[str, Ranking]:
-    return {ranking.name: ranking for ranking in rankings_of(board, criteria)[0]}
+def _by_name(rankings: Sequence[Ranking]) -> dict[str, Ranking]:
+    return {ranking.name: ranking for ranking in rankings}
 
 
-def _mapped_pairs(audit: Audit, board: Board, criteria: Criteria) -> Sequence[PairResult]:
-    if criteria.family == "shown":
+def _mapped_pairs(audit: Audit, auditor: Auditor) -> Sequence[PairResult]:
+    if auditor.criteria.family == "shown":
         # No other pair has a corrected verdict.
         return audit.pairs
     every = {
         name: list(combinations([model.model for model in models[:MOST_MAPPED]], 2))
         for name, models in grouped(audit.models, lambda model: model.benchmark or "").items()
     }
-    return audit_chosen(board, every, criteria)
+    return auditor.chosen(every)
 
 
 def _cluster_gaps(ranking: Ranking, pair: PairResult) -> list[ClusterGap]:
@@ -109,7 +111,7 @@ def _earlier(
         found: Sequence[PairResult] = ()
         # An early snapshot may lack the chosen models or benchmarks, and then has no verdicts.
         with suppress(InputError):
-            found = audit_chosen(open_snapshot(board.source.name, snapshot, reading), pairs, criteria)
+            found = Auditor(open_snapshot(board.source.name, snapshot, reading), criteria).chosen(pairs)
         yield snapshot, {anchor(pair): pair for pair in found}
 
 
@@ -123,7 +125,7 @@ def _judged_bands(audit: Audit, board: Board, criteria: Criteria) -> Iterator[Ba
 
 def _bands(audit: Audit, board: Board, criteria: Criteria, level: float, *, raw: bool) -> list[Band]:
     """The intervals of the audit's own models and pairs, in its order, on this board at this level."""
-    rankings, bands = _rankings(board, criteria), []
+    rankings, bands = _by_name(rankings_of(board, criteria)[0]), []
     for name, pairs in _by_benchmark(audit.pairs).items():
         ranking = rankings[name]
         row = {model: i for i, model in enumerate(ranking.models)}

@@ -72,7 +72,7 @@ def _check(watched: Watched, pulled: BoardEntry, memory: Memory) -> tuple[BoardC
     snapshot = pulled.snapshot or 0
     now = _audited(watched, snapshot)
     # First, so that a board that cannot be audited fails with that reason.
-    audit_warnings = now.audit.warnings
+    audit_warnings = now.result.warnings
     with opened(watched.reading.db) as store:
         data = data_changes(store, memory.snapshot, pulled, memory.unread, _ranks(now), watched.reading.best)
     moves = list(_moves(watched, now, set(data.unread), memory))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from auditor.engine.auditing import audit_chosen, rankings_of
+from auditor.engine.auditing import Auditor
 from auditor.errors import InputError
 from auditor.options import Criteria, PathLike, Reading
 from auditor.results import OVERALL, BoardEntry
@@ -61,9 +61,9 @@ def _snapshots(store: Store, name: str) -> list[BoardEntry]:
 def _pair_at(
     name: str, snapshot: int, a: str, b: str, reading: Reading, criteria: Criteria, revised_in: set[tuple[str, int]]
 ) -> Iterator[PairAt]:
-    board = open_snapshot(name, snapshot, reading)
-    rankings = {ranking.name: ranking for ranking in rankings_of(board, criteria)[0]}
-    for found in audit_chosen(board, {benchmark: [(a, b)] for benchmark in rankings}, criteria):
+    auditor = Auditor(open_snapshot(name, snapshot, reading), criteria)
+    rankings = {ranking.name: ranking for ranking in auditor.rankings}
+    for found in auditor.chosen({benchmark: [(a, b)] for benchmark in rankings}):
         # The pair stays as it was asked for, whichever model is ahead.
         gap, low, high = found.gap, found.anytime_low, found.anytime_high
         if found.a != a:

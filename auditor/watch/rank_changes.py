@@ -71,7 +71,7 @@ def _how_resolved(clear: Sequence[str], passed: Sequence[str]) -> str:
 
 
 def _turned(name: str, old: Audited, new: Audited, only: str | None) -> Iterator[Change]:
-    shown = [pair for pair in new.audit.pairs if only in (None, pair.a, pair.b)]
+    shown = [pair for pair in new.result.pairs if only in (None, pair.a, pair.b)]
     earlier = old.pairs({on: [(pair.a, pair.b) for pair in shown if (pair.benchmark or "") == on] for on in new.orders})
     for pair in shown:
         then = earlier.get(pair_key(pair.benchmark, pair.a, pair.b))

@@ -28,11 +28,18 @@ def beta_log_e(only_a: Floats, only_b: Floats) -> Floats:
 
 def betting_log_e(total: Floats, squares: Floats) -> Floats:
     """The log e-value against a zero mean of x in [−1, 1], from Σx and Σx²: a mixture of two-sided bets."""
-    gain = np.abs(total)[:, None] * BETS
-    exponent = gain - squares[:, None] * BET_COSTS
-    peak = exponent.max(axis=1)
-    both_signs = np.exp(exponent - peak[:, None]) * (1 + np.exp(-2 * gain)) / 2
-    return np.asarray(peak + np.log(both_signs.mean(axis=1)))
+    gain = np.multiply.outer(BETS, np.abs(total))
+    terms = gain - np.multiply.outer(BET_COSTS, squares)
+    peak = terms.max(axis=0)
+    terms -= peak
+    gain *= -2
+    # In place, since a long table of pairs spends most of its time here. An underflow is slow, and adds nothing.
+    for exponents in (terms, gain):
+        np.exp(np.maximum(exponents, -100, out=exponents), out=exponents)
+    gain += 1
+    terms *= gain
+    # Row by row, so that a pair's last digit does not depend on how many are computed with it.
+    return np.asarray(peak + np.log(sum(terms) / (2 * len(BETS))))
 
 
 @dataclass(frozen=True)

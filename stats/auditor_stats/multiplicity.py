@@ -23,15 +23,17 @@ class Family:
     @classmethod
     def of(cls, p_values: Floats, correction: Correction, alpha: float) -> "Family":
         """Correct these p-values. NaN marks a pair that was not tested, which leaves the family."""
-        p = np.sort(p_values[~np.isnan(p_values)])
-        size = len(p)
+        size = len(p_values) - np.count_nonzero(np.isnan(p_values))
+        p = np.sort(p_values)[:size]
         if correction == "holm":
-            adjusted = np.maximum.accumulate(p * np.arange(size, 0, -1))
+            adjusted = np.arange(size, 0, -1, dtype=float)
+            adjusted *= p
+            np.maximum.accumulate(adjusted, out=adjusted)
         elif correction == "bh":
             adjusted = np.minimum.accumulate((p * size / np.arange(1, size + 1))[::-1])[::-1]
         else:
             adjusted = p * size
-        return cls(correction, alpha, p, np.minimum(adjusted, 1))
+        return cls(correction, alpha, p, np.minimum(adjusted, 1, out=adjusted))
 
     @property
     def size(self) -> int:

@@ -1,7 +1,8 @@
 """The tally: for each cluster, the sums from which every figure follows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Protocol
 
@@ -82,6 +83,9 @@ class Tally(Protocol):
     def pair_sums(self, a: Ints, b: Ints, *, pooled: bool = False) -> PairSums:
         """The sums of the pairs (a[i], b[i]); if `pooled`, with all clusters in one column."""
 
+    def lone_wins(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+        """For 0/1 scores, the shared items on which only a scored 1, and those on which only b did."""
+
 
 class ItemTally:
     """A tally that multiplies out the pairs it is asked for from the score matrix.
@@ -113,13 +117,7 @@ class ItemTally:
 
     def pair_sums(self, a: Ints, b: Ints, *, pooled: bool = False) -> PairSums:
         edges = self._edges[[0, -1]] if pooled else self._edges
-        (rows, row_of), (columns, column_of) = _distinct(a), _distinct(b)
-
-        def products(left: NDArray[Any], right: NDArray[Any]) -> Floats:
-            left, right = left[rows], right[columns]
-            by_cluster = [(left[:, i:j] @ right[:, i:j].T)[row_of, column_of] for i, j in pairwise(edges)]
-            return np.stack(by_cluster, axis=1, dtype=float)
-
+        products = _multiplier(a, b, edges)
         values, squares, present = self._values, self._squares, self._present
         ab = products(values, values)
         if present is None:
@@ -130,6 +128,17 @@ class ItemTally:
         sum_a, sum_b = products(values, present), products(present, values)
         aa, bb = (sum_a, sum_b) if self._binary else (products(squares, present), products(present, squares))
         return PairSums(products(present, present), sum_a, sum_b, aa, bb, ab)
+
+    def lone_wins(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+        products, ones = _multiplier(a, b, self._edges[[0, -1]]), self._values
+        if self._present is not None:
+            return products(ones, self._zeros)[:, 0], products(self._zeros, ones)[:, 0]
+        both, total = products(ones, ones)[:, 0], self._own.total.sum(axis=1)
+        return total[a] - both, total[b] - both
+
+    @cached_property
+    def _zeros(self) -> NDArray[Any]:
+        return np.asarray(self._present - self._values)
 
     def _by_cluster(self, matrix: NDArray[Any]) -> Floats:
         return np.add.reduceat(matrix, self._edges[:-1], axis=1).astype(float)
@@ -172,6 +181,10 @@ class StoredTally:
         sums = (self.n[a, b], totals[a, b], totals[b, a], squares[a, b], squares[b, a], self.products[a, b])
         return PairSums(*(s.sum(axis=1, keepdims=True) if pooled else s for s in sums))
 
+    def lone_wins(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+        both = self.products[a, b].sum(axis=1)
+        return self.totals[a, b].sum(axis=1) - both, self.totals[b, a].sum(axis=1) - both
+
 
 def all_pairs(models: int, size: int) -> Iterator[tuple[Ints, Ints]]:
     """Yield every pair a < b, ordered by a and then b, in blocks of about `size` pairs."""
@@ -189,9 +202,22 @@ def pair_position(a: Ints, b: Ints, models: int) -> Ints:
     return np.asarray(low * models - low * (low + 1) // 2 + high - low - 1)
 
 
+def _multiplier(a: Ints, b: Ints, edges: Ints) -> Callable[[NDArray[Any], NDArray[Any]], Floats]:
+    """Gives, for each pair and each span of columns, the dot product of a's row of one matrix and b's of another."""
+    (rows, row_of), (columns, column_of) = _distinct(a), _distinct(b)
+
+    def products(left: NDArray[Any], right: NDArray[Any]) -> Floats:
+        left, right = left[rows], right[columns]
+        by_cluster = [(left[:, i:j] @ right[:, i:j].T)[row_of, column_of] for i, j in pairwise(edges)]
+        return np.stack(by_cluster, axis=1, dtype=float)
+
+    return products
+
+
 def _distinct(models: Ints) -> tuple[Ints | slice, Ints]:
-    """The distinct models, as a slice where that saves copying their scores, and each entry's place in them."""
+    """Rows that hold these models, and each entry's place in them. A slice saves copying their scores."""
     used = np.bincount(models) > 0
     distinct = np.flatnonzero(used)
-    unbroken = distinct[-1] - distinct[0] + 1 == len(distinct)
-    return slice(distinct[0], distinct[-1] + 1) if unbroken else distinct, (np.cumsum(used) - 1)[models]
+    if distinct[-1] - distinct[0] < 2 * len(distinct):
+        return slice(distinct[0], distinct[-1] + 1), models - distinct[0]
+    return distinct, (np.cumsum(used) - 1)[models]

@@ -20,6 +20,8 @@ class Cells:
     header: Sequence[str]
     columns: Sequence[str]
     types: Sequence[str]
+    # About how many bytes it takes as text.
+    size: int
     # The header's row, as a spreadsheet counts it; 0 where the format has no such row.
     header_row: int = 0
     worksheet: str | None = None
@@ -31,9 +33,12 @@ class Cells:
 
     @classmethod
     def typed(cls, scores: Scores, rows: str, row_number: str | None = None) -> "Cells":
+        """Of a table whose columns have types, and whose length is known without reading it."""
         relation = scores.connection.sql(f"from {rows}")
         columns = [sql.identifier(name) for name in relation.columns]
-        return cls(rows, relation.columns, columns, [str(t) for t in relation.types], row_number=row_number)
+        [(length,)] = scores.fetch(f"select count(*) from {rows}")
+        size = 8 * length * len(columns)
+        return cls(rows, relation.columns, columns, [str(t) for t in relation.types], size, row_number=row_number)
 
     @property
     def place(self) -> Mapping[str, str]:

@@ -26,7 +26,7 @@ def delimited_cells(path: Path, header: list[str], separator: str, skipped: int)
     columns = [f"column{i}" for i in range(len(header))]
     rows = f"""read_csv({sql.one_file(path)}, {DIALECT}, auto_detect = false, skip = {skipped}, header = true,
         delim = {sql.literal(separator)}, columns = {dict.fromkeys(columns, "varchar")})"""
-    return Cells(rows, header, columns, ["VARCHAR"] * len(header), header_row=skipped + 1)
+    return Cells(rows, header, columns, ["VARCHAR"] * len(header), path.stat().st_size, header_row=skipped + 1)
 
 
 def _find_header(scores: Scores, name: str, path: Path, is_header: HeaderTest) -> tuple[int, list[str]]:

@@ -54,7 +54,8 @@ def _open_json(scores: Scores, path: Path) -> Cells:
     rows = f"""read_json({sql.one_file(path)}, maximum_depth = 1, sample_size = -1, map_inference_threshold = -1,
         field_appearance_threshold = 0, maximum_object_size = {limits.LINE.most}, hive_partitioning = false)"""
     header = scores.connection.sql(f"from {rows}").columns
-    return Cells(rows, header, [f"({sql.identifier(c)} ->> '$')" for c in header], ["VARCHAR"] * len(header))
+    columns = [f"({sql.identifier(name)} ->> '$')" for name in header]
+    return Cells(rows, header, columns, ["VARCHAR"] * len(header), path.stat().st_size)
 
 
 @contextmanager

@@ -80,14 +80,10 @@ def _read_frame(frame: "pd.DataFrame", named: Mapping[str, str], scores: Scores)
     taken = taken.astype({name: "string" for name, kind in taken.dtypes.items() if kind.kind not in "biuf"})
     with formats.reading(FRAME):
         scores.connection.register("frame", taken)
-        types = dict(zip(used, Cells.typed(scores, "frame").types, strict=True))
-        places = range(len(header))
-        table = Table(
-            FRAME,
-            Cells("frame", header, [f"column{i}" for i in places], [types.get(i, "") for i in places]),
-            layout,
-            {},
-        )
+        typed = Cells.typed(scores, "frame")
+        types, places = dict(zip(used, typed.types, strict=True)), range(len(header))
+        cells = Cells("frame", header, [f"column{i}" for i in places], [types.get(i, "") for i in places], typed.size)
+        table = Table(FRAME, cells, layout, {})
         notices = table.add_to(scores, in_place=True)
     return _provenance([Origin(FRAME, None, table.mapping())], notices, scores)
 

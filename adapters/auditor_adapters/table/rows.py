@@ -14,6 +14,8 @@ from auditor_adapters.table.layout import TOTALS, Layout, plain
 from auditor_adapters.table.numbers import Numbers
 
 NUMBERS = ("score", "human", "second")
+# In bytes. A wide table of this size has ten million scores.
+LARGE = 20_000_000
 LABEL_NAMES = ("human", "human_score", "human_label")
 
 
@@ -65,9 +67,9 @@ class Table:
         absent = "" if layout.facts else ", null as facts"
         if cells.row_number and not layout.wide:
             return f"(select {', '.join(chosen)}, {cells.row_number} as row{absent} from {cells.rows})", kinds
-        copy = scores.copy(f"select {', '.join(chosen)} from {cells.rows}")
+        copy = scores.copy(f"select {', '.join(chosen)} from {cells.rows}", large=cells.size > LARGE)
         # A score's place in the copy gives its row, and costs no pass of its own.
-        row = f"file_row_number // {len(layout.spread) or 1} + {cells.header_row + 1}"
+        row = f"position // {len(layout.spread) or 1} + {cells.header_row + 1}"
         return f"(select *, {row} as row{absent} from {copy})", kinds
 
     def _cleaned(self, scores: Scores, rows: str, kinds: Mapping[str, str]) -> str:
@@ -94,7 +96,8 @@ class Table:
         odd = f"{text} is null or {text} != {role}::varchar"
         if role in self.layout.roles:
             odd += f" or {self._is_own_name(role, text)}"
-        return bool(scores.fetch(f"select 1 from (select distinct {role} from {rows}) where {odd} limit 1"))
+        # As a WHERE clause, the test would be moved ahead of the DISTINCT.
+        return bool(scores.fetch(f"select bool_or({odd}) from (select distinct {role} from {rows})")[0][0])
 
     def _is_own_name(self, role: str, cell: str) -> str:
         # The second of two joined files may bring a byte-order mark along.

@@ -12,7 +12,8 @@ from auditor_adapters.source import File
 
 # A program wrote any file above this size, and copying it would slow its audit by a third.
 LARGEST_TIDIED = 100_000_000
-CHUNK = 1 << 20
+CHUNK = 1 << 22
+# Such a line looks empty, but DuckDB takes it for a row that lacks cells.
 SPACES_ONLY = re.compile(r"\n[ \t]+(?=\n|\Z)")
 
 
