@@ -10,8 +10,8 @@ from auditor_adapters.errors import SourceError
 from auditor_adapters.progress import stage
 from auditor_adapters.source import File
 
-# A program wrote any file above this size, and copying it would slow its audit by a third.
-LARGEST_TIDIED = 100_000_000
+# Nobody edits a larger file by hand, so DuckDB reads it where it lies.
+LARGEST_TIDIED = 10_000_000
 CHUNK = 1 << 22
 # Such a line looks empty, but DuckDB takes it for a row that lacks cells.
 SPACES_ONLY = re.compile(r"\n[ \t]+(?=\n|\Z)")
