@@ -8,16 +8,34 @@ from typing import get_args
 
 import duckdb
 import pytest
+from click.testing import CliRunner
 
 import auditor
 from auditor import results
 from auditor.cli.commands import main
 from auditor.judged import results as judged_results
 from auditor.watch import results as watch_results
+from auditor_adapters import limits, sql
 from auditor_adapters.table.layout import USUAL_NAMES
 from tests.boards import ROOT, random_board, write
 from tests.harnesses import lm_eval, right
 from tests.leaderboards import serve_arc
+
+PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
+# A guide's text blocks are output of its own commands.
+GUIDES = ["docs/maintaining.md", "docs/designing.md", "docs/choosing.md", "docs/judged.md"]
+# The first words of each limit's row.
+LIMIT_ROWS = {
+    "Models in a": "MODELS",
+    "Cells (models x": "CELLS",
+    "Pairs of models,": "PAIRS",
+    "Scores in one": "SCORES",
+    "Pairs shown by": "HELD_PAIRS",
+    "Cells for a": "JUDGED_CELLS",
+    "Bytes in one": "LINE",
+    "Bytes of a": "UNPACKED_TEXT",
+    "Bytes in a": "DOCUMENT",
+}
 
 
 def page(name):
@@ -32,39 +50,65 @@ def test_the_readme_shows_real_output(cli):
     assert cli("audit", "mmlu-pro").startswith(blocks("README.md", "text")[0].removesuffix("...\n"))
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "README.md",
-        "docs/commands.md",
-        "docs/tables.md",
-        "docs/sources.md",
-        "docs/judged.md",
-        "docs/watching.md",
-        "docs/reports.md",
-    ],
-)
-def test_the_commands_run(cli, name, servers):
-    serve_arc(servers)
+def commands(name):
+    """The arguments of each `auditor` command in a page's shell blocks, without any redirection."""
+    lines = "".join(blocks(name, "sh")).replace("\\\n", "").splitlines()
+    return [shlex.split(line.partition(" > ")[0], comments=True)[1:] for line in lines if line.startswith("auditor ")]
+
+
+@pytest.fixture
+def clone():
     for folder in ("examples", "snapshots"):
         shutil.copytree(ROOT / folder, folder)
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if commands(name)])
+def test_the_commands_run(cli, name, servers, clone):
+    serve_arc(servers)
     for model in "ab":
         lm_eval(model, {"piqa": right(5, 20)})
     write("scores.csv", random_board(1))
-    lines = [
-        line
-        for block in blocks(name, "sh")
-        for line in block.replace("\\\n", "").splitlines()
-        if line.startswith("auditor ")
-    ]
-    assert lines
-    for line in lines:
-        assert cli(*shlex.split(line, comments=True)[1:])
+    printed = [cli(*arguments) for arguments in commands(name)]
+    assert all(printed)
+    if name in GUIDES:
+        assert blocks(name, "text")
+        assert [block for block in blocks(name, "text") if block not in "".join(printed)] == []
 
 
-def test_the_guide_shows_real_output(cli):
-    labels = "--range", 1, 5, "--labels", ROOT / "examples/filled-sheet.csv"
-    assert blocks("docs/judged.md", "text")[0] in cli("compare", ROOT / "examples/ratings.csv", *labels)
+@pytest.mark.parametrize("name", GUIDES)
+def test_a_guides_python_prints_what_its_comments_say(name, clone, capsys):
+    assert commands(name)
+    for block in blocks(name, "python"):
+        exec(block, {})
+        assert capsys.readouterr().out.splitlines() == re.findall(r"^print\(.*\)  # (.*)", block, re.MULTILINE)
+
+
+def test_the_limits_are_those_of_the_code():
+    rows = re.findall(r"^\| (.+?) \| ([\d,]+) \|", page("docs/limits.md"), re.MULTILINE)
+    stated = {LIMIT_ROWS[" ".join(what.split()[:3])]: int(most.replace(",", "")) for what, most in rows}
+    assert stated == {name: limit.most for name, limit in vars(limits).items() if isinstance(limit, limits.Limit)}
+    assert f"DuckDB gets {sql.SETTINGS['memory_limit'].removesuffix('MB')} MB" in page("docs/limits.md")
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
+def test_the_completion_lines_give_a_script(shell):
+    assert f"_AUDITOR_COMPLETE={shell}_source auditor" in page("docs/commands.md")
+    result = CliRunner().invoke(main, prog_name="auditor", env={"_AUDITOR_COMPLETE": f"{shell}_source"})
+    assert f"_AUDITOR_COMPLETE={shell}_complete" in result.stdout
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_the_links_lead_somewhere(name):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page(name)):
+        target = (ROOT / name).parent / file if file else ROOT / name
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", page(target), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_links_every_page():
+    assert [name for name in PAGES[1:] if f"({name})" not in page("README.md")] == []
 
 
 def test_the_python_and_sql_run(capsys):
