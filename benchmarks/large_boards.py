@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pandas as pd
+
+from auditor_adapters import sql
 
 MODELS, ITEMS, SUBJECTS = 4_576, 12_032, 14
 
@@ -18,9 +19,13 @@ def write_board(path: Path, *, items: int = ITEMS, missing: float = 0.0, fractio
         np.round(random.beta(2 * chance, 2 * (1 - chance)), 3) if fractions else random.random(chance.size) < chance
     )
     cells = pd.DataFrame({"cell": np.arange(chance.size), "score": scores.astype(float if fractions else np.int8)})
-    rows = duckdb.from_df(cells[random.random(chance.size) >= missing]).select(
-        f"""printf('lab-%d/model-%d-instruct', cell // {items} % 900, cell // {items}) as model,
+    rows = (
+        sql.connect()
+        .from_df(cells[random.random(chance.size) >= missing])
+        .select(
+            f"""printf('lab-%d/model-%d-instruct', cell // {items} % 900, cell // {items}) as model,
         'q' || cell % {items} as item, 'subject-' || cell % {items} * {SUBJECTS} // {items} as cluster, score"""
+        )
     )
     (rows.write_parquet if path.suffix == ".parquet" else rows.write_csv)(str(path))
     return path

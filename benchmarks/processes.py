@@ -11,6 +11,8 @@ from pathlib import Path
 AUDITOR = str(Path(sys.executable).with_name("auditor"))
 # Other people's results, beside the checkout.
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+# As users run Python: these two would have it compile the code on every start, and write line by line.
+ENVIRONMENT = {k: v for k, v in os.environ.items() if k not in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")}
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Cost:
 def run(command: list[str], status: int = 0) -> Cost:
     """The wall time and peak resident memory of one run."""
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=ENVIRONMENT) as process:
         _, ended, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     if os.waitstatus_to_exitcode(ended) != status:
@@ -30,9 +32,9 @@ def run(command: list[str], status: int = 0) -> Cost:
     return Cost(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
-def by_turns(commands: list[list[str]], runs: int) -> list[Cost]:
+def by_turns(commands: list[list[str]], runs: int, *, warm: bool = True) -> list[Cost]:
     """Each command's median time and highest peak. Taking turns spreads the machine's noise over them all."""
-    for command in commands:
+    for command in commands if warm else ():
         run(command)
     rounds = [[run(command) for command in commands] for _ in range(runs)]
     return [
@@ -43,5 +45,5 @@ def by_turns(commands: list[list[str]], runs: int) -> list[Cost]:
 
 def report(what: str, value: float, target: float) -> bool:
     met = value <= target
-    print(f"{what}: {value:,.3g} (target: at most {target:,g}) {'met' if met else 'MISSED'}")
+    print(f"{what}: {value:,.3g} (target: at most {target:,g}) {'met' if met else 'MISSED'}", flush=True)
     return met

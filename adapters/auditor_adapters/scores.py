@@ -1,8 +1,8 @@
 """The item scores that a source hands over, gathered in DuckDB."""
 
 import json
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import TracebackType
@@ -91,16 +91,23 @@ class Scores:
         names = {"benchmark": sql.literal(benchmark), "model": sql.literal(model), "item": "id"}
         self.add(file, rows, names | {name: name for name in ("score", "digest", "cluster", "run")})
 
-    def copy(self, query: str, *, large: bool) -> str:
-        """SQL for a copy of a query's rows, with each one's `position` from 0. It lasts until the next copy."""
+    def copy(self, query: str, *, large: bool, part: int = 0) -> str:
+        """SQL for a copy of a query's rows, with each one's `position` from 0. The next of that `part` replaces it."""
         if not large:
-            self.connection.execute(f"create or replace table last_copy as {query}")
-            return "(select *, rowid as position from last_copy)"
+            self.connection.execute(f"create or replace table copy_{part} as {query}")
+            return f"(select *, rowid as position from copy_{part})"
         # Parquet is slower to write, but holds each distinct text once, and on disk.
-        path = self.folder / "copy.parquet"
+        path = self.folder / f"copy_{part}.parquet"
         options = "format parquet, parquet_version v2, compression uncompressed, write_bloom_filter false"
         self.connection.execute(f"copy ({query}) to {sql.literal(str(path))} ({options})")
         return f"(select *, file_row_number as position from {sql.parquet(path)})"
+
+    @contextmanager
+    def every_column(self) -> Iterator[None]:
+        """More memory, for a look at whole rows: DuckDB reserves some 70 kB for each column, and cannot spill it."""
+        self.connection.execute("set memory_limit = '4GB'")
+        yield
+        self.connection.execute(f"set memory_limit = '{sql.SETTINGS['memory_limit']}'")
 
     def working(self, what: str) -> AbstractContextManager[None]:
         """A stage whose progress is that of the query under way."""

@@ -22,6 +22,7 @@ from auditor_adapters.scores import Scores
 from auditor_adapters.sql import cause, literal
 
 LOCK_WAIT_SECONDS = 30
+SCORES_AT_ONCE = 1_000_000
 SCORE_COLUMNS = ("benchmark", "model", "item", "cluster", "run", "score", "digest", "human")
 ENTRY = """board, 'stored', id, strftime(taken_at, '%Y-%m-%dT%H:%M:%SZ'), models, items, benchmarks, partial,
     location"""
@@ -108,19 +109,13 @@ class Store:
         """
         earlier = self.snapshots(board)
         name, number = literal(board), len(earlier) + 1
-        same = " and ".join(f"h.{column} is not distinct from s.{column}" for column in SCORE_COLUMNS)
-        current = f"h.board = {name} and h.removed_in is null"
         with self.transaction():
-            [(removed,)] = self.fetch(
-                f"""update store.score_history h set removed_in = {number}
-                where {current} and not exists (from scores s where {same})"""
-            )
-            [(added,)] = self.fetch(
-                f"""insert into store.score_history select {name}, {", ".join(SCORE_COLUMNS)}, {number}, null
-                from scores s anti join (from store.score_history h where {current}) h on {same}"""
-            )
-            if earlier and not added and not removed and _alike(self.provenance(earlier[-1]), provenance):
-                return earlier[-1], False
+            if earlier:
+                changed = sum(self._write_changes(name, number, models) for models in self._slices())
+                if not changed and _alike(self.provenance(earlier[-1]), provenance):
+                    return earlier[-1], False
+            else:
+                self._add_rows(name, number, "scores")
             self.fetch(
                 f"""insert into store.snapshots select {name}, {number}, '{datetime.now(UTC):%Y-%m-%d %H:%M:%S}',
                 {literal(location)}, count(distinct model), count(distinct (benchmark, item)),
@@ -128,6 +123,40 @@ class Store:
                 from scores"""
             )
         return self.snapshots(board)[-1], True
+
+    def _slices(self) -> list[str]:
+        """Conditions that part all possible models' names into ranges, each of few enough scores to join in memory."""
+        firsts = self.fetch(
+            f"""select min(model) from (
+                select model, sum(count(*)) over (order by model) // {SCORES_AT_ONCE} as slice
+                from scores group by model
+            ) group by slice order by 1"""
+        )
+        bounds = [literal(model) for (model,) in firsts[1:]]
+        starts, ends = ["true", *(f"model >= {b}" for b in bounds)], [*(f"model < {b}" for b in bounds), "true"]
+        return [f"{start} and {end}" for start, end in zip(starts, ends, strict=True)]
+
+    def _write_changes(self, board: str, number: int, models: str) -> int:
+        """End the rows of these models that are gone, add the new ones, and count both. `board` is SQL."""
+        same = " and ".join(f"h.{column} is not distinct from s.{column}" for column in SCORE_COLUMNS)
+        [(changes,)] = self.fetch(
+            f"""create or replace temp table changes as select h.place as gone, s.*
+            from (
+                select rowid as place, * from store.score_history
+                where board = {board} and removed_in is null and {models}
+            ) h full join (select {", ".join(SCORE_COLUMNS)} from scores where {models}) s on {same}
+            where h.place is null or s.model is null"""
+        )
+        if changes:
+            self.fetch(
+                f"update store.score_history set removed_in = {number} where rowid in (select gone from changes)"
+            )
+            self._add_rows(board, number, "changes where gone is null")
+        return int(changes)
+
+    def _add_rows(self, board: str, number: int, rows: str) -> None:
+        chosen = f"{board}, {', '.join(SCORE_COLUMNS)}, {number}, null"
+        self.fetch(f"insert into store.score_history select {chosen} from {rows}")
 
     def _create(self) -> None:
         """The file appears with its header whole or not at all, and never in place of another command's."""

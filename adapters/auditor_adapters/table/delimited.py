@@ -16,8 +16,9 @@ DIALECT = f"""quote = '"', escape = '"', comment = '', hive_partitioning = false
 
 def open_delimited(scores: Scores, name: str, path: Path, is_header: HeaderTest) -> Cells:
     last_line = unended_line(name, path)
-    skipped, header = _find_header(scores, name, path, is_header)
-    [(separator,)] = scores.fetch(f"select Delimiter from sniff_csv({_loosely(path, skipped)})")
+    with scores.every_column():
+        skipped, header = _find_header(scores, name, path, is_header)
+        [(separator,)] = scores.fetch(f"select Delimiter from sniff_csv({_loosely(path, skipped)})")
     cells = delimited_cells(path, header, separator, skipped)
     return replace(cells, decimal_comma=separator != ",", ends_open=last_line.endswith(separator.encode()))
 

@@ -16,6 +16,8 @@ from auditor_adapters.table.numbers import Numbers
 NUMBERS = ("score", "human", "second")
 # In bytes. A wide table of this size has ten million scores.
 LARGE = 20_000_000
+# DuckDB takes buffers for every column that a query reads, so a wide table is read this many at a time.
+COLUMNS_AT_ONCE = 800
 LABEL_NAMES = ("human", "human_score", "human_label")
 
 
@@ -58,19 +60,30 @@ class Table:
         facts = f"[{', '.join(f'{cells.columns[i]}::varchar' for i in layout.facts)}]"
         if layout.facts:
             chosen.append(f"{facts} as facts")
+        absent = "" if layout.facts else ", null as facts"
         if layout.wide:
             kind = "DOUBLE" if all(values.is_number(cells.types[i]) for i in layout.spread) else "VARCHAR"
-            names = ", ".join(sql.literal(cells.header[i]) for i in layout.spread)
-            spread = ", ".join(f"{cells.columns[i]}::{kind}" for i in layout.spread)
-            chosen += [f"unnest([{names}]) as {layout.wide}", f"unnest([{spread}]) as score"]
             kinds |= {layout.wide: "VARCHAR", "score": kind}
-        absent = "" if layout.facts else ", null as facts"
-        if cells.row_number and not layout.wide:
-            return f"(select {', '.join(chosen)}, {cells.row_number} as row{absent} from {cells.rows})", kinds
-        copy = scores.copy(f"select {', '.join(chosen)} from {cells.rows}", large=cells.size > LARGE)
+            rows = " union all ".join(self._unpivoted(scores, chosen, kind))
+        elif cells.row_number:
+            rows = f"select {', '.join(chosen)}, {cells.row_number} as row from {cells.rows}"
+        else:
+            rows = self._copied(scores, chosen)
+        return f"(select *{absent} from ({rows}))", kinds
+
+    def _unpivoted(self, scores: Scores, ids: Sequence[str], kind: str) -> Iterator[str]:
+        for part, start in enumerate(range(0, len(self.layout.spread), COLUMNS_AT_ONCE)):
+            columns = self.layout.spread[start : start + COLUMNS_AT_ONCE]
+            names = ", ".join(sql.literal(self.cells.header[i]) for i in columns)
+            spread = ", ".join(f"{self.cells.columns[i]}::{kind}" for i in columns)
+            chosen = [*ids, f"unnest([{names}]) as {self.layout.wide}", f"unnest([{spread}]) as score"]
+            yield self._copied(scores, chosen, part, scores_in_row=len(columns))
+
+    def _copied(self, scores: Scores, chosen: Sequence[str], part: int = 0, *, scores_in_row: int = 1) -> str:
+        query = f"select {', '.join(chosen)} from {self.cells.rows}"
+        copy = scores.copy(query, large=self.cells.size > LARGE, part=part)
         # A score's place in the copy gives its row, and costs no pass of its own.
-        row = f"position // {len(layout.spread) or 1} + {cells.header_row + 1}"
-        return f"(select *, {row} as row{absent} from {copy})", kinds
+        return f"select *, position // {scores_in_row} + {self.cells.header_row + 1} as row from {copy}"
 
     def _cleaned(self, scores: Scores, rows: str, kinds: Mapping[str, str]) -> str:
         """The rows with their ids as text and their numbers read, less empty rows and repeated headers."""
