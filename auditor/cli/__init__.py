@@ -2,7 +2,11 @@
 
 import gc
 import io
+import signal
 import sys
+
+from auditor.cli.pipes import forgiving
+from auditor.cli.stopping import stoppable
 
 
 def run() -> None:
@@ -11,9 +15,13 @@ def run() -> None:
     gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    from auditor.cli.commands import main
+    sys.stdout, sys.stderr = forgiving(sys.stdout), forgiving(sys.stderr)
+    with stoppable():
+        from auditor.cli.commands import main
 
     try:
         main(prog_name="auditor")
     finally:
+        # Python now waits for downloads under way. Another Ctrl-C ends that wait, without a traceback.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
         gc.freeze()

@@ -117,7 +117,7 @@ def plan(output_format: str, **options: Any) -> None:
 
 
 @main.command()
-@click.argument("source", nargs=-1, required=True)
+@click.argument("source", type=flags.PATH, nargs=-1, required=True)
 @click.option("--as", "name", metavar="NAME", help="The board to store it as.")
 @click.option("--best", type=int, metavar="K", help="Only the K models that score highest.")
 @click.option("--dry-run", is_flag=True, help="List the files and their size. Fetch nothing large, and store nothing.")
@@ -157,7 +157,9 @@ def boards(output_format: str, db: str | None) -> None:
 
 @main.command()
 @flags.target
-@click.option("-o", "--output", metavar="FILE", required=True, help="The file to write, such as board.tally.")
+@click.option(
+    "-o", "--output", type=flags.PATH, metavar="FILE", required=True, help="The file to write, such as board.tally."
+)
 @click.option("--title", help="The title that its audits show.")
 @click.option("--credit", help="Whose results these are, and under what licence.")
 @click.option("--cluster-noun", metavar="PLURAL", help="What to call its clusters, such as 'subjects'.")
@@ -176,7 +178,15 @@ def export(target: tuple[str, ...], **options: Any) -> None:
 
 @main.command()
 @flags.target
-@click.option("-o", "--output", metavar="FILE", default="audit.html", show_default=True, help="An .html or .md file.")
+@click.option(
+    "-o",
+    "--output",
+    type=flags.PATH,
+    metavar="FILE",
+    default="audit.html",
+    show_default=True,
+    help="An .html or .md file.",
+)
 @click.option("--pair", nargs=2, metavar="A B", help="Write only this pair's page.")
 @flags.together(flags.plots, flags.showing, flags.criteria, flags.reading)
 def report(target: tuple[str, ...], **options: Any) -> None:

@@ -11,6 +11,9 @@ from auditor_adapters.source import Match
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+# Shells complete these with file names. Nothing is checked here, since the API says what is wrong with a path.
+PATH = click.Path(readable=False)
+
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def add(command: Command) -> Command:
@@ -30,8 +33,8 @@ def _number(name: str, default: float, help: str) -> Callable[[Any], Any]:
     return click.option(name, default=default, show_default=True, help=help)
 
 
-def repeated(name: str, metavar: str, help: str) -> Callable[[Any], Any]:
-    return click.option(name, multiple=True, metavar=metavar, help=f"{help} Repeatable.")
+def repeated(name: str, metavar: str, help: str, kind: Any = str) -> Callable[[Any], Any]:
+    return click.option(name, type=kind, multiple=True, metavar=metavar, help=f"{help} Repeatable.")
 
 
 def _column(role: str) -> Callable[[Any], Any]:
@@ -39,7 +42,7 @@ def _column(role: str) -> Callable[[Any], Any]:
     return click.option(f"--{role}-column", metavar="NAME", help=f"The column that holds the {role}{optional}.")
 
 
-db = click.option("--db", metavar="PATH", help="The store. [default: $AUDITOR_DB, or in your data folder]")
+db = click.option("--db", type=PATH, metavar="PATH", help="The store. [default: $AUDITOR_DB, or in your data folder]")
 
 output_format = click.option(
     "--format",
@@ -50,7 +53,7 @@ output_format = click.option(
     help="How to print the result.",
 )
 
-target = click.argument("target", nargs=-1, required=True)
+target = click.argument("target", type=PATH, nargs=-1, required=True)
 
 source = together(
     repeated("--models", "NAMES", "Only these models: names or patterns, with commas between."),
@@ -58,7 +61,9 @@ source = together(
     repeated("--metric", "[BENCHMARK=]NAME", "Which of a harness's metrics is the score."),
     repeated("--filter", "[BENCHMARK=]NAME", "Which of a harness's answer filters to take."),
     choice("--match", Match, "Where a harness's ids and questions disagree, pair items by this."),
-    click.option("--items", metavar="FILE", help="The ids of all instances, for SWE-bench's lists of solved ones."),
+    click.option(
+        "--items", type=PATH, metavar="FILE", help="The ids of all instances, for SWE-bench's lists of solved ones."
+    ),
     repeated("--encoding", "[FILE=]NAME", "For text that is not UTF-8, such as cp1252 or utf-16."),
     click.option("--worksheet", metavar="NAME", help="Which worksheet of a workbook holds the table."),
     *map(_column, ROLES),
@@ -77,11 +82,11 @@ reading = together(
 
 labelled = together(
     click.option("--human", metavar="COLUMN", help="Human labels on a random few items, which correct the judge."),
-    repeated("--labels", "SHEET", "The same, from a sheet that `label` drew."),
+    repeated("--labels", "SHEET", "The same, from a sheet that `label` drew.", PATH),
     click.option("--rejudged", is_flag=True, help="Take a sheet although the judge's scores have changed since."),
 )
 
-plots = click.option("--plots", metavar="FOLDER", help="Also write the figures there, as SVG and PNG.")
+plots = click.option("--plots", type=PATH, metavar="FOLDER", help="Also write the figures there, as SVG and PNG.")
 
 guard = click.option(
     "--guard/--no-guard", default=True, help="Allow for rare scores and judge errors that were not seen."

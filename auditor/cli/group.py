@@ -1,14 +1,19 @@
 """What goes around every command: its progress, and how it ends when it fails or is stopped."""
 
-import signal
 from typing import Any
 
 import click
 
 from auditor.cli.progress import stage_display
+from auditor.cli.stopping import stoppable
 from auditor.errors import AuditorError, OptionError
 from auditor.render.document import printable
 from auditor_adapters.progress import displayed_by
+
+OUT_OF_MEMORY = (
+    "There is not enough memory for this board. Take a part of it with --models or --benchmark, "
+    "or free some memory and some room in the temporary folder."
+)
 
 
 class Commands(click.Group):
@@ -16,11 +21,21 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with displayed_by(None if "--quiet" in ctx.args else stage_display()):
+            with stoppable(), displayed_by(None if "--quiet" in ctx.args else stage_display()):
                 return super().invoke(ctx)
-        except AuditorError as error:
+        except Exception as error:
+            if _out_of_memory(error):
+                raise click.ClickException(OUT_OF_MEMORY) from error
+            if not isinstance(error, AuditorError):
+                raise
             kind = click.UsageError if isinstance(error, OptionError) else click.ClickException
             raise kind(printable(str(error))) from error
-        except KeyboardInterrupt:
-            click.echo("\nStopped.", err=True)
-            ctx.exit(128 + signal.SIGINT)
+
+
+def _out_of_memory(error: BaseException | None) -> bool:
+    """Causes count, since a reader or the store may have put DuckDB's error down to its file."""
+    if error is None:
+        return False
+    # By name, since the command line does not import DuckDB.
+    named = type(error).__name__ == "OutOfMemoryException"
+    return named or isinstance(error, MemoryError) or _out_of_memory(error.__cause__)

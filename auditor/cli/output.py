@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import click
 
+from auditor.cli.pipes import reader_left
 from auditor.render.context import warnings
 from auditor.render.data import write_batches, write_csv, write_json
 from auditor.render.document import Document
@@ -46,6 +47,8 @@ def show_stream(pairs: PairStream) -> None:
     def counted(advance: Callable[[int], None]) -> Iterator[Batch]:
         for batch in pairs.batches:
             yield batch
+            if reader_left():
+                return
             advance(len(batch["a"]))
 
     # On a terminal the rows themselves show the progress, and a bar would be drawn among them.

@@ -1,0 +1,55 @@
+"""Ctrl-C and SIGTERM: the work unwinds, which removes its scratch files, and the program says that it stopped."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
+
+
+@contextmanager
+def stoppable() -> Iterator[None]:
+    """Exit with 128 plus the signal's number, whatever became of the interrupt on its way out.
+
+    DuckDB turns it into a RuntimeError, an import into an ImportError, and a reader may then blame the file.
+    """
+    received: list[int] = []
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        received.append(number)
+        _interrupt_queries(frame)
+        raise KeyboardInterrupt
+
+    # Only the main thread may set handlers. A signal that the parent ignores, as for a background job, stays ignored.
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, stop) for number in numbers if signal.getsignal(number) != signal.SIG_IGN}
+    try:
+        yield
+    except KeyboardInterrupt:
+        received.append(signal.SIGINT)
+    except BaseException:
+        if not received:
+            raise
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+    if received:
+        print("\nStopped.", file=sys.stderr)
+        sys.exit(128 + received[0])
+
+
+def _interrupt_queries(frame: FrameType | None) -> None:
+    """Stop the scratch databases that the interrupted calls are using.
+
+    On an exception alone, DuckDB waits for its threads to finish their tasks, and a task may be a whole file.
+    """
+    # Not imported: if nothing has loaded it yet, no query is running.
+    scores = getattr(sys.modules.get("auditor_adapters.scores"), "Scores", None)
+    while scores and frame:
+        for value in list(frame.f_locals.values()):
+            if type(value) is scores:
+                # The connection may be closed already, or not yet open.
+                with suppress(Exception):
+                    value.connection.interrupt()
+        frame = frame.f_back
