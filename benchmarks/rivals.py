@@ -42,7 +42,7 @@ def commands(table: Path, folder: Path, environments: Path) -> dict[str, list[st
     scores = duckdb.read_parquet(str(table)).df()[["model", "item", "score"]]
     long, by_model, by_item = (str(folder / f"{name}.csv") for name in ("long", "by-model", "by-item"))
     scores.to_csv(long, index=False)
-    wide = scores.set_index(["model", "item"])["score"].unstack()  # noqa: PD010
+    wide = scores.set_index(["model", "item"])["score"].unstack()
     wide.T.rename_axis("input").to_csv(by_item)
     # honestboard wants a date for each model. With one date for all, it has no record claims to test.
     wide.insert(0, "date", "2024-01-01")

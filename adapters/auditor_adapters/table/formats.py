@@ -1,5 +1,6 @@
 """Opening a table by the format that its name gives, and saying why one cannot be read."""
 
+import codecs
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from auditor_adapters.scores import Scores
 from auditor_adapters.source import File, Saved
 from auditor_adapters.table.cells import Cells, HeaderTest, empty_error
 from auditor_adapters.table.delimited import open_delimited
-from auditor_adapters.table.text import as_plain_text
+from auditor_adapters.table.text import CHUNK, as_plain_text, last_bytes
 
 DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 JSON = (".jsonl", ".ndjson", ".json")
@@ -45,11 +46,19 @@ def open_file(scores: Scores, file: File, saved: Saved, is_header: HeaderTest) -
         from auditor_adapters.table.workbooks import open_workbook
 
         return open_workbook(file, saved.worksheet, is_header, copy)
-    text = as_plain_text(file, saved.encoding_of(file), copy)
-    return _open_json(scores, text) if kind in JSON else open_delimited(scores, file.name, text, is_header)
+    if kind in JSON:
+        return _open_json(scores, file, saved.encoding_of(file), copy)
+    return open_delimited(scores, file.name, as_plain_text(file, saved.encoding_of(file), copy), is_header)
 
 
-def _open_json(scores: Scores, path: Path) -> Cells:
+def _open_json(scores: Scores, file: File, encoding: str | None, copy: Path) -> Cells:
+    # DuckDB does not see an array behind a byte-order mark, so such a file is copied whatever its size.
+    with file.fetch().open("rb") as stream:
+        marked = stream.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8
+    path = as_plain_text(file, encoding or ("utf-8" if marked else None), copy)
+    # DuckDB takes an array that stops between two records for a whole one.
+    if last_bytes(path, CHUNK).rstrip().endswith(b","):
+        raise _json_error(file.name)
     # At depth 1 every value stays as it was written: an id that looks like a date is not made one.
     rows = f"""read_json({sql.one_file(path)}, maximum_depth = 1, sample_size = -1, map_inference_threshold = -1,
         field_appearance_threshold = 0, maximum_object_size = {limits.LINE.most}, hive_partitioning = false)"""
@@ -73,6 +82,10 @@ def _encoding_error(file: str, place: str) -> SourceError:
         f"{place} is not UTF-8 text. Name its encoding, such as --encoding cp1252 for Excel's CSV on Windows, or "
         f"--encoding utf-16 for its Unicode text. Beside other files, write --encoding '{Path(file).name}=cp1252'."
     )
+
+
+def _json_error(place: str) -> SourceError:
+    return SourceError(f"{place} is not valid JSON. If the file was cut off, write it again.")
 
 
 def _reading_error(file: str, error: duckdb.Error) -> SourceError:
@@ -100,10 +113,10 @@ def _reading_error(file: str, error: duckdb.Error) -> SourceError:
     if re.search(r"unicode|utf-?8|utf-?16|byte order mark", text, re.IGNORECASE):
         return _encoding_error(file, place)
     if re.search("Malformed JSON|Invalid JSON|Missing closing bracket|Unexpected character", text):
-        return SourceError(f"{place} is not valid JSON. If the file was cut off, write it again.")
+        return _json_error(place)
     if re.search(r"state machine|sniffing", text):
         return SourceError(
-            f"{file} cannot be split into rows and cells: it has a stray quote, mixes line endings, or is not "
-            "UTF-8 text (see --encoding). Save it again as UTF-8 CSV."
+            f"{file} cannot be split into rows and cells: it was cut off, has a stray quote, mixes line endings, "
+            "or is not UTF-8 text (see --encoding). Save it again as UTF-8 CSV."
         )
     return SourceError(f"{file} cannot be read: {sql.cause(error)}. Check that it is whole, and write it again.")

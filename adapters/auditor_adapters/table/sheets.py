@@ -36,7 +36,16 @@ def read_sheet(file: File, saved: Saved, scores: Scores) -> list[SheetRow]:
             {values.as_text(cells.columns[key], cells.types[key])} as key, {number} as label,
             {cells.columns[label]} as typed_label from {cells.rows}"""
         )
-    rows = "(from sheet where key is not null or label is not null)"
+    # The header comes again where sheets were joined end to end, and the second may bring a byte-order mark along.
+    is_header = f"ltrim(key, '\ufeff') is not distinct from {sql.literal(cells.header[key])}"
+    rows = f"(from sheet where (key is not null or label is not null) and not ({is_header}))"
     fix = "Write a number on the judge's scale there, or leave it blank."
     Numbers(file.name, rows, "label", sql.literal(cells.header[label])).check(scores, fix)
-    return [SheetRow(*row) for row in scores.fetch(f"select row, coalesce(key, ''), label from {rows} order by row")]
+    sheet = [SheetRow(*row) for row in scores.fetch(f"select row, coalesce(key, ''), label from {rows} order by row")]
+    blank = [row for row in sheet if row.label is None]
+    if cells.ends_open and label == len(header) - 1 and blank and blank == sheet[-1:]:
+        raise SourceError(
+            f"{file.name}, row {blank[0].row}: the file stops where its last label should be. If it was cut off, "
+            "write it again. If that label is meant to be blank, end the line with a line break."
+        )
+    return sheet

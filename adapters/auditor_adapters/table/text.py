@@ -44,11 +44,15 @@ def as_plain_text(file: File, encoding: str | None, copy: Path) -> Path:
     return copy
 
 
+def last_bytes(path: Path, size: int) -> bytes:
+    with path.open("rb") as stream:
+        stream.seek(max(path.stat().st_size - size, 0))
+        return stream.read()
+
+
 def unended_line(name: str, path: Path) -> bytes:
     """What follows a file's last line break. DuckDB would pass over it in silence if it were very long."""
-    with path.open("rb") as stream:
-        stream.seek(max(path.stat().st_size - limits.LINE.most - 1, 0))
-        tail = stream.read()
+    tail = last_bytes(path, limits.LINE.most + 1)
     line = tail[max(tail.rfind(b"\n"), tail.rfind(b"\r")) + 1 :]
     if len(line) > limits.LINE.most:
         raise limits.LINE.passed(name)
