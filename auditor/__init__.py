@@ -26,19 +26,8 @@ from auditor.api import (
 )
 from auditor.errors import AuditorError, DataError, InputError, OptionError, StoreError
 from auditor.judged.results import Alignment, Comparison, LabelPlan, Sheet
-from auditor.results import (
-    Audit,
-    Boards,
-    DryRun,
-    Export,
-    ModelResult,
-    PairAudit,
-    PairResult,
-    PairStream,
-    Plan,
-    Pull,
-    Report,
-)
+from auditor.results import Audit, ModelResult, PairAudit, PairResult, PairStream, Plan, Report
+from auditor.store_results import Boards, DryRun, Export, Pull
 from auditor.watch.results import Check, History, Removal, Schedule
 
 if TYPE_CHECKING:

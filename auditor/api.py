@@ -8,23 +8,11 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack, get_args, overload
 from auditor.errors import OptionError, translated
 from auditor.judged.options import AlignmentOptions, Choices, CompareOptions, SheetOptions
 from auditor.judged.results import Alignment, Comparison, LabelPlan, Sheet
-from auditor.options import (
-    AuditOptions,
-    Criteria,
-    ExportOptions,
-    GateOptions,
-    HistoryOptions,
-    Names,
-    PathLike,
-    PullOptions,
-    Reading,
-    check_pair,
-    listed,
-    one_of,
-    refuse_unknown,
-    required_claim,
-)
-from auditor.results import Audit, Boards, DryRun, Export, PairAudit, PairStream, Plan, Pull, Report
+from auditor.keywords import AuditOptions, ExportOptions, GateOptions, HistoryOptions, PullOptions, refuse_unknown
+from auditor.option_values import Names, PathLike, check_pair, listed, one_of
+from auditor.options import Criteria, Reading, required_claim
+from auditor.results import Audit, PairAudit, PairStream, Plan, Report
+from auditor.store_results import Boards, DryRun, Export, Pull
 from auditor.watch.results import Check, History, Removal, Schedule, Scheduler
 
 if TYPE_CHECKING:
@@ -232,7 +220,7 @@ def pull(
 
 def boards(*, db: PathLike | None = None) -> Boards:
     """List the stored boards, the shipped ones and the sources."""
-    from auditor.targets import list_boards
+    from auditor.catalogue import list_boards
 
     with translated():
         return list_boards(db)
@@ -251,7 +239,7 @@ def export(
 
     Audits of the file show `title` and `credit`, and call its clusters by the plural `cluster_noun`.
     """
-    from auditor.exports import write_export
+    from auditor.exports.writing import write_export
     from auditor.targets import open_board
 
     refuse_unknown(options, ExportOptions)

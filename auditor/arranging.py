@@ -9,7 +9,7 @@ from auditor.results import OVERALL
 from auditor_adapters.names import choose, count
 from auditor_adapters.provenance import Notice, Provenance, Scoring
 from auditor_adapters.scores import Scores
-from auditor_adapters.sql import literal
+from auditor_adapters.sql import among, literal
 
 
 def arrange(scores: Scores, provenance: Provenance, reading: Reading, where: str) -> Provenance:
@@ -27,7 +27,7 @@ def arrange(scores: Scores, provenance: Provenance, reading: Reading, where: str
         provenance = _with_labels(scores, provenance, reading, where)
     chosen = choose_benchmarks(sorted(scoring), reading, where)
     if reading.benchmark:
-        scores.keep(one_of("benchmark", chosen))
+        scores.keep(among("benchmark", chosen))
     provenance = replace(provenance, scoring={name: scoring[name] for name in chosen})
     if not reading.models:
         return provenance
@@ -58,7 +58,7 @@ def _with_labels(scores: Scores, provenance: Provenance, reading: Reading, where
 
 def keep_models(scores: Scores, provenance: Provenance, models: list[str]) -> Provenance:
     """Go on as if the source had only these models."""
-    scores.keep(one_of("model", models))
+    scores.keep(among("model", models))
     return replace(
         provenance,
         scoring={name: provenance.scoring[name] for name in scores.distinct("benchmark")},
@@ -80,10 +80,6 @@ def choose_benchmarks(known: list[str], reading: Reading, where: str) -> list[st
     return chosen
 
 
-def one_of(column: str, names: list[str]) -> str:
-    return f"{column} in ({', '.join(map(literal, names))})"
-
-
 def _group(scores: Scores, scoring: dict[str, Scoring], group: str, members: list[str]) -> dict[str, Scoring]:
     """Make several benchmarks the clusters of one."""
     others = {name: rules for name, rules in scoring.items() if name not in members}
@@ -91,7 +87,7 @@ def _group(scores: Scores, scoring: dict[str, Scoring], group: str, members: lis
         raise InputError(f"--group: there is already a benchmark {group!r}. Give the group another name.")
     if len({(scoring[name].range, scoring[name].lower_is_better) for name in members}) > 1:
         raise InputError(f"--group: the benchmarks of {group!r} are on different scales. Narrow the pattern.")
-    inside = one_of("benchmark", members)
+    inside = among("benchmark", members)
     scores.rewrite(
         benchmark=f"if({inside}, {literal(group)}, benchmark)",
         cluster=f"if({inside}, benchmark, cluster)",

@@ -1,18 +1,27 @@
-"""The options, checked once. A keyword in Python is the option's name on the command line."""
+"""The options, checked once: what is read, and how its pairs are judged."""
 
-import math
 import os
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
-from typing import Any, Literal, TypedDict, TypeVar, get_args
+from typing import Any, Literal, get_args
 
 from auditor.claim import Claim, Requirement
 from auditor.errors import OptionError
-from auditor_adapters.names import suggest
+from auditor.option_values import (
+    Names,
+    PathLike,
+    assignments,
+    check_levels,
+    checked_range,
+    listed,
+    names,
+    number,
+    one_of,
+    whole_number,
+    yes_or_no,
+)
 from auditor_adapters.provenance import Average, Entry
 from auditor_adapters.source import Match, Request, Saved
 from auditor_adapters.table.layout import FACT
@@ -24,81 +33,6 @@ Missing = Literal["pairwise", "common", "wrong"]
 PairsChoice = Literal["adjacent", "all", "leader"]
 LENSES: tuple[Lens, ...] = get_args(Lens)
 ROLES = ("model", "item", "score", "cluster", "run", "benchmark")
-
-Names = str | Sequence[str]
-PathLike = str | os.PathLike[str]
-
-
-class SourceOptions(TypedDict, total=False):
-    """How a target is read, and which part of it is taken."""
-
-    model_column: str | None
-    item_column: str | None
-    score_column: str | None
-    cluster_column: str | None
-    run_column: str | None
-    benchmark_column: str | None
-    range: tuple[float, float] | None
-    lower_is_better: bool | None
-    rename: Names | Mapping[str, str]
-    group: Names | Mapping[str, str]
-    models: Names
-    benchmark: Names
-    metric: Names | Mapping[str, str]
-    filter: Names | Mapping[str, str]
-    match: Match | None
-    items: PathLike | None
-    encoding: Names | Mapping[str, str]
-    worksheet: str | None
-    db: PathLike | None
-
-
-class ReadOptions(SourceOptions, total=False):
-    average: Average | None
-    chance: float | Names | Mapping[str, float]
-
-
-class LabelOptions(TypedDict, total=False):
-    human: str | None
-    labels: PathLike | Sequence[PathLike] | None
-    rejudged: bool
-
-
-class PullOptions(ReadOptions, LabelOptions, total=False):
-    best: int | None
-
-
-class ExportOptions(ReadOptions, total=False):
-    missing: Missing | None
-
-
-class PairOptions(ExportOptions, LabelOptions, total=False):
-    alpha: float
-    power: float
-    correction: Correction
-    family: FamilyChoice
-    lenses: Names | None
-    min_gap: float | None
-    seed: int
-    guard: bool
-
-
-class GateOptions(PairOptions, total=False):
-    require: Requirement | None
-    margin: float | None
-
-
-class HistoryOptions(TypedDict, total=False):
-    benchmark: Names
-    alpha: float
-    power: float
-    missing: Missing | None
-    db: PathLike | None
-
-
-class AuditOptions(PairOptions, total=False):
-    top: int
-    pairs: PairsChoice
 
 
 @dataclass(frozen=True)
@@ -169,12 +103,11 @@ class Reading:
 
     def request(self, argument: str = "", remembered: Sequence[Entry] = ()) -> Request:
         """What a source needs of these options. It knows a --group only as the pattern of its members."""
+        benchmarks = [self.group.get(name, name) for name in listed(self.benchmark)] if self.group else self.benchmark
         return Request(
             argument=argument,
             models=self.models,
-            benchmarks=[self.group.get(name, name) for name in listed(self.benchmark)]
-            if self.group
-            else self.benchmark,
+            benchmarks=benchmarks,
             best=self.best,
             metrics=[(self.group.get(benchmark, benchmark), name) for benchmark, name in self.metric],
             filters=[(self.group.get(benchmark, benchmark), name) for benchmark, name in self.filter],
@@ -234,90 +167,6 @@ def required_claim(a: str, b: str, options: Mapping[str, Any], alpha: float) -> 
     return Claim(a, "beats" if require == "better" else "not_worse_than", b, float(margin or 0), None, "fixed", alpha)
 
 
-def refuse_unknown(options: Iterable[str], allowed: type) -> None:
-    for name in options:
-        if name not in allowed.__annotations__:
-            raise OptionError(f"There is no option {name!r} here. {suggest(name, allowed.__annotations__)}")
-
-
-def check_pair(pair: Sequence[str] | None) -> None:
-    if pair is not None and (isinstance(pair, str) or len(pair) != 2 or pair[0] == pair[1]):
-        raise OptionError("--pair takes two different models.")
-
-
-def check_board_name(name: str) -> str:
-    if not re.fullmatch(r"\w[\w.+-]*", name):
-        raise OptionError(f"{name!r} cannot name a board. Use letters, digits and . _ + -, such as 'nightly'.")
-    return name
-
-
-def check_levels(alpha: float, power: float) -> tuple[float, float]:
-    if not 0 < number("alpha", alpha) <= 0.5:
-        raise OptionError(f"--alpha must be above 0 and at most 0.5, such as 0.05, not {alpha:g}.")
-    # Below one half, a gap could count as resolved without being significant.
-    if not 0.5 <= number("power", power) < 1:
-        raise OptionError(f"--power must be at least 0.5 and below 1, such as 0.8, not {power:g}.")
-    return float(alpha), float(power)
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def number(name: str, value: object) -> float:
-    with suppress(OverflowError):
-        if not isinstance(value, bool) and isinstance(value, Real) and math.isfinite(value):
-            return float(value)
-    raise OptionError(f"{flag(name)} must be a finite number, not {value!r}.")
-
-
-def whole_number(name: str, value: object, *, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise OptionError(f"{flag(name)} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)
-
-
-def yes_or_no(name: str, value: object) -> bool | None:
-    if value not in (None, True, False):
-        raise OptionError(f"{name} must be True or False, not {value!r}.")
-    return None if value is None else bool(value)
-
-
-Choice = TypeVar("Choice", bound=str)
-
-
-def one_of(name: str, value: object, choices: Sequence[Choice]) -> Choice:
-    for choice in choices:
-        if choice == value:
-            return choice
-    raise OptionError(f"{flag(name)} cannot be {value!r}. {suggest(str(value), choices)}")
-
-
-def names(value: Names | None) -> tuple[str, ...]:
-    if value is None:
-        return ()
-    return tuple(map(str, value)) if isinstance(value, Iterable) and not isinstance(value, str) else (str(value),)
-
-
-def listed(value: Names | None) -> tuple[str, ...]:
-    """Names that are repeated, or have commas between."""
-    return tuple(dict.fromkeys(part.strip() for entry in names(value) for part in entry.split(",") if part.strip()))
-
-
-def assignments(name: str, value: Names | Mapping[str, Any] | None, form: str) -> dict[str, str]:
-    """Read 'KEY=VALUE' entries, or a mapping. Where the form is '[KEY=]VALUE', a bare value has the key ''."""
-    if isinstance(value, Mapping):
-        return {str(key): str(assigned) for key, assigned in value.items()}
-    found: dict[str, str] = {}
-    for entry in names(value):
-        key, _, assigned = (part.strip() for part in entry.rpartition("="))
-        if not assigned or not (key or form.startswith("[")):
-            raise OptionError(f"{flag(name)} takes {form}, not {entry!r}.")
-        if found.setdefault(key, assigned) != assigned:
-            raise OptionError(f"{flag(name)} is given twice{f' for {key!r}' if key else ''}. Give it once.")
-    return found
-
-
 def _choices(name: str, value: Names | Mapping[str, str] | None) -> tuple[tuple[str, str], ...]:
     """(benchmark, choice) pairs. Several choices may stand for any benchmark: each takes the first that it has."""
     entries = [value] if isinstance(value, Mapping) else names(value)
@@ -332,15 +181,6 @@ def _encodings(value: Names | Mapping[str, str] | None) -> dict[str, str]:
         except (LookupError, ValueError) as error:
             raise OptionError(f"--encoding cannot be {name!r}. Name one such as cp1252, latin-1 or utf-16.") from error
     return {file and Path(file).as_posix(): name for file, name in given.items()}
-
-
-def checked_range(value: Sequence[float] | None, name: str = "range") -> tuple[float, float] | None:
-    if value is None:
-        return None
-    ends = [number(name, end) for end in value] if isinstance(value, Iterable) else []
-    if len(ends) != 2 or ends[0] >= ends[1]:
-        raise OptionError(f"{flag(name)} takes the lowest possible score and then the highest, such as 1 5.")
-    return ends[0], ends[1]
 
 
 def _chance(value: Any) -> dict[str, float]:

@@ -9,9 +9,11 @@ from auditor.arranging import keep_models
 from auditor.board import Board
 from auditor.errors import InputError, OptionError
 from auditor.loading import load_board
-from auditor.options import Criteria, Reading, check_board_name
-from auditor.results import OVERALL, DryRun, PlannedFile, Pull
+from auditor.option_values import check_board_name
+from auditor.options import Criteria, Reading
+from auditor.results import OVERALL
 from auditor.store.database import Store, opened, store_path
+from auditor.store_results import DryRun, PlannedFile, Pull
 from auditor.targets import as_paths, not_found, plan_local, read_plan
 from auditor_adapters.names import listing
 from auditor_adapters.net.downloads import fetch_all
@@ -34,10 +36,11 @@ def pull_board(target: Any, name: str | None, reading: Reading, progress: Callab
         board = load_board(scores, provenance, source, reading)
         if reading.best and len(board.models) > reading.best:
             provenance = keep_models(scores, provenance, _best(board, reading.best))
+            del board
             board = load_board(scores, provenance, source, reading)
         provenance = replace(provenance, scoring={b.name: b.scoring for b in board.benchmarks})
         notices = board.notices
-        # The store needs the memory that the board's matrices hold.
+        # Here and above, the next step needs the memory that the board's matrices hold.
         del board
         with scores.working(f"Storing {name}"):
             entry, changed = Store.open(scores, path, write=True).write(name, location, provenance)

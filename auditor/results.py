@@ -3,13 +3,13 @@
 None stands for a figure that is infinite or does not apply. `docs/output.md` explains every field.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, is_dataclass
-from functools import cache
-from typing import TYPE_CHECKING, Any, Literal, get_args, get_type_hints
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
 
 from auditor.claim import ClaimKind, ClaimTest
 from auditor.options import Correction, FamilyChoice, Lens, Missing, PairsChoice
+from auditor.tabular import Batch, as_data, frame
 from auditor_adapters.provenance import Average, Check, Notice, Origin, Provenance
 
 if TYPE_CHECKING:
@@ -21,10 +21,6 @@ OVERALL = "overall"
 Verdict = Literal["resolved", "fragile", "unresolved", "too_few_items"]
 ClaimStatus = Literal["supported", "refuted", "undecided"]
 SourceKind = Literal["file", "dataframe", "stored", "export", "shipped"]
-
-
-# Rows of a result as columns: a list of values for each field, in the fields' order.
-Batch = dict[str, list[Any]]
 
 
 class Result:
@@ -374,114 +370,3 @@ class Plan(Result):
 
     def to_frame(self) -> "pd.DataFrame":
         return frame([self], Plan)
-
-
-@dataclass(frozen=True)
-class BoardEntry:
-    """A board at its newest snapshot."""
-
-    name: str
-    kind: SourceKind
-    snapshot: int | None
-    taken_at: str | None
-    models: int
-    items: int
-    benchmarks: int
-    partial: bool
-    location: str
-
-
-@dataclass(frozen=True)
-class SourceEntry:
-    name: str
-    usage: str
-    summary: str
-
-
-@dataclass(frozen=True)
-class Boards(Result):
-    """The boards in the store at `db` and in the package, and the sources that can be pulled."""
-
-    db: str
-    boards: tuple[BoardEntry, ...]
-    sources: tuple[SourceEntry, ...]
-
-    def to_frame(self) -> "pd.DataFrame":
-        return frame(self.boards, BoardEntry)
-
-
-@dataclass(frozen=True)
-class Pull(Result):
-    """A stored snapshot. Where nothing had `changed`, it is the one that was there already."""
-
-    db: str
-    board: BoardEntry
-    changed: bool
-    origins: tuple[Origin, ...]
-    checks: tuple[Check, ...]
-    warnings: tuple[Notice, ...]
-
-
-@dataclass(frozen=True)
-class PlannedFile:
-    file: str
-    bytes: int | None
-    cached: bool
-
-
-@dataclass(frozen=True)
-class DryRun(Result):
-    """The files that a pull would read. A file whose server gives no size adds nothing to the sums."""
-
-    location: str
-    files: tuple[PlannedFile, ...]
-    bytes: int
-    bytes_to_fetch: int
-    warnings: tuple[Notice, ...]
-
-
-@dataclass(frozen=True)
-class Export(Result):
-    """An exported snapshot that was written."""
-
-    path: str
-    bytes: int
-    models: int
-    items: int
-    warnings: tuple[Notice, ...]
-
-
-def as_data(value: Any) -> Any:
-    """Dataclasses as dicts and tuples as lists, all the way down. A field that is not in the repr is for drawing."""
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if is_dataclass(value):
-        return {name: as_data(getattr(value, name)) for name, about in value.__dataclass_fields__.items() if about.repr}
-    if isinstance(value, Mapping):
-        return {key: as_data(entry) for key, entry in value.items()}
-    return [as_data(entry) for entry in value]
-
-
-@cache
-def field_types(row_type: type) -> dict[str, type]:
-    """Whether each field of a flat result is a bool, an int, a float or else text."""
-    hints = get_type_hints(row_type)
-    return {
-        f.name: next((t for t in (bool, int, float) if t in (hints[f.name], *get_args(hints[f.name]))), str)
-        for f in fields(row_type)
-        if f.name != "warnings"
-    }
-
-
-def frame(rows: Sequence[object], row_type: type) -> "pd.DataFrame":
-    """Rows as a DataFrame with nullable columns, so that None stays missing and does not become NaN."""
-    import pandas as pd
-
-    def column(name: str, kind: type) -> Any:
-        cells = [getattr(row, name) for row in rows]
-        # A tiny gap can need more items than 64 bits count.
-        fits = kind is not int or all(cell is None or cell < 2**63 for cell in cells)
-        dtype = {bool: "boolean", int: "Int64", float: "Float64", str: "string"}[kind] if fits else object
-        return pd.Series(cells, dtype=dtype)
-
-    return pd.DataFrame({name: column(name, kind) for name, kind in field_types(row_type).items()})

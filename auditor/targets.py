@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 from auditor.arranging import arrange, keep_models
 from auditor.board import Board
 from auditor.errors import InputError, OptionError
-from auditor.exports import describe_export, is_export, read_export, shipped
+from auditor.exports.files import is_export, shipped
+from auditor.exports.reading import read_export
 from auditor.loading import load_board
-from auditor.options import PathLike, Reading, flag
-from auditor.results import Boards, Source, SourceEntry, SourceKind
-from auditor.store.database import Store, opened, store_path
+from auditor.option_values import flag
+from auditor.options import Reading
+from auditor.results import Source, SourceKind
+from auditor.store.database import Store, store_path
 from auditor_adapters import limits
-from auditor_adapters.errors import SourceError
 from auditor_adapters.names import listing, nearest, quoted
 from auditor_adapters.provenance import Notice, Provenance
 from auditor_adapters.scores import Scores
@@ -97,22 +98,6 @@ def read_plan(plan: Plan, name: str, scores: Scores, reading: Reading) -> tuple[
     return provenance, Source.of(provenance, name, "dataframe" if name == FRAME else "file")
 
 
-def list_boards(db: PathLike | None) -> Boards:
-    from auditor_adapters.registry import load_source, source_names
-
-    with opened(db) as store:
-        stored = store.boards()
-    sources = []
-    for name in source_names():
-        try:
-            sources.append(SourceEntry(name, load_source(name).USAGE, load_source(name).SUMMARY))
-        except SourceError as error:
-            sources.append(SourceEntry(name, name, str(error)))
-    return Boards(
-        str(store_path(db)), (*stored, *(describe_export(f, name) for name, f in shipped().items())), tuple(sources)
-    )
-
-
 def as_paths(target: Any) -> list[Path] | None:
     """The paths or names that a target gives, or None for a DataFrame."""
     if hasattr(target, "columns") and hasattr(target, "reset_index"):
@@ -141,8 +126,10 @@ def _stored_labels(provenance: Provenance, name: str, reading: Reading) -> Prove
     if asked is not None and plain(asked) != plain(stored or ""):
         fix = f"Its labels are --human {stored}." if stored else "Pull it again with --human or --labels."
         raise InputError(f"{name} was stored with no human labels called {asked!r}. {fix}")
+    if not stored:
+        return provenance
     message = f"These are the judge's raw scores. To correct them by the stored labels, add --human {stored}."
-    return replace(provenance, notices=provenance.notices + (Notice("labels_unused", message),) * bool(stored))
+    return replace(provenance, notices=(*provenance.notices, Notice("labels_unused", message)))
 
 
 def _stored(

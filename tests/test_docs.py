@@ -32,7 +32,9 @@ LIMIT_ROWS = {
     "Scores in one": "SCORES",
     "Pairs shown by": "HELD_PAIRS",
     "Cells for a": "JUDGED_CELLS",
+    "Sums in an": "SUMS",
     "Bytes in one": "LINE",
+    "Characters in one": "RECORD",
     "Bytes of a": "UNPACKED_TEXT",
     "Bytes in a": "DOCUMENT",
 }

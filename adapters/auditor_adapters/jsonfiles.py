@@ -11,8 +11,6 @@ from auditor_adapters.errors import SourceError
 from auditor_adapters.source import File
 
 CHUNK = 1 << 20
-# No record of a real harness comes near this, so a longer one is a file that never closes its first.
-LONGEST_RECORD = 64 * CHUNK
 CONTENT = re.compile(r"[^\s,]")
 
 
@@ -38,13 +36,15 @@ def stream_records(stream: TextIO, name: str) -> Iterator[Any]:
             yield from _members(line.lstrip()[1:], stream, name)
             return
         if not line.endswith("\n"):
-            line += stream.readline(LONGEST_RECORD)
+            line += stream.readline(limits.RECORD.most)
         while line:
+            if len(line) > limits.RECORD.most:
+                raise limits.RECORD.passed(f"{name}, line {number}")
             if not line.isspace():
                 with decoding(f"{name}, line {number}"):
                     record = json.loads(line)
                 yield record
-            line, number = stream.readline(LONGEST_RECORD), number + 1
+            line, number = stream.readline(limits.RECORD.most + 1), number + 1
 
 
 @contextmanager
@@ -67,9 +67,10 @@ def _members(text: str, stream: TextIO, name: str) -> Iterator[Any]:
             return
         try:
             record, at = decoder.raw_decode(text, at)
-        except json.JSONDecodeError:
-            more = stream.read(CHUNK)
-            if not more or len(text) - at > LONGEST_RECORD:
+        except json.JSONDecodeError as error:
+            if len(text) - at > limits.RECORD.most:
+                raise limits.RECORD.passed(name) from error
+            if not (more := stream.read(CHUNK)):
                 raise
             text, at = text[at:] + more, 0
         else:

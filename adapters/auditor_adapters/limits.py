@@ -29,6 +29,9 @@ CELLS = Limit(250_000_000, "cells (models x items)", f"Check that all models use
 SCORES = Limit(250_000_000, "scores", "Split it by benchmark.")
 HELD_PAIRS = Limit(1_000_000, "pairs to show", "Lower --top, or stream them with --format csv.")
 JUDGED_CELLS = Limit(5_000_000, "cells for a comparison or a label sheet", f"{_NARROW} `audit` takes larger boards.")
+# Reading an export takes 32 bytes for each.
+SUMS = Limit(50_000_000, "sums for an export (models² x clusters)", _NARROW)
 LINE = Limit(16_000_000, "bytes in one line", "Remove the long text, or save the table as Parquet.")
+RECORD = Limit(64_000_000, "characters in one record", "If it is damaged, write it again; or save a table of scores.")
 UNPACKED_TEXT = Limit(10_000_000_000, "bytes when unpacked", "Save the table as Parquet.")
 DOCUMENT = Limit(1_000_000_000, "bytes in one unpacked document", "Save its scores as a table, in CSV or Parquet.")

@@ -106,6 +106,7 @@ class Scores:
     def every_column(self) -> Iterator[None]:
         """More memory, for a look at whole rows: DuckDB reserves some 70 kB for each column, and cannot spill it."""
         self.connection.execute("set memory_limit = '4GB'")
+        # A block that fails closes this database, so there is then nothing to restore.
         yield
         self.connection.execute(f"set memory_limit = '{sql.SETTINGS['memory_limit']}'")
 

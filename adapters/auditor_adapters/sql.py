@@ -2,6 +2,7 @@
 
 import glob
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,10 @@ def literal(text: str | None) -> str:
     if text is None:
         return "null::varchar"
     return "('" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "')"
+
+
+def among(column: str, names: Iterable[str]) -> str:
+    return f"{column} in ({', '.join(map(literal, names))})"
 
 
 def identifier(name: str) -> str:

@@ -19,7 +19,7 @@ from auditor.render.pair_page import pair_page
 from auditor.render.plan_page import plan_page
 from auditor.render.store_pages import boards_page, dry_run_page, export_page, pull_page
 from auditor.render.watch_pages import claim_line
-from auditor.results import BoardEntry, PlannedFile
+from auditor.store_results import BoardEntry, PlannedFile
 
 
 @click.group(
@@ -157,9 +157,7 @@ def boards(output_format: str, db: str | None) -> None:
 
 @main.command()
 @flags.target
-@click.option(
-    "-o", "--output", type=flags.PATH, metavar="FILE", required=True, help="The file to write, such as board.tally."
-)
+@flags.output("The file to write, such as board.tally.", required=True)
 @click.option("--title", help="The title that its audits show.")
 @click.option("--credit", help="Whose results these are, and under what licence.")
 @click.option("--cluster-noun", metavar="PLURAL", help="What to call its clusters, such as 'subjects'.")
@@ -178,15 +176,7 @@ def export(target: tuple[str, ...], **options: Any) -> None:
 
 @main.command()
 @flags.target
-@click.option(
-    "-o",
-    "--output",
-    type=flags.PATH,
-    metavar="FILE",
-    default="audit.html",
-    show_default=True,
-    help="An .html or .md file.",
-)
+@flags.output("An .html or .md file.", default="audit.html")
 @click.option("--pair", nargs=2, metavar="A B", help="Write only this pair's page.")
 @flags.together(flags.plots, flags.showing, flags.criteria, flags.reading)
 def report(target: tuple[str, ...], **options: Any) -> None:
@@ -200,5 +190,5 @@ def report(target: tuple[str, ...], **options: Any) -> None:
       auditor report scores.csv -o audit.md --plots figures
     """
     written = auditor.report(target, **options)
-    figures = f", and {len(written.plots)} figure files in {options['plots']}" * bool(written.plots)
+    figures = f", and {len(written.plots)} figure files in {options['plots']}" if written.plots else ""
     click.echo(printable(f"Wrote {Path(written.path).absolute()}{figures}"))

@@ -8,6 +8,7 @@ import click
 from auditor.options import ROLES, Correction, Criteria, FamilyChoice, Missing, PairsChoice
 from auditor_adapters.provenance import Average
 from auditor_adapters.source import Match
+from auditor_adapters.table.layout import OPTIONAL
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -37,8 +38,12 @@ def repeated(name: str, metavar: str, help: str, kind: Any = str) -> Callable[[A
     return click.option(name, type=kind, multiple=True, metavar=metavar, help=f"{help} Repeatable.")
 
 
+def output(help: str, metavar: str = "FILE", **more: Any) -> Callable[[Any], Any]:
+    return click.option("-o", "--output", type=PATH, metavar=metavar, show_default=True, help=help, **more)
+
+
 def _column(role: str) -> Callable[[Any], Any]:
-    optional = ", or 'none'" * (role in ("cluster", "run", "benchmark"))
+    optional = ", or 'none'" if role in OPTIONAL else ""
     return click.option(f"--{role}-column", metavar="NAME", help=f"The column that holds the {role}{optional}.")
 
 

@@ -34,9 +34,7 @@ score_type = flags.choice("--score-type", choices.ScoreType, "[default: from the
 @click.option("--p-values/--no-p-values", default=True, help="Whether to give p-values and the omnibus test.")
 @click.option("--top", default=0, help="How many models to show. [default: all]")
 @flags.choice("--pairs", PairsChoice, "Which pairs of them to show. [default: all, as far as a table can hold]")
-@click.option(
-    "-o", "--output", type=flags.PATH, metavar="FILE", help="Also write a page with gradient plots: .html, or .md."
-)
+@flags.output("Also write a page with gradient plots: .html, or .md.")
 @flags.together(flags.plots, flags.alpha, flags.guard, flags.seed, flags.output_format, flags.source)
 def compare(target: tuple[str, ...], output_format: str, **options: Any) -> None:
     """Which models differ, on few items or by an LLM judge?
@@ -50,10 +48,10 @@ def compare(target: tuple[str, ...], output_format: str, **options: Any) -> None
       auditor compare ratings.csv --range 1 5 --labels sheet.csv
     """
     result = auditor.compare(target, **options)
-    unshown = [Notice("pareto", "CSV holds only the pairs. The Pareto front is in the other formats.")] * bool(
-        result.pareto
-    )
-    show(result, output_format, compare_page, (result.every_pair, ComparedPair), (*result.warnings, *unshown))
+    notices = list(result.warnings)
+    if result.pareto:
+        notices.append(Notice("pareto", "CSV holds only the pairs. The Pareto front is in the other formats."))
+    show(result, output_format, compare_page, (result.every_pair, ComparedPair), notices)
     for written in filter(None, (options["output"], options["plots"])):
         click.echo(printable(f"Wrote {written}"), err=True)
 
@@ -77,15 +75,7 @@ def alignment(target: tuple[str, ...], output_format: str, **options: Any) -> No
 
 @click.command()
 @flags.target
-@click.option(
-    "-o",
-    "--output",
-    type=flags.PATH,
-    metavar="FILE",
-    default="labels.csv",
-    show_default=True,
-    help="The sheet to write.",
-)
+@flags.output("The sheet to write.", default="labels.csv")
 @click.option("--n", default=30, show_default=True, help="How many items to draw. Each has a row for every model.")
 @flags.repeated("--show", "COLUMNS", "The columns that a person needs to judge a row.")
 @flags.together(flags.labelled, by, flags.seed, flags.source)

@@ -15,7 +15,8 @@ from auditor.render.data import write_batches, write_csv, write_json
 from auditor.render.document import Document
 from auditor.render.markdown import to_markdown
 from auditor.render.terminal import to_terminal
-from auditor.results import Batch, PairResult, PairStream, Result
+from auditor.results import PairResult, PairStream, Result
+from auditor.tabular import Batch
 from auditor_adapters.progress import counting, displayed_by
 from auditor_adapters.provenance import Notice
 

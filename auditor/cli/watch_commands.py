@@ -81,9 +81,7 @@ def check(watchlist: str, strict: bool, quiet: bool, output_format: str, db: str
 @click.argument("watchlist", type=flags.PATH)
 @click.option("--every", default="1d", show_default=True, help="Such as 15m, 6h, 1d or 1w.")
 @click.option("--for", "scheduler", type=click.Choice(get_args(Scheduler)), required=True, help="Your scheduler.")
-@click.option(
-    "-o", "--output", type=flags.PATH, metavar="FOLDER", help="Write the files there, and not to standard output."
-)
+@flags.output("Write the files there, and not to standard output.", "FOLDER")
 @click.option("--install", metavar="PACKAGE", help="For GitHub: what pip is to install, such as a git+https URL.")
 @flags.together(strict, flags.db)
 def schedule(watchlist: str, output: str | None, **options: Any) -> None:

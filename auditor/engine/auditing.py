@@ -19,17 +19,8 @@ from auditor.engine.standings import rankings_of
 from auditor.engine.summary import sensitivity, summarise
 from auditor.errors import InputError
 from auditor.options import Criteria, Reading
-from auditor.results import (
-    Audit,
-    Batch,
-    BenchmarkResult,
-    ClusterGap,
-    ModelResult,
-    PairAudit,
-    PairResult,
-    PairStream,
-    Settings,
-)
+from auditor.results import Audit, BenchmarkResult, ClusterGap, ModelResult, PairAudit, PairResult, PairStream, Settings
+from auditor.tabular import Batch
 from auditor_adapters import limits
 from auditor_adapters.names import suggest
 from auditor_adapters.progress import counting

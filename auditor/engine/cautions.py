@@ -12,7 +12,7 @@ from auditor.engine.families import AllPairs
 from auditor.engine.rankings import BenchmarkRanking, OverallRanking, Ranking
 from auditor.loading import about
 from auditor.options import Criteria
-from auditor.results import Batch
+from auditor.tabular import Batch
 from auditor_adapters.names import count, listing, quoted
 from auditor_adapters.provenance import Notice
 from auditor_stats.arrays import Bools, Ints
@@ -66,8 +66,13 @@ def similar_names(board: Board) -> Iterator[Notice]:
             spellings.setdefault(plain.casefold().rstrip(".,;"), []).append(name)
         if alike := [quoted(same) for same in spellings.values() if len(same) > 1]:
             fix = "join them with --rename OLD=NEW" if kind == "models" else "spell them alike"
-            sets = "; ".join(alike[:MOST_NAMED]) + f"; {len(alike) - MOST_NAMED:,} more" * (len(alike) > MOST_NAMED)
+            sets = _first_sets(alike, len(alike))
             yield Notice("similar_names", f"These count as different {kind}: {sets}. If they are one, {fix}.")
+
+
+def _first_sets(sets: Sequence[str], total: int) -> str:
+    more = f"; {count(total - MOST_NAMED, 'more such set')}" if total > MOST_NAMED else ""
+    return "; ".join(sets[:MOST_NAMED]) + more
 
 
 def _names(ranking: Ranking, marked: Bools) -> str:
@@ -106,7 +111,8 @@ def _about_pairs(ranking: Ranking, odd: OddPairs) -> Iterator[Notice]:
     if odd.reversed > MOST_NAMED:
         yield Notice("reversed", f"In all, {odd.reversed:,} of the pairs shown are reversed in this way.")
     if few := odd.too_few_items:
-        where = " in some benchmark" if isinstance(ranking, OverallRanking) else " with labels" * bool(ranking.raw)
+        labelled = " with labels" if ranking.raw else ""
+        where = " in some benchmark" if isinstance(ranking, OverallRanking) else labelled
         yield Notice(
             "too_few_items",
             f"{count(few, 'pair shares', 'pairs share')} under {MIN_ITEMS} items{where}, too few for any statistic.",
@@ -129,11 +135,8 @@ def _degenerate_models(ranking: BenchmarkRanking, twin: Ints) -> Iterator[Notice
         for i in np.flatnonzero(copied)[:MOST_NAMED]
     ]
     if groups:
-        more = f"; {int(copied.sum()) - len(groups):,} more such sets" * (int(copied.sum()) > len(groups))
-        yield Notice(
-            "identical_models",
-            f"The same score on every item, so perhaps one model entered again: {'; '.join(groups)}{more}.",
-        )
+        sets = _first_sets(groups, int(copied.sum()))
+        yield Notice("identical_models", f"The same score on every item, so perhaps one model entered again: {sets}.")
 
 
 def _about_clusters(ranking: BenchmarkRanking, criteria: Criteria) -> Iterator[Notice]:

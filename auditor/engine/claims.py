@@ -73,7 +73,7 @@ def decide(claim: Claim, rankings: Sequence[Ranking], board: Board) -> ClaimResu
                 "Give it in the scores' own units: on scores from 0 to 1, 0.01 is one point."
             )
         if absent := [name for name in (claim.model, claim.other) if name and name not in ranking.models]:
-            reason = f"{absent[0]} has no scores{f' on {ranking.name}' * bool(ranking.name)}."
+            reason = f"{absent[0]} has no scores on {ranking.name}." if ranking.name else f"{absent[0]} has no scores."
             continue
         rivals = [i for i, name in enumerate(ranking.models) if name != claim.model and claim.other in (None, name)]
         found = outcomes(ranking, np.array([ranking.models.index(claim.model)]), np.array([rivals]), claim, len(chosen))

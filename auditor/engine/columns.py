@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from auditor.options import PairsChoice
-from auditor.results import Batch, field_types
+from auditor.tabular import Batch, field_types
 from auditor_stats.arrays import Floats, Ints
 from auditor_stats.estimates import TIE_DECIMALS
 

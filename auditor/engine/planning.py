@@ -3,7 +3,7 @@
 import math
 
 from auditor.errors import OptionError
-from auditor.options import check_levels, flag, number, whole_number
+from auditor.option_values import check_levels, flag, number, whole_number
 from auditor.results import Plan
 from auditor_stats import margins
 from auditor_stats.arrays import round_up

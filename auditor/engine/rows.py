@@ -10,7 +10,8 @@ from auditor.engine.lenses import pair_figures
 from auditor.engine.rankings import BenchmarkRanking, Ranking
 from auditor.engine.threads import in_threads
 from auditor.options import Criteria
-from auditor.results import Batch, ModelResult, PairResult
+from auditor.results import ModelResult, PairResult
+from auditor.tabular import Batch
 from auditor_stats.arrays import Ints, batches
 from auditor_stats.estimates import MIN_ITEMS
 from auditor_stats.multiplicity import Family

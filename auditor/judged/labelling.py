@@ -7,7 +7,8 @@ from typing import Any
 from auditor.errors import InputError, OptionError
 from auditor.judged.results import LabelPlan, Sheet
 from auditor.judged.sheets import draw_sheet, write_sheet
-from auditor.options import PathLike, Reading, check_levels, number, whole_number
+from auditor.option_values import PathLike, check_levels, number, whole_number
+from auditor.options import Reading
 from auditor.targets import open_items
 from auditor_adapters.provenance import Notice
 from auditor_adapters.table.layout import plain
@@ -58,6 +59,6 @@ def make_sheet(target: Any, output: PathLike, items: int, show: tuple[str, ...],
     if not show:
         message = "The sheet shows nothing to judge. Name the columns with the question and the answer with --show."
         warnings.append(Notice("nothing_shown", message))
-    if items < MIN_LABELS and not (reading.labels or "human" in reading.columns):
+    if items < MIN_LABELS and not reading.judged:
         warnings.append(Notice("few_labels", f"A correction needs {MIN_LABELS} labelled items, and 30 are better."))
     return Sheet(source, str(path), drawn, len(rows), show, seed, tuple(warnings))

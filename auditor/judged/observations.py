@@ -161,7 +161,7 @@ def completed(found: Observations, missing: str | None) -> Observations:
     common, share = np.asarray(~absent.any(axis=(0, 1))), 1 - absent.mean(axis=2).max(axis=1)
     if not common.any() or (missing != "common" and share.min() < NEARLY_COMPLETE):
         short = listing((f"{found.models[i]} has {share[i]:.0%}" for i in np.argsort(share) if share[i] < 1), 3)
-        keep = f"To keep only the {int(common.sum()):,} that all have, add --missing common. " * bool(common.any())
+        keep = f"To keep only the {int(common.sum()):,} that all have, add --missing common. " if common.any() else ""
         raise InputError(
             f"{where}: of the {items:,} items, {short}. {keep}"
             "If each model was given its own random items, add --unpaired."

@@ -5,16 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from auditor.errors import OptionError
-from auditor.options import (
-    Criteria,
-    LabelOptions,
-    Names,
-    PairsChoice,
-    SourceOptions,
-    checked_range,
-    one_of,
-    yes_or_no,
-)
+from auditor.keywords import LabelOptions, SourceOptions
+from auditor.option_values import Names, checked_range, one_of, yes_or_no
+from auditor.options import Criteria, PairsChoice
 
 ScoreType = Literal["binary", "likert", "continuous", "unbounded"]
 IntervalMethod = Literal["wilson", "logit-t", "nig", "t"]

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from auditor.results import Result, Source, frame
+from auditor.results import Result, Source
+from auditor.tabular import frame
 from auditor_adapters.provenance import Notice
 
 if TYPE_CHECKING:

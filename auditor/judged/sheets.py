@@ -73,7 +73,7 @@ def join_labels(scores: Scores, reading: Reading, where: str) -> list[Notice]:
         f"{due - len(labels):,} of the sheet's {count(due, 'row')} have no label, or were deleted. If the hard ones "
         "were skipped, the labels are not random and the correction is biased."
     )
-    return [Notice("blank_labels", message)] * (len(labels) < due)
+    return [Notice("blank_labels", message)] if len(labels) < due else []
 
 
 def draw_sheet(scores: Scores, items: int, seed: int) -> tuple[list[list[str]], int]:
@@ -89,7 +89,8 @@ def draw_sheet(scores: Scores, items: int, seed: int) -> tuple[list[list[str]], 
     apart = not scores.fetch("select 1 from scores group by benchmark, item having count(distinct model) > 1 limit 1")
     pools: dict[tuple[str, str], dict[str, dict[Any, list[list[str]]]]] = {}
     for benchmark, item, model, level, cell, seal, facts in rows:
-        runs = pools.setdefault((benchmark, model * apart), {}).setdefault(item, {}).setdefault((model, level), [])
+        items_of_pool = pools.setdefault((benchmark, model if apart else ""), {})
+        runs = items_of_pool.setdefault(item, {}).setdefault((model, level), [])
         runs.append([f"{cell}-{seal}", *(spreadsheet_text(fact or "", lines=True) for fact in facts), ""])
     if (fewest := min(map(len, pools.values()), default=0)) < items:
         raise InputError(f"Only {count(fewest, 'item is', 'items are')} left to label. Lower --n.")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from auditor.options import LENSES
-from auditor.render.context import closing, method_line, title
+from auditor.render.context import closing, method_line, own_benchmarks, size_of, title
 from auditor.render.document import Cell, Document, Heading, Lines, Table, Versus
 from auditor.render.figures import (
     ABSENT,
@@ -24,7 +24,7 @@ CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "bh": "Benjamini-Hoch
 
 
 def audit_page(audit: Audit) -> Document:
-    parts = [benchmark for benchmark in audit.benchmarks if benchmark.benchmark != OVERALL]
+    parts = own_benchmarks(audit)
     page: Document = [Heading(title(audit))]
     if len(parts) > 1:
         page.append(Lines([_verdict_line(audit.summary, f" on {len(parts):,} benchmarks")]))
@@ -53,11 +53,9 @@ def lens_blocks(audit: Audit, parts: Sequence[BenchmarkResult]) -> Document:
 
 
 def section_title(benchmark: BenchmarkResult, benchmarks: int) -> str:
-    size = f"{count(benchmark.models, 'model')}, {count(benchmark.items, 'item')}"
     if benchmark.benchmark == OVERALL:
-        return f"{OVERALL}: the mean of {benchmarks:,} benchmarks, {size}"
-    clusters = f", {benchmark.clusters:,} {benchmark.cluster_noun}" if benchmark.clusters > 1 else ""
-    return f"{benchmark.benchmark}: {size}{clusters}"
+        return f"{OVERALL}: the mean of {benchmarks:,} benchmarks, {size_of(benchmark)}"
+    return f"{benchmark.benchmark}: {size_of(benchmark)}"
 
 
 def model_table(models: Sequence[ModelResult], settings: Settings, units: Units) -> Table:
@@ -138,14 +136,14 @@ def _pair_table(pairs: Sequence[PairResult], benchmark: BenchmarkResult, units: 
             Versus(pair.a, pair.b),
             units.gap(pair.gap),
             size_text(pair.fixed_n_star, applies=pair.fixed_q is not None),
-            *[labels_needed(pair)] * judged,
+            *([labels_needed(pair)] if judged else []),
             q_text(pair.fixed_q),
             verdict_text(pair, benchmark),
         )
         for pair in pairs
     ]
-    header = ["ranks", "pair", "gap", "items needed", *["labels needed"] * judged, "q", "verdict"]
-    return Table(header, f"lwrr{'r' * judged}rw", rows)
+    header = ["ranks", "pair", "gap", "items needed", *(["labels needed"] if judged else []), "q", "verdict"]
+    return Table(header, "lwrrrrw" if judged else "lwrrrw", rows)
 
 
 def labels_needed(pair: PairResult) -> str:
@@ -153,7 +151,8 @@ def labels_needed(pair: PairResult) -> str:
 
 
 def verdict_text(pair: PairResult, benchmark: BenchmarkResult) -> str:
-    words = [pair.verdict.replace("_", " "), *["reversed"] * pair.reversed, *["equivalent"] * bool(pair.equivalent)]
+    holds = {pair.verdict.replace("_", " "): True, "reversed": pair.reversed, "equivalent": pair.equivalent}
+    words = [word for word, true in holds.items() if true]
     if not pair.fragile_under:
         return ", ".join(words)
     return f"{', '.join(words)}: {', '.join(lens_label(x, benchmark) for x in pair.fragile_under.split(','))}"
@@ -191,7 +190,8 @@ def _by_gap(summary: Summary, parts: Sequence[BenchmarkResult]) -> Iterator[str]
     for band in summary.by_gap:
         low, high = (significant(units.scaled(edge or 0), 3) for edge in (band.low, band.high))
         size = f"under {high}" if not band.low else f"at {low} or more" if band.high is None else f"at {low}-{high}"
-        bands += [f"{band.unresolved:,} of {band.pairs:,} {size}"] * bool(band.pairs)
+        if band.pairs:
+            bands.append(f"{band.unresolved:,} of {band.pairs:,} {size}")
     if summary.pairs > 1:
         yield f"Unresolved, by size of gap{' in points' if units.in_points else ''}: {', '.join(bands)}."
 

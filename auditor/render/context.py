@@ -12,15 +12,24 @@ from auditor_adapters.provenance import Check, Notice, Origin
 MOST_OF_A_KIND = 8
 
 
+def own_benchmarks(audit: Audit) -> list[BenchmarkResult]:
+    """Without `overall`, which is their mean."""
+    return [benchmark for benchmark in audit.benchmarks if benchmark.benchmark != OVERALL]
+
+
+def size_of(benchmark: BenchmarkResult) -> str:
+    clusters = f", {benchmark.clusters:,} {benchmark.cluster_noun}" if benchmark.clusters > 1 else ""
+    return f"{count(benchmark.models, 'model')}, {count(benchmark.items, 'item')}{clusters}"
+
+
 def title(audit: Audit) -> str:
-    parts = [benchmark for benchmark in audit.benchmarks if benchmark.benchmark != OVERALL]
+    parts = own_benchmarks(audit)
     name, first = audit.source.title or audit.source.name, parts[0]
     if len(parts) > 1:
         return f"{name}: {len(parts):,} benchmarks{source_kind(audit.source)}"
     if first.benchmark and first.benchmark != name:
         name += f", {first.benchmark}"
-    clusters = f", {first.clusters:,} {first.cluster_noun}" if first.clusters > 1 else ""
-    return f"{name}: {count(first.models, 'model')}, {count(first.items, 'item')}{clusters}{source_kind(audit.source)}"
+    return f"{name}: {size_of(first)}{source_kind(audit.source)}"
 
 
 def method_line(audit: Audit, parts: Sequence[BenchmarkResult]) -> str:
@@ -35,28 +44,37 @@ def method_line(audit: Audit, parts: Sequence[BenchmarkResult]) -> str:
         ("macro average", [part for part in parts if part.average == "macro"]),
         ("lower is better", [part for part in parts if part.lower_is_better]),
     ):
-        which = "" if len(marked) == len(parts) else f" on {listing((str(p.benchmark) for p in marked), 4)}"
-        said += [label + which] * bool(marked)
-    points = ", gaps in points" * all(part.in_points for part in parts)
-    return f"Method: {', '.join(said)}{points}."
+        if len(marked) == len(parts):
+            said.append(label)
+        elif marked:
+            said.append(f"{label} on {listing((str(part.benchmark) for part in marked), 4)}")
+    if all(part.in_points for part in parts):
+        said.append("gaps in points")
+    return f"Method: {', '.join(said)}."
 
 
 def closing(source: Source, notices: Sequence[Notice], method: Sequence[str]) -> Document:
     read = column_lines(source.origins) if source.kind in ("file", "dataframe") else []
     read += run_lines(source.origins, source.checks)
-    return [warnings(notices), Lines([*method, *read, *[f"Data: {source.credit}"] * bool(source.credit)])]
+    if source.credit:
+        read.append(f"Data: {source.credit}")
+    return [warnings(notices), Lines([*method, *read])]
 
 
 def warnings(notices: Sequence[Notice]) -> Bullets:
-    """A long row of one kind is cut short, so that it does not bury the others."""
-    totals, seen, lines = Counter(notice.code for notice in notices), Counter[str](), []
-    for notice in notices:
-        seen[notice.code] += 1
-        if seen[notice.code] <= MOST_OF_A_KIND or totals[notice.code] == MOST_OF_A_KIND + 1:
-            lines.append(notice.message)
-        elif seen[notice.code] == MOST_OF_A_KIND + 1:
-            lines.append(f"{totals[notice.code] - MOST_OF_A_KIND:,} more like the last are in --format json.")
-    return Bullets(lines, warning=True)
+    return Bullets(cut_short([(notice.code, notice.message) for notice in notices]), warning=True)
+
+
+def cut_short(messages: Sequence[tuple[str, str]], *, keep: str | None = None) -> list[str]:
+    """The lines of (kind, line) pairs. A long row of one kind, other than `keep`, must not bury the others."""
+    totals, seen, lines = Counter(kind for kind, _ in messages), Counter[str](), []
+    for kind, line in messages:
+        seen[kind] += 1
+        if kind == keep or seen[kind] <= MOST_OF_A_KIND or totals[kind] == MOST_OF_A_KIND + 1:
+            lines.append(line)
+        elif seen[kind] == MOST_OF_A_KIND + 1:
+            lines.append(f"{totals[kind] - MOST_OF_A_KIND:,} more like the last are in --format json.")
+    return lines
 
 
 def run_lines(origins: Sequence[Origin], checks: Sequence[Check]) -> list[str]:
@@ -66,10 +84,14 @@ def run_lines(origins: Sequence[Origin], checks: Sequence[Check]) -> list[str]:
         if origin.metric and origin.task:
             how = "" if origin.filter in (None, "none", "mean") else f" ({origin.filter})"
             metrics.setdefault(origin.metric + how, set()).add(origin.task.partition("/")[0])
-    said = [name + f" for {listing(sorted(on), 3)}" * (len(metrics) > 1) for name, on in sorted(metrics.items())]
-    agree = sum(check.agrees for check in checks)
-    checked = f"The items give {agree:,} of {count(len(checks), 'published score')}."
-    return [f"Metric: {'; '.join(said)}."] * bool(said) + [checked] * bool(checks)
+    said = [
+        f"{name} for {listing(sorted(on), 3)}" if len(metrics) > 1 else name for name, on in sorted(metrics.items())
+    ]
+    lines = [f"Metric: {'; '.join(said)}."] if said else []
+    if checks:
+        agree = sum(check.agrees for check in checks)
+        lines.append(f"The items give {agree:,} of {count(len(checks), 'published score')}.")
+    return lines
 
 
 def column_lines(origins: Sequence[Origin]) -> list[str]:
@@ -79,7 +101,9 @@ def column_lines(origins: Sequence[Origin]) -> list[str]:
         if origin.columns:
             mapping = (role if role == name else f"{role} = {name}" for role, name in origin.columns.items())
             ways.setdefault(", ".join(mapping), []).append(origin.file)
-    return [f"Columns{f' of {listing(files, 2)}' * (len(ways) > 1)}: {way}." for way, files in ways.items()]
+    if len(ways) == 1:
+        return [f"Columns: {way}." for way in ways]
+    return [f"Columns of {listing(files, 2)}: {way}." for way, files in ways.items()]
 
 
 def source_kind(source: Source) -> str:
@@ -88,5 +112,5 @@ def source_kind(source: Source) -> str:
         "export": "exported snapshot",
         "shipped": "shipped snapshot",
     }.get(source.kind)
-    notes = [*filter(None, [kind]), *["partial"] * source.partial]
+    notes = [note for note in (kind, "partial" if source.partial else None) if note]
     return f" ({', '.join(notes)})" if notes else ""

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from auditor.render.document import printable
-from auditor.results import Batch, Result, field_types
+from auditor.results import Result
+from auditor.tabular import Batch, field_types
 
 
 def write_json(result: Result, stream: TextIO) -> None:
@@ -44,4 +45,4 @@ def spreadsheet_text(text: str, *, lines: bool = False) -> str:
     """Text that a spreadsheet will not run as a formula. With `lines`, line breaks and tabs stay as they are."""
     parts = re.split(r"(\r?\n|\t)", text) if lines else [text]
     text = "".join(part if i % 2 else printable(part) for i, part in enumerate(parts))
-    return "'" * text.lstrip().startswith(("=", "+", "-", "@")) + text
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -32,6 +32,9 @@ class Versus:
     a: str
     b: str
 
+    def __str__(self) -> str:
+        return f"{self.a} / {self.b}"
+
 
 Cell = str | Versus
 

@@ -3,7 +3,7 @@
 import re
 from html import escape
 
-from auditor.render.document import Block, Bullets, Cell, Document, Heading, Lines, Versus, printable
+from auditor.render.document import Block, Bullets, Cell, Document, Heading, Lines, printable
 
 # What sentences spell for a terminal. The patterns are narrow, since sentences also hold names.
 _COMMAND = re.compile(r"`((?:auditor|inspect) [a-z -]+)`")
@@ -21,7 +21,7 @@ def typeset(words: str) -> str:
 
 
 def _text(cell: Cell) -> str:
-    return escape(printable(f"{cell.a} / {cell.b}" if isinstance(cell, Versus) else cell))
+    return escape(printable(str(cell)))
 
 
 def _block(block: Block) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from auditor.render.document import Block, Bullets, Cell, Document, Heading, Lines, Versus, printable
+from auditor.render.document import Block, Bullets, Cell, Document, Heading, Lines, printable
 
 # An underscore inside a word means nothing to Markdown, and names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|:(?=\w+:)")
@@ -22,7 +22,7 @@ def _line(text: str) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    return _text(f"{cell.a} / {cell.b}" if isinstance(cell, Versus) else cell)
+    return _text(str(cell))
 
 
 def _block(block: Block) -> str:

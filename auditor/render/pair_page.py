@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from auditor.options import LENSES
 from auditor.render.audit_page import model_table, section_title
-from auditor.render.context import closing, method_line, title
+from auditor.render.context import closing, method_line, own_benchmarks, title
 from auditor.render.document import Bullets, Document, Heading, Lines, Table
 from auditor.render.figures import Units, p_text, percent, q_text, significant, size_text
 from auditor.render.watch_pages import claim_line
-from auditor.results import OVERALL, BenchmarkResult, ClusterGap, PairAudit, PairResult, Settings
+from auditor.results import BenchmarkResult, ClusterGap, PairAudit, PairResult, Settings
 from auditor_adapters.names import count
 
 MOST_CLUSTERS = 20
 
 
 def pair_page(audit: PairAudit) -> Document:
-    parts = [benchmark for benchmark in audit.benchmarks if benchmark.benchmark != OVERALL]
+    parts = own_benchmarks(audit)
     page: Document = [Heading(title(audit))]
     if gate := audit.requirement:
         passed = (

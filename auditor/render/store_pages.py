@@ -3,7 +3,7 @@
 from auditor.render.context import column_lines, run_lines, warnings
 from auditor.render.document import Document, Heading, Lines, Table
 from auditor.render.figures import bytes_text
-from auditor.results import Boards, DryRun, Export, Pull
+from auditor.store_results import Boards, DryRun, Export, Pull
 from auditor_adapters.names import count
 
 MOST_FILES = 20

@@ -2,14 +2,13 @@
 
 from collections import Counter
 
-from auditor.render.context import warnings
+from auditor.render.context import cut_short, warnings
 from auditor.render.document import Bullets, Document, Heading, Lines, Table
 from auditor.render.figures import ABSENT, Units, percent, q_text
 from auditor.results import OVERALL, ClaimResult
 from auditor.watch.results import BoardCheck, Check, History
 from auditor_adapters.names import count, listing
 
-MOST_OF_A_KIND = 8
 # The warnings that bear on a check. `audit` has the rest.
 CHECK_WARNINGS = (
     "unavailable",
@@ -106,16 +105,11 @@ def _board(board: BoardCheck) -> Document:
         since = "first check"
     else:
         since = "unchanged" if board.since == board.snapshot else f"since {board.since}"
-    totals, seen, lines = Counter(change.kind for change in board.changes), Counter[str](), []
-    for change in board.changes:
-        seen[change.kind] += 1
-        if change.kind == "claim_changed" or (seen[change.kind] <= MOST_OF_A_KIND and change.kind != "check_failed"):
-            lines.append(change.message)
-        elif seen[change.kind] == MOST_OF_A_KIND + 1:
-            lines.append(f"{totals[change.kind] - MOST_OF_A_KIND:,} more like the last are in --format json.")
+    # A failure is shown below, as the board's error.
+    changes = [(change.kind, change.message) for change in board.changes if change.kind != "check_failed"]
     return [
         Heading(f"{board.name}: snapshot {board.snapshot} ({since}{', partial' if board.partial else ''})"),
-        Bullets(lines),
+        Bullets(cut_short(changes, keep="claim_changed")),
         Bullets([claim_line(claim) for claim in board.claims]),
         Bullets([board.error] if board.error else [], warning=True),
         warnings([notice for notice in board.warnings if notice.code in CHECK_WARNINGS]),

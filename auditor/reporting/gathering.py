@@ -21,7 +21,7 @@ from auditor.options import Criteria, Reading
 from auditor.reporting.contents import MOST_MAPPED, Card, Contents, Section, anchor
 from auditor.results import Audit, ClusterGap, PairResult
 from auditor.targets import open_board, open_snapshot
-from auditor_adapters.runs.naming import grouped
+from auditor_adapters.grouping import grouped
 
 MOST_CARDS = 2000
 MOST_SNAPSHOTS = 12

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from auditor.errors import InputError, OptionError
 from auditor.judged.results import Alignment, Comparison, LabelPlan, Sheet
-from auditor.options import one_of
+from auditor.option_values import one_of
 from auditor.render import label_pages, store_pages, watch_pages
 from auditor.render.audit_page import audit_page
 from auditor.render.compare_page import compare_page, compare_units
@@ -14,7 +14,8 @@ from auditor.render.figures import Units
 from auditor.render.html import to_html
 from auditor.render.pair_page import pair_page
 from auditor.render.plan_page import plan_page
-from auditor.results import Audit, Boards, DryRun, Export, PairAudit, Plan, Pull, Report, Result
+from auditor.results import Audit, PairAudit, Plan, Report, Result
+from auditor.store_results import Boards, DryRun, Export, Pull
 from auditor.watch.results import Check, History
 from auditor_adapters.names import suggest
 

@@ -14,7 +14,7 @@ from auditor.judged.results import Alignment, Comparison
 from auditor.options import LENSES
 from auditor.render import audit_page, figures
 from auditor.render.compare_page import compare_page, compare_units
-from auditor.render.context import column_lines, run_lines, title
+from auditor.render.context import column_lines, own_benchmarks, run_lines, title
 from auditor.render.document import Bullets, Document, Heading, Lines, printable
 from auditor.render.html import to_html, typeset
 from auditor.render.label_pages import alignment_findings, alignment_page
@@ -22,12 +22,12 @@ from auditor.render.markdown import to_markdown
 from auditor.render.pair_page import lens_table, pair_page
 from auditor.reporting import contents, geometry, prose
 from auditor.reporting.contents import Contents
-from auditor.results import OVERALL, PairAudit
+from auditor.results import PairAudit
 
 
 def audit_html(report: Contents, command: str) -> str:
     audit = report.audit
-    parts = [part for part in audit.benchmarks if part.benchmark != OVERALL]
+    parts = own_benchmarks(audit)
     source = audit.source
     return _render(
         "audit.html",

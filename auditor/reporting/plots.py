@@ -18,6 +18,7 @@ from auditor.reporting.contents import MOST_MAPPED, mark
 from auditor.reporting.geometry import Curve, Gradient
 from auditor.results import ModelResult, PairResult, Plan
 from auditor.watch.results import History
+from auditor_stats.estimates import MIN_ITEMS
 
 
 class Look(NamedTuple):
@@ -142,7 +143,7 @@ def planned_power(plan: Plan) -> Figure:
 
     if plan.n_star is None:
         raise InputError("The two accuracies are equal, so there is no power to draw.")
-    sizes = sorted({max(round(plan.n_star * step / 20), 15) for step in range(1, 51)})
+    sizes = sorted({max(round(plan.n_star * step / 20), MIN_ITEMS) for step in range(1, 51)})
     given = {"alpha": plan.alpha, "power": plan.target_power}
     powers = [size(plan.p_a, plan.p_b, plan.rho, n=n, comparisons=plan.comparisons, **given).power or 0 for n in sizes]
     figure, axes = _single()

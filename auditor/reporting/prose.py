@@ -10,11 +10,14 @@ from pathlib import PurePath
 from typing import Any, TypeVar
 
 from auditor.judged.results import Alignment, Comparison
-from auditor.options import LENSES, flag
+from auditor.option_values import flag
+from auditor.options import LENSES
 from auditor.render.audit_page import CORRECTIONS
+from auditor.render.context import own_benchmarks
 from auditor.render.figures import percent
-from auditor.results import OVERALL, Audit
+from auditor.results import Audit
 from auditor_adapters.names import count, listing
+from auditor_stats.clusters import MIN_CLUSTERS
 
 TESTS = {
     "mcnemar-mid-p": "McNemar's mid-p test, with Bonett-Price intervals",
@@ -57,9 +60,9 @@ def _short(path: str | os.PathLike[str]) -> str:
 
 
 def methods_paragraph(audit: Audit) -> str:
-    settings, parts = audit.settings, [part for part in audit.benchmarks if part.benchmark != OVERALL]
+    settings, parts = audit.settings, own_benchmarks(audit)
     used = [lens for lens in settings.lenses or LENSES if getattr(audit.summary.unresolved, lens) is not None]
-    if settings.lenses is None and not any((pair.clusters or 0) >= 5 for pair in audit.pairs):
+    if settings.lenses is None and not any((pair.clusters or 0) >= MIN_CLUSTERS for pair in audit.pairs):
         used = [lens for lens in used if lens != "cluster"]
     family = "shown" if settings.family == "shown" else "on the board"
     conditions = {

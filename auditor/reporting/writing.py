@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from auditor.errors import OptionError
 from auditor.judged.results import Band, Comparison
-from auditor.options import Criteria, PathLike, Reading
+from auditor.option_values import PathLike
+from auditor.options import Criteria, Reading
 from auditor.render.compare_page import compare_units
 from auditor.render.figures import Units
 from auditor.reporting import pages

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from auditor.store.database import Store, rows_at
-from auditor_adapters.sql import literal
+from auditor_adapters.sql import among, literal
 
 
 class Difference(NamedTuple):
@@ -84,8 +84,7 @@ def remember(store: Store, board: str, state: Mapping[str, Any], news: str | Non
 
 
 def unsent(store: Store, boards: Sequence[str]) -> dict[int, str]:
-    names = ", ".join(map(literal, boards))
-    return dict(store.fetch(f"select id, message from store.outbox where board in ({names}) order by id"))
+    return dict(store.fetch(f"select id, message from store.outbox where {among('board', boards)} order by id"))
 
 
 def mark_sent(store: Store, messages: Sequence[int]) -> None:

@@ -14,9 +14,9 @@ from typing import Any
 import duckdb
 
 from auditor.errors import InputError, StoreError
-from auditor.options import PathLike
-from auditor.results import BoardEntry
+from auditor.option_values import PathLike
 from auditor.store.schema import FORMAT_VERSION, MIGRATIONS
+from auditor.store_results import BoardEntry
 from auditor_adapters.provenance import Provenance
 from auditor_adapters.scores import Scores
 from auditor_adapters.sql import cause, literal

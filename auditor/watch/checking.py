@@ -7,10 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from auditor.errors import AuditorError, InputError, StoreError, translated
-from auditor.options import PathLike, Reading
+from auditor.option_values import PathLike
+from auditor.options import Reading
 from auditor.pulling import pull_board
-from auditor.results import OVERALL, BoardEntry
+from auditor.results import OVERALL
 from auditor.store.database import opened
+from auditor.store_results import BoardEntry
 from auditor.targets import open_snapshot
 from auditor.watch import webhook
 from auditor.watch.audited import Audited

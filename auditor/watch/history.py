@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from auditor.engine.auditing import Auditor
 from auditor.errors import InputError
-from auditor.options import Criteria, PathLike, Reading
-from auditor.results import OVERALL, BoardEntry
+from auditor.option_values import PathLike
+from auditor.options import Criteria, Reading
+from auditor.results import OVERALL
 from auditor.store import changes
 from auditor.store.database import Store, opened
+from auditor.store_results import BoardEntry
 from auditor.targets import open_snapshot
 from auditor.watch.results import History, PairAt, Removal, Snapshot
 from auditor_adapters.names import suggest

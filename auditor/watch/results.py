@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from auditor.results import ClaimResult, Result, Verdict, frame
+from auditor.results import ClaimResult, Result, Verdict
+from auditor.tabular import frame
 from auditor_adapters.provenance import Notice
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from auditor.errors import InputError, OptionError
-from auditor.options import PathLike
+from auditor.option_values import PathLike
 from auditor.store.database import store_path
 from auditor.watch.results import Schedule, Scheduler
 from auditor.watch.watchlist import read_watchlist

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from auditor.results import BoardEntry
 from auditor.store import changes
 from auditor.store.changes import Difference
 from auditor.store.database import Store
+from auditor.store_results import BoardEntry
 from auditor.watch.results import Change, ChangeKind
+from auditor_adapters.grouping import grouped
 from auditor_adapters.names import count, listing
 from auditor_adapters.provenance import Provenance
-from auditor_adapters.runs.naming import grouped
 
 SCORE_CHANGES: dict[ChangeKind, tuple[str, str]] = {
     "scores_revised": ("revised", "revised. That is a regrade or a rerun, and no new evidence"),

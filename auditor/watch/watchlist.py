@@ -9,18 +9,9 @@ from typing import Any, get_args
 
 from auditor.claim import Claim, ClaimKind, ClaimTest
 from auditor.errors import InputError, OptionError
-from auditor.options import (
-    AuditOptions,
-    Criteria,
-    PathLike,
-    PullOptions,
-    Reading,
-    check_board_name,
-    check_levels,
-    names,
-    number,
-    one_of,
-)
+from auditor.keywords import AuditOptions, PullOptions
+from auditor.option_values import PathLike, check_board_name, check_levels, names, number, one_of
+from auditor.options import Criteria, Reading
 from auditor_adapters.names import suggest
 from auditor_adapters.registry import source_names, split_location
 

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import Literal
 
-from auditor.options import PathLike
+from auditor.option_values import PathLike
 from auditor.render.document import printable
 from auditor.store import changes
 from auditor.store.database import opened

@@ -1,6 +1,8 @@
 """Input at a limit is read, and input past it is refused."""
 
 import gzip
+import io
+import json
 import zipfile
 from dataclasses import replace
 
@@ -8,7 +10,8 @@ import pandas as pd
 import pytest
 
 import auditor
-from auditor_adapters import limits
+from auditor_adapters import jsonfiles, limits
+from auditor_adapters.errors import SourceError
 from tests.boards import judged_board, random_board, write
 from tests.harnesses import lm_eval
 
@@ -29,6 +32,7 @@ def lower(monkeypatch):
         ("CELLS", 40, ["audit"]),
         ("SCORES", 40, ["audit"]),
         ("HELD_PAIRS", 6, ["audit", "--pairs", "all"]),
+        ("SUMS", 16, ["export", "-o", "s.tally"]),
         ("JUDGED_CELLS", 40, ["compare"]),
         ("JUDGED_CELLS", 40, ["label", "--n", 5]),
     ],
@@ -114,3 +118,22 @@ def test_a_harnesses_document_is_measured_before_it_is_parsed(cli, lower):
         lm_eval(model, {"task": [0, 1, 1]})
     lower("DOCUMENT", 10)
     assert "bytes in one unpacked document, and the limit is 10" in cli.error("audit", "results")
+
+
+@pytest.mark.parametrize(("name", "cause"), [("SUMS", "has 16 sums"), ("DOCUMENT", "bytes in one unpacked document")])
+def test_an_export_is_measured_before_it_is_unpacked(cli, lower, name, cause):
+    auditor.export(BOARD, "s.tally")
+    lower(name, 15)
+    assert cause in cli.error("audit", "s.tally")
+
+
+@pytest.mark.parametrize("place", [0, 2])
+@pytest.mark.parametrize("form", [json.dumps, lambda rows: "\n".join(map(json.dumps, rows))], ids=["array", "lines"])
+def test_a_long_record_is_not_taken_for_a_cut_off_one(lower, monkeypatch, form, place):
+    monkeypatch.setattr(jsonfiles, "CHUNK", 16)
+    rows = [{"text": "x" * (200 if i == place else 5)} for i in range(3)]
+    lower("RECORD", 250)
+    assert list(jsonfiles.stream_records(io.StringIO(form(rows)), "s.jsonl")) == rows
+    lower("RECORD", 100)
+    with pytest.raises(SourceError, match="has over 100 characters in one record"):
+        list(jsonfiles.stream_records(io.StringIO(form(rows)), "s.jsonl"))

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import auditor
 from auditor.cli.commands import main
-from auditor.options import AuditOptions
+from auditor.keywords import AuditOptions
 from tests.boards import random_board, table, wins, write
 
 FORMATS = ["table", "json", "csv", "markdown"]

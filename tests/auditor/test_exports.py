@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import auditor
-from auditor import exports
+from auditor.exports.files import MANIFEST, shipped
 from tests.boards import assert_close, codes, figures, random_board, table, write
 
 
@@ -55,7 +55,7 @@ def test_options_that_need_items_are_refused(cli):
     for option in (["--missing", "common"], ["--missing", "wrong"], ["--group", "a=*"]):
         assert "holds sums and no items" in cli.error("audit", "mmlu-pro", *option)
     assert "Leave out --score-column" in cli.error("audit", "mmlu-pro", "--score-column", "x")
-    assert "holds no items" in cli.error("pull", exports.shipped()["mmlu-pro"], "--as", "b")
+    assert "holds no items" in cli.error("pull", shipped()["mmlu-pro"], "--as", "b")
 
 
 def test_a_missing_policy_is_kept_in_the_export():
@@ -69,11 +69,11 @@ def test_a_missing_policy_is_kept_in_the_export():
 
 
 def test_a_damaged_or_newer_export_is_named(cli):
-    whole = exports.shipped()["mmlu-pro"].read_bytes()
+    whole = shipped()["mmlu-pro"].read_bytes()
     for content in (whole[: len(whole) // 2], whole[:5000] + b"\xff" * 50 + whole[5050:]):
         assert "b.bin is cut off or damaged" in cli.error("audit", write("b.bin", content))
     with zipfile.ZipFile("new.tally", "w") as archive:
-        archive.writestr(exports.MANIFEST, json.dumps({"format_version": 99}))
+        archive.writestr(MANIFEST, json.dumps({"format_version": 99}))
     assert "newer release" in cli.error("audit", "new.tally")
 
 

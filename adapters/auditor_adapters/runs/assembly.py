@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from auditor_adapters.errors import SourceError, UnavailableError
+from auditor_adapters.grouping import grouped
 from auditor_adapters.names import count, listing
 from auditor_adapters.provenance import Check, Notice, Origin, Provenance, Scoring
 from auditor_adapters.runs import published, questions
 from auditor_adapters.runs.measures import Loaded, choose_measures
-from auditor_adapters.runs.naming import grouped
 from auditor_adapters.runs.run import Found, Measure, Measured, Run
 from auditor_adapters.runs.selection import select
 from auditor_adapters.scores import Item, Scores

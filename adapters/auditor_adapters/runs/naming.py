@@ -2,26 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
-from typing import TypeVar
 
 from auditor_adapters.errors import SourceError
+from auditor_adapters.grouping import grouped
 from auditor_adapters.names import choose, listing
 from auditor_adapters.provenance import Entry, Notice
 from auditor_adapters.runs.run import Run
 
-Thing = TypeVar("Thing")
-Key = TypeVar("Key", bound=Hashable)
 LOCAL_PATH = re.compile(r"[/~]|\.\.?/|[A-Za-z]:[\\/]")
-
-
-def grouped(things: Iterable[Thing], key: Callable[[Thing], Key]) -> dict[Key, list[Thing]]:
-    groups: dict[Key, list[Thing]] = {}
-    for thing in things:
-        groups.setdefault(key(thing), []).append(thing)
-    return groups
 
 
 def entry_of(run: Run) -> Entry:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
+from auditor_adapters.grouping import grouped
 from auditor_adapters.provenance import Check, Notice, Scoring
-from auditor_adapters.runs.naming import grouped
 from auditor_adapters.runs.run import Published
 from auditor_adapters.scores import Item
 

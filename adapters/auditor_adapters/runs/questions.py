@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
 from auditor_adapters.errors import SourceError
+from auditor_adapters.grouping import grouped
 from auditor_adapters.names import count, listing
 from auditor_adapters.provenance import Notice
-from auditor_adapters.runs.naming import grouped
 from auditor_adapters.scores import Item
 from auditor_adapters.source import Match
 

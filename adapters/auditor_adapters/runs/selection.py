@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from auditor_adapters.errors import SourceError
+from auditor_adapters.grouping import grouped
 from auditor_adapters.names import choose, listing, suggest
 from auditor_adapters.provenance import Entry, Notice
-from auditor_adapters.runs.naming import choose_entries, entry_of, grouped, name_entries, unlike_shots
+from auditor_adapters.runs.naming import choose_entries, entry_of, name_entries, unlike_shots
 from auditor_adapters.runs.run import Run
 from auditor_adapters.source import File, Request, base_name
 

@@ -58,7 +58,7 @@ def plan(paths: Sequence[Path], request: Request) -> Plan:
     from auditor_adapters.runs.run import Found
 
     message = f"Not read, since they are no harness's results: {listing((file.name for file in unknown), 3)}."
-    notices = (Notice("unknown_files", message),) * bool(unknown)
+    notices = (Notice("unknown_files", message),) if unknown else ()
     about = Provenance(listing(sorted(kind.NAME for kind in recognised)), notices=notices)
 
     def find() -> Found:

@@ -6,10 +6,10 @@ from typing import Any
 
 from auditor_adapters import jsonfiles, parquet
 from auditor_adapters.errors import expecting
+from auditor_adapters.grouping import grouped
 from auditor_adapters.names import count
 from auditor_adapters.provenance import Notice, Provenance, Scoring
 from auditor_adapters.runs.assembly import plan_of
-from auditor_adapters.runs.naming import grouped
 from auditor_adapters.runs.run import Found, Measure, Measured, Run, already
 from auditor_adapters.scores import Item
 from auditor_adapters.source import File, Plan, Request

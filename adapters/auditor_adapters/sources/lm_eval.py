@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from auditor_adapters.errors import SourceError
+from auditor_adapters.grouping import grouped
 from auditor_adapters.names import listing
-from auditor_adapters.runs.naming import grouped
 from auditor_adapters.runs.run import Found
 from auditor_adapters.source import File, LocalFile, Request, base_name, folder_name
 from auditor_adapters.sources.lm_eval_results import Results

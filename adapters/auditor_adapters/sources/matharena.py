@@ -7,9 +7,9 @@ from typing import Any
 
 from auditor_adapters import parquet
 from auditor_adapters.errors import SourceError, expecting
+from auditor_adapters.grouping import grouped
 from auditor_adapters.provenance import Provenance
 from auditor_adapters.runs.assembly import plan_of
-from auditor_adapters.runs.naming import grouped
 from auditor_adapters.runs.run import Found, Measure, Measured, Run, already, digest_of
 from auditor_adapters.runs.settings import as_settings
 from auditor_adapters.scores import Item

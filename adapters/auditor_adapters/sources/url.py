@@ -11,7 +11,7 @@ from auditor_adapters.errors import SourceError, UnavailableError
 from auditor_adapters.files import replacing
 from auditor_adapters.net import web
 from auditor_adapters.net.downloads import RemoteFile
-from auditor_adapters.runs.run import digest_of
+from auditor_adapters.runs.run import hash_of
 from auditor_adapters.source import Advance, Plan, Request, file_digest
 from auditor_adapters.table import formats
 from auditor_adapters.table.reader import plan_tables
@@ -38,8 +38,8 @@ class UrlFile(RemoteFile):
         name = Path(httpx.URL(url).path)
         if not formats.is_table(name):
             raise SourceError(f"{self.name} does not end in {formats.ENDINGS}, so it is no table.")
-        ending = formats.suffix(name) + ".gz" * name.name.lower().endswith(".gz")
-        self._url, self._path = url, web.cache_folder() / "url" / (digest_of("", url)[1:] + ending)
+        ending = formats.suffix(name) + (".gz" if name.suffix.lower() == ".gz" else "")
+        self._url, self._path = url, web.cache_folder() / "url" / (hash_of(url) + ending)
         self._note, self._unchanged = self._path.with_name(f"{self._path.name}.headers"), False
         # Some servers answer only GET.
         with suppress(UnavailableError):

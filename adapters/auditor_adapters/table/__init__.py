@@ -1,1 +1,1 @@
-"""Score tables: CSV, TSV, JSON Lines, Parquet and DataFrames, long or wide."""
+"""Score tables: CSV, TSV, JSON, Parquet, workbooks and DataFrames, long or wide."""

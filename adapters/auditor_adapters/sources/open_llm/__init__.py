@@ -4,10 +4,10 @@ from dataclasses import replace
 from functools import partial
 
 from auditor_adapters.errors import SourceError
+from auditor_adapters.grouping import grouped
 from auditor_adapters.names import choose
 from auditor_adapters.net.downloads import in_parallel
 from auditor_adapters.runs.assembly import plan_of
-from auditor_adapters.runs.naming import grouped
 from auditor_adapters.runs.run import Found
 from auditor_adapters.source import Plan, Request
 from auditor_adapters.sources.open_llm.attempts import find_candidates, settle

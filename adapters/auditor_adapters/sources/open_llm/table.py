@@ -6,10 +6,11 @@ from statistics import fmean
 
 from auditor_adapters import parquet
 from auditor_adapters.errors import expecting
+from auditor_adapters.grouping import grouped
 from auditor_adapters.names import count, listing
 from auditor_adapters.net.hub import Repository
 from auditor_adapters.provenance import Entry, Notice
-from auditor_adapters.runs.naming import choose_entries, grouped, name_entries
+from auditor_adapters.runs.naming import choose_entries, name_entries
 from auditor_adapters.runs.run import Published
 from auditor_adapters.source import Request
 from auditor_adapters.sources.open_llm.layout import Cells, Leaderboard
