@@ -45,5 +45,6 @@ def by_turns(commands: list[list[str]], runs: int, *, warm: bool = True) -> list
 
 def report(what: str, value: float, target: float) -> bool:
     met = value <= target
-    print(f"{what}: {value:,.3g} (target: at most {target:,g}) {'met' if met else 'MISSED'}", flush=True)
+    figure = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    print(f"{what}: {figure} (target: at most {target:,g}) {'met' if met else 'MISSED'}", flush=True)
     return met

@@ -11,7 +11,7 @@ import pytest
 from click.testing import CliRunner
 
 import auditor
-from auditor import results
+from auditor import results, store_results
 from auditor.cli.commands import main
 from auditor.judged import results as judged_results
 from auditor.watch import results as watch_results
@@ -138,7 +138,7 @@ def test_every_key_and_column_name_is_documented():
     kinds = (
         "PairAudit PairResult ModelResult BenchmarkResult Summary Sensitivity Source Plan Pull DryRun Boards BoardEntry"
     )
-    keys = {field.name for kind in kinds.split() for field in fields(getattr(results, kind))}
+    keys = {field.name for kind in kinds.split() for field in fields((vars(results) | vars(store_results))[kind])}
     judged = "Comparison ComparedModel ComparedPair Omnibus Factor ParetoModel Alignment AlignedModel LabelPlan"
     keys |= {field.name for kind in judged.split() for field in fields(getattr(judged_results, kind))}
     watch = (
