@@ -25,8 +25,8 @@ from auditor.option_values import (
 from auditor_adapters.provenance import Average, Entry
 from auditor_adapters.source import Match, Request, Saved
 from auditor_adapters.table.layout import FACT
+from auditor_stats.choices import Correction as Correction
 
-Correction = Literal["holm", "bonferroni", "bh"]
 FamilyChoice = Literal["board", "shown"]
 Lens = Literal["fixed", "multiplicity", "cluster", "anytime"]
 Missing = Literal["pairwise", "common", "wrong"]

@@ -8,13 +8,13 @@ from auditor.errors import OptionError
 from auditor.keywords import LabelOptions, SourceOptions
 from auditor.option_values import Names, checked_range, one_of, yes_or_no
 from auditor.options import Criteria, PairsChoice
+from auditor_stats.choices import IntervalMethod as IntervalMethod
+from auditor_stats.choices import PairCorrection as PairCorrection
+from auditor_stats.choices import PairTest as PairTest
+from auditor_stats.choices import ScoreType as ScoreType
+from auditor_stats.choices import Selection as Selection
 
-ScoreType = Literal["binary", "likert", "continuous", "unbounded"]
-IntervalMethod = Literal["wilson", "logit-t", "nig", "t"]
-PairTest = Literal["mcnemar", "t", "wilcoxon", "mann-whitney"]
-PairCorrection = Literal["sidak", "bonferroni", "holm", "shaffer", "romano-wolf", "bh"]
 Completion = Literal["common", "wrong"]
-Selection = Literal["random", "stratified", "manual", "unknown"]
 
 
 class SheetOptions(SourceOptions, LabelOptions, total=False):

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from auditor_stats.arrays import Floats, Ints
-
-Correction = Literal["holm", "bonferroni", "bh"]
+from auditor_stats.choices import Correction
 
 
 @dataclass(frozen=True)

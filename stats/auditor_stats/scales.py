@@ -1,15 +1,15 @@
 """What kind of scores these are, and between which bounds they lie."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 
 from auditor_stats.arrays import Floats
+from auditor_stats.choices import ScoreType
 from auditor_stats.inputs import InputError, check_choice
 from auditor_stats.intervals import UNBOUNDED, Bounds
 
-ScoreType = Literal["binary", "likert", "continuous", "unbounded"]
 UNIT: Bounds = (0.0, 1.0)
 MOST_GRID_POINTS = 50
 # Values closer than this share of the scores' size differ only by rounding.

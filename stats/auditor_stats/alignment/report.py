@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from auditor_stats.alignment.budget import effective_labels
 from auditor_stats.alignment.randomness import RandomnessCheck, randomness_checks
 from auditor_stats.anova import FTest
 from auditor_stats.arrays import Floats, Ints, batches
+from auditor_stats.choices import ScoreType, Selection
 from auditor_stats.inputs import (
     MIN_LABELS,
     Notice,
@@ -29,10 +30,8 @@ from auditor_stats.intervals import Bounds
 from auditor_stats.ppi.cautions import judge_cautions, within_model_correlation
 from auditor_stats.ppi.weight import useful_rho2
 from auditor_stats.resampling import canonical_order
-from auditor_stats.scales import UNIT, ScoreType, detect_scale, differences, distinct
+from auditor_stats.scales import UNIT, detect_scale, differences, distinct
 from auditor_stats.summaries import centred, correlation
-
-Selection = Literal["random", "stratified", "manual", "unknown"]
 
 
 @dataclass(frozen=True)

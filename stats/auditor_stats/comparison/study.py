@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from auditor_stats.arrays import Floats, Ints, batches
+from auditor_stats.choices import IntervalMethod, PairCorrection, PairTest, ScoreType
 from auditor_stats.inputs import (
     MIN_LABELS,
     InputError,
@@ -25,12 +26,8 @@ from auditor_stats.inputs import (
 from auditor_stats.intervals import Bounds
 from auditor_stats.ppi.means import Corrector
 from auditor_stats.resampling import canonical_order
-from auditor_stats.scales import Scale, ScoreType, detect_scale, differences
+from auditor_stats.scales import Scale, detect_scale, differences
 from auditor_stats.summaries import Summary, centred, summarise
-
-IntervalMethod = Literal["wilson", "logit-t", "nig", "t"]
-PairTest = Literal["mcnemar", "t", "wilcoxon", "mann-whitney"]
-PairCorrection = Literal["sidak", "bonferroni", "holm", "shaffer", "romano-wolf", "bh"]
 
 
 @dataclass(frozen=True)

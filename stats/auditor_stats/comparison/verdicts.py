@@ -6,9 +6,10 @@ import numpy as np
 
 from auditor_stats.all_pairs import shaffer, sidak, sidak_level
 from auditor_stats.arrays import Bools, Floats
+from auditor_stats.choices import PairCorrection
 from auditor_stats.comparison.pair_tests import PairTests
 from auditor_stats.comparison.results import Method
-from auditor_stats.comparison.study import PairCorrection, Study
+from auditor_stats.comparison.study import Study
 from auditor_stats.intervals import Interval
 from auditor_stats.multiplicity import Family
 from auditor_stats.pivots import Pivot, reconciled

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
 from auditor_stats.arrays import Bools, Floats, Ints, boundary
+from auditor_stats.choices import ScoreType
 from auditor_stats.inputs import (
     MIN_LABELS,
     Notice,
@@ -25,7 +26,7 @@ from auditor_stats.ppi.guard import guard_variance
 from auditor_stats.ppi.means import Corrector
 from auditor_stats.ppi.weight import useful_rho2
 from auditor_stats.resampling import canonical_order
-from auditor_stats.scales import ScoreType, detect_scale
+from auditor_stats.scales import detect_scale
 from auditor_stats.summaries import Summary
 
 
