@@ -82,6 +82,7 @@ def test_faults_in_a_filled_sheet(cli):
         return cli.error("compare", "s.csv", "--labels", write("sheet.csv", changed), *options)
 
     assert "There is no label in sheet.csv" in error(sheet.assign(label=np.nan))
+    assert "sheet.csv is empty. Draw a sheet" in error("")
     assert "row 2, column 'label': 'fine' is not a number" in error(sheet.assign(label="fine"))
     assert "row 2 and sheet.csv, row 92" in error(pd.concat([sheet, sheet[:1].assign(label=9)]))
     assert "range" in error(sheet.assign(label=9), "--range", 1, 5)

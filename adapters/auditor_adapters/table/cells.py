@@ -47,5 +47,9 @@ class Cells:
         return place | ({"header": f"(row {self.header_row})"} if self.header_row > 1 else {})
 
 
-def empty_error(file: str) -> SourceError:
-    return SourceError(f"{file} is empty: it has no scores. It needs rows with a model, an item and a score.")
+class EmptyTableError(SourceError):
+    """A table with no rows."""
+
+
+def empty_error(file: str) -> EmptyTableError:
+    return EmptyTableError(f"{file} is empty: it has no scores. It needs rows with a model, an item and a score.")

@@ -85,7 +85,10 @@ def _encoding_error(file: str, place: str) -> SourceError:
 
 
 def _json_error(place: str) -> SourceError:
-    return SourceError(f"{place} is not valid JSON. If the file was cut off, write it again.")
+    return SourceError(
+        f"{place} is not valid JSON. If the file was cut off, write it again; if it was typed, look for a comment, "
+        "a comma after the last entry, or text around the records."
+    )
 
 
 def _reading_error(file: str, error: duckdb.Error) -> SourceError:

@@ -8,6 +8,7 @@ from auditor_adapters.names import quoted
 from auditor_adapters.scores import Scores
 from auditor_adapters.source import File, Saved
 from auditor_adapters.table import formats, values
+from auditor_adapters.table.cells import EmptyTableError
 from auditor_adapters.table.layout import plain
 from auditor_adapters.table.numbers import Numbers
 
@@ -22,7 +23,10 @@ class SheetRow(NamedTuple):
 
 def read_sheet(file: File, saved: Saved, scores: Scores) -> list[SheetRow]:
     with formats.reading(file.name):
-        cells = formats.open_file(scores, file, saved, lambda row: KEY in map(plain, row))
+        try:
+            cells = formats.open_file(scores, file, saved, lambda row: KEY in map(plain, row))
+        except EmptyTableError as error:
+            raise SourceError(f"{file.name} is empty. Draw a sheet with `auditor label`, and fill it in.") from error
         header = [plain(name) for name in cells.header]
         if header.count(KEY) != 1 or header.count(LABEL) != 1:
             raise SourceError(
