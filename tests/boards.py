@@ -90,7 +90,8 @@ def assert_close(found, expected, rel=1e-9, path=""):
         assert len(found) == len(expected), path
         for i, (one, other) in enumerate(zip(found, expected, strict=True)):
             assert_close(one, other, rel, f"{path}[{i}]")
-    elif isinstance(expected, float):
+    # A count of billions of items is a rounded float, too.
+    elif isinstance(expected, float) or (isinstance(expected, int) and expected > 1e9):
         assert found == pytest.approx(expected, rel=rel, abs=1e-12), path
     else:
         assert found == expected, path

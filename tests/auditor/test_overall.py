@@ -7,7 +7,7 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 import auditor
-from tests.boards import codes, figures, random_board, said, table
+from tests.boards import assert_close, codes, figures, random_board, said, table
 
 
 @pytest.fixture
@@ -85,5 +85,5 @@ def test_a_group_makes_benchmarks_the_clusters_of_one():
 
 def test_a_pair_has_a_row_for_each_ranking(board):
     result = auditor.pair(board, "m1", "m0")
-    every = auditor.audit(board, pairs="all").pairs
-    assert list(result.pairs) == [pair for pair in every if {pair.a, pair.b} == {"m0", "m1"}]
+    every = figures(auditor.audit(board, pairs="all"))["pairs"]
+    assert_close(figures(result)["pairs"], [pair for pair in every if {pair["a"], pair["b"]} == {"m0", "m1"}])
