@@ -103,8 +103,10 @@ def _other_lenses(pair: PairResult, benchmark: BenchmarkResult, settings: Settin
             yield f"{family}, it needs more items: the adjusted p-value is {p_text(pair.p_adjusted)}."
     if pair.cluster_resolved is False:
         yield from _clusters(pair, benchmark.cluster_noun, settings)
-    if pair.anytime_resolved is False and pair.anytime_n_star:
-        if pair.anytime_n_star > pair.n:
+    if pair.anytime_resolved is False:
+        if pair.anytime_n_star is None:
+            yield "The test for repeated looks cannot find a gap this small, with any number of items."
+        elif pair.anytime_n_star > pair.n:
             yield f"To hold up under repeated looks, it needs {_more(pair.anytime_n_star, pair)}."
         else:
             yield f"To hold up under repeated looks, it needs more items: the e-value is under {1 / settings.alpha:g}."

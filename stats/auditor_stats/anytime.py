@@ -71,6 +71,7 @@ class Evidence:
         """The smallest n ≥ (u + z_β)²σ²/δ², where u is the z at which the e-value reaches 1/α.
 
         That holds when a lead of nδ − z_β·σ√n is enough evidence, so u itself is never solved for.
+        It is infinite for a gap so small that even the smallest bet loses.
         """
         tied = self.gap.mean == 0
         gap, shortfall = np.abs(self.gap.mean), ndtri(power) * np.sqrt(self.gap.variance)
@@ -84,8 +85,10 @@ class Evidence:
             return self._log_e(n, lead) >= -math.log(alpha)
 
         least = np.full_like(gap, np.log(MIN_ITEMS))
-        needed = np.exp(boundary(enough, *_bracket(enough, least, hopeless=tied | np.isnan(gap + shortfall))))
-        return np.where(tied, np.inf, np.where(enough(least), MIN_ITEMS, needed))
+        undefined = np.isnan(gap + shortfall)
+        low, high = _bracket(enough, least, hopeless=tied | undefined)
+        needed = np.where(enough(least), MIN_ITEMS, np.exp(boundary(enough, low, high)))
+        return np.where(tied | ~(enough(high) | undefined), np.inf, needed)
 
     def interval(self, alpha: float, limit: float) -> Interval:
         """The gaps within ±`limit` that the betting e-value does not reject."""

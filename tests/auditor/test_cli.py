@@ -203,3 +203,11 @@ def test_overall_says_which_lenses_it_lacks(cli):
     write("s.csv", pd.concat([wins(50, 0, 100, benchmark=name) for name in "xy"]))
     assert "not for clusters or repeated looks" in cli.words("audit", "s.csv")
     assert "not for clusters or repeated looks" in cli.words("pair", "s.csv", "A", "B")
+
+
+def test_a_gap_too_small_for_the_anytime_test_has_no_size(cli):
+    rows = "".join(f"A,{i},{0.70002 if i % 2 else 0.30002}\nB,{i},0.5\n" for i in range(100))
+    source = write("s.csv", "model,item,score\n" + rows)
+    [pair] = cli.json("pair", source, "A", "B")["pairs"]
+    assert (pair["anytime_n_star"], pair["anytime_q"]) == (None, 0)
+    assert "repeated looks cannot find a gap this small" in cli.words("pair", source, "A", "B")

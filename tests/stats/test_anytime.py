@@ -53,3 +53,13 @@ def test_the_interval_holds_exactly_the_gaps_that_are_not_rejected(only_a, only_
 def test_with_no_losses_the_size_is_where_fifteen_wins_are_expected():
     assert evidence(50, 50, 0).required_items(0.05, 0.8)[0] == 15
     assert evidence(1000, 10, 0).required_items(0.05, 0.5)[0] == pytest.approx(1450, abs=50)
+
+
+@pytest.mark.parametrize(("gap", "findable"), [(2e-5, False), (3e-5, True)])
+def test_a_gap_on_which_every_bet_loses_needs_infinitely_many_items(gap, findable):
+    d = gap + np.tile([0.2, -0.2], 50)
+    sums = Sums(*(np.array([[x]], dtype=float) for x in (len(d), d.sum(), d @ d, len(d))))
+    [needed] = Evidence.of(sums, micro_average(sums), 1, macro=False, binary=False).required_items(0.05, 0.8)
+    smallest_bet = 0.9 * 2**-9.5
+    assert (np.log1p(smallest_bet * d).mean() > 0) == findable
+    assert needed < 1e12 if findable else needed == math.inf
