@@ -85,10 +85,9 @@ class Evidence:
             return self._log_e(n, lead) >= -math.log(alpha)
 
         least = np.full_like(gap, np.log(MIN_ITEMS))
-        undefined = np.isnan(gap + shortfall)
-        low, high = _bracket(enough, least, hopeless=tied | undefined)
+        low, high, unreached = _bracket(enough, least, hopeless=tied | np.isnan(gap + shortfall))
         needed = np.where(enough(least), MIN_ITEMS, np.exp(boundary(enough, low, high)))
-        return np.where(tied | ~(enough(high) | undefined), np.inf, needed)
+        return np.where(tied | unreached, np.inf, needed)
 
     def interval(self, alpha: float, limit: float) -> Interval:
         """The gaps within ±`limit` that the betting e-value does not reject."""
@@ -110,12 +109,12 @@ class Evidence:
         return betting_log_e(divide(lead, self.width), divide(squares, self.width**2))
 
 
-def _bracket(holds: Callable[[Floats], Bools], start: Floats, hopeless: Bools) -> tuple[Floats, Floats]:
-    """Step each row's log size up until the condition holds, and return the last two steps."""
+def _bracket(holds: Callable[[Floats], Bools], start: Floats, hopeless: Bools) -> tuple[Floats, Floats, Bools]:
+    """Step each row's log size up until the condition holds. Return the last two steps, and where it never did."""
     step, high = 4.0, start
     for _ in range(40):
         short = ~(holds(high) | hopeless)
         if not short.any():
             break
         high = high + step * short
-    return high - step, high
+    return high - step, high, short

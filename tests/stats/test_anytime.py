@@ -11,9 +11,13 @@ from auditor_stats.estimates import micro_average
 from auditor_stats.tally import Sums
 
 
+def evidence_of_sums(n, total, squares, *, binary):
+    sums = Sums(*(np.array([[x]], dtype=float) for x in (n, total, squares, n)))
+    return Evidence.of(sums, micro_average(sums), 1, macro=False, binary=binary)
+
+
 def evidence(n, only_a, only_b):
-    sums = Sums(*(np.array([[x]], dtype=float) for x in (n, only_a - only_b, only_a + only_b, n)))
-    return Evidence.of(sums, micro_average(sums), 1, macro=False, binary=True)
+    return evidence_of_sums(n, only_a - only_b, only_a + only_b, binary=True)
 
 
 @pytest.mark.parametrize(("discordant", "z"), [(100, 3.031), (2000, 3.275)])
@@ -58,8 +62,7 @@ def test_with_no_losses_the_size_is_where_fifteen_wins_are_expected():
 @pytest.mark.parametrize(("gap", "findable"), [(2e-5, False), (3e-5, True)])
 def test_a_gap_on_which_every_bet_loses_needs_infinitely_many_items(gap, findable):
     d = gap + np.tile([0.2, -0.2], 50)
-    sums = Sums(*(np.array([[x]], dtype=float) for x in (len(d), d.sum(), d @ d, len(d))))
-    [needed] = Evidence.of(sums, micro_average(sums), 1, macro=False, binary=False).required_items(0.05, 0.8)
+    [needed] = evidence_of_sums(len(d), d.sum(), d @ d, binary=False).required_items(0.05, 0.8)
     smallest_bet = 0.9 * 2**-9.5
     assert (np.log1p(smallest_bet * d).mean() > 0) == findable
     assert needed < 1e12 if findable else needed == math.inf
