@@ -7,6 +7,11 @@
 
 from typing import TYPE_CHECKING
 
+from auditor.analyses.audit.records import ModelResult, PairResult
+from auditor.analyses.audit.result import Audit, PairAudit, PairStream
+from auditor.analyses.compare.result import Comparison
+from auditor.analyses.judge.results import Alignment, Sheet
+from auditor.analyses.plan.result import LabelPlan, Plan
 from auditor.api import (
     audit,
     boards,
@@ -25,10 +30,9 @@ from auditor.api import (
     stream_pairs,
 )
 from auditor.errors import AuditorError, DataError, InputError, OptionError, StoreError
-from auditor.judged.results import Alignment, Comparison, LabelPlan, Sheet
-from auditor.results import Audit, ModelResult, PairAudit, PairResult, PairStream, Plan, Report
-from auditor.store_results import Boards, DryRun, Export, Pull
-from auditor.watch.results import Check, History, Removal, Schedule
+from auditor.workflows.report.result import Report
+from auditor.workflows.store.results import Boards, DryRun, Export, Pull
+from auditor.workflows.watch.results import Check, History, Removal, Schedule
 
 if TYPE_CHECKING:
     from auditor.ppi import (

@@ -5,26 +5,38 @@ from importlib import import_module
 from threading import Thread
 from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack, get_args, overload
 
+from auditor.analyses.audit.result import Audit, PairAudit, PairStream
+from auditor.analyses.compare.result import Comparison
+from auditor.analyses.judge.results import Alignment, Sheet
+from auditor.analyses.plan.result import LabelPlan, Plan
 from auditor.errors import OptionError, translated
-from auditor.judged.options import AlignmentOptions, Choices, CompareOptions, SheetOptions
-from auditor.judged.results import Alignment, Comparison, LabelPlan, Sheet
-from auditor.keywords import AuditOptions, ExportOptions, GateOptions, HistoryOptions, PullOptions, refuse_unknown
-from auditor.option_values import Names, PathLike, check_pair, listed, one_of
-from auditor.options import Criteria, Reading, required_claim
-from auditor.results import Audit, PairAudit, PairStream, Plan, Report
-from auditor.store_results import Boards, DryRun, Export, Pull
-from auditor.watch.results import Check, History, Removal, Schedule, Scheduler
+from auditor.model.claim import required_claim
+from auditor.options.compare import AlignmentKeywords, CompareKeywords, CompareOptions, SheetKeywords
+from auditor.options.criteria import Criteria
+from auditor.options.keywords import (
+    AuditKeywords,
+    ExportKeywords,
+    GateKeywords,
+    HistoryKeywords,
+    PullKeywords,
+    refuse_unknown,
+)
+from auditor.options.read import ReadOptions
+from auditor.options.values import Names, PathLike, check_pair, listed, one_of
+from auditor.workflows.report.result import Report
+from auditor.workflows.store.results import Boards, DryRun, Export, Pull
+from auditor.workflows.watch.results import Check, History, Removal, Schedule, Scheduler
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from auditor.board import Board
+    from auditor.model.board import Board
 
 Target: TypeAlias = "PathLike | Sequence[PathLike] | pd.DataFrame"
 Progress: TypeAlias = Callable[[int, int], None] | None
 
 
-def audit(target: Target, **options: Unpack[AuditOptions]) -> Audit:
+def audit(target: Target, **options: Unpack[AuditKeywords]) -> Audit:
     """Say which ranks of a board are real.
 
     `target` is a DataFrame, one or more files or folders, an exported snapshot, or the name of a stored or
@@ -34,31 +46,31 @@ def audit(target: Target, **options: Unpack[AuditOptions]) -> Audit:
     >>> result.summary.verdicts
     VerdictCounts(resolved=1, fragile=5, unresolved=3, too_few_items=0)
     """
-    refuse_unknown(options, AuditOptions)
-    reading, criteria = Reading.of(options), Criteria.of(options)
+    refuse_unknown(options, AuditKeywords)
+    reading, criteria = ReadOptions.of(options), Criteria.of(options)
     board = _open_for_audit(target, reading)
-    from auditor.engine.auditing import Auditor
+    from auditor.analyses.audit.auditor import Auditor
 
     with translated():
         return Auditor(board, criteria).audit(reading)
 
 
-def stream_pairs(target: Target, **options: Unpack[AuditOptions]) -> PairStream:
+def stream_pairs(target: Target, **options: Unpack[AuditKeywords]) -> PairStream:
     """The pairs of `audit`, without holding them all.
 
     >>> sum(pair.verdict == "resolved" for pair in stream_pairs("mmlu-pro", top=10))
     1
     """
-    refuse_unknown(options, AuditOptions)
-    reading, criteria = Reading.of(options), Criteria.of(options)
+    refuse_unknown(options, AuditKeywords)
+    reading, criteria = ReadOptions.of(options), Criteria.of(options)
     board = _open_for_audit(target, reading)
-    from auditor.engine.auditing import Auditor
+    from auditor.analyses.audit.auditor import Auditor
 
     with translated():
         return Auditor(board, criteria).stream()
 
 
-def pair(target: Target, a: str, b: str, **options: Unpack[GateOptions]) -> PairAudit:
+def pair(target: Target, a: str, b: str, **options: Unpack[GateKeywords]) -> PairAudit:
     """Everything about two models, in either order, and what it would take to settle which is better.
 
     The figures are those that `audit` gives the pair, with the whole board as the family. With `require`, the
@@ -67,11 +79,11 @@ def pair(target: Target, a: str, b: str, **options: Unpack[GateOptions]) -> Pair
     >>> pair("mmlu-pro", "jamba-1.5-large", "Qwen1.5-110B").pairs[0].fixed_n_star
     347181
     """
-    refuse_unknown(options, GateOptions)
-    reading, criteria = Reading.of(options), Criteria.of(options)
+    refuse_unknown(options, GateKeywords)
+    reading, criteria = ReadOptions.of(options), Criteria.of(options)
     gate = required_claim(str(a), str(b), options, criteria.alpha)
     board = _open_for_audit(target, reading)
-    from auditor.engine.auditing import Auditor
+    from auditor.analyses.audit.auditor import Auditor
 
     with translated():
         return Auditor(board, criteria).pair(str(a), str(b), reading, gate)
@@ -112,7 +124,7 @@ def plan(
     (1028, 1034, 515)
     """
     if p_a is not None and p_b is not None and rho is not None and (labels, rho2) == (None, None):
-        from auditor.engine.planning import plan_size
+        from auditor.analyses.plan.sizes import plan_size
 
         return plan_size(p_a, p_b, rho, n=n, alpha=alpha, power=power, comparisons=comparisons)
     if (
@@ -121,14 +133,14 @@ def plan(
         and n is not None
         and (p_a, p_b, rho, comparisons) == (None, None, None, 1)
     ):
-        from auditor.judged.labelling import plan_labels
+        from auditor.analyses.plan.labels import plan_labels
 
         return plan_labels(labels, rho2, n, alpha, power)
     raise OptionError("To size a benchmark give --p-a, --p-b and --rho. To plan labels give --labels, --rho2 and --n.")
 
 
 def compare(
-    target: Target, *, output: PathLike | None = None, plots: PathLike | None = None, **options: Unpack[CompareOptions]
+    target: Target, *, output: PathLike | None = None, plots: PathLike | None = None, **options: Unpack[CompareKeywords]
 ) -> Comparison:
     """Compare a few models with methods that hold on few items. The result says which were chosen, and why.
 
@@ -136,25 +148,25 @@ def compare(
     judge's and every figure is corrected for its bias. The options are those of `auditor compare`: `output`
     also writes a page, and `plots` its figures.
     """
-    from auditor.judged.comparing import compare_models
+    from auditor.analyses.compare.comparison import compare_models
 
-    refuse_unknown(options, CompareOptions)
+    refuse_unknown(options, CompareKeywords)
     with translated():
-        result = compare_models(target, Reading.of(options), Choices.of(options))
+        result = compare_models(target, ReadOptions.of(options), CompareOptions.of(options))
         if output is not None or plots is not None:
-            from auditor.reporting.writing import write_comparison
+            from auditor.workflows.report.files import write_comparison
 
             write_comparison(result, target, output, plots, options)
     return result
 
 
-def judge_alignment(target: Target, **options: Unpack[AlignmentOptions]) -> Alignment:
+def judge_alignment(target: Target, **options: Unpack[AlignmentKeywords]) -> Alignment:
     """How well a judge follows the labels in `human` or `labels`: agreement, bias, and what the labels are worth."""
-    from auditor.judged.aligning import align_judge
+    from auditor.analyses.judge.agreement import align_judge
 
-    refuse_unknown(options, AlignmentOptions)
+    refuse_unknown(options, AlignmentKeywords)
     with translated():
-        return align_judge(target, Reading.of(options), Choices.of(options))
+        return align_judge(target, ReadOptions.of(options), CompareOptions.of(options))
 
 
 def label(
@@ -164,17 +176,17 @@ def label(
     n: int = 30,
     show: Names = (),
     seed: int = 0,
-    **options: Unpack[SheetOptions],
+    **options: Unpack[SheetKeywords],
 ) -> Sheet:
     """Write a sheet of `n` random items, with a row for each model, for people to label.
 
     It has the columns in `show`, and neither the model nor the judge's score. Read it back with `labels=`.
     """
-    from auditor.judged.labelling import make_sheet
+    from auditor.analyses.judge.sheet import make_sheet
 
-    refuse_unknown(options, SheetOptions)
+    refuse_unknown(options, SheetKeywords)
     with translated():
-        return make_sheet(target, output, n, listed(show), seed, Reading.of(options))
+        return make_sheet(target, output, n, listed(show), seed, ReadOptions.of(options))
 
 
 @overload
@@ -184,7 +196,7 @@ def pull(
     *,
     dry_run: Literal[False] = False,
     progress: Progress = None,
-    **options: Unpack[PullOptions],
+    **options: Unpack[PullKeywords],
 ) -> Pull: ...
 @overload
 def pull(
@@ -193,7 +205,7 @@ def pull(
     *,
     dry_run: Literal[True],
     progress: Progress = None,
-    **options: Unpack[PullOptions],
+    **options: Unpack[PullKeywords],
 ) -> DryRun: ...
 def pull(
     source: Target,
@@ -201,7 +213,7 @@ def pull(
     *,
     dry_run: bool = False,
     progress: Progress = None,
-    **options: Unpack[PullOptions],
+    **options: Unpack[PullKeywords],
 ) -> Pull | DryRun:
     """Store a source's item scores as a new snapshot of the board `name`.
 
@@ -209,18 +221,18 @@ def pull(
     `average`, `lower_is_better` and `chance` become the board's defaults. `progress` is called with the bytes
     downloaded and the bytes due. A `dry_run` lists the files, and neither fetches a large one nor stores.
     """
-    from auditor import pulling
+    from auditor.workflows.store import pull as pulling
 
-    refuse_unknown(options, PullOptions)
+    refuse_unknown(options, PullKeywords)
     with translated():
         if dry_run:
-            return pulling.dry_run(source, name, Reading.of(options))
-        return pulling.pull_board(source, name, Reading.of(options), progress)
+            return pulling.dry_run(source, name, ReadOptions.of(options))
+        return pulling.pull_board(source, name, ReadOptions.of(options), progress)
 
 
 def boards(*, db: PathLike | None = None) -> Boards:
     """List the stored boards, the shipped ones and the sources."""
-    from auditor.catalogue import list_boards
+    from auditor.workflows.store.catalogue import list_boards
 
     with translated():
         return list_boards(db)
@@ -233,18 +245,18 @@ def export(
     title: str | None = None,
     credit: str | None = None,
     cluster_noun: str | None = None,
-    **options: Unpack[ExportOptions],
+    **options: Unpack[ExportKeywords],
 ) -> Export:
     """Write a board as a small file of sums, which audits like the board but holds no item table.
 
     Audits of the file show `title` and `credit`, and call its clusters by the plural `cluster_noun`.
     """
-    from auditor.exports.writing import write_export
-    from auditor.targets import open_board
+    from auditor.loading.targets import open_board
+    from auditor.storage.exports.writer import write_export
 
-    refuse_unknown(options, ExportOptions)
+    refuse_unknown(options, ExportKeywords)
     with translated():
-        board = open_board(target, Reading.of(options))
+        board = open_board(target, ReadOptions.of(options))
         return write_export(board.described(title, credit, cluster_noun), output)
 
 
@@ -254,33 +266,33 @@ def report(
     *,
     pair: tuple[str, str] | None = None,
     plots: PathLike | None = None,
-    **options: Unpack[AuditOptions],
+    **options: Unpack[AuditKeywords],
 ) -> Report:
     """Write a board's audit as one HTML page that loads nothing else, or as Markdown if `output` ends in .md.
 
     With `pair` it is that pair's page. `plots` is a folder for the figures, as SVG and PNG.
     """
-    from auditor.reporting.writing import write_report
+    from auditor.workflows.report.files import write_report
 
-    refuse_unknown(options, AuditOptions)
+    refuse_unknown(options, AuditKeywords)
     check_pair(pair)
     with translated():
         return write_report(target, output, pair, plots, options)
 
 
-def history(name: str, *, pair: tuple[str, str] | None = None, **options: Unpack[HistoryOptions]) -> History:
+def history(name: str, *, pair: tuple[str, str] | None = None, **options: Unpack[HistoryKeywords]) -> History:
     """List a stored board's snapshots. With `pair`, also the first model's lead over the second in each."""
-    from auditor.watch.history import board_history
+    from auditor.workflows.watch.history import board_history
 
-    refuse_unknown(options, HistoryOptions)
+    refuse_unknown(options, HistoryKeywords)
     check_pair(pair)
     with translated():
-        return board_history(name, pair, Reading.of(options), Criteria.of(options))
+        return board_history(name, pair, ReadOptions.of(options), Criteria.of(options))
 
 
 def remove(name: str, *, db: PathLike | None = None) -> Removal:
     """Delete a stored board and all its snapshots. Unlike the command, this does not ask."""
-    from auditor.watch.history import remove_board
+    from auditor.workflows.watch.history import remove_board
 
     with translated():
         return remove_board(name, db)
@@ -292,7 +304,7 @@ def check(watchlist: PathLike, *, strict: bool = False, db: PathLike | None = No
     A board that fails has its `error` in the result, and does not stop the others. Changes are also posted to the
     webhook in the environment variable AUDITOR_WEBHOOK_URL.
     """
-    from auditor.watch.checking import check_watchlist
+    from auditor.workflows.watch.check import check_watchlist
 
     with translated():
         return check_watchlist(watchlist, db, strict=strict, progress=progress)
@@ -309,7 +321,7 @@ def schedule(
     db: PathLike | None = None,
 ) -> Schedule:
     """Make an entry for cron, systemd or GitHub Actions that checks a watchlist; with `output`, in that folder."""
-    from auditor.watch.scheduling import make_schedule, write_schedule
+    from auditor.workflows.watch.schedule import make_schedule, write_schedule
 
     with translated():
         entry = make_schedule(
@@ -320,8 +332,8 @@ def schedule(
     return entry
 
 
-def _open_for_audit(target: Target, reading: Reading) -> "Board":
-    from auditor.targets import open_board
+def _open_for_audit(target: Target, reading: ReadOptions) -> "Board":
+    from auditor.loading.targets import open_board
 
     # DuckDB reads without holding the interpreter, so SciPy loads meanwhile at no cost.
     preload = Thread(target=import_module, args=["scipy.special"])

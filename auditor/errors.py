@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from auditor_adapters.errors import SourceError
+from auditor_adapters.support.errors import SourceError
 
 
 class AuditorError(Exception):
@@ -29,7 +29,7 @@ class OptionError(AuditorError, ValueError):
 @contextmanager
 def translated() -> Iterator[None]:
     """Turn the errors of sources, of the statistics and of the file system into this package's own."""
-    from auditor_stats import inputs
+    from auditor_stats.base import inputs
 
     try:
         yield

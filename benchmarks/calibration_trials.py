@@ -13,9 +13,9 @@ from scipy.optimize import brentq
 from scipy.special import softmax
 
 from auditor_stats.alignment import judge_alignment
-from auditor_stats.arrays import Floats
+from auditor_stats.base.arrays import Floats
 from auditor_stats.comparison import Comparison, compare, compare_factors, pareto_front
-from auditor_stats.intervals import Bounds
+from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.board import judged_board
 
 ALPHA = 0.05

@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 import auditor
-from auditor.board import Benchmark
-from auditor.claim import Claim, ClaimKind, ClaimTest
-from auditor.engine.claims import outcomes
-from auditor.engine.columns import Columns
-from auditor.engine.families import AllPairs
-from auditor.engine.lenses import pair_figures
-from auditor.engine.rankings import BenchmarkRanking, OverallRanking, Ranking
-from auditor.options import Criteria
-from auditor_adapters.provenance import Scoring
-from auditor_stats.anytime import Evidence
-from auditor_stats.multiplicity import Family
-from auditor_stats.tally import ItemTally
+from auditor.analyses.audit.claims import outcomes
+from auditor.model.board import Benchmark
+from auditor.model.claim import Claim, ClaimKind, ClaimTest
+from auditor.options.criteria import Criteria
+from auditor.output.columns import Columns
+from auditor.rankings.families import AllPairs
+from auditor.rankings.figures import pair_figures
+from auditor.rankings.means import BenchmarkRanking, OverallRanking, Ranking
+from auditor_adapters.core.provenance import Scoring
+from auditor_stats.corrections.multiplicity import Family
+from auditor_stats.paired.anytime import Evidence
+from auditor_stats.paired.tally import ItemTally
 
 ALPHA = Criteria.alpha
 # Items in each cluster of two public benchmarks.

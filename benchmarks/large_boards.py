@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from auditor_adapters import sql
+from auditor_adapters.support import sql
 
 MODELS, ITEMS, SUBJECTS = 4_576, 12_032, 14
 

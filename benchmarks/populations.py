@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
-from auditor_stats.arrays import Floats
-from auditor_stats.intervals import Bounds
+from auditor_stats.base.arrays import Floats
+from auditor_stats.paired.intervals import Bounds
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ import pandas as pd
 from processes import SHARED
 
 from auditor.errors import InputError
-from auditor.matrix import Room, read_rows
-from auditor.screening import LEFT_OUT, Screen
-from auditor.screening.labels import far_labels
-from auditor_adapters.provenance import Scoring
-from auditor_adapters.scores import Scores
+from auditor.loading.matrix import SizeBudget, read_rows
+from auditor.loading.screening import LEFT_OUT, Screen
+from auditor.loading.screening.labels import far_labels
+from auditor_adapters.core.provenance import Scoring
+from auditor_adapters.core.scores import Scores
 
 BOARDS = [
     "mmlu-pro",
@@ -80,7 +80,7 @@ def outcome(scores: Scores, table: pd.DataFrame) -> tuple[str, str]:
     screen = Screen(scores, "the draw", stored=False)
     try:
         notices = [screen.warning(misfit) for misfit in far_labels(scores, None, {})]
-        notices += screen.sift(read_rows(scores, "", Room("the draw")), Scoring())[1]
+        notices += screen.sift(read_rows(scores, "", SizeBudget("the draw")), Scoring())[1]
     except InputError as error:
         return "refused", str(error)
     if not notices:

@@ -11,11 +11,12 @@ import pytest
 from click.testing import CliRunner
 
 import auditor
-from auditor import results, store_results
+from auditor.analyses.audit import records as results
+from auditor.analyses.compare import records as judged_results
 from auditor.cli.commands import main
-from auditor.judged import results as judged_results
-from auditor.watch import results as watch_results
-from auditor_adapters import limits, sql
+from auditor.workflows.store import results as store_results
+from auditor.workflows.watch import results as watch_results
+from auditor_adapters.support import limits, sql
 from auditor_adapters.table.headers import USUAL_NAMES
 from tests.boards import ROOT, random_board, write
 from tests.harnesses import lm_eval, right

@@ -3,10 +3,10 @@
 What is exported here is all that another package needs to add one.
 """
 
-from auditor_adapters.errors import SourceError, UnavailableError
-from auditor_adapters.provenance import Check, Notice, Origin, Provenance, Scoring
-from auditor_adapters.scores import Item, Scores
-from auditor_adapters.source import File, LocalFile, Plan, Request, Source
+from auditor_adapters.core.provenance import Check, Notice, Origin, Provenance, Scoring
+from auditor_adapters.core.scores import Item, Scores
+from auditor_adapters.core.source import File, LocalFile, Plan, Request, Source
+from auditor_adapters.support.errors import SourceError, UnavailableError
 
 __all__ = [
     "Check",

@@ -7,19 +7,20 @@ from typing import Any
 import click
 
 import auditor
-from auditor.claim import Requirement
+from auditor.analyses.audit.page import audit_page
+from auditor.analyses.audit.pair_page import pair_page
+from auditor.analyses.judge.pages import label_plan_page
+from auditor.analyses.plan.page import plan_page
 from auditor.cli import flags, judged_commands, watch_commands
 from auditor.cli.group import Commands
 from auditor.cli.output import echo, show, show_stream
 from auditor.cli.progress import download_bar
-from auditor.render.audit_page import audit_page
-from auditor.render.document import printable
-from auditor.render.label_pages import label_plan_page
-from auditor.render.pair_page import pair_page
-from auditor.render.plan_page import plan_page
-from auditor.render.store_pages import boards_page, dry_run_page, export_page, pull_page
-from auditor.render.watch_pages import claim_line
-from auditor.store_results import BoardEntry, PlannedFile
+from auditor.options.criteria import Requirement
+from auditor.output.page import printable
+from auditor.storage.entries import BoardEntry
+from auditor.workflows.store.pages import boards_page, dry_run_page, export_page, pull_page
+from auditor.workflows.store.results import PlannedFile
+from auditor.workflows.watch.pages import claim_line
 
 
 @click.group(

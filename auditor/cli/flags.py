@@ -5,9 +5,11 @@ from typing import Any, TypeVar, get_args
 
 import click
 
-from auditor.options import ROLES, Correction, Criteria, FamilyChoice, Missing, PairsChoice
-from auditor_adapters.provenance import Average
-from auditor_adapters.source import Match, Repeats
+from auditor.options.criteria import Criteria, FamilyChoice, PairsChoice
+from auditor.options.read import ROLES, Missing
+from auditor_adapters.core.provenance import Average
+from auditor_adapters.core.source import Match, Repeats
+from auditor_stats.base.choices import Correction
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

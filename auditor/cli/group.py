@@ -7,8 +7,8 @@ import click
 from auditor.cli.progress import stage_display
 from auditor.cli.stopping import stoppable
 from auditor.errors import AuditorError, OptionError
-from auditor.render.document import printable
-from auditor_adapters.progress import displayed_by
+from auditor.output.page import printable
+from auditor_adapters.support.progress import displayed_by
 
 OUT_OF_MEMORY = (
     "There is not enough memory for this board. Take a part of it with --models or --benchmark, "

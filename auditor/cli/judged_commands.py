@@ -5,15 +5,16 @@ from typing import Any
 import click
 
 import auditor
+from auditor.analyses.compare.page import compare_page
+from auditor.analyses.compare.records import ComparedPair
+from auditor.analyses.judge.pages import alignment_page, sheet_page
+from auditor.analyses.judge.results import AlignedModel
 from auditor.cli import flags
 from auditor.cli.output import echo, show
-from auditor.judged import options as choices
-from auditor.judged.results import AlignedModel, ComparedPair
-from auditor.options import PairsChoice
-from auditor.render.compare_page import compare_page
-from auditor.render.document import printable
-from auditor.render.label_pages import alignment_page, sheet_page
-from auditor_adapters.provenance import Notice
+from auditor.options import compare as choices
+from auditor.options.criteria import PairsChoice
+from auditor.output.page import printable
+from auditor_adapters.core.provenance import Notice
 
 by = click.option("--by", metavar="COLUMN", help="A second factor that every model was run under, such as the prompt.")
 score_type = flags.choice("--score-type", choices.ScoreType, "[default: from the data]")

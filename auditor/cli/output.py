@@ -9,16 +9,18 @@ from typing import TypeVar
 
 import click
 
+from auditor.analyses.audit.records import PairResult
+from auditor.analyses.audit.result import PairStream
+from auditor.analyses.context import warnings
 from auditor.cli.pipes import reader_left
-from auditor.render.context import warnings
-from auditor.render.data import write_batches, write_csv, write_json
-from auditor.render.document import Document
-from auditor.render.markdown import to_markdown
-from auditor.render.terminal import to_terminal
-from auditor.results import PairResult, PairStream, Result
-from auditor.tabular import Batch
-from auditor_adapters.progress import counting, displayed_by
-from auditor_adapters.provenance import Notice
+from auditor.output.data import write_batches, write_csv, write_json
+from auditor.output.markdown import to_markdown
+from auditor.output.page import Page
+from auditor.output.result import Result
+from auditor.output.rows import Batch
+from auditor.output.terminal import to_terminal
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.support.progress import counting, displayed_by
 
 Shown = TypeVar("Shown", bound=Result)
 
@@ -26,7 +28,7 @@ Shown = TypeVar("Shown", bound=Result)
 def show(
     result: Shown,
     output_format: str,
-    page: Callable[[Shown], Document],
+    page: Callable[[Shown], Page],
     rows: tuple[Sequence[object], type],
     notices: Sequence[Notice] = (),
 ) -> None:
@@ -59,6 +61,6 @@ def show_stream(pairs: PairStream) -> None:
     echo([warnings(pairs.warnings)], err=True)
 
 
-def echo(page: Document, *, err: bool = False) -> None:
+def echo(page: Page, *, err: bool = False) -> None:
     width = max(shutil.get_terminal_size().columns, 40)
     click.echo(to_terminal(page, width), nl=False, err=err, color=False if os.environ.get("NO_COLOR") else None)

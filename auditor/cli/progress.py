@@ -8,9 +8,9 @@ from threading import Event, Thread
 
 import click
 
-from auditor.render.document import printable
-from auditor.render.figures import bytes_text
-from auditor_adapters.progress import Display, Share
+from auditor.output.numbers import bytes_text
+from auditor.output.page import printable
+from auditor_adapters.support.progress import Display, Share
 
 # A command that ends sooner than this shows nothing.
 TERMINAL_SECONDS, LOG_SECONDS = 1.0, 5.0

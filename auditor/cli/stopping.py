@@ -84,7 +84,7 @@ def _interrupt_queries(frame: FrameType | None) -> None:
     On an exception alone, DuckDB waits for its threads to finish their tasks, and a task may be a whole file.
     """
     # Not imported: if nothing has loaded it yet, no query is running.
-    scores = getattr(sys.modules.get("auditor_adapters.scores"), "Scores", None)
+    scores = getattr(sys.modules.get("auditor_adapters.core.scores"), "Scores", None)
     while scores and frame:
         for value in list(frame.f_locals.values()):
             if type(value) is scores:

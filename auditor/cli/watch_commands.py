@@ -10,10 +10,10 @@ import auditor
 from auditor.cli import flags
 from auditor.cli.output import echo, show
 from auditor.cli.progress import download_bar
-from auditor.render.document import Bullets, Lines, printable
-from auditor.render.watch_pages import check_page, history_page
-from auditor.watch.results import Change, PairAt, Scheduler, Snapshot
-from auditor_adapters.names import count
+from auditor.output.page import Bullets, Lines, printable
+from auditor.workflows.watch.pages import check_page, history_page
+from auditor.workflows.watch.results import Change, PairAt, Scheduler, Snapshot
+from auditor_adapters.support.names import count
 
 strict = click.option("--strict", is_flag=True, help="Let an undecided claim fail too.")
 

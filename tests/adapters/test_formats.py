@@ -62,7 +62,7 @@ def test_an_unfinished_inspect_archive_is_partial_and_its_last_try_counts(cli):
 
 
 def test_an_inspect_archive_with_zstandard():
-    from auditor_adapters.archives import ZipFile
+    from auditor_adapters.containers.archives import ZipFile
 
     log = inspect_log(["C", "I", "C", "C"])
     with ZipFile("log.eval", "w", compression=93) as archive:

@@ -10,8 +10,9 @@ import pandas as pd
 import pytest
 
 import auditor
-from auditor_adapters import jsonfiles, limits
-from auditor_adapters.errors import SourceError
+from auditor_adapters.containers import jsonfiles
+from auditor_adapters.support import limits
+from auditor_adapters.support.errors import SourceError
 from tests.boards import judged_board, random_board, write
 from tests.harnesses import lm_eval
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import auditor
-from auditor_adapters import jsonfiles
+from auditor_adapters.containers import jsonfiles
 from tests.boards import codes, figures, said, write
 from tests.harnesses import LATER, TIME, lines, lm_eval, means, right, samples, stored
 

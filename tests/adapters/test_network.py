@@ -11,12 +11,12 @@ from threading import Event
 import pytest
 
 import auditor
-from auditor_adapters.errors import RateLimitError, UnavailableError
 from auditor_adapters.net import transfers
 from auditor_adapters.net.downloads import fetch_all
 from auditor_adapters.net.github import GitHubRepository
 from auditor_adapters.net.hub import Repository
 from auditor_adapters.sources import url as url_source
+from auditor_adapters.support.errors import RateLimitError, UnavailableError
 from tests.boards import figures, random_board, write
 from tests.harnesses import zipped
 from tests.leaderboards import serve_arc

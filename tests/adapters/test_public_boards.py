@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import auditor
-from auditor_adapters.errors import RateLimitError
 from auditor_adapters.net.downloads import RemoteFile
+from auditor_adapters.support.errors import RateLimitError
 from tests.boards import codes, said, write
 from tests.harnesses import advice, eee_rows, lines, lm_eval, means, parquet, ranked, right, stored, zipped
 from tests.leaderboards import serve_arc
@@ -315,7 +315,7 @@ def test_a_rate_limit_is_no_fault_of_one_file(servers, monkeypatch, cli, source,
 
     monkeypatch.setattr(RemoteFile, "fetch", fetch_or_refuse)
     # So the limit is first met while the files are read.
-    monkeypatch.setattr("auditor.pulling.fetch_all", lambda *_: None)
+    monkeypatch.setattr("auditor.workflows.store.pull.fetch_all", lambda *_: None)
     options = ["--best", 3, "--benchmark", "arc"] if source == "oll-v1" else []
     assert cli.error("pull", source, "--as", "b", *options).strip().endswith("Error: Come back in an hour.")
 

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import auditor
-from auditor.store import changes
-from auditor.store.database import opened
+from auditor.storage import changes
+from auditor.storage.database import opened
 from tests import direct
 from tests.boards import ROOT, codes, judged_board, shared, table, wins, write
 from tests.harnesses import LATER, TIME, lm_eval, parquet, right, samples

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import auditor
 from auditor.cli.commands import main
-from auditor.keywords import AuditOptions
+from auditor.options.keywords import AuditKeywords
 from tests.boards import random_board, table, wins, write
 
 FORMATS = ["table", "json", "csv", "markdown"]
@@ -49,7 +49,7 @@ def test_the_public_names():
 
 def test_keywords_are_the_options_names():
     options = {option.name for option in main.commands["audit"].params} - {"target", "output_format"}
-    assert options == set(AuditOptions.__annotations__)
+    assert options == set(AuditKeywords.__annotations__)
     with pytest.raises(auditor.OptionError, match="Did you mean 'alpha'"):
         auditor.audit("mmlu-pro", alpah=0.1)
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import auditor
-from auditor.exports.files import MANIFEST, shipped
+from auditor.storage.exports.files import MANIFEST, shipped
 from tests.boards import assert_close, codes, figures, random_board, table, write
 
 

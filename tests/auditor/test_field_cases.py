@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import auditor
-from auditor_stats.significance import mcnemar_mid_p
+from auditor_stats.paired.significance import mcnemar_mid_p
 from tests.boards import said, shared, table, wins, write
 
 

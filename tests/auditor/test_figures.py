@@ -78,8 +78,8 @@ def test_rank_intervals_come_from_holm_over_all_pairs(options):
 def test_pairs_do_not_depend_on_how_the_work_is_cut(monkeypatch):
     board = random_board(5, "fraction", models=9, missing=0.05)
     whole = figures(auditor.audit(board, pairs="all", average="macro"))
-    monkeypatch.setattr("auditor.engine.families.BLOCK", 7)
-    monkeypatch.setattr("auditor_stats.arrays.batches.__defaults__", (100,))
+    monkeypatch.setattr("auditor.rankings.families.BLOCK", 7)
+    monkeypatch.setattr("auditor_stats.base.arrays.batches.__defaults__", (100,))
     assert_close(figures(auditor.audit(board, pairs="all", average="macro")), whole)
 
 

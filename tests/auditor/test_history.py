@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 import auditor
 from auditor.cli.commands import main
-from auditor.store.database import opened
+from auditor.storage.database import opened
 from tests.boards import ROOT, assert_close, figures, random_board, table, wins, write
 
 

@@ -18,8 +18,8 @@ import pytest
 from auditor.cli import progress
 from auditor.cli.commands import main
 from auditor.cli.group import OUT_OF_MEMORY
-from auditor_adapters.progress import displayed_by, stage
-from auditor_adapters.scores import Scores
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.support.progress import displayed_by, stage
 from tests.boards import random_board, wins, write
 
 AUDITOR = Path(sys.executable).with_name("auditor")
@@ -173,7 +173,7 @@ auditor.stream_pairs = lambda *_, **__: types.SimpleNamespace(batches=batches, s
 
 # Each sends the signal from inside the work. The first query never ends by itself.
 IN_DUCKDB = """
-from auditor_adapters.scores import Scores
+from auditor_adapters.core.scores import Scores
 def add(self, *_, **__):
     assert self.folder.parent.samefile(os.environ["TMPDIR"])
     threading.Timer(0.2, os.kill, [os.getpid(), {number}]).start()
@@ -191,7 +191,7 @@ ThreadPoolExecutor.submit = lambda pool, *job: submit(pool, signalling, *job)
 """
 BLAMED_ON_THE_FILE = """
 import duckdb
-from auditor_adapters.scores import Scores
+from auditor_adapters.core.scores import Scores
 def add(*_, **__):
     try:
         signal.raise_signal({number})

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import auditor
-from auditor.store import database
+from auditor.storage import database
 from auditor_adapters.table import rows
 from tests.auditor.test_store import query
 from tests.boards import figures, random_board, write

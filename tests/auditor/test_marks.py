@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 import auditor
-from auditor.engine.published import far_on
+from auditor.rankings.far_from_published import far_on
 from auditor_adapters import Check, Notice, Scoring
-from auditor_adapters.sources import disk
+from auditor_adapters.formats import disk
 from tests.harnesses import lm_eval, right
 
 NOTE = "† odd: its items on piqa give 80.0, but 50.0 was published."

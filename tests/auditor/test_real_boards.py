@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import auditor
-from auditor.exports.files import shipped
+from auditor.storage.exports.files import shipped
 from tests.boards import SHARED, assert_close, figures, shared
 
 TABLES = sorted(path.name for path in SHARED.glob("data/*.parquet")) or ["mmlu-pro.parquet"]

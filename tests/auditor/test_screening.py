@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import auditor
-from auditor.store.database import Store, store_path
+from auditor.storage.database import Store, store_path
 from auditor_adapters import Item, Provenance, Scores, Scoring
 from tests.boards import codes, figures, judged_board, random_board, said, shared, table, write
 from tests.harnesses import lm_eval, right

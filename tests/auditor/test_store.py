@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import auditor
-from auditor.store import database, schema
+from auditor.storage import database, schema
 from auditor_adapters import Scores
 from tests.boards import figures, random_board, write
 

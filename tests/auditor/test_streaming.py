@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import auditor
-from auditor_stats.arrays import batches
+from auditor_stats.base.arrays import batches
 from tests.boards import assert_close, codes, judged_board, random_board, table, write
 
 BOARDS = {
@@ -34,7 +34,7 @@ BOARDS = {
 
 
 def use_small_batches(monkeypatch):
-    monkeypatch.setattr("auditor.engine.rows.batches", partial(batches, cells=300))
+    monkeypatch.setattr("auditor.analyses.audit.rows.batches", partial(batches, cells=300))
 
 
 def as_cell(value):

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from auditor.store import changes
-from auditor.store.database import opened
-from auditor.watch.webhook import deliver
+from auditor.storage import changes
+from auditor.storage.database import opened
+from auditor.workflows.watch.webhook import deliver
 from auditor_adapters.net import transfers
 from tests.servers import STALLS, reply
 

@@ -5,7 +5,7 @@ from scipy import stats
 
 from auditor_stats.alignment import judge_alignment, label_budget
 from auditor_stats.alignment.agreement import measures
-from auditor_stats.inputs import InputError
+from auditor_stats.base.inputs import InputError
 from tests.boards import codes
 from tests.stats.judged_data import KINDS, plain, simulated
 

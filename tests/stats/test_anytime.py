@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from auditor_stats.anytime import Evidence, beta_log_e, betting_log_e
-from auditor_stats.estimates import micro_average
-from auditor_stats.tally import Sums
+from auditor_stats.paired.anytime import Evidence, beta_log_e, betting_log_e
+from auditor_stats.paired.estimates import micro_average
+from auditor_stats.paired.tally import Sums
 
 
 def evidence_of_sums(n, total, squares, *, binary):

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from auditor_stats.clusters import unresolved_in_resamples, unresolved_without_each
-from auditor_stats.estimates import macro_average, micro_average
-from auditor_stats.tally import ItemTally
+from auditor_stats.paired.clusters import unresolved_in_resamples, unresolved_without_each
+from auditor_stats.paired.estimates import macro_average, micro_average
+from auditor_stats.paired.tally import ItemTally
 from tests import direct
 
 SIZES = [30, 12, 25, 40, 18, 22]

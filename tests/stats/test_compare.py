@@ -11,9 +11,9 @@ from statsmodels.stats.anova import AnovaRM
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.oneway import anova_oneway
 
+from auditor_stats.base.inputs import InputError
 from auditor_stats.comparison import compare, compare_factors, pareto_front
-from auditor_stats.inputs import InputError
-from auditor_stats.ranks import signed_rank
+from auditor_stats.small_samples.ranks import signed_rank
 from tests.boards import codes
 from tests.stats.judged_data import KINDS, plain, simulated
 

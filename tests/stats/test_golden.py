@@ -6,12 +6,12 @@ from pytest import approx
 
 from auditor_stats.alignment import judge_alignment, label_budget
 from auditor_stats.alignment.randomness import runs_test
-from auditor_stats.all_pairs import shaffer, shaffer_multipliers, sidak_level
 from auditor_stats.comparison import compare
+from auditor_stats.corrections.all_pairs import shaffer, shaffer_multipliers, sidak_level
 from auditor_stats.ppi import hypotheses as ppi
 from auditor_stats.ppi.board import judged_board
 from auditor_stats.ppi.effects import walsh_share
-from auditor_stats.ranks import friedman, kruskal_wallis, mann_whitney, signed_rank
+from auditor_stats.small_samples.ranks import friedman, kruskal_wallis, mann_whitney, signed_rank
 from tests.stats.judged_data import golden, golden_table
 
 

@@ -7,8 +7,8 @@ from pytest import approx
 from scipy import stats
 
 from auditor_stats.alignment import budget
+from auditor_stats.base.inputs import InputError
 from auditor_stats.comparison import compare, one_factor
-from auditor_stats.inputs import InputError
 from auditor_stats.ppi import hypotheses as ppi
 from auditor_stats.ppi.board import judged_board
 from tests.boards import codes

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from auditor_stats.estimates import micro_average
-from auditor_stats.tally import ItemTally, StoredTally, all_pairs, pair_position
+from auditor_stats.paired.estimates import micro_average
+from auditor_stats.paired.tally import ItemTally, StoredTally, all_pairs, pair_position
 
 
 @given(

@@ -8,9 +8,9 @@ from pathlib import Path
 from threading import Lock
 from typing import TypeVar
 
-from auditor_adapters.errors import RateLimitError, SourceError, UnavailableError
+from auditor_adapters.core.source import Advance, File
 from auditor_adapters.net.transfers import AT_ONCE, BATCH, POLL_SECONDS, Batch
-from auditor_adapters.source import Advance, File
+from auditor_adapters.support.errors import RateLimitError, SourceError, UnavailableError
 
 Thing = TypeVar("Thing")
 Outcome = TypeVar("Outcome")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import httpx
 
-from auditor_adapters.errors import SourceError
+from auditor_adapters.support.errors import SourceError
 from auditor_adapters.table import formats
 
 MEDIA_TYPES = {

@@ -12,12 +12,12 @@ from urllib.parse import quote
 
 import httpx
 
-from auditor_adapters.errors import SourceError, UnavailableError, expecting
-from auditor_adapters.files import replacing
+from auditor_adapters.core.source import Advance
 from auditor_adapters.net import web
 from auditor_adapters.net.bodies import whole_body
 from auditor_adapters.net.downloads import RemoteFile
-from auditor_adapters.source import Advance
+from auditor_adapters.support.errors import SourceError, UnavailableError, expecting
+from auditor_adapters.support.files import replacing
 
 TOKEN = "GITHUB_TOKEN"
 Outcome = TypeVar("Outcome")

@@ -16,13 +16,13 @@ from huggingface_hub import errors
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_backoff, validate_repo_id
 from tqdm import tqdm
 
-from auditor_adapters.errors import SourceError, UnavailableError
-from auditor_adapters.files import replacing
+from auditor_adapters.core.source import Advance
 from auditor_adapters.net.downloads import RemoteFile
 from auditor_adapters.net.retries import retrying, screen
 from auditor_adapters.net.transfers import CURRENT, Transfer, cut_short
 from auditor_adapters.runs.run import hash_of
-from auditor_adapters.source import Advance
+from auditor_adapters.support.errors import SourceError, UnavailableError
+from auditor_adapters.support.files import replacing
 
 COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 UNSAFE_PATH = re.compile(r"(^|/)(\.\.?|[A-Za-z]:[^/]*|)(/|$)|[\\\0]")

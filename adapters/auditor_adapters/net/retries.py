@@ -9,9 +9,9 @@ from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
-from auditor_adapters.errors import RateLimitError
-from auditor_adapters.names import count
 from auditor_adapters.net.transfers import cut_short
+from auditor_adapters.support.errors import RateLimitError
+from auditor_adapters.support.names import count
 
 # Seconds before each further try.
 WAITS = (1.0, 2.0, 4.0, 8.0)

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from threading import Thread
 from typing import Any, TypeVar
 
-from auditor_adapters.errors import RateLimitError, SourceError, UnavailableError
+from auditor_adapters.support.errors import RateLimitError, SourceError, UnavailableError
 
 # Fewer bytes than these in that time are no real progress.
 LEAST_BYTES, STALL_SECONDS = 8192, 60.0

@@ -11,12 +11,12 @@ from typing import Any, BinaryIO, TypeVar
 import httpx
 from platformdirs import user_cache_path
 
-from auditor_adapters import limits
-from auditor_adapters.errors import UnavailableError
+from auditor_adapters.core.source import Advance
 from auditor_adapters.net.bodies import whole_body
 from auditor_adapters.net.retries import RETRIED, PassingFault, retrying, screen
 from auditor_adapters.net.transfers import Transfer
-from auditor_adapters.source import Advance
+from auditor_adapters.support import limits
+from auditor_adapters.support.errors import UnavailableError
 
 # The statuses that give the file, or say that ours is still right.
 ANSWERS = (200, 203, 304)

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from auditor_adapters.errors import SourceError
-from auditor_adapters.grouping import grouped
-from auditor_adapters.names import count, listing
-from auditor_adapters.provenance import Check, Notice, Origin, Provenance, Scoring
+from auditor_adapters.core.provenance import Check, Notice, Origin, Provenance, Scoring
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.source import File, Plan, Request
 from auditor_adapters.runs import published, questions
 from auditor_adapters.runs.copies import fold_copies
 from auditor_adapters.runs.entrants import Entrant, in_benchmark
@@ -16,15 +15,16 @@ from auditor_adapters.runs.measures import choose_measures
 from auditor_adapters.runs.naming import unlike_shots
 from auditor_adapters.runs.pairing import paired
 from auditor_adapters.runs.reruns import seeds_apart
-from auditor_adapters.runs.run import Found, Measure, Measured, Run
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run
 from auditor_adapters.runs.selection import select
-from auditor_adapters.scores import Scores
-from auditor_adapters.source import File, Plan, Request
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.names import count, listing
 
 
 def plan_of(
     files: Sequence[File],
-    find: Callable[[], Found],
+    find: Callable[[], FoundRuns],
     request: Request,
     about: Provenance,
     notices: Sequence[Notice] = (),
@@ -38,15 +38,15 @@ def plan_of(
     return Plan(files, read, notices, names_models=True)
 
 
-def plan_known(found: Found, request: Request, about: Provenance) -> Plan:
+def plan_known(found: FoundRuns, request: Request, about: Provenance) -> Plan:
     """The plan of a source that knows its runs before it has their files, and so fetches only the chosen ones."""
     files = select(found.runs, request, about.title or about.source).files(request) if found.runs else []
-    return plan_of(files, lambda: Found.joined([found]), request, about)
+    return plan_of(files, lambda: FoundRuns.joined([found]), request, about)
 
 
 @dataclass
 class _Assembly:
-    found: Found
+    found: FoundRuns
     request: Request
     where: str
     origins: list[Origin] = field(default_factory=list)

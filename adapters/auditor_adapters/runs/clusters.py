@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from auditor_adapters.names import count, listing
-from auditor_adapters.provenance import Notice
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.scores import Item
 from auditor_adapters.runs.entrants import Entrant
 from auditor_adapters.runs.faults import Faults
-from auditor_adapters.scores import Item
+from auditor_adapters.support.names import count, listing
 
 
 def as_cluster(value: Any) -> str | None:

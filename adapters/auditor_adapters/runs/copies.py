@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from auditor_adapters.grouping import grouped
+from auditor_adapters.core.scores import Item
 from auditor_adapters.runs.questions import Board
-from auditor_adapters.scores import Item
+from auditor_adapters.support.grouping import grouped
 
 # Fewer copies than this share are chance repeats in a data set, and too few to change an error.
 LEAST_COPIED = 0.05

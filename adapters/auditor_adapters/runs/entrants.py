@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from auditor_adapters.names import listing
+from auditor_adapters.core.scores import Item
+from auditor_adapters.core.source import LocalFile
 from auditor_adapters.runs.run import Measure, Measured, Run
-from auditor_adapters.scores import Item
-from auditor_adapters.source import LocalFile
+from auditor_adapters.support.names import listing
 
 
 @dataclass(eq=False)

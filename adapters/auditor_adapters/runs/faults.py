@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from auditor_adapters.errors import ContentError, SourceError, UnavailableError
-from auditor_adapters.names import option as as_option
+from auditor_adapters.core.source import File, LocalFile
 from auditor_adapters.runs.entrants import Entrant
-from auditor_adapters.runs.run import Found
-from auditor_adapters.source import File, LocalFile
+from auditor_adapters.runs.run import FoundRuns
+from auditor_adapters.support.errors import ContentError, SourceError, UnavailableError
+from auditor_adapters.support.names import option as as_option
 
 # Anything else, such as a rate limit, is about the whole pull and ends it.
 FILE_FAULTS = (ContentError, UnavailableError)
@@ -18,7 +18,7 @@ FILE_FAULTS = (ContentError, UnavailableError)
 class Faults:
     """`models` are all that were chosen."""
 
-    found: Found
+    found: FoundRuns
     models: Collection[str]
 
     def leave_out(self, entrant: Entrant, cause: str, *, option: str = "", last_resort: str = "") -> None:
@@ -42,7 +42,7 @@ class Faults:
 
 
 @contextmanager
-def opening(file: File, found: Found, files: Collection[File]) -> Iterator[None]:
+def opening(file: File, found: FoundRuns, files: Collection[File]) -> Iterator[None]:
     """For one of several files that must be read before it is known whose runs it holds."""
     try:
         yield

@@ -5,15 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
-from auditor_adapters.errors import ContentError
-from auditor_adapters.grouping import grouped
+from auditor_adapters.core.source import Request
 from auditor_adapters.runs import reruns
 from auditor_adapters.runs.entrants import Entrant
 from auditor_adapters.runs.faults import FILE_FAULTS, Faults
 from auditor_adapters.runs.measures import asked_for
 from auditor_adapters.runs.run import Measure, Measured, Run
 from auditor_adapters.runs.words import with_words
-from auditor_adapters.source import Request
+from auditor_adapters.support.errors import ContentError
+from auditor_adapters.support.grouping import grouped
 
 
 def load_entrants(tasks: Sequence[Sequence[Run]], request: Request, faults: Faults) -> list[Entrant]:

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
-from auditor_adapters.errors import SourceError
-from auditor_adapters.names import listing, matches, option, quoted, suggest
+from auditor_adapters.core.source import Request
 from auditor_adapters.runs.entrants import Entrant
 from auditor_adapters.runs.faults import Faults
 from auditor_adapters.runs.run import Measure
-from auditor_adapters.source import Request
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.names import listing, matches, option, quoted, suggest
 
 # A benchmark's measure, and the entrants that have it.
 Choice = tuple[Measure, list[Entrant]]

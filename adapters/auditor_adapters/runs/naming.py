@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
 
-from auditor_adapters.errors import SourceError
-from auditor_adapters.grouping import grouped
-from auditor_adapters.names import choose, listing
-from auditor_adapters.provenance import Entry, Notice
+from auditor_adapters.core.provenance import Entry, Notice
+from auditor_adapters.core.source import Request
 from auditor_adapters.runs.run import Run
-from auditor_adapters.source import Request
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.names import choose, listing
 
 LOCAL_PATH = re.compile(r"[/~]|\.\.?/|[A-Za-z]:[\\/]")
 

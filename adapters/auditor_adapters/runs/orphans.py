@@ -8,32 +8,32 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from auditor_adapters.errors import ContentError
-from auditor_adapters.grouping import grouped
-from auditor_adapters.names import count, listing
-from auditor_adapters.provenance import Notice
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.source import Request, base_name
 from auditor_adapters.runs.faults import without_file
 from auditor_adapters.runs.paths import differing, folders_of, words_of
 from auditor_adapters.runs.questions import question_of
-from auditor_adapters.runs.run import Found, Run
+from auditor_adapters.runs.run import FoundRuns, Run
 from auditor_adapters.runs.selection import is_excluded
-from auditor_adapters.source import Request, base_name
 from auditor_adapters.sources.stamps import STAMP, digits
+from auditor_adapters.support.errors import ContentError
+from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.names import count, listing
 
 SEED = re.compile(r"(?:^|[_.-])(?:seed|run|rep|trial)[_=-]?(\d+)(?=$|[_.-])", re.IGNORECASE)
 HARNESS_WORDS = ("samples", "details")
 
 
-def adopt(orphans: Sequence[Run], named: Sequence[Run], request: Request, harness: str) -> Found:
+def adopt(orphans: Sequence[Run], named: Sequence[Run], request: Request, harness: str) -> FoundRuns:
     """`orphans` have no model, and no benchmark if they were renamed. `named` are the runs that have both."""
     if not orphans:
-        return Found()
+        return FoundRuns()
     runs = [replace(run, load=cache(run.load)) for run in orphans]
     tasks = _by_questions(runs, named)
     labels = _task_words(tasks)
     places = [(number, run) for number, task in enumerate(tasks) for run in task]
     names = _model_names([(number, run, labels[number]) for number, run in places], request)
-    found, taken = Found(), {run.benchmark for run in (*named, *runs)}
+    found, taken = FoundRuns(), {run.benchmark for run in (*named, *runs)}
     for number, task in enumerate(tasks):
         if not task[0].benchmark:
             name = _free("_".join(labels[number]) or _shared_words(task) or harness, taken)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
-from auditor_adapters.names import count
+from auditor_adapters.core.source import Request
 from auditor_adapters.runs import clusters, questions, scales
 from auditor_adapters.runs.entrants import (
     Entrant,
@@ -16,7 +16,7 @@ from auditor_adapters.runs.entrants import (
 )
 from auditor_adapters.runs.faults import Faults
 from auditor_adapters.runs.run import Measure
-from auditor_adapters.source import Request
+from auditor_adapters.support.names import count
 
 # A file that shares fewer of its questions with the others is of another data set.
 LEAST_PAIRED = 0.9

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from auditor_adapters.source import File, LocalFile
+from auditor_adapters.core.source import File, LocalFile
 
 
 def folders_of(file: File) -> tuple[str, ...]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
-from auditor_adapters.grouping import grouped
-from auditor_adapters.provenance import Check, Notice, Scoring
+from auditor_adapters.core.provenance import Check, Notice, Scoring
+from auditor_adapters.core.scores import Item
 from auditor_adapters.runs.run import Published
-from auditor_adapters.scores import Item
+from auditor_adapters.support.grouping import grouped
 
 
 def recompute(items: Sequence[Item], scoring: Scoring, *, displayed: bool = False) -> float | None:

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from auditor_adapters.grouping import grouped
-from auditor_adapters.names import count, listing
-from auditor_adapters.provenance import Notice
-from auditor_adapters.scores import Item
-from auditor_adapters.source import Match
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.scores import Item
+from auditor_adapters.core.source import Match
+from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.names import count, listing
 
 # Each model's items on one benchmark.
 Board = Mapping[str, Sequence[Item]]

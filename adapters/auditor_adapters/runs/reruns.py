@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from auditor_adapters.grouping import grouped
-from auditor_adapters.names import listing
-from auditor_adapters.provenance import Entry, Notice
+from auditor_adapters.core.provenance import Entry, Notice
+from auditor_adapters.core.source import Request, base_name
 from auditor_adapters.runs.run import Run
-from auditor_adapters.source import Request, base_name
+from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.names import listing
 
 
 def best_first(runs: Sequence[Run]) -> list[Run]:

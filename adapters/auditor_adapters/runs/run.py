@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from auditor_adapters.provenance import Average, Notice, Scoring
-from auditor_adapters.scores import Item
-from auditor_adapters.source import File
-from auditor_adapters.words import WORDS
+from auditor_adapters.core.provenance import Average, Notice, Scoring
+from auditor_adapters.core.scores import Item
+from auditor_adapters.core.source import File
+from auditor_adapters.core.words import WORDS
 
 # Sums of squares and their products must stay finite.
 LARGEST = 1e60
@@ -124,7 +124,7 @@ class Run:
 
 
 @dataclass
-class Found:
+class FoundRuns:
     """The runs in some files, and what was passed over. `unread` has the models of which something is missing."""
 
     runs: list[Run] = field(default_factory=list)
@@ -139,7 +139,7 @@ class Found:
         self.unread.append(model)
 
     @classmethod
-    def joined(cls, parts: Sequence["Found"]) -> "Found":
+    def joined(cls, parts: Sequence["FoundRuns"]) -> "FoundRuns":
         return cls(
             runs=[run for part in parts for run in part.runs],
             notices=list(dict.fromkeys(notice for part in parts for notice in part.notices)),

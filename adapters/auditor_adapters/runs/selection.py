@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from auditor_adapters.errors import SourceError
-from auditor_adapters.grouping import grouped
-from auditor_adapters.names import choose, suggest
-from auditor_adapters.provenance import Entry
+from auditor_adapters.core.provenance import Entry
+from auditor_adapters.core.source import File, Request, base_name
 from auditor_adapters.runs import reruns
 from auditor_adapters.runs.naming import choose_entries, entry_of, name_entries
 from auditor_adapters.runs.run import Run
-from auditor_adapters.source import File, Request, base_name
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.names import choose, suggest
 
 
 @dataclass(frozen=True)

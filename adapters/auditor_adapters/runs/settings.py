@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from auditor_adapters.names import plain
 from auditor_adapters.runs.run import hash_of
+from auditor_adapters.support.names import plain
 
 SECRET = re.compile(r"token(?!s|iz)|key|secret|passw|auth|credential|header")
 # Arguments about a tokenizer's tokens only sound like secrets.

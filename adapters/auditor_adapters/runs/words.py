@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
-from auditor_adapters.names import quoted
+from auditor_adapters.core.source import OTHER_WORDS
+from auditor_adapters.core.words import are_verdicts, value_options
 from auditor_adapters.runs.run import Measured
-from auditor_adapters.source import OTHER_WORDS
-from auditor_adapters.words import are_verdicts, value_options
+from auditor_adapters.support.names import quoted
 
 # More or longer texts than this are answers and no grades, and a stored warning must not quote them.
 MOST_WORDS, LONGEST_WORD = 20, 30

@@ -7,19 +7,19 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from auditor_adapters import jsonfiles
-from auditor_adapters.errors import ContentError, SourceError, expecting
-from auditor_adapters.grouping import grouped
-from auditor_adapters.names import choose, listing
-from auditor_adapters.provenance import Notice, Provenance
+from auditor_adapters.containers import jsonfiles
+from auditor_adapters.core.provenance import Notice, Provenance
+from auditor_adapters.core.scores import Item
+from auditor_adapters.core.source import File, LocalFile, Plan, Request, base_name, folder_name
 from auditor_adapters.runs.assembly import plan_of
 from auditor_adapters.runs.faults import opening
 from auditor_adapters.runs.naming import entry_of
-from auditor_adapters.runs.run import Found, Measure, Measured, Published, Run, already, hash_of
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run, already, hash_of
 from auditor_adapters.runs.selection import is_excluded, is_excluded_file
 from auditor_adapters.runs.settings import as_settings
-from auditor_adapters.scores import Item
-from auditor_adapters.source import File, LocalFile, Plan, Request, base_name, folder_name
+from auditor_adapters.support.errors import ContentError, SourceError, expecting
+from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.names import choose, listing
 
 NAME = "eee"
 USAGE = "eee:COLLECTION"
@@ -57,8 +57,8 @@ def recognises(file: File, keys: set[str]) -> bool:
     return {"evaluation_name", "sample_id"} <= keys or {"evaluation_results", "model_info"} <= keys
 
 
-def find_runs(files: Sequence[File], request: Request) -> Found:
-    found = Found()
+def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
+    found = FoundRuns()
     read: list[tuple[Run, Prompts]] = []
     samples = {_stem(file): file for file in files if file.name.endswith(".jsonl")}
     aggregates = {_stem(file): file for file in files if file.name.endswith(".json")}
@@ -85,7 +85,7 @@ def _is_excluded(aggregate: File, request: Request) -> bool:
     return False
 
 
-def _apart_by_prompt(same: Sequence[tuple[Run, Prompts]], found: Found, request: Request) -> list[Run]:
+def _apart_by_prompt(same: Sequence[tuple[Run, Prompts]], found: FoundRuns, request: Request) -> list[Run]:
     """The converter leaves out the shots of a multiple-choice task. Only its prompts then tell 0-shot from 3-shot."""
     runs = [run for run, _ in same]
     shared = set.intersection(*(set(prompts) for _, prompts in same))
@@ -121,7 +121,9 @@ def _stem(file: File) -> str:
     return re.sub(r"(_samples)?\.jsonl?$", "", file.name)
 
 
-def _runs(file: File, aggregate: Mapping[str, Any], found: Found, request: Request) -> Iterator[tuple[Run, Prompts]]:
+def _runs(
+    file: File, aggregate: Mapping[str, Any], found: FoundRuns, request: Request
+) -> Iterator[tuple[Run, Prompts]]:
     info, results = aggregate.get("model_info") or {}, aggregate.get("evaluation_results") or []
     tasks: dict[tuple[str, str], dict[Measure, Measured]] = {}
     described: dict[tuple[str, str], Mapping[str, Any]] = {}

@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from auditor_adapters.errors import SourceError
-from auditor_adapters.names import quoted, suggest
+from auditor_adapters.core.provenance import Provenance
+from auditor_adapters.core.source import Plan, Request, base_name
 from auditor_adapters.net.downloads import fetch_all
 from auditor_adapters.net.hub import HubFile, Repository
-from auditor_adapters.provenance import Provenance
 from auditor_adapters.runs.assembly import plan_known
-from auditor_adapters.source import Plan, Request, base_name
 from auditor_adapters.sources import lighteval, lm_eval
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.names import quoted, suggest
 from auditor_adapters.table import formats
 from auditor_adapters.table.reader import plan_tables
 

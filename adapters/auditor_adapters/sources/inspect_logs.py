@@ -7,18 +7,18 @@ from datetime import UTC, datetime
 from string import ascii_uppercase
 from typing import Any
 
-from auditor_adapters import archives, jsonfiles
-from auditor_adapters.errors import expecting
-from auditor_adapters.provenance import Notice, Scoring
+from auditor_adapters.containers import archives, jsonfiles
+from auditor_adapters.core.provenance import Notice, Scoring
+from auditor_adapters.core.scores import Item
+from auditor_adapters.core.source import File, Request
 from auditor_adapters.runs.clusters import as_cluster
 from auditor_adapters.runs.faults import opening
 from auditor_adapters.runs.naming import entry_of
-from auditor_adapters.runs.run import Found, Run, already, digest_of
+from auditor_adapters.runs.run import FoundRuns, Run, already, digest_of
 from auditor_adapters.runs.selection import is_excluded
 from auditor_adapters.runs.settings import as_settings, split_weights
-from auditor_adapters.scores import Item
-from auditor_adapters.source import File, Request
 from auditor_adapters.sources.inspect_scores import headline_of, measures_of
+from auditor_adapters.support.errors import expecting
 
 NAME = "inspect"
 LAYOUT = "an Inspect log"
@@ -32,8 +32,8 @@ def recognises(file: File, keys: set[str]) -> bool:
     return bool(keys & {"header.json", "_journal/start.json"}) or {"eval", "task", "model", "version"} <= keys
 
 
-def find_runs(files: Sequence[File], request: Request) -> Found:
-    found, crashed = Found(), []
+def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
+    found, crashed = FoundRuns(), []
     for file in files:
         with opening(file, found, files), expecting(file.name, LAYOUT):
             log = _read(file)

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from auditor_adapters.provenance import Notice, Scoring
+from auditor_adapters.core.provenance import Notice, Scoring
+from auditor_adapters.core.scores import Item
 from auditor_adapters.runs.clusters import as_cluster
 from auditor_adapters.runs.published import in_unit, recompute
 from auditor_adapters.runs.run import Measure, Measured, Published
-from auditor_adapters.scores import Item
 
 GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 MEAN = "mean"

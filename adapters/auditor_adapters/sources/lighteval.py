@@ -9,18 +9,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from auditor_adapters import jsonfiles, parquet
-from auditor_adapters.errors import ContentError, expecting
-from auditor_adapters.provenance import Scoring
+from auditor_adapters.containers import jsonfiles, parquet
+from auditor_adapters.core.provenance import Scoring
+from auditor_adapters.core.scores import Item
+from auditor_adapters.core.source import File, LocalFile, Request, base_name
 from auditor_adapters.runs.faults import opening
 from auditor_adapters.runs.orphans import adopt, without_results
 from auditor_adapters.runs.paths import folders_of
-from auditor_adapters.runs.run import Found, Measure, Measured, Published, Run, digest_of
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run, digest_of
 from auditor_adapters.runs.selection import is_excluded, is_excluded_file
 from auditor_adapters.runs.settings import as_settings, split_weights
-from auditor_adapters.scores import Item
-from auditor_adapters.source import File, LocalFile, Request, base_name
 from auditor_adapters.sources.stamps import STAMP, digits
+from auditor_adapters.support.errors import ContentError, expecting
 from auditor_adapters.table.values import is_number
 
 NAME = "lighteval"
@@ -43,8 +43,8 @@ def split_task(task: str) -> tuple[str, str | None]:
     return (names[-1], shots) if names and shots.isdigit() else (shots, None)
 
 
-def find_runs(files: Sequence[File], request: Request) -> Found:
-    found, orphans = Found(), []
+def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
+    found, orphans = FoundRuns(), []
     details = {file: DETAILS.fullmatch(base_name(file)) for file in files if not file.name.endswith(".json")}
     given = [file for file in files if file.name.endswith(".json")]
     subtasks = Counter(_group(name)[0] for name in {split_task(n["task"])[0] for n in details.values() if n})
@@ -70,7 +70,7 @@ def find_runs(files: Sequence[File], request: Request) -> Found:
                     message = f"{file.name} has only aggregate results. lighteval logs its items with --save-details."
                     found.lacks("", "no_samples", message)
     found.notices += without_results(unchecked, request)
-    return Found.joined([found, adopt(orphans, found.runs, request, NAME)])
+    return FoundRuns.joined([found, adopt(orphans, found.runs, request, NAME)])
 
 
 def _model_name(results: Mapping[str, Any]) -> str:

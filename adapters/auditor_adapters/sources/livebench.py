@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from auditor_adapters import jsonfiles, parquet
-from auditor_adapters.errors import expecting
-from auditor_adapters.grouping import grouped
-from auditor_adapters.names import count
-from auditor_adapters.provenance import Notice, Provenance, Scoring
+from auditor_adapters.containers import jsonfiles, parquet
+from auditor_adapters.core.provenance import Notice, Provenance, Scoring
+from auditor_adapters.core.scores import Item
+from auditor_adapters.core.source import File, Plan, Request
 from auditor_adapters.runs.assembly import plan_of
 from auditor_adapters.runs.faults import opening
-from auditor_adapters.runs.run import Found, Measure, Measured, Run, already
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run, already
 from auditor_adapters.runs.selection import is_excluded
-from auditor_adapters.scores import Item
-from auditor_adapters.source import File, Plan, Request
+from auditor_adapters.support.errors import expecting
+from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.names import count
 
 NAME = USAGE = "livebench"
 SUMMARY = "LiveBench's published judgments (three of its six categories)"
@@ -42,9 +42,9 @@ def recognises(file: File, keys: set[str]) -> bool:
     return keys >= set(FIELDS) and ("tstamp" in keys or file.name.endswith("_judgment.jsonl"))
 
 
-def find_runs(files: Sequence[File], request: Request) -> Found:
+def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
     """As in LiveBench's own script, names are lower-cased, −1 is no score, and repeated judgments are averaged."""
-    found = Found()
+    found = FoundRuns()
     for file in files:
         with opening(file, found, files), expecting(file.name, "LiveBench's judgments"):
             rows = list(_rows(file))

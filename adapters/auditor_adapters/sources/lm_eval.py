@@ -4,17 +4,17 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from auditor_adapters import jsonfiles
-from auditor_adapters.grouping import grouped
-from auditor_adapters.names import listing
+from auditor_adapters.containers import jsonfiles
+from auditor_adapters.core.source import File, LocalFile, Request, base_name, folder_name
 from auditor_adapters.runs.faults import opening
 from auditor_adapters.runs.orphans import adopt
-from auditor_adapters.runs.run import Found, Run
+from auditor_adapters.runs.run import FoundRuns, Run
 from auditor_adapters.runs.selection import is_excluded, is_excluded_file
-from auditor_adapters.source import File, LocalFile, Request, base_name, folder_name
 from auditor_adapters.sources.lm_eval_results import Results, board_cluster, board_metric
 from auditor_adapters.sources.lm_eval_samples import Declared, read_samples
 from auditor_adapters.sources.stamps import STAMP, digits
+from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.names import listing
 
 NAME = "lm-eval"
 SAMPLES = re.compile(rf"samples_(?P<task>.+)_(?P<time>{STAMP})\.jsonl?")
@@ -28,8 +28,8 @@ def recognises(file: File, keys: set[str]) -> bool:
     return bool(samples or SAMPLES.fullmatch(base_name(file))) or (results and not keys & {"config_general", "eval"})
 
 
-def find_runs(files: Sequence[File], request: Request) -> Found:
-    found, orphans = Found(), []
+def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
+    found, orphans = FoundRuns(), []
     logged: list[tuple[Results, str, File]] = []
     given: list[Results] = []
     for own in grouped(files, folder_name).values():
@@ -56,7 +56,7 @@ def find_runs(files: Sequence[File], request: Request) -> Found:
             _name_unlogged(one, logged, found, request)
     in_group = {task: results for results, task in in_groups}
     runs = [_orphan(file, in_group, request) for file in orphans]
-    return Found.joined([found, adopt(runs, found.runs, request, NAME)])
+    return FoundRuns.joined([found, adopt(runs, found.runs, request, NAME)])
 
 
 def _is_samples(file: File) -> bool:
@@ -65,7 +65,7 @@ def _is_samples(file: File) -> bool:
     return isinstance(file, LocalFile) and bool(re.search(rb'"doc_id"\s*:\s*\d', jsonfiles.head(file)))
 
 
-def _is_readable(results: Results, found: Found, files: Sequence[File]) -> bool:
+def _is_readable(results: Results, found: FoundRuns, files: Sequence[File]) -> bool:
     with opening(results.file, found, files):
         results.check()
         return True
@@ -92,7 +92,7 @@ def _results_of(file: File, candidates: Sequence[Results]) -> tuple[Results, str
 
 
 def _name_unlogged(
-    results: Results, logged: Sequence[tuple[Results, str, File]], found: Found, request: Request
+    results: Results, logged: Sequence[tuple[Results, str, File]], found: FoundRuns, request: Request
 ) -> None:
     """The board lacks nothing where the same run was made again with its samples."""
     own = {task for other, task, _ in logged if other is results}

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from auditor_adapters import jsonfiles
-from auditor_adapters.errors import expecting
+from auditor_adapters.containers import jsonfiles
+from auditor_adapters.core.scores import Item
+from auditor_adapters.core.source import File
 from auditor_adapters.runs.clusters import as_cluster
 from auditor_adapters.runs.run import Measure, Measured, Published, digest_of
-from auditor_adapters.scores import Item
-from auditor_adapters.source import File
+from auditor_adapters.support.errors import expecting
 
 ROW_FIELDS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
 CORPUS_AGGREGATIONS = {"perplexity", "weighted_perplexity", "bits_per_byte", "median", "f1", "matthews_corrcoef"}

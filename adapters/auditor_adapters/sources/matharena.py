@@ -6,17 +6,17 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-from auditor_adapters import parquet
-from auditor_adapters.errors import SourceError, expecting
-from auditor_adapters.grouping import grouped
-from auditor_adapters.names import count, listing
-from auditor_adapters.provenance import Notice, Provenance
+from auditor_adapters.containers import parquet
+from auditor_adapters.core.provenance import Notice, Provenance
+from auditor_adapters.core.scores import Item
+from auditor_adapters.core.source import File, Plan, Request
 from auditor_adapters.runs.assembly import plan_of
 from auditor_adapters.runs.faults import opening
-from auditor_adapters.runs.run import Found, Measure, Measured, Run, digest_of
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run, digest_of
 from auditor_adapters.runs.settings import as_settings
-from auditor_adapters.scores import Item
-from auditor_adapters.source import File, Plan, Request
+from auditor_adapters.support.errors import SourceError, expecting
+from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.names import count, listing
 
 NAME = "matharena"
 USAGE = "matharena:COMPETITION"
@@ -41,8 +41,8 @@ def recognises(file: File, keys: set[str]) -> bool:
     return keys >= set(REQUIRED) and file.name.endswith(".parquet")
 
 
-def find_runs(files: Sequence[File], request: Request, benchmark: str = NAME) -> Found:
-    found = Found()
+def find_runs(files: Sequence[File], request: Request, benchmark: str = NAME) -> FoundRuns:
+    found = FoundRuns()
     rows: list[dict[str, Any]] = []
     for file in files:
         with opening(file, found, files), expecting(file.name, LAYOUT):

@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
-from auditor_adapters import archives, jsonfiles
-from auditor_adapters.errors import ContentError, expecting
-from auditor_adapters.grouping import grouped
-from auditor_adapters.names import count, listing
-from auditor_adapters.provenance import Notice, Provenance, Scoring
+from auditor_adapters.containers import archives, jsonfiles
+from auditor_adapters.core.provenance import Notice, Provenance, Scoring
+from auditor_adapters.core.scores import Item
+from auditor_adapters.core.source import File, LocalFile, Plan, Request, base_name, folder_name
 from auditor_adapters.runs.assembly import plan_known
 from auditor_adapters.runs.clusters import as_cluster
 from auditor_adapters.runs.paths import differing, folders_of
-from auditor_adapters.runs.run import Found, Measure, Measured, Run, digest_of
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run, digest_of
 from auditor_adapters.runs.selection import is_excluded
-from auditor_adapters.scores import Item
-from auditor_adapters.source import File, LocalFile, Plan, Request, base_name, folder_name
 from auditor_adapters.sources.stamps import digits
+from auditor_adapters.support.errors import ContentError, expecting
+from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.names import count, listing
 
 NAME = USAGE = "mmlu-pro"
 SUMMARY = "MMLU-Pro's official prediction files, from GitHub"
@@ -76,9 +76,9 @@ def recognises(file: File, keys: set[str]) -> bool:
     return (rows and "model" not in keys) or ({"corr", "wrong"} <= keys and bool(SUMMARY_FILE.fullmatch(file.name)))
 
 
-def find_runs(files: Sequence[File], request: Request) -> Found:
+def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
     """The model's name is only in that of its file or folder."""
-    found, whole = Found(), []
+    found, whole = FoundRuns(), []
     for folder, own in grouped(files, folder_name).items():
         predictions = [file for file in own if not SUMMARY_FILE.fullmatch(file.name)]
         subjects = [file for file in predictions if isinstance(file, LocalFile) and _is_one_subject(file)]

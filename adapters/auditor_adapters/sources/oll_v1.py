@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from auditor_adapters.provenance import Provenance, Scoring
+from auditor_adapters.core.provenance import Provenance, Scoring
 from auditor_adapters.sources import lighteval, open_llm
 from auditor_adapters.sources.open_llm.layout import Benchmark, Leaderboard
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from auditor_adapters.provenance import Provenance, Scoring
+from auditor_adapters.core.provenance import Provenance, Scoring
 from auditor_adapters.sources import lm_eval, open_llm
 from auditor_adapters.sources.lm_eval_results import board_cluster
 from auditor_adapters.sources.lm_eval_samples import IFEVAL, Declared, read_samples

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import httpx
 
-from auditor_adapters.errors import SourceError
-from auditor_adapters.files import replacing
+from auditor_adapters.core.source import Advance, Plan, Request, file_digest
 from auditor_adapters.net import web
 from auditor_adapters.net.bodies import ends_by_hanging_up
 from auditor_adapters.net.downloads import RemoteFile
 from auditor_adapters.net.endings import ending_of
 from auditor_adapters.net.retries import PassingFault
 from auditor_adapters.runs.run import hash_of
-from auditor_adapters.source import Advance, Plan, Request, file_digest
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.files import replacing
 from auditor_adapters.table.reader import plan_tables
 
 USAGE = "https://HOST/FILE"

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
 
-from auditor_adapters.errors import SourceError
-from auditor_adapters.names import listing, option, plain, quoted
-from auditor_adapters.scores import Scores
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.words import UNGRADED, are_verdicts, value_options
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.names import listing, option, plain, quoted
 from auditor_adapters.table.cells import Cells
 from auditor_adapters.table.headers import (
     ANSWER_KEYS,
@@ -25,7 +26,6 @@ from auditor_adapters.table.headers import (
 )
 from auditor_adapters.table.layout import Layout, fields_of
 from auditor_adapters.table.values import as_number
-from auditor_adapters.words import UNGRADED, are_verdicts, value_options
 
 # Each column's first cells, by its name.
 Sample = Mapping[str, Sequence[str]]

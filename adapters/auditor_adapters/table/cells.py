@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from auditor_adapters import sql
-from auditor_adapters.errors import SourceError
-from auditor_adapters.provenance import Notice
-from auditor_adapters.scores import Scores
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.support import sql
+from auditor_adapters.support.errors import SourceError
 
 MOST_TITLE_ROWS = 10
 # How many of the names that a header should have stand in a row. It tells the header from title rows.

@@ -8,9 +8,9 @@ from dataclasses import replace
 from itertools import islice, pairwise
 from pathlib import Path
 
-from auditor_adapters import limits, sql
-from auditor_adapters.errors import SourceError
-from auditor_adapters.provenance import Notice
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.support import limits, sql
+from auditor_adapters.support.errors import SourceError
 from auditor_adapters.table.cells import MOST_TITLE_ROWS, Cells, HeaderTest, empty_error
 from auditor_adapters.table.margins import Header, find_header, may_be_a_note, notes_notice, table_end
 from auditor_adapters.table.text import unended_line

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from auditor_adapters.names import plain
+from auditor_adapters.support.names import plain
 from auditor_adapters.table.headers import ANSWERS, METRICS, has_word, look_like_items, usual_names
 
 Record = dict[str, Any]

@@ -12,10 +12,10 @@ from typing import Any
 
 import duckdb
 
-from auditor_adapters import limits, sql
-from auditor_adapters.errors import SourceError
-from auditor_adapters.scores import Scores
-from auditor_adapters.source import File, Saved, typed_name
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.source import File, TableSettings, typed_name
+from auditor_adapters.support import limits, sql
+from auditor_adapters.support.errors import SourceError
 from auditor_adapters.table.advice import LayoutError
 from auditor_adapters.table.cells import Cells, HeaderTest, empty_error
 from auditor_adapters.table.delimited import open_delimited
@@ -38,7 +38,7 @@ def is_table(path: Path) -> bool:
 
 
 def open_tables(
-    scores: Scores, file: File, saved: Saved, test: HeaderTest, named: Mapping[str, str]
+    scores: Scores, file: File, saved: TableSettings, test: HeaderTest, named: Mapping[str, str]
 ) -> Iterator[Cells]:
     """A file's table, or each of a workbook's. Its cells can be read until the next is opened."""
     path, kind, copy = file.fetch(), suffix(typed_name(file)), scores.folder / "text"

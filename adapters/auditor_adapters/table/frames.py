@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from auditor_adapters.names import plain
-from auditor_adapters.scores import Scores
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.support.names import plain
 from auditor_adapters.table.cells import Cells, empty_error
 from auditor_adapters.table.headers import usual_names
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from auditor_adapters.names import plain
+from auditor_adapters.support.names import plain
 
 # For each role: names that surely mean it, then names that do where there is no surer one.
 USUAL_NAMES = {

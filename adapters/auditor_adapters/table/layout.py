@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from auditor_adapters import sql
-from auditor_adapters.errors import SourceError
-from auditor_adapters.names import option, plain, quoted, suggest
-from auditor_adapters.provenance import Notice
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.support import sql
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.names import option, plain, quoted, suggest
 from auditor_adapters.table.cells import Cells
 from auditor_adapters.table.headers import FACT, FLAGS, OPTIONAL, QUESTIONS, USUAL_NAMES
 from auditor_adapters.table.values import as_text

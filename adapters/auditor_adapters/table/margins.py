@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from auditor_adapters.names import quoted
-from auditor_adapters.provenance import Notice
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.support.names import quoted
 from auditor_adapters.table.cells import HeaderTest
 from auditor_adapters.table.values import reads_as_score
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from auditor_adapters.errors import SourceError
+from auditor_adapters.support.errors import SourceError
 from auditor_adapters.table.headers import FILE_NAME
 
 RUN_MARK = re.compile(

@@ -3,14 +3,14 @@
 import math
 from dataclasses import dataclass
 
-from auditor_adapters.errors import SourceError
-from auditor_adapters.names import option, plain, quoted
-from auditor_adapters.scores import Scores
-from auditor_adapters.sql import literal
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.words import UNGRADED, are_choices, are_verdicts, value_options
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.names import option, plain, quoted
+from auditor_adapters.support.sql import literal
 from auditor_adapters.table.headers import usual_names
 from auditor_adapters.table.layout import fields_of
 from auditor_adapters.table.values import as_number, is_number
-from auditor_adapters.words import UNGRADED, are_choices, are_verdicts, value_options
 
 # A cell such as 1,234 could be 1234 as well as 1.234.
 THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"

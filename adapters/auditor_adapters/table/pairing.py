@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping
 
-from auditor_adapters.errors import SourceError
-from auditor_adapters.names import count, listing
-from auditor_adapters.provenance import Notice
-from auditor_adapters.scores import Scores
-from auditor_adapters.source import Request
-from auditor_adapters.sql import renamed
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.source import Request
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.names import count, listing
+from auditor_adapters.support.sql import renamed
 from auditor_adapters.table.headers import PROMPTS
 
 # The rows that hold each item once.

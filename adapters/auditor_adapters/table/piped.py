@@ -7,8 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TextIO
 
-from auditor_adapters.errors import SourceError
-from auditor_adapters.source import LocalFile
+from auditor_adapters.core.source import LocalFile
+from auditor_adapters.support.errors import SourceError
 
 TARGET, NAME = "-", "standard input"
 STARTS = {b"PAR1": ".parquet", b"PK\x03\x04": ".xlsx", b"{": ".json", b"[": ".json"}

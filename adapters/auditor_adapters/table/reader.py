@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
-from auditor_adapters import sql
-from auditor_adapters.errors import RateLimitError, SourceError
-from auditor_adapters.names import listing, option, plain, quoted
-from auditor_adapters.provenance import Notice, Origin, Provenance, Scoring
-from auditor_adapters.scores import Scores
-from auditor_adapters.source import File, LocalFile, Plan, Request
+from auditor_adapters.core.provenance import Notice, Origin, Provenance, Scoring
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.source import File, LocalFile, Plan, Request
+from auditor_adapters.support import sql
+from auditor_adapters.support.errors import RateLimitError, SourceError
+from auditor_adapters.support.names import listing, option, plain, quoted
 from auditor_adapters.table import formats, repeats
 from auditor_adapters.table.advice import LayoutError, missing_roles_error
 from auditor_adapters.table.cells import Cells, EmptyTableError

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from auditor_adapters.names import option, plain, quoted
-from auditor_adapters.scores import Scores
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.support.names import option, plain, quoted
 from auditor_adapters.table.advice import NO_AVERAGES
 from auditor_adapters.table.headers import ANSWERS, COSTS, FILE_NAME, METRICS, QUESTIONS, has_word
 from auditor_adapters.table.layout import Layout

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from auditor_adapters import limits, sql
-from auditor_adapters.errors import SourceError
-from auditor_adapters.names import count, listing, quoted
-from auditor_adapters.provenance import Notice
-from auditor_adapters.scores import Scores
-from auditor_adapters.source import OTHER_WORDS, Request
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.source import OTHER_WORDS, Request
+from auditor_adapters.support import limits, sql
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.names import count, listing, quoted
 from auditor_adapters.table import values
 from auditor_adapters.table.advice import NO_AVERAGES
 from auditor_adapters.table.cells import empty_error

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from auditor_adapters import sql
-from auditor_adapters.errors import SourceError
-from auditor_adapters.names import plain, quoted
-from auditor_adapters.scores import Scores
-from auditor_adapters.source import File, Saved
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.source import File, TableSettings
+from auditor_adapters.support import sql
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.names import plain, quoted
 from auditor_adapters.table import formats, values
 from auditor_adapters.table.cells import EmptyTableError
 from auditor_adapters.table.numbers import Numbers
@@ -21,7 +21,7 @@ class SheetRow(NamedTuple):
     label: float | None
 
 
-def read_sheet(file: File, saved: Saved, words: Mapping[str, float | None], scores: Scores) -> list[SheetRow]:
+def read_sheet(file: File, saved: TableSettings, words: Mapping[str, float | None], scores: Scores) -> list[SheetRow]:
     with formats.reading(file.name):
         try:
             cells = next(formats.open_tables(scores, file, saved, lambda row: KEY in map(plain, row), {}))

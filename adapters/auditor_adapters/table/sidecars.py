@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from auditor_adapters.errors import SourceError
-from auditor_adapters.names import option, plain
-from auditor_adapters.provenance import Notice
-from auditor_adapters.scores import Scores
-from auditor_adapters.source import Request
-from auditor_adapters.sql import among
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.source import Request
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.names import option, plain
+from auditor_adapters.support.sql import among
 from auditor_adapters.table.advice import Sample, likeliest_score, sample_of
 from auditor_adapters.table.cells import Cells
 from auditor_adapters.table.headers import METRICS, has_word, roles_named, usual_names

@@ -5,10 +5,10 @@ import re
 import zlib
 from pathlib import Path
 
-from auditor_adapters import limits
-from auditor_adapters.errors import SourceError
-from auditor_adapters.progress import stage
-from auditor_adapters.source import File, typed_name
+from auditor_adapters.core.source import File, typed_name
+from auditor_adapters.support import limits
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.progress import stage
 
 # Nobody edits a larger file by hand, so DuckDB reads it where it lies.
 LARGEST_TIDIED = 10_000_000

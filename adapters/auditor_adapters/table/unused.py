@@ -6,10 +6,10 @@ from contextlib import suppress
 
 import duckdb
 
-from auditor_adapters.names import count, option, plain
-from auditor_adapters.provenance import Notice
-from auditor_adapters.scores import Scores
-from auditor_adapters.source import Request
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.source import Request
+from auditor_adapters.support.names import count, option, plain
 from auditor_adapters.table.headers import PLAIN_SCORES
 from auditor_adapters.table.layout import Layout
 from auditor_adapters.table.values import as_number

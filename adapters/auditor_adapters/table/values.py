@@ -3,9 +3,9 @@
 import math
 from collections.abc import Mapping
 
-from auditor_adapters import sql
-from auditor_adapters.source import OTHER_WORDS
-from auditor_adapters.words import WORDS
+from auditor_adapters.core.source import OTHER_WORDS
+from auditor_adapters.core.words import WORDS
+from auditor_adapters.support import sql
 
 SPACES = " \t\N{NO-BREAK SPACE}"
 NUMBERS = ("BOOLEAN", "DOUBLE", "FLOAT", "DECIMAL", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT")

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from auditor_adapters.names import option, plain, quoted
-from auditor_adapters.provenance import Notice
-from auditor_adapters.scores import Scores
-from auditor_adapters.source import Request
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.source import Request
+from auditor_adapters.core.words import UNGRADED
+from auditor_adapters.support.names import option, plain, quoted
 from auditor_adapters.table.advice import LayoutError
 from auditor_adapters.table.headers import (
     ANSWER_KEYS,
@@ -21,7 +22,6 @@ from auditor_adapters.table.headers import (
 )
 from auditor_adapters.table.layout import Layout, called_twice_error, without
 from auditor_adapters.table.values import as_number
-from auditor_adapters.words import UNGRADED
 
 SAMPLED_ROWS, SAMPLED_COLUMNS = 5000, 8
 

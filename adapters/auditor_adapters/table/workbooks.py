@@ -11,11 +11,11 @@ from typing import Any
 
 import openpyxl
 
-from auditor_adapters import archives
-from auditor_adapters.errors import SourceError
-from auditor_adapters.names import suggest
-from auditor_adapters.progress import stage
-from auditor_adapters.source import File
+from auditor_adapters.containers import archives
+from auditor_adapters.core.source import File
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.names import suggest
+from auditor_adapters.support.progress import stage
 from auditor_adapters.table.cells import MOST_TITLE_ROWS, Cells, HeaderTest, empty_error
 from auditor_adapters.table.delimited import delimited_cells
 from auditor_adapters.table.margins import find_header, notes_notice, table_end

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
-from auditor_stats.arrays import Floats, divide
-from auditor_stats.intervals import wilson
-from auditor_stats.resampling import canonical_order, resample_counts
-from auditor_stats.scales import Scale
+from auditor_stats.base.arrays import Floats, divide
+from auditor_stats.base.resampling import canonical_order, resample_counts
+from auditor_stats.paired.intervals import wilson
+from auditor_stats.small_samples.scales import Scale
 
 RESAMPLES = 2000
 # Landis and Koch's words for κ, each up to its limit.

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from auditor_stats.anova import Effects, FTest, box_f, centring
-from auditor_stats.arrays import Floats
-from auditor_stats.intervals import Interval
-from auditor_stats.scales import Scale, differences
-from auditor_stats.small_samples import (
+from auditor_stats.base.arrays import Floats
+from auditor_stats.paired.intervals import Interval
+from auditor_stats.small_samples.anova import Effects, FTest, box_f, centring
+from auditor_stats.small_samples.intervals import (
     allow_for_skew,
     allow_for_unseen_gaps,
     bonett_price_pivot,
     mostly_tied,
     student_pivot,
 )
-from auditor_stats.summaries import centred, summarise
+from auditor_stats.small_samples.scales import Scale, differences
+from auditor_stats.small_samples.summaries import centred, summarise
 
 
 def biases(judge: Floats, human: Floats, scale: Scale, alpha: float) -> tuple[Floats, Interval]:

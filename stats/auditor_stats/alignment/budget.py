@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from auditor_stats.arrays import Floats, divide
-from auditor_stats.inputs import MIN_LABELS, InputError, Notice, check_share
+from auditor_stats.base.arrays import Floats, divide
+from auditor_stats.base.inputs import MIN_LABELS, InputError, Notice, check_share
 from auditor_stats.ppi.cautions import few_labels, weak_judge
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import chdtrc, gammaln, kolmogorov
 
-from auditor_stats.arrays import Bools, Floats
-from auditor_stats.inputs import InputError
-from auditor_stats.multiplicity import Family
+from auditor_stats.base.arrays import Bools, Floats
+from auditor_stats.base.inputs import InputError
+from auditor_stats.corrections.multiplicity import Family
 
 # Each kind of check flags this share of truly random choices at most.
 FLAG_LEVEL = 0.02

@@ -11,10 +11,9 @@ from auditor_stats.alignment.agreement import Agreement, agreements, measure_nam
 from auditor_stats.alignment.bias import bias_varies, biases
 from auditor_stats.alignment.budget import effective_labels
 from auditor_stats.alignment.randomness import RandomnessCheck, randomness_checks
-from auditor_stats.anova import FTest
-from auditor_stats.arrays import Floats, Ints, batches
-from auditor_stats.choices import ScoreType, Selection
-from auditor_stats.inputs import (
+from auditor_stats.base.arrays import Floats, Ints, batches
+from auditor_stats.base.choices import ScoreType, Selection
+from auditor_stats.base.inputs import (
     MIN_LABELS,
     Notice,
     as_labels,
@@ -26,12 +25,13 @@ from auditor_stats.inputs import (
     check_share,
     names_for,
 )
-from auditor_stats.intervals import Bounds
+from auditor_stats.base.resampling import canonical_order
+from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.cautions import judge_cautions, within_model_correlation
 from auditor_stats.ppi.weight import useful_rho2
-from auditor_stats.resampling import canonical_order
-from auditor_stats.scales import UNIT, detect_scale, differences, distinct
-from auditor_stats.summaries import centred, correlation
+from auditor_stats.small_samples.anova import FTest
+from auditor_stats.small_samples.scales import UNIT, detect_scale, differences, distinct
+from auditor_stats.small_samples.summaries import centred, correlation
 
 
 @dataclass(frozen=True)

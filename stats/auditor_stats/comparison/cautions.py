@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from auditor_stats.all_pairs import ROMANO_WOLF_RESAMPLES
-from auditor_stats.arrays import Bools
+from auditor_stats.base.arrays import Bools
+from auditor_stats.base.inputs import Notice, listed
 from auditor_stats.comparison.pair_tests import PairTests
 from auditor_stats.comparison.study import Study
 from auditor_stats.comparison.verdicts import Verdicts
-from auditor_stats.estimates import MIN_ITEMS
-from auditor_stats.inputs import Notice, listed
-from auditor_stats.pivots import Pivot, sign_test_floor
+from auditor_stats.corrections.all_pairs import ROMANO_WOLF_RESAMPLES
+from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.ppi.cautions import judge_cautions
-from auditor_stats.scales import UNIT, distinct, grid_step
-from auditor_stats.small_samples import EDGE
+from auditor_stats.small_samples.intervals import EDGE
+from auditor_stats.small_samples.pivots import Pivot, sign_test_floor
+from auditor_stats.small_samples.scales import UNIT, distinct, grid_step
 
 # Rating scales run at most from 0 to 100, and people use few of their points.
 TOP_RATING = 100

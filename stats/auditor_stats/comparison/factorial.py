@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from auditor_stats.anova import about_item_means, centring, paired_effects
-from auditor_stats.arrays import Floats
-from auditor_stats.choices import IntervalMethod, PairCorrection, PairTest, ScoreType
+from auditor_stats.base.arrays import Floats
+from auditor_stats.base.choices import IntervalMethod, PairCorrection, PairTest, ScoreType
+from auditor_stats.base.inputs import MIN_LABELS, InputError, Notice, as_labels, as_scores, names_for
 from auditor_stats.comparison.omnibus import f_omnibus, omega_squared
 from auditor_stats.comparison.one_factor import analyse
 from auditor_stats.comparison.results import Comparison, Method, Omnibus
 from auditor_stats.comparison.study import Options, Study
-from auditor_stats.estimates import MIN_ITEMS
-from auditor_stats.inputs import MIN_LABELS, InputError, Notice, as_labels, as_scores, names_for
-from auditor_stats.intervals import Bounds
+from auditor_stats.paired.estimates import MIN_ITEMS
+from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.effects import Sample, paired_means
+from auditor_stats.small_samples.anova import about_item_means, centring, paired_effects
 
 INTERACTION = "whether the gaps between the models' means are the same at every level"
 

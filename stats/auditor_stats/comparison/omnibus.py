@@ -4,7 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from auditor_stats.anova import (
+from auditor_stats.base.arrays import Floats, divide
+from auditor_stats.base.inputs import MIN_LABELS
+from auditor_stats.comparison.results import Method, Omnibus
+from auditor_stats.comparison.study import Study
+from auditor_stats.ppi.effects import Sample, independent_ranks, paired_means, paired_ranks
+from auditor_stats.small_samples.anova import (
     Effects,
     FTest,
     about_item_means,
@@ -14,13 +19,8 @@ from auditor_stats.anova import (
     paired_effects,
     tempered_p,
 )
-from auditor_stats.arrays import Floats, divide
-from auditor_stats.comparison.results import Method, Omnibus
-from auditor_stats.comparison.study import Study
-from auditor_stats.inputs import MIN_LABELS
-from auditor_stats.pivots import Pivot
-from auditor_stats.ppi.effects import Sample, independent_ranks, paired_means, paired_ranks
-from auditor_stats.ranks import friedman, kruskal_wallis
+from auditor_stats.small_samples.pivots import Pivot
+from auditor_stats.small_samples.ranks import friedman, kruskal_wallis
 
 MEANS = "whether all models have the same mean score"
 HUMAN_MEANS = "whether all models have the same mean human score"

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from auditor_stats.arrays import Floats, divide
-from auditor_stats.choices import IntervalMethod, PairCorrection, PairTest, ScoreType
+from auditor_stats.base.arrays import Floats, divide
+from auditor_stats.base.choices import IntervalMethod, PairCorrection, PairTest, ScoreType
 from auditor_stats.comparison.cautions import data_cautions, verdict_cautions
 from auditor_stats.comparison.omnibus import omnibus
 from auditor_stats.comparison.pair_tests import pair_tests
@@ -15,11 +15,11 @@ from auditor_stats.comparison.results import Comparison, Method, Methods, Models
 from auditor_stats.comparison.routing import gap_pivot, mean_intervals
 from auditor_stats.comparison.study import Options, Study
 from auditor_stats.comparison.verdicts import decide
-from auditor_stats.estimates import MIN_ITEMS
-from auditor_stats.intervals import Bounds
-from auditor_stats.multiplicity import rank_intervals
-from auditor_stats.scales import differences
-from auditor_stats.summaries import centred, summarise
+from auditor_stats.corrections.multiplicity import rank_intervals
+from auditor_stats.paired.estimates import MIN_ITEMS
+from auditor_stats.paired.intervals import Bounds
+from auditor_stats.small_samples.scales import differences
+from auditor_stats.small_samples.summaries import centred, summarise
 
 
 def compare(

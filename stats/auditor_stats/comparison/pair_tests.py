@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from auditor_stats.all_pairs import romano_wolf
-from auditor_stats.arrays import Floats, divide
+from auditor_stats.base.arrays import Floats, divide
 from auditor_stats.comparison.results import Method
 from auditor_stats.comparison.routing import CHOSEN
 from auditor_stats.comparison.study import Study
-from auditor_stats.pivots import Pivot
+from auditor_stats.corrections.all_pairs import romano_wolf
+from auditor_stats.paired.significance import mcnemar_mid_p
 from auditor_stats.ppi.hypotheses import ppi_mannwhitneyu, ppi_wilcoxon
-from auditor_stats.ranks import mann_whitney, signed_rank
-from auditor_stats.scales import differences
-from auditor_stats.significance import mcnemar_mid_p
-from auditor_stats.small_samples import student_pivot
+from auditor_stats.small_samples.intervals import student_pivot
+from auditor_stats.small_samples.pivots import Pivot
+from auditor_stats.small_samples.ranks import mann_whitney, signed_rank
+from auditor_stats.small_samples.scales import differences
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,16 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from auditor_stats.arrays import Bools, Floats
-from auditor_stats.choices import ScoreType
+from auditor_stats.base.arrays import Bools, Floats
+from auditor_stats.base.choices import ScoreType
+from auditor_stats.base.inputs import InputError, Notice, as_scores
+from auditor_stats.base.resampling import canonical_order, resample_counts
 from auditor_stats.comparison.one_factor import analyse
 from auditor_stats.comparison.results import Comparison, Method
 from auditor_stats.comparison.study import Options, Study
-from auditor_stats.estimates import MIN_ITEMS
-from auditor_stats.inputs import InputError, Notice, as_scores
-from auditor_stats.intervals import Bounds
-from auditor_stats.resampling import canonical_order, resample_counts
-from auditor_stats.scales import differences
+from auditor_stats.paired.estimates import MIN_ITEMS
+from auditor_stats.paired.intervals import Bounds
+from auditor_stats.small_samples.scales import differences
 
 Standing = Literal["front", "dominated", "undecided"]
 RESAMPLES = 2000

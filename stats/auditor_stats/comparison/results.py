@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from auditor_stats.arrays import Bools, Floats, Ints
-from auditor_stats.inputs import Notice
-from auditor_stats.intervals import Bounds
+from auditor_stats.base.arrays import Bools, Floats, Ints
+from auditor_stats.base.inputs import Notice
+from auditor_stats.paired.intervals import Bounds
 
 
 @dataclass(frozen=True)

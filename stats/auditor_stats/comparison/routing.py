@@ -1,10 +1,10 @@
 """Which interval each mean and each gap gets, and why."""
 
-from auditor_stats import small_samples as small
 from auditor_stats.comparison.results import Method
 from auditor_stats.comparison.study import Study
-from auditor_stats.intervals import Interval
-from auditor_stats.pivots import Pivot
+from auditor_stats.paired.intervals import Interval
+from auditor_stats.small_samples import intervals as small
+from auditor_stats.small_samples.pivots import Pivot
 
 CHOSEN = "You chose this method."
 

@@ -8,9 +8,9 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from auditor_stats.arrays import Floats, Ints, batches
-from auditor_stats.choices import IntervalMethod, PairCorrection, PairTest, ScoreType
-from auditor_stats.inputs import (
+from auditor_stats.base.arrays import Floats, Ints, batches
+from auditor_stats.base.choices import IntervalMethod, PairCorrection, PairTest, ScoreType
+from auditor_stats.base.inputs import (
     MIN_LABELS,
     InputError,
     as_labels,
@@ -23,11 +23,11 @@ from auditor_stats.inputs import (
     listed,
     names_for,
 )
-from auditor_stats.intervals import Bounds
+from auditor_stats.base.resampling import canonical_order
+from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.means import Corrector
-from auditor_stats.resampling import canonical_order
-from auditor_stats.scales import Scale, detect_scale, differences
-from auditor_stats.summaries import Summary, centred, summarise
+from auditor_stats.small_samples.scales import Scale, detect_scale, differences
+from auditor_stats.small_samples.summaries import Summary, centred, summarise
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from auditor_stats.all_pairs import shaffer, sidak, sidak_level
-from auditor_stats.arrays import Bools, Floats
-from auditor_stats.choices import PairCorrection
+from auditor_stats.base.arrays import Bools, Floats
+from auditor_stats.base.choices import PairCorrection
 from auditor_stats.comparison.pair_tests import PairTests
 from auditor_stats.comparison.results import Method
 from auditor_stats.comparison.study import Study
-from auditor_stats.intervals import Interval
-from auditor_stats.multiplicity import Family
-from auditor_stats.pivots import Pivot, reconciled
+from auditor_stats.corrections.all_pairs import shaffer, sidak, sidak_level
+from auditor_stats.corrections.multiplicity import Family
+from auditor_stats.paired.intervals import Interval
+from auditor_stats.small_samples.pivots import Pivot, reconciled
 
 _STEPWISE = (
     "You chose this stepwise correction; where it finds a gap that the interval alone would not, that ends at 0."

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from auditor_stats.arrays import Bools, Floats, Ints, boundary
-from auditor_stats.choices import ScoreType
-from auditor_stats.inputs import (
+from auditor_stats.base.arrays import Bools, Floats, Ints, boundary
+from auditor_stats.base.choices import ScoreType
+from auditor_stats.base.inputs import (
     MIN_LABELS,
     Notice,
     as_labels,
@@ -19,15 +19,15 @@ from auditor_stats.inputs import (
     check_share,
     names_for,
 )
-from auditor_stats.intervals import Bounds
-from auditor_stats.pivots import interval_and_p
+from auditor_stats.base.resampling import canonical_order
+from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.cautions import judge_cautions
 from auditor_stats.ppi.guard import guard_variance
 from auditor_stats.ppi.means import Corrector
 from auditor_stats.ppi.weight import useful_rho2
-from auditor_stats.resampling import canonical_order
-from auditor_stats.scales import detect_scale
-from auditor_stats.summaries import Summary
+from auditor_stats.small_samples.pivots import interval_and_p
+from auditor_stats.small_samples.scales import detect_scale
+from auditor_stats.small_samples.summaries import Summary
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from auditor_stats.arrays import Floats
-from auditor_stats.inputs import Notice
-from auditor_stats.summaries import centred, correlation
+from auditor_stats.base.arrays import Floats
+from auditor_stats.base.inputs import Notice
+from auditor_stats.small_samples.summaries import centred, correlation
 
 ADVISED_LABELS = 30
 # Below this ρ² a judge adds little to the labels.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from auditor_stats.arrays import Bools, Floats
-from auditor_stats.scales import Scale
+from auditor_stats.base.arrays import Bools, Floats
+from auditor_stats.small_samples.scales import Scale
 
 
 def error_size(scale: Scale, sd: Floats, overhang: Floats | float = 0.0) -> Floats:

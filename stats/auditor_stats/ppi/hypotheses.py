@@ -14,12 +14,12 @@ from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
-from auditor_stats.intervals import Bounds
+from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi import effects
 from auditor_stats.ppi.effects import Sample
 from auditor_stats.ppi.results import PPIOmnibusResult, PPITestResult
 from auditor_stats.ppi.study import Study, first_effect
-from auditor_stats.scales import differences
+from auditor_stats.small_samples.scales import differences
 
 
 def ppi_ttest_rel(

@@ -4,15 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from auditor_stats.arrays import Bools, Floats, Ints, batches, divide
-from auditor_stats.inputs import MIN_LABELS
-from auditor_stats.intervals import Bounds, Interval
-from auditor_stats.pivots import Pivot
+from auditor_stats.base.arrays import Bools, Floats, Ints, batches, divide
+from auditor_stats.base.inputs import MIN_LABELS
+from auditor_stats.paired.intervals import Bounds, Interval
 from auditor_stats.ppi.guard import error_size, guard_variance, guarded_share
 from auditor_stats.ppi.weight import ENOUGH_UNLABELLED, tune
-from auditor_stats.ranks import snapped
-from auditor_stats.scales import Scale, differences
-from auditor_stats.small_samples import (
+from auditor_stats.small_samples.intervals import (
     allow_for_skew,
     allow_for_unseen_gaps,
     allow_for_unseen_scores,
@@ -20,7 +17,10 @@ from auditor_stats.small_samples import (
     mostly_tied,
     student_pivot,
 )
-from auditor_stats.summaries import Summary, centred, correlation, summarise
+from auditor_stats.small_samples.pivots import Pivot
+from auditor_stats.small_samples.ranks import snapped
+from auditor_stats.small_samples.scales import Scale, differences
+from auditor_stats.small_samples.summaries import Summary, centred, correlation, summarise
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from auditor_stats.inputs import Notice
+from auditor_stats.base.inputs import Notice
 
 
 @dataclass(frozen=True)

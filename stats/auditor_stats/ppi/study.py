@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from auditor_stats.anova import Effects, box_f, tempered_p
-from auditor_stats.arrays import Floats, divide
-from auditor_stats.inputs import (
+from auditor_stats.base.arrays import Floats, divide
+from auditor_stats.base.inputs import (
     MIN_LABELS,
     InputError,
     Notice,
@@ -18,16 +17,17 @@ from auditor_stats.inputs import (
     check_seed,
     check_share,
 )
-from auditor_stats.intervals import Bounds
-from auditor_stats.pivots import Pivot, interval_and_p
+from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi import effects
 from auditor_stats.ppi.cautions import few_labels, weak_judge
 from auditor_stats.ppi.effects import Corrected, Sample
 from auditor_stats.ppi.means import Corrector
 from auditor_stats.ppi.results import PPIOmnibusResult, PPITestResult
-from auditor_stats.scales import detect_scale
-from auditor_stats.small_samples import allow_for_skew, allow_for_unseen_gaps, guarded_welch_pivot
-from auditor_stats.summaries import Summary, centred, correlation, summarise
+from auditor_stats.small_samples.anova import Effects, box_f, tempered_p
+from auditor_stats.small_samples.intervals import allow_for_skew, allow_for_unseen_gaps, guarded_welch_pivot
+from auditor_stats.small_samples.pivots import Pivot, interval_and_p
+from auditor_stats.small_samples.scales import detect_scale
+from auditor_stats.small_samples.summaries import Summary, centred, correlation, summarise
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,16 @@
 from dataclasses import replace
 from functools import partial
 
-from auditor_adapters.errors import SourceError
-from auditor_adapters.grouping import grouped
+from auditor_adapters.core.source import Plan, Request
 from auditor_adapters.net.downloads import in_parallel
 from auditor_adapters.runs.assembly import plan_of
-from auditor_adapters.runs.run import Found
+from auditor_adapters.runs.run import FoundRuns
 from auditor_adapters.runs.selection import choose_benchmarks
-from auditor_adapters.source import Plan, Request
 from auditor_adapters.sources.open_llm.attempts import find_candidates, settle
 from auditor_adapters.sources.open_llm.layout import Leaderboard
 from auditor_adapters.sources.open_llm.table import choose_rows
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.grouping import grouped
 
 
 def plan(board: Leaderboard, request: Request) -> Plan:
@@ -22,12 +22,12 @@ def plan(board: Leaderboard, request: Request) -> Plan:
     rows, notices = choose_rows(board, benchmarks, request)
     by_model = grouped(rows, lambda row: row.entry.model)
     searched = in_parallel(partial(find_candidates, board, benchmarks), by_model.values())
-    missing = Found.joined([Found(notices=notices), *(lacking for _, lacking in searched)])
+    missing = FoundRuns.joined([FoundRuns(notices=notices), *(lacking for _, lacking in searched)])
     candidates = [one for own, _ in searched for one in own]
     likeliest = list(dict.fromkeys(run.file for one in candidates for run in one.attempts[0]))
 
-    def find() -> Found:
-        return Found.joined([missing, *(settle(board, one) for one in candidates)])
+    def find() -> FoundRuns:
+        return FoundRuns.joined([missing, *(settle(board, one) for one in candidates)])
 
     # The names were chosen against the whole table, so they hold whichever models are pulled with them.
     entries = [replace(row.entry, task=name) for row in rows for name in benchmarks]

@@ -7,19 +7,19 @@ from functools import cache, partial
 from statistics import fmean
 from typing import NamedTuple
 
-from auditor_adapters import jsonfiles
-from auditor_adapters.errors import ContentError, UnavailableError
+from auditor_adapters.containers import jsonfiles
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.source import File, base_name
 from auditor_adapters.net.hub import Repository
-from auditor_adapters.provenance import Notice
 from auditor_adapters.runs.entrants import in_benchmark
 from auditor_adapters.runs.faults import FILE_FAULTS
 from auditor_adapters.runs.published import recompute
-from auditor_adapters.runs.run import Found, Run
-from auditor_adapters.source import File, base_name
+from auditor_adapters.runs.run import FoundRuns, Run
 from auditor_adapters.sources.lighteval import RESULTS
 from auditor_adapters.sources.open_llm.layout import Leaderboard
 from auditor_adapters.sources.open_llm.table import Row
 from auditor_adapters.sources.stamps import digits
+from auditor_adapters.support.errors import ContentError, UnavailableError
 
 # The files of one benchmark that could be the run which the table shows.
 Attempt = list[Run]
@@ -44,9 +44,9 @@ class _Tried(NamedTuple):
 
 def find_candidates(
     board: Leaderboard, benchmarks: Sequence[str], rows: Sequence[Row]
-) -> tuple[list[Candidates], Found]:
+) -> tuple[list[Candidates], FoundRuns]:
     """The candidates of one model's rows, and what they lack. Only results files are fetched."""
-    model, candidates, missing = rows[0].entry.model, [], Found()
+    model, candidates, missing = rows[0].entry.model, [], FoundRuns()
     try:
         repository = Repository(board.details.format(model.replace("/", "__")))
         files = repository.files()
@@ -63,13 +63,13 @@ def find_candidates(
             raise repository.refusal
     except UnavailableError as error:
         notice = Notice("unavailable", f"{model} is left out. {error}")
-        return [], Found(notices=[notice], unread=[row.entry.name for row in rows])
+        return [], FoundRuns(notices=[notice], unread=[row.entry.name for row in rows])
     return candidates, missing
 
 
-def settle(board: Leaderboard, candidates: Candidates) -> Found:
+def settle(board: Leaderboard, candidates: Candidates) -> FoundRuns:
     """Take the first attempt that is whole and gives the table's score; failing that, the fullest."""
-    found, name, benchmark = Found(), candidates.row.entry.name, candidates.benchmark
+    found, name, benchmark = FoundRuns(), candidates.row.entry.name, candidates.benchmark
     tried, fault = _try_attempts(board, candidates)
     if not tried:
         found.lacks(name, "unavailable", f"{name} is left out of {benchmark}. {fault}")

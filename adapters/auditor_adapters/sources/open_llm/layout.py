@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from auditor_adapters.provenance import Provenance, Scoring
+from auditor_adapters.core.provenance import Provenance, Scoring
+from auditor_adapters.core.source import File
 from auditor_adapters.runs.run import Measure, Measured, Published
-from auditor_adapters.source import File
 
 # One row of the table, by column.
 Cells = Mapping[str, Any]

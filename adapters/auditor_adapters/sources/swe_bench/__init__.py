@@ -6,14 +6,12 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from auditor_adapters import jsonfiles
-from auditor_adapters.errors import RateLimitError, SourceError, UnavailableError, expecting
-from auditor_adapters.names import choose
-from auditor_adapters.provenance import Provenance
+from auditor_adapters.containers import jsonfiles
+from auditor_adapters.core.provenance import Provenance
+from auditor_adapters.core.source import File, Plan, Request, base_name
 from auditor_adapters.runs.assembly import plan_known
 from auditor_adapters.runs.faults import opening
-from auditor_adapters.runs.run import Found, Measure, Measured, Published, Run
-from auditor_adapters.source import File, Plan, Request, base_name
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run
 from auditor_adapters.sources.swe_bench.outcomes import (
     DATA_SETS,
     SCORING,
@@ -23,6 +21,8 @@ from auditor_adapters.sources.swe_bench.outcomes import (
     without_instances,
 )
 from auditor_adapters.sources.swe_bench.submissions import DETAILS, NAME, from_disk, from_listing
+from auditor_adapters.support.errors import RateLimitError, SourceError, UnavailableError, expecting
+from auditor_adapters.support.names import choose
 
 if TYPE_CHECKING:
     from auditor_adapters.net.github import GitHubRepository
@@ -43,7 +43,7 @@ def plan(request: Request) -> Plan:
     splits = [split for split in wanted if split not in excluded]
     if not splits:
         raise SourceError(f"--exclude leaves {NAME} no benchmark. Name fewer.")
-    found = Found.joined([from_listing(split, _listing(repository, split), request) for split in splits])
+    found = FoundRuns.joined([from_listing(split, _listing(repository, split), request) for split in splits])
     about = Provenance(NAME, "SWE-bench", f"{REPOSITORY}, and those who submitted to it.")
     return plan_known(found, replace(request, benchmarks=()), about)
 
@@ -72,8 +72,8 @@ def recognises(file: File, keys: set[str]) -> bool:
     return (solved and "model" not in keys) or totals or listed or base_name(file) == DETAILS
 
 
-def find_runs(files: Sequence[File], request: Request) -> Found:
-    found, parts, submissions = Found(), [], []
+def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
+    found, parts, submissions = FoundRuns(), [], []
     for file in files:
         if file.name.endswith((DETAILS, "results/results.json")):
             submissions.append(file)
@@ -86,10 +86,10 @@ def find_runs(files: Sequence[File], request: Request) -> Found:
                 found.runs.append(_report(file, content, request))
             else:
                 submissions.append(file)
-    return Found.joined([found, *parts, from_disk(submissions, request)])
+    return FoundRuns.joined([found, *parts, from_disk(submissions, request)])
 
 
-def _site(file: File, boards: Sequence[Mapping[str, Any]], request: Request) -> Found:
+def _site(file: File, boards: Sequence[Mapping[str, Any]], request: Request) -> FoundRuns:
     """The web site's file. Its boards overlap, so only Verified is read unless others are named."""
     parts = []
     detailed = {
@@ -103,8 +103,8 @@ def _site(file: File, boards: Sequence[Mapping[str, Any]], request: Request) -> 
         instances = sorted({instance for entry in entries for instance in entry["per_instance_details"]})
         runs = [Run(e["folder"], split, file, partial(_entry, file, e, instances), scoring=SCORING) for e in entries]
         bare = [str(e.get("folder") or e.get("name")) for e in detailed[split] if not e.get("per_instance_details")]
-        parts += [Found(runs), without_instances(split, bare, request)]
-    return Found.joined(parts)
+        parts += [FoundRuns(runs), without_instances(split, bare, request)]
+    return FoundRuns.joined(parts)
 
 
 def _entry(file: File, entry: Mapping[str, Any], instances: Sequence[str]) -> dict[Measure, Measured]:

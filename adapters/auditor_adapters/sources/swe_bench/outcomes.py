@@ -8,15 +8,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from auditor_adapters import jsonfiles, parquet
-from auditor_adapters.errors import ContentError, RateLimitError, SourceError, UnavailableError
-from auditor_adapters.names import count, listing, matches
-from auditor_adapters.provenance import Scoring
+from auditor_adapters.containers import jsonfiles, parquet
+from auditor_adapters.core.provenance import Scoring
+from auditor_adapters.core.scores import Item
+from auditor_adapters.core.source import File, Request
 from auditor_adapters.runs.faults import cause_of
-from auditor_adapters.runs.run import Found, Measure, Measured, Published
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published
 from auditor_adapters.runs.selection import is_excluded
-from auditor_adapters.scores import Item
-from auditor_adapters.source import File, Request
+from auditor_adapters.support.errors import ContentError, RateLimitError, SourceError, UnavailableError
+from auditor_adapters.support.names import count, listing, matches
 
 DATA_SETS = {
     "verified": "SWE-bench/SWE-bench_Verified",
@@ -52,9 +52,9 @@ def measured(
     return {Measure("resolved"): Measured(items, published)}
 
 
-def without_instances(split: str, entries: Sequence[str], request: Request) -> Found:
+def without_instances(split: str, entries: Sequence[str], request: Request) -> FoundRuns:
     """Name the entries that the site ranks and we cannot."""
-    found = Found()
+    found = FoundRuns()
     names = [name for name in entries if not is_excluded(request, name, split)]
     if request.models:
         wanted = [part.strip() for entry in request.models for part in entry.split(",")]

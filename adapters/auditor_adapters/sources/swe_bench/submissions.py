@@ -7,16 +7,17 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from auditor_adapters import jsonfiles, limits
-from auditor_adapters.errors import ContentError, SourceError, UnavailableError, expecting
-from auditor_adapters.grouping import grouped
-from auditor_adapters.names import listing
-from auditor_adapters.provenance import Notice
+from auditor_adapters.containers import jsonfiles
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.source import File, LocalFile, Request, base_name
 from auditor_adapters.runs.faults import FILE_FAULTS, cause_of
-from auditor_adapters.runs.run import Found, Measure, Measured, Published, Run
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run
 from auditor_adapters.runs.selection import is_excluded
-from auditor_adapters.source import File, LocalFile, Request, base_name
 from auditor_adapters.sources.swe_bench import outcomes
+from auditor_adapters.support import limits
+from auditor_adapters.support.errors import ContentError, SourceError, UnavailableError, expecting
+from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.names import listing
 
 NAME = "swe-bench"
 DETAILS = "per_instance_details.json"
@@ -28,7 +29,7 @@ IN_REPOSITORY = re.compile(r".*?/evaluation/[^/]+/(?P<folder>[^/]+)/(?P<path>.+)
 Submission = Mapping[str, File]
 
 
-def from_listing(split: str, files: Sequence[File], request: Request) -> Found:
+def from_listing(split: str, files: Sequence[File], request: Request) -> FoundRuns:
     submissions: dict[str, dict[str, File]] = {}
     for file in files:
         if place := IN_REPOSITORY.fullmatch(file.name):
@@ -36,7 +37,7 @@ def from_listing(split: str, files: Sequence[File], request: Request) -> Found:
     return _found(split, list(submissions.items()), request)
 
 
-def from_disk(files: Sequence[File], request: Request) -> Found:
+def from_disk(files: Sequence[File], request: Request) -> FoundRuns:
     folders: dict[Path, dict[str, File]] = {}
     for file in (file for file in files if isinstance(file, LocalFile)):
         path = file.path.absolute()
@@ -53,10 +54,12 @@ def from_disk(files: Sequence[File], request: Request) -> Found:
     for folder, own in folders.items():
         own |= {name: LocalFile(folder / name) for name in METADATA if (folder / name).is_file()}
     splits = grouped(folders, lambda folder: folder.parent.name if folder.parent.name in outcomes.DATA_SETS else NAME)
-    return Found.joined([_found(split, [(f.name, folders[f]) for f in own], request) for split, own in splits.items()])
+    return FoundRuns.joined(
+        [_found(split, [(f.name, folders[f]) for f in own], request) for split, own in splits.items()]
+    )
 
 
-def _found(split: str, submissions: Sequence[tuple[str, Submission]], request: Request) -> Found:
+def _found(split: str, submissions: Sequence[tuple[str, Submission]], request: Request) -> FoundRuns:
     instances = cache(partial(_instances, split, submissions, request))
     bare = [model for model, files in submissions if files.keys().isdisjoint(OUTCOMES)]
     found = outcomes.without_instances(split, bare, request)

@@ -1,0 +1,186 @@
+"""The item scores that a source hands over, gathered in DuckDB."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import TracebackType
+from typing import Any, NamedTuple, Self
+
+from auditor_adapters.core.provenance import UNNAMED
+from auditor_adapters.support import sql
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.progress import stage
+
+# A null score is an item that the model was given and has no score for. `digest` identifies the question
+# behind an item id. `human` is a person's label, `level` a second factor, `second` a second metric, and `facts`
+# other columns that were asked for. `file`, `row` and in a wide table `col` say where a score was read.
+COLUMNS = {
+    "benchmark": "varchar",
+    "model": "varchar",
+    "item": "varchar",
+    "cluster": "varchar",
+    "run": "varchar",
+    "score": "double",
+    "digest": "varchar",
+    "human": "double",
+    "level": "varchar",
+    "second": "double",
+    "facts": "varchar[]",
+    "file": "integer",
+    "row": "bigint",
+    "col": "integer",
+}
+
+
+class Item(NamedTuple):
+    """A score, or None for a blank. `digest` is 'KIND:HASH' of the question: of one kind, equal questions hash alike.
+
+    `question` is set where the source itself says that several items are one question.
+    """
+
+    id: str
+    score: float | None
+    digest: str | None = None
+    cluster: str | None = None
+    run: str | None = None
+    question: str | None = None
+
+
+class Scores:
+    """A scratch database whose view `scores` has one row for each model, item and run.
+
+    Sources add to it, and the application reads or stores it. Closing it leaves nothing behind.
+    """
+
+    def __init__(self) -> None:
+        self._spill = TemporaryDirectory(prefix="auditor-")
+        self.folder = Path(self._spill.name)
+        self.connection = sql.connect()
+        self.connection.execute(f"set temp_directory = {sql.literal(str(self.folder / 'spill'))}")
+        self.connection.execute(f"create table copied ({', '.join(f'{c} {t}' for c, t in COLUMNS.items())})")
+        self._files: list[str] = []
+        self._show("from copied")
+        self.has_wide_table = False
+        # Given the numbers of two files with a repeated score, a reader may know the option that mends it.
+        self.advise_on_repeat: Callable[[int, int], str] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.connection.close()
+        self._spill.cleanup()
+
+    def add(self, file: str, rows: str, columns: dict[str, str], *, in_place: bool = False) -> None:
+        """Add the scores of one file. `rows` is what follows FROM, and `columns` are SQL expressions on it.
+
+        With `in_place` the rows are read again whenever they are needed, which saves the memory of a copy.
+        """
+        defaults = {"benchmark": sql.literal(UNNAMED), "file": str(len(self._files))}
+        self._files.append(file)
+        self.has_wide_table |= "col" in columns
+        chosen = (f"({(defaults | columns).get(c, 'null')})::{t} as {c}" for c, t in COLUMNS.items())
+        query = f"select {', '.join(chosen)} from {rows}"
+        if in_place:
+            self._show(f"{self._query} union all {query}")
+        else:
+            self.connection.execute(f"insert into copied {query}")
+
+    def add_items(self, file: str, benchmark: str, model: str, items: Iterable[Item]) -> None:
+        """Add one model's scores on one benchmark."""
+        cells = sql.literal(json.dumps([item._asdict() for item in items]))
+        shape = json.dumps([{name: "double" if name == "score" else "varchar" for name in Item._fields}])
+        rows = f"(select unnest(from_json({cells}, '{shape}'), recursive := true))"
+        names = {"benchmark": sql.literal(benchmark), "model": sql.literal(model), "item": "id"}
+        self.add(file, rows, names | {name: name for name in ("score", "digest", "cluster", "run")})
+
+    def copy(self, query: str, *, large: bool, part: int = 0) -> str:
+        """SQL for a copy of a query's rows, with each one's `position` from 0. The next of that `part` replaces it."""
+        if not large:
+            self.connection.execute(f"create or replace table copy_{part} as {query}")
+            return f"(select *, rowid as position from copy_{part})"
+        # Parquet is slower to write, but holds each distinct text once, and on disk.
+        path = self.folder / f"copy_{part}.parquet"
+        options = "format parquet, parquet_version v2, compression uncompressed, write_bloom_filter false"
+        self.connection.execute(f"copy ({query}) to {sql.literal(str(path))} ({options})")
+        return f"(select *, file_row_number as position from {sql.parquet(path)})"
+
+    @contextmanager
+    def every_column(self) -> Iterator[None]:
+        """More memory, for a look at whole rows: DuckDB cannot spill a count of distinct values."""
+        self.connection.execute("set memory_limit = '4GB'")
+        # A block that fails closes this database, so there is then nothing to restore.
+        yield
+        self.connection.execute(f"set memory_limit = '{sql.SETTINGS['memory_limit']}'")
+
+    def working(self, what: str) -> AbstractContextManager[None]:
+        """A stage whose progress is that of the query under way."""
+        return stage(what, lambda: percent / 100 if (percent := self.connection.query_progress()) >= 0 else None)
+
+    def rewrite(self, **columns: str) -> None:
+        """Replace columns by SQL expressions on the present ones."""
+        replaced = ", ".join(f"{expression} as {column}" for column, expression in columns.items())
+        self._show(f"select * replace ({replaced}) from ({self._query})")
+
+    def settle(self, **columns: str) -> None:
+        """As `rewrite`, for expressions that are too slow to work out again in every query."""
+        self.rewrite(**columns)
+        self.connection.execute("create or replace table settled as from scores")
+        self._show("from settled")
+
+    def keep(self, condition: str) -> None:
+        self._show(f"from ({self._query}) where {condition}")
+
+    def fetch(self, query: str) -> list[tuple[Any, ...]]:
+        return self.connection.execute(query).fetchall()
+
+    def size(self) -> int:
+        return int(self.fetch("select count(*) from scores")[0][0])
+
+    def distinct(self, column: str) -> list[str]:
+        return sorted(name for (name,) in self.fetch(f"select distinct {column} from scores"))
+
+    def repeat_error(self) -> SourceError:
+        """The error for a board on which some model has two scores for one item and run."""
+        [(model, item, run, places)] = self.fetch(
+            """select model, item, run, list((file, row) order by file, row)[:2] as places from scores
+            group by benchmark, model, level, item, run having count(*) > 1 order by places limit 1"""
+        )
+        both = "" if run is None else f" Both are run {run!r}."
+        said = f"{self._places(places)}: model {model!r} has two scores for item {item!r}.{both}"
+        fix = self.advise_on_repeat(places[0][0], places[1][0]) if self.advise_on_repeat else None
+        return SourceError(f"{said} {fix or 'Give each run its own number, and each model its own name.'}")
+
+    def cluster_error(self, benchmark: str, item: str | None) -> SourceError:
+        """The error for an item in two clusters or, with no item given, for one that lacks its cluster."""
+        which = "cluster is null" if item is None else f"item = {sql.literal(item)}"
+        found = self.fetch(
+            f"""select cluster, min((file, row)) as place, arg_min(item, (file, row)) from scores
+            where benchmark = {sql.literal(benchmark)} and {which} group by cluster order by place limit 2"""
+        )
+        places = self._places([place for _, place, _ in found])
+        if item is None:
+            return SourceError(
+                f"{places}: item {found[0][2]!r} has no cluster, though others have one. "
+                "Ignore clusters with --cluster-column none, or fill it in."
+            )
+        repeated = self.fetch(
+            f"""select list(file order by file, row)[:2] from scores where benchmark = {sql.literal(benchmark)}
+            and {which} group by model, level, run having count(*) > 1 order by 1 limit 1"""
+        )
+        fix = "Ignore clusters with --cluster-column none, or give it one."
+        if repeated and self.advise_on_repeat:
+            fix = self.advise_on_repeat(*repeated[0][0])
+        return SourceError(f"{places}: item {item!r} is in two clusters, {found[0][0]!r} and {found[1][0]!r}. {fix}")
+
+    def place(self, file: int, row: int | None = None) -> str:
+        return self._files[file] + ("" if row is None else f", row {row}")
+
+    def _places(self, places: list[tuple[int, int | None]]) -> str:
+        return " and ".join(dict.fromkeys(self.place(*place) for place in places))
+
+    def _show(self, query: str) -> None:
+        self._query = query
+        self.connection.execute(f"create or replace view scores as {query}")

@@ -1,0 +1,1 @@
+"""What everything above needs: errors, limits, names in messages, progress and SQL."""

@@ -1,0 +1,1 @@
+"""Which ranks are real, for a whole board or one pair."""

@@ -1,0 +1,241 @@
+"""What the public API returns. Each result is frozen, and its `to_dict()` is the command's JSON.
+
+None stands for a figure that is infinite or does not apply. `docs/output.md` explains every field.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from auditor.model.claim import ClaimKind, ClaimTest
+from auditor.options.criteria import FamilyChoice, LensName, PairsChoice
+from auditor.options.read import Missing
+from auditor_adapters.core.provenance import Average, Check
+from auditor_stats.base.choices import Correction
+
+if TYPE_CHECKING:
+    pass
+
+Verdict = Literal["resolved", "fragile", "unresolved", "too_few_items"]
+ClaimStatus = Literal["supported", "refuted", "undecided"]
+
+
+@dataclass(frozen=True, slots=True)
+class ModelResult:
+    """One model's place in one ranking."""
+
+    benchmark: str | None
+    model: str
+    rank: int
+    score: float
+    n: int
+    ci_low: float | None
+    ci_high: float | None
+    rank_low: int
+    rank_high: int
+    se: float | None
+    displayed_score: float | None
+    n_labels: int | None
+    raw_score: float | None
+    raw_rank: int | None
+    far_from_published: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class PairResult:
+    """One pair, with `a` ranked above `b`. A positive gap means that `a` does better on their shared items."""
+
+    benchmark: str | None
+    a: str
+    b: str
+    n: int
+    gap: float | None
+    se: float | None
+    ci_low: float | None
+    ci_high: float | None
+    only_a: int | None
+    only_b: int | None
+    rho: float | None
+    p_value: float | None
+    p_adjusted: float | None
+    mde: float | None
+    fixed_n_star: int | None
+    fixed_q: float | None
+    fixed_q_low: float | None
+    fixed_q_high: float | None
+    multiplicity_n_star: int | None
+    multiplicity_q: float | None
+    icc: float | None
+    design_effect: float | None
+    cluster_n_star: int | None
+    cluster_q: float | None
+    cluster_p_value: float | None
+    clusters_needed: int | None
+    log_e: float | None
+    anytime_n_star: int | None
+    anytime_q: float | None
+    anytime_low: float | None
+    anytime_high: float | None
+    reversed: bool
+    equivalent: bool | None
+    verdict: Verdict
+    fragile_under: str | None
+    fixed_resolved: bool | None
+    multiplicity_resolved: bool | None
+    cluster_resolved: bool | None
+    anytime_resolved: bool | None
+    rank_a: int
+    rank_b: int
+    clusters: int | None
+    cluster_se: float | None
+    cluster_df: float | None
+    cluster_ci_low: float | None
+    cluster_ci_high: float | None
+    cluster_q_limit: float | None
+    min_gap_n_star: int | None
+    run_noise_share: float | None
+    many_runs_n_star: int | None
+    n_labels: int | None
+    labels_needed: int | None
+    raw_gap: float | None
+    raw_p_value: float | None
+    a_far_from_published: bool = False
+    b_far_from_published: bool = False
+
+
+@dataclass(frozen=True)
+class LensCounts:
+    """How many shown pairs each lens leaves unresolved; None where it applies to none."""
+
+    fixed: int | None
+    multiplicity: int | None
+    cluster: int | None
+    anytime: int | None
+
+
+@dataclass(frozen=True)
+class VerdictCounts:
+    resolved: int
+    fragile: int
+    unresolved: int
+    too_few_items: int
+
+
+@dataclass(frozen=True)
+class GapBand:
+    """The shown pairs whose gap is at least `low` and under `high`, and those the fixed lens leaves open."""
+
+    low: float
+    high: float | None
+    pairs: int
+    unresolved: int
+
+
+@dataclass(frozen=True)
+class Summary:
+    pairs: int
+    unresolved: LensCounts
+    mde: float | None
+    contenders: tuple[str, ...]
+    verdicts: VerdictCounts
+    by_gap: tuple[GapBand, ...]
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    cluster: str
+    unresolved: int
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """How many shown pairs have a clustered q under 1, as the clusters behind the design effect vary.
+
+    `resampled[k]` resamples gave the count k; `low` and `high` hold the middle 95% of them.
+    """
+
+    observed: int
+    resampled: tuple[int, ...]
+    low: int
+    high: int
+    left_out: tuple[LeftOut, ...]
+
+
+@dataclass(frozen=True)
+class BenchmarkResult:
+    """One ranking of an audit: a benchmark, or `overall`."""
+
+    benchmark: str | None
+    models: int
+    items: int
+    clusters: int
+    cluster_noun: str
+    average: Average | None
+    range: tuple[float, float] | None
+    lower_is_better: bool
+    in_points: bool
+    test: Literal["mcnemar-mid-p", "t", "ppi-t"]
+    family_size: int
+    summary: Summary
+    cluster_sensitivity: Sensitivity | None
+    far_from_published: tuple[Check, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options as they took effect. `average` is None where benchmarks differ in it."""
+
+    alpha: float
+    power: float
+    correction: Correction
+    family: FamilyChoice
+    lenses: tuple[LensName, ...] | None
+    min_gap: float | None
+    seed: int
+    guard: bool
+    top: int
+    pairs: PairsChoice
+    average: Average | None
+    missing: Missing
+    models: tuple[str, ...]
+    benchmark: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ClusterGap:
+    benchmark: str | None
+    cluster: str
+    n: int
+    gap: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Sentences on one pair in one ranking: what was found, and what it would take to settle it."""
+
+    benchmark: str | None
+    finding: tuple[str, ...]
+    to_settle: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    """A claim, with the gap to the `rival` that decides it. `reason` says why it could not be tested in full."""
+
+    claim: str
+    status: ClaimStatus
+    model: str
+    kind: ClaimKind
+    other: str | None
+    margin: float
+    benchmark: str | None
+    test: ClaimTest
+    alpha: float
+    reason: str | None = None
+    rival: str | None = None
+    decided_on: str | None = None
+    n: int = 0
+    gap: float | None = None
+    low: float | None = None
+    high: float | None = None
+    in_points: bool = False
+    record_since: int | None = None

@@ -1,0 +1,1 @@
+"""A few models on few items, with or without a judge."""

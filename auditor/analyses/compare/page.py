@@ -1,0 +1,177 @@
+"""A comparison for people."""
+
+from collections.abc import Iterator, Sequence
+
+from auditor.analyses.compare.records import ComparedPair, Factor, Omnibus, Pareto, Part
+from auditor.analyses.compare.result import Comparison
+from auditor.analyses.context import after_opening, closing, opening, source_kind
+from auditor.analyses.marks import comparison_footnotes, marked_comparison
+from auditor.output.numbers import ABSENT, Units, p_text, percent, rank_span, significant
+from auditor.output.page import Bullets, Cell, Heading, Lines, Page, Table, Versus
+from auditor_adapters.support.names import count, listing
+
+# With more pairs than seven models have, a table of them all is not read.
+MOST_PAIRS = 21
+STEPS = {
+    "score_type": "Scores",
+    "design": "Design",
+    "judge": "Judge",
+    "mean_interval": "Means",
+    "pair_interval": "Gaps",
+    "test": "Test",
+    "correction": "Correction",
+    "omnibus": "Omnibus test",
+}
+JUDGE_ALONE = {
+    "reversed": "put {} in the wrong order",
+    "overstated": "found {} apart by a gap that the labels rule out",
+    "missed": "missed {}",
+    "unconfirmed": "found {} apart that these labels can neither confirm nor rule out",
+}
+
+
+def compare_page(result: Comparison) -> Page:
+    result, units = marked_comparison(result), compare_units(result)
+    page: Page = [Heading(_title(result)), opening(result.warnings), *_part(result, result, units)]
+    page.append(Lines(comparison_footnotes(result)))
+    if result.factor:
+        page += _factor(result, result.factor, units)
+    if result.pareto:
+        page += _pareto(result.pareto, units, result.settings.alpha)
+    page += [Heading("Methods"), Bullets(list(_methods(result)))]
+    return [*page, *closing(result.source, after_opening(result.warnings), [])]
+
+
+def compare_units(result: Comparison) -> Units:
+    widths = [model.ci_high - model.ci_low for model in result.models if model.ci_high and model.ci_low]
+    return Units.fitting(result.settings.range == (0, 1), max(widths, default=None))
+
+
+def _title(result: Comparison) -> str:
+    def span(numbers: Sequence[int]) -> str:
+        return rank_span(min(numbers), max(numbers))
+
+    size = [count(result.compared, "model"), f"{span([model.n for model in result.models])} items"]
+    if labels := [model.n_labels for model in result.models if model.n_labels is not None]:
+        size.append(f"{span(labels)} labelled")
+    if result.factor:
+        size.append(f"averaged over {result.factor.levels.compared:,} levels of {result.factor.column}")
+    return f"{result.source.title or result.source.name}: {', '.join(size)}{source_kind(result.source)}"
+
+
+def _part(result: Comparison, part: Part, units: Units, noun: str = "model") -> Page:
+    pairs, judged = part.pairs, part.models[0].raw_score is not None
+    page: Page = [Lines(list(_answer(part, noun, judged))), _model_table(result, part, units, noun)]
+    if result.settings.pairs is None and len(pairs) > MOST_PAIRS:
+        pairs = tuple(p for p in pairs if p.rank_b == p.rank_a + 1 or p.judge_alone in ("reversed", "overstated"))
+        misled = ", and those on which the judge is wrong" if judged else ""
+        page.append(Lines([f"Neighbours in rank are shown{misled}; --pairs all shows all {len(part.pairs):,}."]))
+    return [*page, _pair_table(result, pairs, units, judged)]
+
+
+def _answer(part: Part, noun: str, judged: bool) -> Iterator[str]:
+    if part.differing is None:
+        yield "There are too few items for statistics, so these are only the means."
+        return
+    pairs, by = part.compared * (part.compared - 1) // 2, "By the human labels, " if judged else ""
+    if pairs > 1:
+        verb = "is" if part.differing == 1 else "are"
+        yield f"{by}{part.differing:,} of the {pairs:,} pairs {verb} shown to differ."
+    elif part.differing:
+        yield f"{by}{part.contenders[0]} is better."
+    else:
+        yield f"{by}the two {noun}s are not shown to differ." if by else f"The two {noun}s are not shown to differ."
+    if pairs > 1 and len(part.contenders) == 1:
+        yield f"{part.contenders[0]} is the only {noun} that no other beats."
+    elif pairs > 1:
+        named = f": {listing(part.contenders)}" if len(part.contenders) <= 3 else ""
+        yield f"{len(part.contenders):,} {noun}s contend for first place{named}."
+    if part.omnibus:
+        yield f"The test of {_omnibus(part.omnibus)}"
+    if part.judge_alone:
+        faults = vars(part.judge_alone)
+        said = [way.format(count(faults[kind], "pair")) for kind, way in JUDGE_ALONE.items() if faults[kind]]
+        yield f"The judge alone would have {listing(said) or 'given the same verdicts'}."
+
+
+def _omnibus(omnibus: Omnibus) -> str:
+    effect = "" if omnibus.effect_size is None else f" ({omnibus.effect_name} {omnibus.effect_size:z.2f})"
+    evidence = p_text(omnibus.p_value, "p") if omnibus.p_value is not None else "no p-value"
+    return f"{omnibus.tests} gives {evidence}{effect}."
+
+
+def _model_table(result: Comparison, part: Part, units: Units, noun: str) -> Table:
+    models, judged = part.models, part.models[0].raw_score is not None
+    columns = {
+        "rank": [str(m.rank) for m in models],
+        noun: [m.model for m in models],
+        "corrected" if judged else "score": [units.score(m.score) for m in models],
+        f"{percent(1 - result.settings.alpha)} interval": units.score_intervals(
+            [(m.ci_low, m.ci_high) for m in models]
+        ),
+        "could be": [rank_span(m.rank_low, m.rank_high) for m in models],
+        "judge alone": [
+            ABSENT if m.raw_score is None else f"{units.score(m.raw_score)} ({m.raw_rank})" for m in models
+        ],
+        "stability": [ABSENT if m.stability is None else f"{m.stability:.2f}" for m in models],
+    }
+    return Table.of(columns, wrapped=[noun])
+
+
+def _pair_table(result: Comparison, pairs: Sequence[ComparedPair], units: Units, judged: bool) -> Table:
+    def finding(differs: bool | None) -> str:
+        return ABSENT if differs is None else "yes" if differs else "no"
+
+    columns: dict[str, Sequence[Cell]] = {
+        "pair": [Versus(p.a, p.b) for p in pairs],
+        "gap": [units.gap(p.gap) for p in pairs],
+        f"{percent(1 - result.settings.alpha)} for all pairs": [units.interval(p.ci_low, p.ci_high) for p in pairs],
+        "adjusted p": [p_text(p.p_adjusted, digits=2) for p in pairs],
+        "effect": [ABSENT if p.effect_size is None or judged else f"{p.effect_size:z.2f}" for p in pairs],
+        "differs": [finding(p.differs) for p in pairs],
+        "judge alone": [f"{units.gap(p.raw_gap)} {p.judge_alone or ''}".strip() for p in pairs],
+    }
+    return Table.of(columns, wrapped=["pair", "judge alone"])
+
+
+def _factor(result: Comparison, factor: Factor, units: Units) -> Page:
+    page: Page = [Lines([f"The test of {_omnibus(factor.interaction)}"] if factor.interaction else [])]
+    for part in factor.within:
+        page += [Heading(f"{factor.column} = {part.level}"), *_part(result, part, units)]
+    return [*page, Heading(f"{factor.column}, averaged over the models"), *_part(result, factor.levels, units, "level")]
+
+
+def _pareto(pareto: Pareto, units: Units, alpha: float) -> Page:
+    models, way = pareto.models, "lower" if pareto.lower_is_better else "higher"
+    front = [model.model for model in models if model.on_front]
+    columns = {
+        "model": [m.model for m in models],
+        "score": [units.score(m.score) for m in models],
+        "second": [significant(m.second, 4) for m in models],
+        "on the front in resamples": [ABSENT if m.front_share is None else f"{m.front_share:.0%}" for m in models],
+        "shown to be": [
+            f"{m.standing} by {listing(m.dominated_by, 2)}" if m.dominated_by else m.standing for m in models
+        ],
+    }
+    lines = [
+        f"By the means, no model beats {listing(front, 4, 'or')} on both.",
+        f"The last column holds for all models at once, with {percent(1 - alpha)} confidence.",
+    ]
+    heading = Heading(f"Pareto front, with {pareto.column} as the second metric ({way} is better)")
+    return [heading, Lines(lines), Table.of(columns, wrapped=["model", "shown to be"])]
+
+
+def _methods(result: Comparison) -> Iterator[str]:
+    for step, label in STEPS.items():
+        method = getattr(result.methods, step)
+        if method and (result.settings.p_values or step != "omnibus"):
+            about = f" It tests {method.tests}." if method.tests and step == "test" else ""
+            yield f"{label}: {method.name}. {method.reason}{about}"
+    if result.pairs[0].effect_name and result.pairs[0].raw_gap is None:
+        yield f"Effect size: {result.pairs[0].effect_name}."
+    if any(model.stability is not None for model in result.models):
+        yield "Stability is the share of one run's variance that is due to the item."
+    if result.pairs[0].raw_gap is not None:
+        yield "Each gap is corrected by itself, so it can differ from that of the two means, even in sign."
+    if result.settings.lower_is_better:
+        yield "Lower is better, and a gap is the first model's lead."

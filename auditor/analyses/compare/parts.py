@@ -1,0 +1,106 @@
+"""One comparison's arrays as a result: in the order of the ranks, with the raw judge beside the corrected figures."""
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auditor.analyses.compare.records import ComparedModel, ComparedPair, JudgeCounts, Method, Methods, Omnibus, Part
+from auditor.options.compare import CompareOptions
+from auditor.output.columns import Columns, finite, rows_of
+from auditor.rankings.far_from_published import flags
+from auditor.rankings.order import rank_order, shown_pairs
+from auditor_adapters.core.provenance import Check
+from auditor_stats.base.arrays import Ints
+from auditor_stats.comparison import results as stats
+from auditor_stats.paired.tally import pair_position
+
+
+@dataclass(frozen=True)
+class PartMaker:
+    benchmark: str | None
+    lower_is_better: bool
+    choices: CompareOptions
+    far: tuple[Check, ...] = ()
+
+    def part(
+        self, found: stats.Comparison, raw: stats.Comparison | None, names: tuple[str, ...], level: str | None = None
+    ) -> Part:
+        order = rank_order(found.models.mean, self.lower_is_better)
+        shown = order[: self.choices.top or None]
+        a, b = shown_pairs(shown, self.choices.pairs or "all")
+        called, ranks = np.array(names, dtype=object), np.argsort(order) + 1
+        models = {"model": called} | self._models(found) | {"n_labels": found.models.n_labels}
+        pairs = {"a": called[a], "b": called[b], "rank_a": ranks[a], "rank_b": ranks[b]} | self._pairs(found, a, b)
+        far = models["far_from_published"] = flags(self.far, names)
+        pairs |= {"a_far_from_published": far[a], "b_far_from_published": far[b]}
+        counts = None
+        if raw is not None:
+            models |= {f"raw_{name}": column for name, column in self._models(raw).items()}
+            pairs |= {f"raw_{name}": column for name, column in self._pairs(raw, a, b).items()}
+            pairs["judge_alone"] = self._judge_alone(found, raw, a, b)
+            every = self._judge_alone(found, raw, *shown_pairs(order, "all")).tolist()
+            counts = JudgeCounts(*(every.count(way.name) for way in fields(JudgeCounts)))
+        tested, constant = found.methods.test is not None, {"benchmark": self.benchmark, "level": level}
+        return Part(
+            level=level,
+            compared=len(names),
+            differing=int(found.pairs.differs.sum()) if tested else None,
+            contenders=tuple(names[i] for i in order if found.models.rank_low[i] == 1),
+            judge_alone=counts,
+            methods=Methods(**{step: way and Method(**vars(way)) for step, way in vars(found.methods).items()}),
+            models=tuple(rows_of(ComparedModel, {name: column[shown] for name, column in models.items()}, constant)),
+            pairs=tuple(rows_of(ComparedPair, pairs, constant | {"effect_name": found.pairs.effect_name})),
+            omnibus=self.omnibus(found.omnibus),
+        )
+
+    def omnibus(self, found: stats.Omnibus | None) -> Omnibus | None:
+        if found is None or not self.choices.p_values:
+            return None
+        return Omnibus(
+            test=found.method.name,
+            tests=found.method.tests,
+            statistic=finite(found.statistic),
+            df=tuple(map(finite, found.df)),
+            p_value=finite(found.p_value),
+            effect_size=finite(found.effect_size),
+            effect_name=found.effect_name,
+        )
+
+    def _models(self, found: stats.Comparison) -> Columns:
+        models = found.models
+        same = ("n", "ci_low", "ci_high", "rank_low", "rank_high", "run_variance", "stability")
+        ranks = np.argsort(rank_order(models.mean, self.lower_is_better)) + 1
+        return {"score": models.mean, "rank": ranks} | {name: getattr(models, name) for name in same}
+
+    def _pairs(self, found: stats.Comparison, a: Ints, b: Ints) -> Columns:
+        """The figures of a's lead over b, where the statistics have the first row less the second."""
+        pairs, at = found.pairs, pair_position(a, b, len(found.models.mean))
+        sign = np.where((a < b) != self.lower_is_better, 1, -1)
+        ends = sign * pairs.ci_low[at], sign * pairs.ci_high[at]
+        same = ["n", "n_labels", "se"]
+        if self.choices.p_values:
+            same += ["p_value", "p_adjusted"]
+        return {name: getattr(pairs, name)[at] for name in same} | {
+            "gap": sign * pairs.gap[at],
+            "reversed": sign * pairs.gap[at] < 0,
+            "effect_size": sign * pairs.effect_size[at],
+            "ci_low": np.minimum(*ends),
+            "ci_high": np.maximum(*ends),
+            "differs": np.where(found.methods.test is None, np.nan, pairs.differs[at]),
+        }
+
+    def _judge_alone(self, corrected: stats.Comparison, raw: stats.Comparison, a: Ints, b: Ints) -> NDArray[Any]:
+        """A finding that the labels fail to confirm is not yet one that they contradict: they may be too few."""
+        ours, judges = self._pairs(corrected, a, b), self._pairs(raw, a, b)
+        found, claimed = ours["differs"] == 1, judges["differs"] == 1
+        one_scale = all(warning.code != "other_scale" for warning in corrected.warnings)
+        ruled_out = ((judges["gap"] < ours["ci_low"]) | (judges["gap"] > ours["ci_high"])) & one_scale
+        cases = {
+            "reversed": found & (judges["gap"] * ours["gap"] < 0),
+            "missed": found & ~claimed,
+            "overstated": claimed & ~found & ruled_out,
+            "unconfirmed": claimed & ~found,
+        }
+        return np.select(list(cases.values()), list(cases), np.array(None))

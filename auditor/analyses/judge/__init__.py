@@ -1,0 +1,1 @@
+"""A judge's alignment with people, and sheets for their labels."""

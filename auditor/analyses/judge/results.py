@@ -1,0 +1,93 @@
+"""What `judge_alignment` and `label` return."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from auditor.model.source import Source
+from auditor.output.result import Result
+from auditor.output.rows import frame
+from auditor_adapters.core.provenance import Notice
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Agreement:
+    name: str
+    value: float | None
+    ci_low: float | None
+    ci_high: float | None
+    wording: str | None
+
+
+@dataclass(frozen=True)
+class AlignedModel:
+    """`bias` is the mean of judge − human, and `agreement` the first of the report's measures."""
+
+    model: str
+    n: int
+    n_labels: int
+    agreement: float | None
+    bias: float | None
+    bias_low: float | None
+    bias_high: float | None
+    rho2: float | None
+    effective_labels: float | None
+
+
+@dataclass(frozen=True)
+class AlignedPair:
+    a: str
+    b: str
+    n: int
+    n_labels: int
+    rho2: float | None
+    effective_labels: float | None
+
+
+@dataclass(frozen=True)
+class RandomnessCheck:
+    name: str
+    column: str | None
+    test: str
+    p_value: float | None
+    flagged: bool
+
+
+@dataclass(frozen=True)
+class Alignment(Result):
+    """How well a judge follows the human labels."""
+
+    source: Source
+    alpha: float
+    range: tuple[float, float] | None
+    score_type: str
+    n: int
+    n_labels: int
+    agreement: tuple[Agreement, ...]
+    rho2: float | None
+    effective_labels: float | None
+    models: tuple[AlignedModel, ...]
+    pairs: tuple[AlignedPair, ...]
+    bias_varies_p_value: float | None
+    randomness: tuple[RandomnessCheck, ...]
+    looks_random: bool
+    warnings: tuple[Notice, ...]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The models, with the columns of the CSV format."""
+        return frame(self.models, AlignedModel)
+
+
+@dataclass(frozen=True)
+class Sheet(Result):
+    """A label sheet that was written."""
+
+    source: Source
+    path: str
+    items: int
+    rows: int
+    show: tuple[str, ...]
+    seed: int
+    warnings: tuple[Notice, ...]

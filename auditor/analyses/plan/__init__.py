@@ -1,0 +1,1 @@
+"""How many items or labels are needed, before there are any."""

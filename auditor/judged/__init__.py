@@ -1,1 +1,0 @@
-"""Small and judged evaluations: comparisons, a judge's alignment, and sheets for human labels."""

@@ -1,0 +1,46 @@
+"""Human labels that cannot be on the judge's scale, such as 33 for 3."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+from auditor.loading.screening.scales import Misfit, Range
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.support.names import count, number_text, option
+from auditor_adapters.support.sql import literal
+
+# Penalties have long tails, so there a label must be this many times as far.
+LONG_TAIL = 10
+MOST_SLIPS = 0.25
+
+
+def far_labels(scores: Scores, declared: Range | None, sheet_rows: Mapping[float, str]) -> Iterator[Misfit]:
+    """Far is beyond all of the judge's scores by the size of their scale. `sheet_rows` has each label's first place."""
+    for benchmark, low, high, median, labelled in scores.fetch(
+        """select benchmark, min(score), max(score), median(score), count(human) from scores
+        group by 1 having min(score) < max(score) order by 1"""
+    ):
+        reach = max(high - low, abs(low), abs(high))
+        # Penalties run down from 0, or crowd near it and run up.
+        if high <= 0 or (low == 0 and high > 1 and 3 * median <= high):
+            reach *= LONG_TAIL
+        for file, row, label, labels in scores.fetch(
+            f"""select file, row, human, count(*) over () from scores where benchmark = {literal(benchmark)}
+            and (human <= {low - reach!r} or human >= {high + reach!r}) order by all limit 1"""
+        ):
+            # So many are a scale of their own, which the correction allows for and warns of.
+            if labels > max(1, MOST_SLIPS * labelled):
+                continue
+            more = f", as {count(labels - 1, 'more is', 'more are')}" if labels > 1 else ""
+            finding = (
+                f"the label {number_text(label)} ({sheet_rows.get(label) or scores.place(file, row)}) is far outside "
+                f"the judge's scores, which run from {low:g} to {high:g}{more}."
+            )
+            if declared and declared[0] <= label <= declared[1]:
+                yield Misfit(finding, "")
+                continue
+            ends = f"{math.floor(min(low, label))} {math.ceil(max(high, label))}"
+            fix = (
+                f"Read it as a blank with {option('--value', f'{number_text(label)}=')} or put the label that was "
+                f"meant after the =. If it is on the scale, add --range {ends}."
+            )
+            yield Misfit(finding, fix, refused=True)

@@ -1,0 +1,129 @@
+"""The options that rename and regroup item scores before anything is computed."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from auditor.errors import InputError
+from auditor.loading.screening import Screen
+from auditor.loading.screening.labels import far_labels
+from auditor.model.board import check_named
+from auditor.model.source import OVERALL
+from auditor.options.read import ReadOptions
+from auditor_adapters.core.provenance import Notice, Provenance, Scoring
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.support.names import choose, count
+from auditor_adapters.support.sql import among, double, literal, renamed
+
+
+def arrange(
+    scores: Scores, provenance: Provenance, reading: ReadOptions, where: str, *, stored: bool = False
+) -> Provenance:
+    """Apply the options that change, rename, group, label and narrow. `scoring` keeps the benchmarks that are left."""
+    if reading.codes:
+        _translate_codes(scores, reading.codes)
+    if reading.rename:
+        check_named("--rename", list(reading.rename), [*scores.distinct("model"), *provenance.unread], "model")
+        unread = (reading.rename[name] for name in provenance.unread_names if name in reading.rename)
+        checks = tuple(replace(c, model=reading.rename.get(c.model, c.model)) for c in provenance.checks)
+        provenance = replace(provenance, unread=(*provenance.unread, *unread), checks=checks)
+        scores.rewrite(model=renamed("model", reading.rename))
+    scoring = dict(provenance.scoring)
+    if excluded := reading.exclude.among(scoring if reading.group else (), "benchmark"):
+        scores.keep(f"not {among('benchmark', excluded)}")
+    for group, pattern in reading.group.items():
+        scoring = _group(scores, scoring, group, choose(sorted(scoring), [pattern], "benchmark", where))
+    if reading.judged:
+        provenance = _with_labels(scores, provenance, reading, Screen(scores, where, stored))
+    if reading.exclude:
+        provenance = _without_excluded(scores, replace(provenance, scoring=scoring), reading, where)
+        scoring = dict(provenance.scoring)
+    chosen = choose_benchmarks(sorted(scoring), reading, where)
+    if reading.benchmark:
+        scores.keep(among("benchmark", chosen))
+    provenance = replace(provenance, scoring={name: scoring[name] for name in chosen})
+    if not reading.models:
+        return provenance
+    return keep_models(scores, provenance, choose(scores.distinct("model"), reading.models, "model", where))
+
+
+def _translate_codes(scores: Scores, codes: Mapping[float, float | None]) -> None:
+    """Labels are on the judge's scale, so they share its codes."""
+    cases = " ".join(f"when {double(code)} then {double(score)}" for code, score in codes.items())
+    scores.rewrite(**{column: f"case {column} {cases} else {column} end" for column in ("score", "human")})
+
+
+def _without_excluded(scores: Scores, provenance: Provenance, reading: ReadOptions, where: str) -> Provenance:
+    for kind in ("model", "benchmark", "item"):
+        if excluded := reading.exclude.among(filter(None, scores.distinct(kind)), kind):
+            scores.keep(f"not {among(kind, excluded)}")
+    said = tuple(reading.exclude.report(where))
+    if not (models := scores.distinct("model")):
+        raise InputError(f"--exclude leaves nothing of {where}. Narrow it.")
+    return keep_models(scores, replace(provenance, notices=(*provenance.notices, *said)), models)
+
+
+def _with_labels(scores: Scores, provenance: Provenance, reading: ReadOptions, screen: Screen) -> Provenance:
+    """Sheets are joined before anything is narrowed, so that all their rows can be checked."""
+    notices = [notice for notice in provenance.notices if notice.code != "labels_unused"]
+    where, sheet_rows = screen.where, dict[float, str]()
+    if reading.labels:
+        from auditor.loading.labels import join_labels
+
+        said, sheet_rows = join_labels(scores, reading, where)
+        notices += said
+    declared = reading.range or next(iter(provenance.scoring.values())).range
+    notices += [screen.warning(misfit) for misfit in far_labels(scores, declared, sheet_rows)]
+    [(labels, unjudged, repeated)] = scores.fetch(
+        """select count(human), count(human) filter (score is null),
+        count(human) - count(distinct (benchmark, model, level, item)) filter (human is not null) from scores"""
+    )
+    if not labels:
+        raise InputError(f"{where} has no human label. Draw a sheet with `auditor label`, and have it filled in.")
+    if unjudged:
+        notices.append(
+            Notice("unused_labels", f"{count(unjudged, 'label is', 'labels are')} beside a blank score, and not used.")
+        )
+    if repeated:
+        notices.append(Notice("labels_averaged", "Where several runs of an item have labels, those are averaged."))
+    return replace(provenance, notices=tuple(notices), human=reading.columns.get("human", "human"))
+
+
+def keep_models(scores: Scores, provenance: Provenance, models: list[str]) -> Provenance:
+    """Go on as if the source had only these models."""
+    scores.keep(among("model", models))
+    return replace(
+        provenance,
+        scoring={name: provenance.scoring[name] for name in scores.distinct("benchmark")},
+        origins=tuple(origin for origin in provenance.origins if origin.model in (None, *models)),
+        checks=tuple(check for check in provenance.checks if check.model in models),
+    )
+
+
+def choose_benchmarks(known: list[str], reading: ReadOptions, where: str) -> list[str]:
+    check_named("--chance", list(reading.chance), known, "benchmark")
+    if reading.benchmark and not any(known):
+        raise InputError(f"{where} is one benchmark with no name. Leave out --benchmark.")
+    chosen = choose(known, reading.benchmark, "benchmark", where)
+    if OVERALL in chosen:
+        raise InputError(
+            f"{where} has a benchmark called {OVERALL!r}, which is the name of the mean of all benchmarks. "
+            "Rename it, or choose the others with --benchmark."
+        )
+    return chosen
+
+
+def _group(scores: Scores, scoring: dict[str, Scoring], group: str, members: list[str]) -> dict[str, Scoring]:
+    """Make several benchmarks the clusters of one."""
+    others = {name: rules for name, rules in scoring.items() if name not in members}
+    if group in others:
+        raise InputError(f"--group: there is already a benchmark {group!r}. Give the group another name.")
+    if len({(scoring[name].range, scoring[name].lower_is_better) for name in members}) > 1:
+        raise InputError(f"--group: the benchmarks of {group!r} are on different scales. Narrow the pattern.")
+    inside = among("benchmark", members)
+    scores.rewrite(
+        benchmark=f"if({inside}, {literal(group)}, benchmark)",
+        cluster=f"if({inside}, benchmark, cluster)",
+        item=f"if({inside}, benchmark || '/' || item, item)",
+    )
+    rules = replace(scoring[members[0]], average="micro", chance=None, cluster_noun="subtasks")
+    return others | {group: rules}

@@ -1,0 +1,188 @@
+"""What a TARGET names: a DataFrame, files, an export, a stored board or a shipped one."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from auditor.errors import InputError, OptionError, StoreError
+from auditor.loading.boards import load_board, sifted
+from auditor.loading.selection import arrange, keep_models
+from auditor.model.board import Board
+from auditor.model.source import Source, SourceKind
+from auditor.options.read import ReadOptions
+from auditor.options.values import flag
+from auditor.storage.database import Store, store_path
+from auditor.storage.exports.files import is_export, shipped
+from auditor.storage.exports.reader import read_export
+from auditor_adapters.core.provenance import Notice, Provenance
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.source import Plan, Request
+from auditor_adapters.formats import disk
+from auditor_adapters.support import limits
+from auditor_adapters.support.names import listing, nearest, plain, quoted
+from auditor_adapters.table import piped
+from auditor_adapters.table.frames import FRAME
+from auditor_adapters.table.headers import FLAGS
+from auditor_adapters.table.reader import plan_frame
+
+Items = tuple[Scores, Provenance, Source]
+PIPED = Path(piped.TARGET)
+# A shipped board needs no store, so it waits only for a write that is about to end.
+SHIPPED_WAIT_SECONDS = 1
+
+
+def open_board(target: Any, reading: ReadOptions) -> Board:
+    with Scores() as scores:
+        found = _find(target, scores, reading)
+        if isinstance(found, _Export):
+            refuse_file_options(reading, found.name)
+            board = read_export(found.path, found.name, found.kind, reading)
+            return replace(board, notices=(*found.notices, *board.notices))
+        return load_board(scores, *found, reading)
+
+
+@contextmanager
+def open_items(target: Any, reading: ReadOptions) -> Iterator[Items]:
+    """For what needs each item's score, which an export lacks."""
+    with Scores() as scores:
+        found = _find(target, scores, reading)
+        if isinstance(found, _Export):
+            raise InputError(f"{found.name} holds sums and no items. Give its table, or use `auditor audit`.")
+        provenance, source = found
+        limits.JUDGED_CELLS.check(scores.size(), source.name)
+        yield scores, sifted(scores, provenance, source, reading), source
+
+
+def open_snapshot(name: str, snapshot: int, reading: ReadOptions, without: Collection[str] = ()) -> Board:
+    """A stored snapshot, whatever files lie about, less some models."""
+    with Scores() as scores:
+        provenance, source = _stored(Store.open(scores, store_path(reading.db)), name, str(snapshot), scores, reading)
+        if without:
+            if not (kept := [model for model in scores.distinct("model") if model not in without]):
+                raise InputError(f"{name}@{snapshot} has no other model.")
+            provenance = keep_models(scores, provenance, kept)
+        return load_board(scores, provenance, source, reading)
+
+
+class _Export(NamedTuple):
+    path: Path
+    name: str
+    kind: SourceKind
+    notices: tuple[Notice, ...] = ()
+
+
+def _find(target: Any, scores: Scores, reading: ReadOptions) -> tuple[Provenance, Source] | _Export:
+    """A path that exists comes first, then a stored board, then a shipped one."""
+    paths = as_paths(target) or []
+    if len(paths) == 1 and paths != [PIPED]:
+        if not paths[0].exists():
+            return _find_named(str(paths[0]), scores, reading)
+        if is_export(paths[0]):
+            return _Export(paths[0], str(paths[0]), "export")
+    return read_plan(*plan_local(target, reading.request()), scores, reading)
+
+
+def plan_local(target: Any, request: Request) -> tuple[Plan, str]:
+    """How to read a DataFrame, or files and folders, and what to call them."""
+    paths = as_paths(target)
+    if paths is None:
+        return plan_frame(target, request), FRAME
+    name = listing(sorted(piped.NAME if path == PIPED else str(path) for path in paths), 2)
+    for path in (files := [path for path in paths if path != PIPED]):
+        if not path.exists():
+            raise not_found(path, "file or folder", [])
+        if is_export(path):
+            raise InputError(f"{path} is an exported snapshot, which holds no items. It can only be audited alone.")
+    return (disk.plan_piped if PIPED in paths else disk.plan)(files, request), name
+
+
+def read_plan(plan: Plan, name: str, scores: Scores, reading: ReadOptions) -> tuple[Provenance, Source]:
+    provenance = plan.read(scores)
+    if plan.names_models:
+        # The source has chosen its benchmarks too, and may have had to leave one out.
+        reading = replace(reading, models=(), rename={}, benchmark=())
+    provenance = arrange(scores, provenance, reading, name)
+    return provenance, Source.of(provenance, name, "dataframe" if name == FRAME else "file")
+
+
+def as_paths(target: Any) -> list[Path] | None:
+    """The paths or names that a target gives, or None for a DataFrame."""
+    if hasattr(target, "columns") and hasattr(target, "reset_index"):
+        return None
+    given = target if isinstance(target, Sequence) and not isinstance(target, str) else [target]
+    if not given or not all(isinstance(entry, str | os.PathLike) and entry != "" for entry in given):
+        raise OptionError("The target must be a board's name, one or more paths, or a pandas DataFrame.")
+    return [Path(os.path.expanduser(entry)) for entry in given]  # noqa: PTH111 (pathlib's raises on ~unknown)
+
+
+def refuse_file_options(reading: ReadOptions, name: str) -> None:
+    given = [FLAGS.get(role, f"--{role}-column") for role in reading.columns if role != "human"]
+    given += [flag(option) for option in ("metric", "filter", "match", "items", "repeats") if getattr(reading, option)]
+    others = {
+        "its other columns": reading.facts,
+        "--encoding": reading.saved.encodings and not reading.labels,
+        "--value": reading.words and not reading.labels,
+        "--worksheet": reading.saved.worksheet,
+    }
+    given += [option for option, value in others.items() if value]
+    if given:
+        raise InputError(f"{name} is a snapshot, whose scores were chosen when it was made. Leave out {given[0]}.")
+
+
+def _stored_labels(provenance: Provenance, name: str, reading: ReadOptions) -> Provenance:
+    asked, stored = reading.columns.get("human"), provenance.human
+    if asked is not None and plain(asked) != plain(stored or ""):
+        fix = f"Its labels are --human {stored}." if stored else "Pull it again with --human or --labels."
+        raise InputError(f"{name} was stored with no human labels called {asked!r}. {fix}")
+    if not stored:
+        return provenance
+    message = f"These are the judge's raw scores. To correct them by the stored labels, add --human {stored}."
+    return replace(provenance, notices=(*provenance.notices, Notice("labels_unused", message)))
+
+
+def _stored(
+    store: Store, name: str, snapshot: str | None, scores: Scores, reading: ReadOptions
+) -> tuple[Provenance, Source]:
+    entry, provenance = store.read(name, snapshot)
+    provenance = arrange(scores, _stored_labels(provenance, name, reading), reading, name, stored=True)
+    return provenance, Source.of(provenance, name, "stored", entry.snapshot, entry.taken_at)
+
+
+def _find_named(target: str, scores: Scores, reading: ReadOptions) -> tuple[Provenance, Source] | _Export:
+    name, at, snapshot = target.partition("@")
+    path = store_path(reading.db)
+    wait = {"wait": SHIPPED_WAIT_SECONDS} if target in shipped() else {}
+    try:
+        # A missing file is no reason to open the store.
+        store = Store.open(scores, path, write=False, **wait) if path.exists() and Path(name).name == name else None
+        stored = [entry.name for entry in store.boards()] if store else []
+    except StoreError as error:
+        if not wait:
+            raise
+        message = f"This is the shipped {name}. A stored board of that name could not be looked for. {error}"
+        return _Export(shipped()[name], name, "shipped", (Notice("store_unread", message),))
+    if store and name in stored:
+        refuse_file_options(reading, name)
+        return _stored(store, name, snapshot if at else None, scores, reading)
+    if name in shipped():
+        if at:
+            raise InputError(f"{name} is a shipped snapshot, which has no history. Leave out @{snapshot}.")
+        return _Export(shipped()[name], name, "shipped")
+    from auditor_adapters.core.registry import source_names, split_location
+
+    if (source := split_location(target)[0]) in source_names():
+        raise InputError(f"That is the source {source!r}, which is pulled first: auditor pull SOURCE --as NAME")
+    raise not_found(Path(target), "file or board", [*stored, *shipped()])
+
+
+def not_found(path: Path, kind: str, boards: list[str]) -> InputError:
+    beside = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
+    close = nearest(path.name.partition("@")[0], boards)
+    close += [str(path.parent / name) for name in nearest(path.name, beside)]
+    hint = "Run `auditor boards` for the boards." if boards else "Check the path."
+    return InputError(
+        f"There is no {kind} {str(path)!r}. " + (f"Did you mean {quoted(close[:3], last='or')}?" if close else hint)
+    )

@@ -1,0 +1,1 @@
+"""What a board is, once it has been loaded."""

@@ -1,0 +1,45 @@
+"""Where a board came from."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from auditor_adapters.core.provenance import Check, Origin, Provenance
+
+if TYPE_CHECKING:
+    pass
+
+OVERALL = "overall"
+SourceKind = Literal["file", "dataframe", "stored", "export", "shipped"]
+
+
+@dataclass(frozen=True)
+class Source:
+    """What was audited."""
+
+    name: str
+    kind: SourceKind
+    snapshot: int | None
+    taken_at: str | None
+    adapter: str
+    title: str | None
+    credit: str | None
+    partial: bool
+    origins: tuple[Origin, ...]
+    checks: tuple[Check, ...]
+
+    @classmethod
+    def of(
+        cls, about: Provenance, name: str, kind: SourceKind, snapshot: int | None = None, taken_at: str | None = None
+    ) -> "Source":
+        return cls(
+            name,
+            kind,
+            snapshot,
+            taken_at,
+            about.source,
+            about.title,
+            about.credit,
+            about.partial,
+            about.origins,
+            about.checks,
+        )

@@ -1,0 +1,1 @@
+"""Each option, declared once. Its flag, keyword and watchlist key follow from that."""

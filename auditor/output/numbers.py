@@ -1,0 +1,104 @@
+"""Numbers and names as people read them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from auditor.analyses.audit.records import BenchmarkResult
+
+ABSENT = "-"
+OVERALL_LENSES = "This allows for many pairs, but not for clusters or repeated looks."
+
+
+@dataclass(frozen=True)
+class Units:
+    """Shares are shown as points, and other scores as they are."""
+
+    in_points: bool
+    decimals: int = 2
+
+    @classmethod
+    def of(cls, benchmark: BenchmarkResult) -> "Units":
+        return cls.fitting(benchmark.in_points, benchmark.summary.mde)
+
+    @classmethod
+    def fitting(cls, in_points: bool, uncertainty: float | None) -> "Units":
+        """Show enough decimals for a tenth of the figures' uncertainty."""
+        return cls(in_points, max(2, 1 - math.floor(math.log10((uncertainty or 1) * (100 if in_points else 1)))))
+
+    def scaled(self, value: float) -> float:
+        return value * 100 if self.in_points else value
+
+    def score(self, value: float | None) -> str:
+        return ABSENT if value is None else f"{self.scaled(value):z,.{self.decimals}f}"
+
+    def gap(self, value: float | None) -> str:
+        return f"{self.scaled(value):+,.{self.decimals}f}" if value else self.score(value)
+
+    def interval(self, low: float | None, high: float | None) -> str:
+        return ABSENT if low is None or high is None else f"{self.score(low)} to {self.score(high)}"
+
+    def score_intervals(self, intervals: Sequence[tuple[float | None, float | None]]) -> list[str]:
+        """A dash saves room for names, where no minus sign could be mistaken for it."""
+        between = " to " if any((low or 0) < 0 for low, _ in intervals) else "-"
+        return [self.interval(*ends).replace(" to ", between) for ends in intervals]
+
+    def amount(self, value: float, digits: int = 3) -> str:
+        """'1.3 points', to this many significant digits."""
+        text = significant(self.scaled(value), digits)
+        return f"{text} {'point' if text == '1' else 'points'}" if self.in_points else text
+
+
+def significant(value: float, digits: int) -> str:
+    decimals = max(digits - 1 - math.floor(math.log10(abs(value))), 0) if value else 0
+    text = f"{value:,.{decimals}f}"
+    return text.rstrip("0").rstrip(".") if decimals else text
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:.6g}%"
+
+
+def size_text(size: int | None, *, applies: bool = True) -> str:
+    if size is None:
+        return "infinite" if applies else ABSENT
+    return f"{size:,}" if size < 10**9 else f"{size:.1e}"
+
+
+def bytes_text(size: int | None) -> str:
+    if size is None:
+        return "unknown"
+    power = min((len(str(size)) - 1) // 3, 4)
+    return f"{significant(size / 1000**power, 3)} {('bytes', 'kB', 'MB', 'GB', 'TB')[power]}"
+
+
+def q_text(q: float | None) -> str:
+    """A q under 1 is never rounded up to it."""
+    if q is None:
+        return ABSENT
+    return f"{min(q, 0.99):.2f}" if q < 1 else f"{q:.2f}" if q < 100 else f"{q:,.0f}"
+
+
+def p_text(p: float | None, name: str = "", digits: int = 3) -> str:
+    if p is None:
+        return ABSENT
+    if p < 1e-300:
+        return f"{name} < 1e-300".lstrip()
+    return f"{name} = {p:.{digits}g}" if name else f"{p:.{digits}g}"
+
+
+def rank_span(low: int | None, high: int | None) -> str:
+    return ABSENT if low is None or high is None else f"{low:,}" if low == high else f"{low:,}-{high:,}"
+
+
+def lens_label(lens: str, benchmark: BenchmarkResult) -> str:
+    """What a fragile gap does not survive, in a word or two."""
+    return {"multiplicity": "many pairs", "cluster": benchmark.cluster_noun, "anytime": "many looks"}[lens]
+
+
+def lens_phrase(lens: str, benchmark: BenchmarkResult) -> str:
+    return {
+        "multiplicity": "the many pairs compared",
+        "cluster": f"the choice of {benchmark.cluster_noun}",
+        "anytime": "repeated looks",
+    }[lens]

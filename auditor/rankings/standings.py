@@ -1,0 +1,53 @@
+"""Which rankings a board has."""
+
+from auditor.analyses.audit.cautions import similar_names
+from auditor.errors import InputError
+from auditor.model.board import Benchmark, Board
+from auditor.options.criteria import Criteria
+from auditor.rankings.means import BenchmarkRanking, OverallRanking, Ranking
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.support.names import count, listing
+
+
+def rankings_of(board: Board, criteria: Criteria) -> tuple[list[Ranking], list[Notice]]:
+    """The overall ranking, where there can be one, and then each benchmark's."""
+    where, notices = board.source.name, list(similar_names(board))
+    if len(board.models) < 2:
+        raise InputError(
+            f"{where} has one model to audit, {board.models[0]!r}, and an audit compares two or more. "
+            + (
+                f"It lacks {listing(filter(None, board.unread), 3)}: pull it with a larger --best, or other --models."
+                if any(board.unread) and board.source.kind == "stored"
+                else "Add another model's scores, or check --model-column and --models."
+            )
+        )
+    parts = [_ranking(benchmark, criteria) for benchmark in board.benchmarks if len(benchmark.models) > 1]
+    if not parts:
+        raise InputError(f"{where}: there are no shared items, since no two models have the same benchmark.")
+    if alone := [benchmark.name for benchmark in board.benchmarks if len(benchmark.models) < 2]:
+        notices.append(Notice("one_model", f"Left out, because only one model has them: {listing(alone)}."))
+    if len(parts) == 1:
+        return [*parts], notices
+
+    complete = sorted(set.intersection(*(set(part.models) for part in parts)))
+    if parts[0].raw is not None:
+        reason = "human labels correct each benchmark by itself"
+    elif len({part.lower_is_better for part in parts}) > 1:
+        reason = "lower scores are better on only some benchmarks"
+    elif len(complete) < 2:
+        reason = "no two models have every benchmark"
+    else:
+        if others := sorted(set(board.models) - set(complete)):
+            lacking = count(len(others), "model that lacks", "models that lack")
+            notices.append(Notice("not_in_overall", f"overall leaves out {lacking} a benchmark: {listing(others, 3)}."))
+        return [OverallRanking(parts, complete), *parts], notices
+    notices.append(Notice("no_overall", f"There is no overall ranking, because {reason}. Try --benchmark."))
+    return [*parts], notices
+
+
+def _ranking(benchmark: Benchmark, criteria: Criteria) -> BenchmarkRanking:
+    if benchmark.judged is None:
+        return BenchmarkRanking(benchmark)
+    from auditor.rankings.judged import JudgedRanking
+
+    return JudgedRanking(benchmark, *benchmark.judged, criteria)

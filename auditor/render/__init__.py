@@ -1,1 +1,0 @@
-"""Results as text: for a terminal, as Markdown, as CSV and as JSON."""

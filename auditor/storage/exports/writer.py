@@ -1,0 +1,109 @@
+"""Writing a board as an export."""
+
+import io
+import json
+import zipfile
+from dataclasses import replace
+from pathlib import Path, PurePath
+from typing import Any
+
+import numpy as np
+
+from auditor.errors import InputError
+from auditor.model.board import Benchmark, Board
+from auditor.options.values import PathLike
+from auditor.storage.exports.files import FORMAT_VERSION, MANIFEST, SUMS, is_export
+from auditor.workflows.store.results import Export
+from auditor_adapters.core.provenance import Notice, Provenance
+from auditor_adapters.support import limits
+from auditor_adapters.support.files import replacing
+from auditor_adapters.support.names import count, listing
+from auditor_stats.paired.tally import StoredTally
+
+TINY_CLUSTER = 5
+
+
+def write_export(board: Board, output: PathLike) -> Export:
+    """The same board always gives the same bytes, so an unchanged export makes no change in git."""
+    path = Path(output)
+    if path.is_file() and path.stat().st_size and not is_export(path):
+        raise InputError(f"{path} exists and is no export, so it is left as it is. Choose another name.")
+    limits.SUMS.check(sum(len(b.models) ** 2 * len(b.cluster_sizes) for b in board.benchmarks), board.source.name)
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        _add(archive, MANIFEST, json.dumps(_manifest(board), indent=1).encode())
+        for number, benchmark in enumerate(board.benchmarks):
+            for name, array in _arrays(benchmark).items():
+                content = io.BytesIO()
+                np.save(content, array)
+                _add(archive, f"{number}/{name}.npy", content.getvalue())
+    notices = (*board.notices, *_tiny_clusters(board))
+    return Export(str(path), path.stat().st_size, len(board.models), board.items, notices)
+
+
+def _manifest(board: Board) -> dict[str, Any]:
+    source = board.source
+    # An export is for sharing, so it does not say where on the disk its files lay.
+    origins = (replace(o, file=PurePath(o.file).name) if PurePath(o.file).is_absolute() else o for o in source.origins)
+    scoring = {benchmark.name: benchmark.scoring for benchmark in board.benchmarks}
+    provenance = Provenance(
+        source.adapter,
+        source.title,
+        source.credit,
+        tuple(origins),
+        scoring,
+        board.notices,
+        source.partial,
+        checks=source.checks,
+    )
+    return {
+        "format_version": FORMAT_VERSION,
+        "snapshot": source.snapshot,
+        "taken_at": source.taken_at,
+        "missing": board.missing,
+        "provenance": provenance.to_dict(),
+        "benchmarks": [
+            {
+                "name": benchmark.name,
+                "models": benchmark.models,
+                "clusters": benchmark.clusters,
+                "cluster_sizes": benchmark.cluster_sizes.tolist(),
+                "extremes": benchmark.extremes,
+                "offset": benchmark.tally.offset,
+                "runs": benchmark.run_noise is not None,
+            }
+            for benchmark in board.benchmarks
+        ],
+    }
+
+
+def _arrays(benchmark: Benchmark) -> dict[str, Any]:
+    """The sums as [cluster, a, b], less what can be inferred, each in the smallest type that holds it."""
+    tally = StoredTally.of(benchmark.tally)
+    arrays = {name: np.moveaxis(getattr(tally, name), 2, 0) for name in SUMS}
+    arrays["products"] = np.triu(arrays["products"])
+    for name, array in arrays.items():
+        # Where no model lacks an item, a's sums are the same beside every b.
+        if name != "products" and (array == array[:, :, :1]).all():
+            array = array[:, :, :1]
+        if ((array >= 0) & (array < 2**32) & (array == np.rint(array))).all():
+            array = array.astype(np.min_scalar_type(int(array.max())))
+        arrays[name] = np.ascontiguousarray(array)
+    return arrays if benchmark.run_noise is None else arrays | {"run_noise": benchmark.run_noise}
+
+
+def _add(archive: zipfile.ZipFile, name: str, content: bytes) -> None:
+    archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_LZMA)
+
+
+def _tiny_clusters(board: Board) -> list[Notice]:
+    tiny = [
+        name or "the whole table"
+        for benchmark in board.benchmarks
+        for name, size in zip(benchmark.clusters or [benchmark.name], benchmark.cluster_sizes, strict=True)
+        if size < TINY_CLUSTER
+    ]
+    message = (
+        f"{count(len(tiny), 'cluster has', 'clusters have')} under {TINY_CLUSTER} items ({listing(tiny, 4)}). "
+        "Sums over so few can give away the item scores, so share the file only if those may be public."
+    )
+    return [Notice("tiny_clusters", message)] if tiny else []

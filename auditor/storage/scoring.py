@@ -1,0 +1,59 @@
+"""How a stored board is scored stays as it is from pull to pull, until an option changes it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from auditor_adapters.core.provenance import Provenance, Scoring
+from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.names import listing
+
+
+def with_kept_scoring(new: Provenance, last: Provenance | None) -> Provenance:
+    if last is None:
+        return new
+    return replace(new, scoring={name: _kept(name, new, last) for name in new.scoring})
+
+
+def _kept(name: str, new: Provenance, last: Provenance) -> Scoring:
+    """A table says nothing of its scoring. A harness does, and its word counts where the metric is another."""
+    own, is_table = new.scoring[name], any(origin.columns for origin in new.origins)
+    before = last.scoring.get(name)
+    # A table's new benchmark is scored like the others, where they agree.
+    if before is None and is_table and len({(s.range, s.lower_is_better) for s in last.scoring.values()}) == 1:
+        before = replace(next(iter(last.scoring.values())), chance=None)
+    if before is None or own.weighted or before.weighted:
+        return own
+    if is_table:
+        return replace(before, cluster_noun=own.cluster_noun)
+    if _metrics(name, new) != _metrics(name, last):
+        return own
+    kept = replace(own, lower_is_better=before.lower_is_better, range=own.range or before.range)
+    return replace(kept, chance=own.chance or before.chance)
+
+
+def _metrics(benchmark: str, provenance: Provenance) -> set[str | None]:
+    return {origin.metric for origin in provenance.origins if (origin.task or "").partition("/")[0] == benchmark}
+
+
+def scoring_changes(last: Provenance | None, new: Provenance) -> Iterator[str]:
+    """A sentence for each change, with the benchmarks that it concerns."""
+    changes = [
+        (name, f"{now}, where it was {then}")
+        for name, scoring in new.scoring.items()
+        if last and name in last.scoring
+        for now, then in zip(_in_words(scoring), _in_words(last.scoring[name]), strict=True)
+        if now != then
+    ]
+    for said, same in grouped(changes, lambda change: change[1]).items():
+        names = listing((name for name, _ in same if name), 3)
+        yield f"The scoring{names and f' of {names}'} changed: it is now {said}."
+
+
+def _in_words(scoring: Scoring) -> tuple[str, ...]:
+    # A weighted range follows from the items, and is nobody's choice.
+    ends = None if scoring.weighted else scoring.range
+    return (
+        f"{'lower' if scoring.lower_is_better else 'higher'} is better",
+        f"on a range from {ends[0]:g} to {ends[1]:g}" if ends else "on no declared range",
+        f"a {scoring.average} average",
+    )

@@ -1,0 +1,1 @@
+"""Work that keeps something: the store, watchlists and reports."""

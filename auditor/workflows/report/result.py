@@ -1,0 +1,19 @@
+"""What `report` returns."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from auditor.analyses.audit.result import Audit
+from auditor.output.result import Result
+
+if TYPE_CHECKING:
+    pass
+
+
+@dataclass(frozen=True)
+class Report(Result):
+    """A report that was written, with its figures' files and the audit that it shows."""
+
+    path: str
+    plots: tuple[str, ...]
+    audit: Audit

@@ -1,0 +1,141 @@
+"""Auditing a board for a report: the audit itself, and what its map, cards and history add."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from auditor.analyses.audit.auditor import Auditor, cluster_gaps
+from auditor.analyses.audit.explanation import explain
+from auditor.analyses.audit.records import ClusterGap, PairResult
+from auditor.analyses.audit.result import Audit
+from auditor.analyses.compare.records import BAND_LEVELS, Band
+from auditor.analyses.judge.results import Alignment
+from auditor.errors import InputError, OptionError
+from auditor.loading.targets import open_board, open_snapshot
+from auditor.model.board import Board
+from auditor.options.compare import CompareOptions
+from auditor.options.criteria import Criteria
+from auditor.options.read import ReadOptions
+from auditor.rankings.means import Ranking
+from auditor.rankings.standings import rankings_of
+from auditor.workflows.report.contents import MOST_MAPPED, Card, Contents, Section, anchor
+from auditor_adapters.support.grouping import grouped
+
+MOST_CARDS = 2000
+MOST_SNAPSHOTS = 12
+
+
+def gather(target: Any, pair: Sequence[str] | None, reading: ReadOptions, criteria: Criteria) -> Contents:
+    board = open_board(target, reading)
+    auditor = Auditor(board, criteria)
+    if pair:
+        audit: Audit = auditor.pair(pair[0], pair[1], reading)
+    else:
+        _refuse_too_many_cards(board, criteria)
+        audit = auditor.audit(reading)
+    shown, mapped = _by_benchmark(audit.pairs), _by_benchmark(_mapped_pairs(audit, auditor))
+    past = dict(_earlier(board, {name: [(p.a, p.b) for p in own] for name, own in shown.items()}, reading, criteria))
+    bands = list(_judged_bands(audit, board, criteria)) if reading.judged else []
+    rankings = _by_name(auditor.rankings)
+    sections = []
+    for benchmark in audit.benchmarks:
+        name = benchmark.benchmark or ""
+        cards = [
+            Card(
+                pair=found,
+                said=explain(found, benchmark, audit.settings),
+                clusters=_cluster_gaps(rankings[name], found),
+                earlier=[*(pairs.get(anchor(found)) for pairs in past.values()), found] if past else [],
+            )
+            for found in shown[name]
+        ]
+        sections.append(
+            Section(
+                benchmark=benchmark,
+                models=[model for model in audit.models if model.benchmark == benchmark.benchmark],
+                cards=cards,
+                mapped={(found.rank_a, found.rank_b): found for found in mapped[name]},
+                bands=[band for band in bands if band.benchmark == benchmark.benchmark],
+                alignment=alignment_of(target, replace(reading, benchmark=(name,) if name else ()), criteria),
+            )
+        )
+    snapshots = [*past, board.source.snapshot or 0] if past else []
+    return Contents(audit, sections, snapshots, one_pair=bool(pair))
+
+
+def alignment_of(target: Any, reading: ReadOptions, criteria: Criteria) -> Alignment | None:
+    if not reading.judged:
+        return None
+    from auditor.analyses.judge.agreement import align_judge
+
+    return align_judge(target, reading, CompareOptions.of({"alpha": criteria.alpha, "seed": criteria.seed}))
+
+
+def _refuse_too_many_cards(board: Board, criteria: Criteria) -> None:
+    models = len(board.models[: criteria.top or None])
+    if criteria.pairs == "all" and (cards := math.comb(models, 2)) > MOST_CARDS:
+        raise OptionError(f"{cards:,} pairs are too many for a page. Lower --top, or use `audit --format csv`.")
+
+
+def _by_benchmark(pairs: Sequence[PairResult]) -> dict[str, list[PairResult]]:
+    return grouped(pairs, lambda pair: pair.benchmark or "")
+
+
+def _by_name(rankings: Sequence[Ranking]) -> dict[str, Ranking]:
+    return {ranking.name: ranking for ranking in rankings}
+
+
+def _mapped_pairs(audit: Audit, auditor: Auditor) -> Sequence[PairResult]:
+    if auditor.criteria.family == "shown":
+        # No other pair has a corrected verdict.
+        return audit.pairs
+    every = {
+        name: list(combinations([model.model for model in models[:MOST_MAPPED]], 2))
+        for name, models in grouped(audit.models, lambda model: model.benchmark or "").items()
+    }
+    return auditor.chosen(every)
+
+
+def _cluster_gaps(ranking: Ranking, pair: PairResult) -> list[ClusterGap]:
+    return list(cluster_gaps(ranking, (ranking.order[[pair.rank_a - 1]], ranking.order[[pair.rank_b - 1]])))
+
+
+def _earlier(
+    board: Board, pairs: Mapping[str, Sequence[tuple[str, str]]], reading: ReadOptions, criteria: Criteria
+) -> Iterator[tuple[int, dict[str, PairResult]]]:
+    """The same pairs in the snapshots before this one, spread evenly where there are many."""
+    last = board.source.snapshot if board.source.kind == "stored" else None
+    for snapshot in sorted(set(np.linspace(1, last or 1, MOST_SNAPSHOTS).round().astype(int).tolist()))[:-1]:
+        found: Sequence[PairResult] = ()
+        # An early snapshot may lack the chosen models or benchmarks, and then has no verdicts.
+        with suppress(InputError):
+            found = Auditor(open_snapshot(board.source.name, snapshot, reading), criteria).chosen(pairs)
+        yield snapshot, {anchor(pair): pair for pair in found}
+
+
+def _judged_bands(audit: Audit, board: Board, criteria: Criteria) -> Iterator[Band]:
+    judge_alone = replace(board, benchmarks=tuple(replace(benchmark, judged=None) for benchmark in board.benchmarks))
+    for level in BAND_LEVELS:
+        at_level = replace(criteria, alpha=round(1 - level, 9))
+        yield from _bands(audit, board, at_level, level, raw=False)
+        yield from _bands(audit, judge_alone, at_level, level, raw=True)
+
+
+def _bands(audit: Audit, board: Board, criteria: Criteria, level: float, *, raw: bool) -> list[Band]:
+    """The intervals of the audit's own models and pairs, in its order, on this board at this level."""
+    rankings, bands = _by_name(rankings_of(board, criteria)[0]), []
+    for name, pairs in _by_benchmark(audit.pairs).items():
+        ranking = rankings[name]
+        row = {model: i for i, model in enumerate(ranking.models)}
+        models = [model.model for model in audit.models if (model.benchmark or "") == name]
+        figures = np.array([ranking.scores.mean, *ranking.score_interval(criteria.alpha)]).T
+        bands += [Band.of(name or None, model, None, raw, level, *figures[row[model]]) for model in models]
+        gaps = ranking.gaps(*np.array([(row[pair.a], row[pair.b]) for pair in pairs]).T, by_cluster=False)
+        figures = np.array([gaps.estimate.mean, *ranking.gap_interval(gaps, criteria.alpha)]).T
+        bands += [Band.of(name or None, p.a, p.b, raw, level, *own) for p, own in zip(pairs, figures, strict=True)]
+    return bands

@@ -1,0 +1,1 @@
+"""Pulling, listing and exporting boards."""

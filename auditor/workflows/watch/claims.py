@@ -1,0 +1,132 @@
+"""A watched board's claims: their statuses, which of them turned, and what to beware of."""
+
+import json
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+
+from auditor.analyses.audit.claims import decide, withheld
+from auditor.analyses.audit.records import ClaimResult
+from auditor.model.claim import Claim
+from auditor.model.source import OVERALL
+from auditor.storage import changes
+from auditor.storage.database import opened
+from auditor.workflows.watch.audited import Audited, pair_key
+from auditor.workflows.watch.results import Change
+from auditor.workflows.watch.watchlist import Watched
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.support.names import suggest
+
+
+@dataclass(frozen=True)
+class CheckedClaims:
+    """`statuses` is for the next check. `errors` has the claims that name what the board has never had."""
+
+    statuses: dict[str, str]
+    results: list[ClaimResult] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+
+def check_claims(watched: Watched, now: Audited, unread: set[str], last_statuses: Mapping[str, str]) -> CheckedClaims:
+    checked = CheckedClaims(dict(last_statuses))
+    if not watched.claims:
+        return checked
+    with opened(watched.reading.db) as store:
+        revised = changes.revisions(store, watched.name)
+        models = store.ever(watched.name, "model") | (unread - {""})
+        benchmarks = store.ever(watched.name, "benchmark")
+    for position, claim in enumerate(watched.claims, 1):
+        if fault := _unknown_name(claim, models, benchmarks):
+            checked.errors.append(f"{watched.place}, claim {position}: {fault}")
+            continue
+        result, key = decide(claim, now.rankings, now.board), json.dumps(asdict(claim))
+        before = checked.statuses.get(key)
+        still_refuted = result.status == before == "refuted"
+        if not still_refuted and (unknown := withheld(claim, result, unread)):
+            # Not known is not changed: the last status is kept for when they can be read again.
+            checked.results.append(unknown)
+            continue
+        result = replace(result, record_since=_record_since(claim, revised))
+        checked.results.append(result)
+        checked.changes.extend(_turned(watched.name, result, before))
+        checked.warnings.extend(_many_looks_cautions(claim, result))
+        checked.statuses[key] = result.status
+    checked.warnings.extend(_cluster_cautions(now, checked.results))
+    return checked
+
+
+def _unknown_name(claim: Claim, models: Collection[str], benchmarks: set[str]) -> str | None:
+    """A name that the board has never had is a slip. One that it has lost only leaves the claim undecided."""
+    for model in filter(None, (claim.model, claim.other)):
+        if model not in models:
+            return f"there is no model {model!r}. {suggest(model, models)}"
+    named = benchmarks - {""}
+    if len(benchmarks) > 1:
+        named.add(OVERALL)
+    if claim.benchmark is not None and claim.benchmark not in named:
+        return f"there is no benchmark {claim.benchmark!r}. {suggest(claim.benchmark, named)}"
+    return None
+
+
+def _record_since(claim: Claim, revised: Sequence[tuple[str, str, int]]) -> int:
+    """A regrade starts the record again: the guarantee over many looks covers only items that were added since."""
+    own = (
+        snapshot
+        for benchmark, model, snapshot in revised
+        if claim.benchmark in (None, OVERALL, benchmark)
+        and (claim.other is None or model in (claim.model, claim.other))
+    )
+    return max(own, default=1)
+
+
+def _turned(board: str, result: ClaimResult, before: str | None) -> Iterator[Change]:
+    """A new claim is news only if it is refuted."""
+    is_news = result.status == "refuted" if before is None else result.status != before
+    if is_news:
+        was = f", and was {before}" if before else ""
+        yield Change(
+            board=board,
+            kind="claim_changed",
+            message=f"The claim that {result.claim} is {result.status}{was}.",
+            benchmark=result.benchmark,
+            model=result.model,
+            other=result.other,
+            before=before,
+            after=result.status,
+        )
+
+
+def _many_looks_cautions(claim: Claim, result: ClaimResult) -> Iterator[Notice]:
+    if claim.test == "anytime" and result.test == "fixed":
+        yield Notice(
+            "no_anytime",
+            f"The claim that {result.claim} is decided by the fixed interval, which does not hold over many "
+            "looks. The anytime one needs a single benchmark's own scores, with a known range.",
+        )
+    elif result.test == "anytime" and result.record_since != 1:
+        yield Notice(
+            "record_restarted",
+            f"Scores behind the claim that {result.claim} were revised in snapshot {result.record_since}. Its "
+            "guarantee covers the looks since then, and not repeated reruns of the same items.",
+        )
+
+
+def _cluster_cautions(now: Audited, results: Sequence[ClaimResult]) -> Iterator[Notice]:
+    """A claim is about these clusters. Say so where its support would not carry to others."""
+    supported = [(result, result.rival) for result in results if result.status == "supported" and result.rival]
+    chosen: dict[str, list[tuple[str, str]]] = {}
+    for result, rival in supported:
+        chosen.setdefault(result.decided_on or "", []).append((result.model, rival))
+    pairs = now.pairs(chosen)
+    for result, rival in supported:
+        pair = pairs[pair_key(result.decided_on, result.model, rival)]
+        if pair.cluster_ci_low is None or pair.cluster_ci_high is None:
+            continue
+        least_lead = pair.cluster_ci_low if pair.a == result.model else -pair.cluster_ci_high
+        if least_lead <= -result.margin:
+            yield Notice(
+                "claim_within_clusters",
+                f"The claim that {result.claim} is supported on these clusters of items, but not on others "
+                "like them. `auditor pair` has the gap in each.",
+            )

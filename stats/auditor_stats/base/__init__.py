@@ -1,0 +1,1 @@
+"""Array types, checks on inputs, and resampling."""

@@ -1,0 +1,1 @@
+"""An audit's closed-form statistics, which all follow from a tally."""

@@ -1,0 +1,223 @@
+"""The tally: for each cluster, the sums from which every figure follows."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auditor_stats.base.arrays import Floats, Ints, divide
+
+# The relative error that a long sum of products can gather.
+ROUNDING = 1e-13
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Sums of one quantity, with a row for each model or pair and a column for each cluster.
+
+    `magnitude` is the size of the terms that `squares` was computed from, which bounds its rounding error.
+    """
+
+    n: Floats
+    total: Floats
+    squares: Floats
+    magnitude: Floats
+
+    def scaled(self, factor: Floats) -> "Sums":
+        """The sums of the quantity times a factor for each cluster."""
+        return Sums(self.n, self.total * factor, self.squares * factor**2, self.magnitude * factor**2)
+
+    @property
+    def noise(self) -> Floats:
+        """For each row, the sum of squares that cannot be told from zero."""
+        return np.asarray(ROUNDING * self.magnitude.sum(axis=1))
+
+    @property
+    def clusters(self) -> Floats:
+        """For each row, the number of clusters that have items."""
+        return np.asarray(np.sign(self.n).sum(axis=1))
+
+    @property
+    def cluster_means(self) -> Floats:
+        """The mean in each cluster, and 0 in an empty one."""
+        return divide(self.total, self.n, 0.0)
+
+
+@dataclass(frozen=True)
+class PairSums:
+    """Sums over the items that two models share, with a row for each pair and a column for each cluster."""
+
+    n: Floats
+    a: Floats
+    b: Floats
+    aa: Floats
+    bb: Floats
+    ab: Floats
+
+    def differences(self, sign: int = 1) -> Sums:
+        """The sums of a − b, or of b − a when `sign` is −1."""
+        magnitude = self.aa + self.bb
+        return Sums(self.n, sign * (self.a - self.b), np.maximum(magnitude - 2 * self.ab, 0), magnitude)
+
+    def correlation(self) -> Floats:
+        """Pearson's ρ over all shared items. A constant model has none."""
+        n, a, b, aa, bb, ab = (s.sum(axis=1) for s in (self.n, self.a, self.b, self.aa, self.bb, self.ab))
+        spread_a, spread_b = n * aa - a**2, n * bb - b**2
+        varies = (spread_a > ROUNDING * n * aa) & (spread_b > ROUNDING * n * bb)
+        return np.clip(divide(n * ab - a * b, np.sqrt(np.where(varies, spread_a * spread_b, 0))), -1, 1)
+
+
+class Tally(Protocol):
+    """Gives the sums of any models and pairs. Scores enter less `offset`, which keeps squares precise."""
+
+    @property
+    def offset(self) -> float: ...
+
+    def model_sums(self) -> Sums:
+        """The sums of each model's own scores."""
+
+    def pair_sums(self, a: Ints, b: Ints, *, pooled: bool = False) -> PairSums:
+        """The sums of the pairs (a[i], b[i]); if `pooled`, with all clusters in one column."""
+
+    def lone_wins(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+        """For 0/1 scores, the shared items on which only a scored 1, and those on which only b did."""
+
+
+class ItemTally:
+    """A tally that multiplies out the pairs it is asked for from the score matrix.
+
+    `scores` has a row for each model and NaN for a missing item. Its columns are ordered by cluster.
+    """
+
+    def __init__(self, scores: NDArray[np.floating[Any]], cluster_sizes: Ints) -> None:
+        missing = np.isnan(scores)
+        self._binary = bool(((scores == 0) | (scores == 1) | missing).all())
+        low, high = float(np.nanmin(scores)), float(np.nanmax(scores))
+        self.offset = 0.0 if low >= 0 and high <= 1 else min(max(0.0, low), high)
+        # Single precision counts exactly up to 2**24, at twice the speed.
+        dtype = np.float32 if self._binary and scores.shape[1] <= 2**24 else np.float64
+        self._values: NDArray[Any] = scores.astype(dtype)
+        self._values -= self.offset
+        self._values[missing] = 0
+        self._present = (~missing).astype(dtype) if missing.any() else None
+        self._squares = self._values if self._binary else self._values**2
+        self._edges = np.concatenate([[0], np.cumsum(cluster_sizes)])
+
+        total, squares = self._by_cluster(self._values), self._by_cluster(self._squares)
+        sizes = np.broadcast_to(cluster_sizes.astype(float), total.shape)
+        n = sizes if self._present is None else self._by_cluster(self._present)
+        self._own = Sums(n, total, squares, squares)
+
+    def model_sums(self) -> Sums:
+        return self._own
+
+    def pair_sums(self, a: Ints, b: Ints, *, pooled: bool = False) -> PairSums:
+        edges = self._edges[[0, -1]] if pooled else self._edges
+        products = _multiplier(a, b, edges)
+        values, squares, present = self._values, self._squares, self._present
+        ab = products(values, values)
+        if present is None:
+            n, total, own_squares = (
+                s.sum(axis=1, keepdims=True) if pooled else s for s in (self._own.n, self._own.total, self._own.squares)
+            )
+            return PairSums(n[a], total[a], total[b], own_squares[a], own_squares[b], ab)
+        sum_a, sum_b = products(values, present), products(present, values)
+        aa, bb = (sum_a, sum_b) if self._binary else (products(squares, present), products(present, squares))
+        return PairSums(products(present, present), sum_a, sum_b, aa, bb, ab)
+
+    def lone_wins(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+        products, ones = _multiplier(a, b, self._edges[[0, -1]]), self._values
+        if self._present is not None:
+            return products(ones, self._zeros)[:, 0], products(self._zeros, ones)[:, 0]
+        both, total = products(ones, ones)[:, 0], self._own.total.sum(axis=1)
+        return total[a] - both, total[b] - both
+
+    @cached_property
+    def _zeros(self) -> NDArray[Any]:
+        return np.asarray(self._present - self._values)
+
+    def _by_cluster(self, matrix: NDArray[Any]) -> Floats:
+        return np.add.reduceat(matrix, self._edges[:-1], axis=1).astype(float)
+
+
+@dataclass(frozen=True)
+class StoredTally:
+    """A tally that holds every pair's sums and no item.
+
+    Each array is indexed [a, b, cluster], and sums over the items that a and b share: their count, a's
+    scores, a's squares, and the products of the two.
+    """
+
+    n: Floats
+    totals: Floats
+    squares: Floats
+    products: Floats
+    offset: float
+
+    @classmethod
+    def of(cls, tally: Tally) -> "StoredTally":
+        """Work out every pair of another tally."""
+        models, clusters = tally.model_sums().n.shape
+        a, b = np.divmod(np.arange(models * models), models)
+        sums = tally.pair_sums(a, b)
+        n, totals, squares, products = (s.reshape(models, models, clusters) for s in (sums.n, sums.a, sums.aa, sums.ab))
+        return cls(n, totals, squares, products, tally.offset)
+
+    def select(self, models: Ints) -> "StoredTally":
+        """The tally of some of the models."""
+        grid = np.ix_(models, models)
+        return StoredTally(self.n[grid], self.totals[grid], self.squares[grid], self.products[grid], self.offset)
+
+    def model_sums(self) -> Sums:
+        own = np.diag_indices(len(self.n))
+        return Sums(self.n[own], self.totals[own], self.squares[own], self.squares[own])
+
+    def pair_sums(self, a: Ints, b: Ints, *, pooled: bool = False) -> PairSums:
+        totals, squares = self.totals, self.squares
+        sums = (self.n[a, b], totals[a, b], totals[b, a], squares[a, b], squares[b, a], self.products[a, b])
+        return PairSums(*(s.sum(axis=1, keepdims=True) if pooled else s for s in sums))
+
+    def lone_wins(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+        both = self.products[a, b].sum(axis=1)
+        return self.totals[a, b].sum(axis=1) - both, self.totals[b, a].sum(axis=1) - both
+
+
+def all_pairs(models: int, size: int) -> Iterator[tuple[Ints, Ints]]:
+    """Yield every pair a < b, ordered by a and then b, in blocks of about `size` pairs."""
+    first = 0
+    while first < models - 1:
+        last = min(first + max(size // (models - first), 1), models - 1)
+        a, b = np.triu_indices(last - first, 1, models - first)
+        yield a + first, b + first
+        first = last
+
+
+def pair_position(a: Ints, b: Ints, models: int) -> Ints:
+    """Where each pair, given in either order, comes in `all_pairs`."""
+    low, high = np.minimum(a, b), np.maximum(a, b)
+    return np.asarray(low * models - low * (low + 1) // 2 + high - low - 1)
+
+
+def _multiplier(a: Ints, b: Ints, edges: Ints) -> Callable[[NDArray[Any], NDArray[Any]], Floats]:
+    """Gives, for each pair and each span of columns, the dot product of a's row of one matrix and b's of another."""
+    (rows, row_of), (columns, column_of) = _distinct(a), _distinct(b)
+
+    def products(left: NDArray[Any], right: NDArray[Any]) -> Floats:
+        left, right = left[rows], right[columns]
+        by_cluster = [(left[:, i:j] @ right[:, i:j].T)[row_of, column_of] for i, j in pairwise(edges)]
+        return np.stack(by_cluster, axis=1, dtype=float)
+
+    return products
+
+
+def _distinct(models: Ints) -> tuple[Ints | slice, Ints]:
+    """Rows that hold these models, and each entry's place in them. A slice saves copying their scores."""
+    used = np.bincount(models) > 0
+    distinct = np.flatnonzero(used)
+    if distinct[-1] - distinct[0] < 2 * len(distinct):
+        return slice(distinct[0], distinct[-1] + 1), models - distinct[0]
+    return distinct, (np.cumsum(used) - 1)[models]

@@ -1,0 +1,1 @@
+"""Intervals and tests that hold on few items."""

@@ -1,0 +1,100 @@
+"""An interval and the test that inverts it, from one description, so that the two cannot disagree."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, logit, ndtri, stdtr, stdtrit
+
+from auditor_stats.base.arrays import Bools, Floats, divide
+from auditor_stats.paired.intervals import Bounds, Interval
+
+# Student's law on this many degrees of freedom is the normal law, to ten digits.
+NORMAL_DF = 1e12
+
+
+@dataclass(frozen=True)
+class Pivot:
+    """Student's interval about `centre`, a row each, for an estimate `mean` from `n` trusted scores.
+
+    Rows marked `on_logit` are built on the logit of the bounds. `skew`, the skewness of the estimate, lengthens
+    the side of the long tail by Johnson's term. `down` and `up` are how far an item of a kind that the sample
+    missed could lie from the mean: a share 1 − α^(1/n) of such items goes unseen with chance α, so the interval
+    reaches at least as far as they would move the mean.
+    """
+
+    mean: Floats
+    centre: Floats
+    se: Floats
+    df: Floats
+    n: Floats
+    bounds: Bounds
+    on_logit: Bools | bool = False
+    skew: Floats | float = 0.0
+    down: Floats | float = 0.0
+    up: Floats | float = 0.0
+
+    @property
+    def unwidened(self) -> "Pivot":
+        return replace(self, skew=0.0, down=0.0, up=0.0)
+
+    def interval(self, alpha: float) -> Interval:
+        low, high = self._limit(alpha, -1), self._limit(alpha, 1)
+        return np.clip(np.minimum(low, self.mean), *self.bounds), np.clip(np.maximum(high, self.mean), *self.bounds)
+
+    def p_value(self) -> Floats:
+        """The α at which the interval reaches zero. A constant sample gets the exact sign test."""
+        distance = divide(np.abs(self.centre), self.se, 0.0)
+        if np.any(self.on_logit):
+            position, error = self._logit()
+            distance = np.where(self.on_logit, divide(np.abs(position), error, 0.0), distance)
+        skew = np.maximum(-np.sign(self.mean) * self.skew, 0)
+        rest = np.maximum(distance - skew / 6, 0)
+        t = 2 * rest / (1 + np.sqrt(1 + 4 * skew * rest / 3))
+        share = divide(np.abs(self.mean), np.where(self.mean > 0, self.down, self.up), 1.0)
+        p = np.maximum(2 * stdtr(self.df, -t), np.maximum(1 - share, 0) ** self.n)
+        return np.where(self.se == 0, np.where(self.mean == 0, 1.0, sign_test_floor(self.n)), p)
+
+    def _limit(self, alpha: float, side: int) -> Floats:
+        t = -stdtrit(self.df, alpha / 2)
+        t = t + np.maximum(side * self.skew, 0) * (2 * t**2 + 1) / 6
+        limit = self.centre + side * t * self.se
+        if np.any(self.on_logit):
+            position, error = self._logit()
+            curved = self.bounds[0] + (self.bounds[1] - self.bounds[0]) * expit(position + side * t * error)
+            limit = np.where(self.on_logit, curved, limit)
+        exponent = divide(1, self.n)
+        unseen = (1 - alpha**exponent) * (self.up if side > 0 else self.down)
+        limit = self.mean + side * np.maximum(side * (limit - self.mean), unseen)
+        # Clopper and Pearson's limit on the share of items that could differ from a constant sample.
+        constant = self.mean + (1 - (alpha / 2) ** exponent) * (self.bounds[side > 0] - self.mean)
+        return np.where(self.se == 0, constant, limit)
+
+    def _logit(self) -> tuple[Floats, Floats]:
+        width = self.bounds[1] - self.bounds[0]
+        share = np.clip((self.centre - self.bounds[0]) / width, 1e-12, 1 - 1e-12)
+        return logit(share), self.se / (width * share * (1 - share))
+
+
+def sign_test_floor(n: Floats | float) -> Floats:
+    """The two-sided p-value of n wins out of n."""
+    return np.asarray(np.minimum(np.exp2(1 - n), 1))
+
+
+def reconciled(interval: Interval, gap: Floats, p: Floats, level: float, differs: Bools) -> Interval:
+    """Where a test of the mean and an interval disagree about zero, move the limit that is nearer to it.
+
+    The new limit is Miettinen's test-based one at `level`. If that still disagrees, which a stepwise correction
+    can bring about, the limit is zero.
+    """
+    low, high = interval
+    size, near = np.abs(gap), np.where(gap > 0, low, -high)
+    by_test = size * (1 - divide(ndtri(level / 2), ndtri(np.maximum(p, 1e-300) / 2), 2.0))
+    moved = np.where(differs, np.maximum(by_test, 0), np.clip(by_test, -size, 0))
+    near = np.where(differs == (near > 0), near, moved)
+    return np.where(gap > 0, near, low), np.where(gap < 0, 0.0 - near, high)
+
+
+def interval_and_p(pivot: Pivot, alpha: float) -> tuple[Floats, Floats, Floats]:
+    """The limits and the p-value of gaps that are tested one at a time."""
+    p = pivot.p_value()
+    return *reconciled(pivot.interval(alpha), pivot.mean, p, alpha, p <= alpha), p

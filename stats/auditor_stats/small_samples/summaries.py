@@ -1,0 +1,86 @@
+"""What intervals and tests need to know about a mean, with or without a judge."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import NamedTuple
+
+import numpy as np
+
+from auditor_stats.base.arrays import Floats, Ints, divide
+from auditor_stats.small_samples.scales import ROUNDING
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Means, a row each.
+
+    Of `n` items, `n_labels` have a trusted score: a human label, or without a judge the score itself. `sd` is the
+    spread of those, and `ties` the share that are zero. `variance` and `third` are the second and third
+    cumulants of the mean. `weight` is the judge's λ, `correlation` its ρ with the labels, and `guard` the squared
+    size of the unseen error that `variance` allows for.
+    """
+
+    n: Floats
+    n_labels: Floats
+    mean: Floats
+    variance: Floats
+    third: Floats
+    sd: Floats
+    ties: Floats
+    weight: Floats
+    correlation: Floats
+    guard: Floats
+
+    @property
+    def df(self) -> Floats:
+        return self.n_labels - 1
+
+    def take(self, rows: Ints) -> "Summary":
+        return Summary(**{name: column[rows] for name, column in vars(self).items()})
+
+    @classmethod
+    def joined(cls, parts: Sequence["Summary"]) -> "Summary":
+        return cls(*(np.concatenate([[], *(getattr(part, field.name) for part in parts)]) for field in fields(cls)))
+
+
+class Centred(NamedTuple):
+    n: Floats
+    mean: Floats
+    deviations: Floats
+
+
+def centred(values: Floats) -> Centred:
+    """Each row's count, mean and deviations, skipping NaN. Missing values and constant rows deviate by exactly 0."""
+    present = ~np.isnan(values)
+    filled = np.where(present, values, 0.0)
+    n = present.sum(axis=-1).astype(float)
+    mean = divide(filled.sum(axis=-1), n)
+    deviations = np.where(present, filled - mean[..., None], 0.0)
+    dust = ROUNDING * np.abs(filled).max(axis=-1, initial=0)
+    varies = np.abs(deviations).max(axis=-1, initial=0) > dust
+    return Centred(n, np.where(np.abs(mean) < dust / 1000, 0.0, mean), deviations * varies[..., None])
+
+
+def correlation(first: Floats, second: Floats) -> Floats:
+    """Pearson's ρ of each row, from deviations. NaN where either side is constant."""
+    spread = np.sqrt((first**2).sum(axis=-1) * (second**2).sum(axis=-1))
+    return np.clip(divide((first * second).sum(axis=-1), spread), -1, 1)
+
+
+def summarise(values: Floats) -> Summary:
+    """The plain mean of each row."""
+    n, mean, deviations = centred(values)
+    squares = deviations**2
+    spread = divide(squares.sum(axis=1), np.maximum(n - 1, 0))
+    return Summary(
+        n=n,
+        n_labels=n,
+        mean=mean,
+        variance=divide(spread, n),
+        third=divide((squares * deviations).sum(axis=1), n**3),
+        sd=np.sqrt(spread),
+        ties=divide((values == 0).sum(axis=1), n),
+        weight=np.zeros_like(n),
+        correlation=np.full_like(n, np.nan),
+        guard=np.zeros_like(n),
+    )
