@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from auditor_adapters.support.errors import SourceError
+from auditor_stats.base.problems import AnalysisError
 
 
 class AuditorError(Exception):
@@ -29,13 +30,11 @@ class OptionError(AuditorError, ValueError):
 @contextmanager
 def translated() -> Iterator[None]:
     """Turn the errors of sources, of the statistics and of the file system into this package's own."""
-    from auditor_stats.base import inputs
-
     try:
         yield
     except SourceError as error:
         raise InputError(str(error)) from error
-    except inputs.InputError as error:
+    except AnalysisError as error:
         raise DataError(str(error)) from error
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""

@@ -14,7 +14,7 @@ from scipy.special import softmax
 
 from auditor_stats.alignment import judge_alignment
 from auditor_stats.base.arrays import Floats
-from auditor_stats.comparison import Comparison, compare, compare_factors, pareto_front
+from auditor_stats.comparison import ComparisonColumns, compare, compare_factors, pareto_front
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.board import judged_board
 
@@ -50,15 +50,19 @@ class Design:
         judged = judge_scores(random, self.judge, self.shape, latent, leads)
         return judged, hide_labels(random, scores, self.labels, self.paired)
 
-    def compare(self, scores: Floats, human: Floats | None = None) -> Comparison:
+    def compare(self, scores: Floats, human: Floats | None = None) -> ComparisonColumns:
         return compare(scores, human, paired=self.paired, score_range=self.shape.declared, **self.options)
+
+
+def rejects(p_value: float | None) -> bool:
+    return p_value is not None and p_value <= ALPHA
 
 
 def covers(low: Any, high: Any, truth: Any) -> Any:
     return (low <= truth + 1e-9) & (truth - 1e-9 <= high)
 
 
-def score(result: Comparison, truth: Floats) -> Figures:
+def score(result: ComparisonColumns, truth: Floats) -> Figures:
     """A false positive is any finding among the tied pairs, and gaps are covered when all of them are."""
     pairs, gaps = result.pairs, truth[result.pairs.a] - truth[result.pairs.b]
     figures = {
@@ -68,7 +72,7 @@ def score(result: Comparison, truth: Floats) -> Figures:
     if (gaps == 0).any():
         figures["pairs"] = (pairs.p_adjusted[gaps == 0] <= ALPHA).any()
     if result.omnibus and not gaps.any():
-        figures["omnibus"] = result.omnibus.p_value <= ALPHA
+        figures["omnibus"] = rejects(result.omnibus.p_value)
     return figures
 
 
@@ -99,7 +103,7 @@ def two_factors(design: Design, levels: int, random: Random) -> Figures:
     result = compare_factors(scores, human, score_range=design.shape.declared)
     return {
         "pairs": any(part.pairs.differs.any() for part in result.within),
-        "omnibus": result.interaction.p_value <= ALPHA,
+        "omnibus": rejects(result.interaction.p_value),
         "gaps": score(result.models, design.truth.reshape(-1, levels).mean(axis=1))["gaps"],
     }
 
@@ -124,7 +128,7 @@ def alignment(design: Design, random: Random) -> Figures:
     found = judge_alignment(*design.draw(random), score_range=design.shape.declared)
     return {
         "pairs": not found.looks_random,
-        "omnibus": found.bias_varies.p_value <= ALPHA,
+        "omnibus": rejects(found.bias_varies_p_value),
         "means": covers(found.models.bias_low, found.models.bias_high, 0).mean(),
     }
 

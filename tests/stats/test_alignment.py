@@ -3,9 +3,9 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from auditor_stats.alignment import judge_alignment, label_budget
+from auditor_stats.alignment import judge_alignment, label_worth
 from auditor_stats.alignment.agreement import measures
-from auditor_stats.base.inputs import InputError
+from auditor_stats.base.problems import AnalysisError
 from tests.boards import codes
 from tests.stats.judged_data import KINDS, plain, simulated
 
@@ -42,7 +42,7 @@ def test_a_shared_bias_is_reported_and_a_varying_one_is_flagged():
     judge[1] += 5
     assert "for B." in judge_alignment(judge, human, names="ABC").warnings[0].message
     errors = (judge - human)[:2, ~np.isnan(human[0])]
-    assert judge_alignment(judge[:2], human[:2]).bias_varies.p_value == approx(
+    assert judge_alignment(judge[:2], human[:2]).bias_varies_p_value == approx(
         stats.ttest_rel(*errors).pvalue, rel=1e-6
     )
 
@@ -61,7 +61,7 @@ def test_perfect_constant_and_contrary_judges():
     _, human, truth = simulated(kind="binary")
     kappa, share = judge_alignment(truth, human).agreement[:2]
     assert (kappa.value, kappa.wording, share.value) == (approx(1), "almost perfect", 1)
-    assert np.isnan(kappa.ci_low)
+    assert kappa.ci_low is None
     assert share.ci_low < 0.95
     for judge, code in ((np.ones_like(truth), "constant_judge"), (1 - truth, "weak_judge")):
         report = judge_alignment(judge, human)
@@ -71,12 +71,12 @@ def test_perfect_constant_and_contrary_judges():
 
 
 def test_a_labelling_budget():
-    assert label_budget(30, 0, 300).effective_labels == 30
-    assert label_budget(30, 1, 300).effective_labels == approx(300)
-    budget = label_budget(30, 0.4, 300)
-    assert [budget.width_ratio, budget.mde / budget.labels_only_mde, budget.most_effective_labels] == approx(
+    assert label_worth(30, 0, 300).effective_labels == 30
+    assert label_worth(30, 1, 300).effective_labels == approx(300)
+    budget = label_worth(30, 0.4, 300)
+    assert [budget.width_ratio, budget.mde_sd / budget.labels_only_mde_sd, budget.most_effective_labels] == approx(
         [0.8, 0.8, 50]
     )
     for arguments in ((10, 0.4, 300), (400, 0.4, 300), (30, 1.2, 300)):
-        with pytest.raises(InputError):
-            label_budget(*arguments)
+        with pytest.raises(AnalysisError):
+            label_worth(*arguments)

@@ -11,7 +11,7 @@ from statsmodels.stats.anova import AnovaRM
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.oneway import anova_oneway
 
-from auditor_stats.base.inputs import InputError
+from auditor_stats.base.problems import AnalysisError
 from auditor_stats.comparison import compare, compare_factors, pareto_front
 from auditor_stats.small_samples.ranks import signed_rank
 from tests.boards import codes
@@ -217,7 +217,7 @@ def test_models_may_be_labelled_on_different_items():
     human = np.where((third != np.arange(3)[:, None]) & (third < 3), truth, np.nan)
     result = compare(judge, human)
     assert (result.models.n_labels.tolist(), result.pairs.n_labels.tolist()) == ([40] * 3, [20] * 3)
-    assert result.omnibus.method.name == "least-p"
+    assert result.omnibus.test == "least-p"
     assert "few_labels" in codes(result)
     human[0, :-1], human[1] = truth[0, :-1], truth[1]
     assert np.isfinite(compare(judge, human).pairs.ci_low).all()
@@ -257,7 +257,7 @@ def test_bad_input_says_what_to_do():
         ({"seed": -1}, "from 0 up"),
     ]
     for change, message in cases:
-        with pytest.raises(InputError, match=message):
+        with pytest.raises(AnalysisError, match=message):
             compare(**{"scores": judge, "names": ["A", "B", "C"]} | change)
 
 

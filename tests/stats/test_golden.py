@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from auditor_stats.alignment import judge_alignment, label_budget
+from auditor_stats.alignment import judge_alignment, label_worth
 from auditor_stats.alignment.randomness import runs_test
 from auditor_stats.comparison import compare
 from auditor_stats.corrections.all_pairs import shaffer, shaffer_multipliers, sidak_level
@@ -65,8 +65,10 @@ def test_rank_tests():
         assert p == (approx(exact) if exact else approx(out["evalstats"]["p"], rel=1e-9 if len(gaps) == 20 else 0.1))
     for case, out in golden("tests", "classical"):
         groups, expected = np.array(case["groups"], dtype=float), out["scipy"]
-        assert friedman(groups) == approx(expected["friedman"])
-        assert kruskal_wallis(list(groups)) == approx(expected["kruskal"])
+        test = friedman(groups)
+        assert [test.statistic, test.p_value] == approx(expected["friedman"])
+        test = kruskal_wallis(list(groups))
+        assert [test.statistic, test.p_value] == approx(expected["kruskal"])
         assert mann_whitney(groups[0], groups[2])[0] == approx(expected["mann_whitney_0_2"][1])
         pairs = compare(groups[[0, 2]], paired=False, test="t").pairs
         assert [pairs.p_value[0], *limits(pairs)] == approx([expected["welch_0_2"]["p"], *expected["welch_0_2"]["ci"]])
@@ -178,4 +180,4 @@ def test_alignment():
     for case, out in golden("alignment", "runs_test"):
         assert runs_test(**case) == approx(out["evalstats"], rel=1e-6, abs=0)
     for case, out in golden("alignment", "effective_labels"):
-        assert label_budget(case["n"], case["rho2"], case["N"]).effective_labels == approx(out["evalstats"])
+        assert label_worth(case["n"], case["rho2"], case["N"]).effective_labels == approx(out["evalstats"])

@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import stats
 
 from auditor_stats.alignment import budget
-from auditor_stats.base.inputs import InputError
+from auditor_stats.base.problems import AnalysisError
 from auditor_stats.comparison import compare, one_factor
 from auditor_stats.ppi import hypotheses as ppi
 from auditor_stats.ppi.board import judged_board
@@ -73,11 +73,11 @@ def test_bad_input(test, models):
         (human[:1], "one for each"),
         (np.where(np.arange(120) < 9, truth, np.nan), "sample 1 has 9"),
     ):
-        with pytest.raises(InputError, match=message):
+        with pytest.raises(AnalysisError, match=message):
             test(*judge, human=labels)
-    with pytest.raises(InputError, match="outside the range"):
+    with pytest.raises(AnalysisError, match="outside the range"):
         test(*judge, human=human + 1, score_range=(1, 5))
-    with pytest.raises(InputError, match="hold NaN"):
+    with pytest.raises(AnalysisError, match="hold NaN"):
         test(*human, human=human)
 
 
@@ -157,5 +157,5 @@ def test_a_board_pair_with_too_few_shared_labels_has_only_counts():
     assert plain(judged_board(judge[:, ::-1], human[:, ::-1])) == plain(board)
     assert (judged_board(judge, human, alpha=0.1).ci_low > board.ci_low).all()
     human[1] = np.nan
-    with pytest.raises(InputError, match="B has 0"):
+    with pytest.raises(AnalysisError, match="B has 0"):
         judged_board(judge, human, names="ABC")

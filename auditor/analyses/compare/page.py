@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from auditor.analyses.compare.records import ComparedPair, Factor, Omnibus, Pareto, Part
+from auditor.analyses.compare.records import ComparedPair, Factor, Pareto, Part
 from auditor.analyses.compare.result import Comparison
 from auditor.analyses.context import after_opening, closing, opening, source_kind
 from auditor.analyses.marks import comparison_footnotes, marked_comparison
 from auditor.output.numbers import ABSENT, Units, p_text, percent, rank_span, significant
 from auditor.output.page import Bullets, Cell, Heading, Lines, Page, Table, Versus
 from auditor_adapters.support.names import count, listing
+from auditor_stats.base.records import Omnibus
 
 # With more pairs than seven models have, a table of them all is not read.
 MOST_PAIRS = 21

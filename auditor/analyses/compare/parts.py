@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from auditor.analyses.compare.records import ComparedModel, ComparedPair, JudgeCounts, Method, Methods, Omnibus, Part
+from auditor.analyses.compare.records import ComparedModel, ComparedPair, JudgeCounts, Part
 from auditor.options.compare import CompareOptions
-from auditor.output.columns import Columns, finite, rows_of
+from auditor.output.columns import Columns, rows_of
 from auditor.rankings.far_from_published import flags
 from auditor.rankings.order import rank_order, shown_pairs
 from auditor_adapters.core.provenance import Check
 from auditor_stats.base.arrays import Ints
-from auditor_stats.comparison import results as stats
+from auditor_stats.base.records import Omnibus
+from auditor_stats.comparison import ComparisonColumns
 from auditor_stats.paired.tally import pair_position
 
 
@@ -25,7 +26,7 @@ class PartMaker:
     far: tuple[Check, ...] = ()
 
     def part(
-        self, found: stats.Comparison, raw: stats.Comparison | None, names: tuple[str, ...], level: str | None = None
+        self, found: ComparisonColumns, raw: ComparisonColumns | None, names: tuple[str, ...], level: str | None = None
     ) -> Part:
         order = rank_order(found.models.mean, self.lower_is_better)
         shown = order[: self.choices.top or None]
@@ -37,8 +38,8 @@ class PartMaker:
         pairs |= {"a_far_from_published": far[a], "b_far_from_published": far[b]}
         counts = None
         if raw is not None:
-            models |= {f"raw_{name}": column for name, column in self._models(raw).items()}
-            pairs |= {f"raw_{name}": column for name, column in self._pairs(raw, a, b).items()}
+            models |= _of_raw_judge(self._models(raw), ComparedModel)
+            pairs |= _of_raw_judge(self._pairs(raw, a, b), ComparedPair)
             pairs["judge_alone"] = self._judge_alone(found, raw, a, b)
             every = self._judge_alone(found, raw, *shown_pairs(order, "all")).tolist()
             counts = JudgeCounts(*(every.count(way.name) for way in fields(JudgeCounts)))
@@ -49,32 +50,22 @@ class PartMaker:
             differing=int(found.pairs.differs.sum()) if tested else None,
             contenders=tuple(names[i] for i in order if found.models.rank_low[i] == 1),
             judge_alone=counts,
-            methods=Methods(**{step: way and Method(**vars(way)) for step, way in vars(found.methods).items()}),
+            methods=found.methods,
             models=tuple(rows_of(ComparedModel, {name: column[shown] for name, column in models.items()}, constant)),
             pairs=tuple(rows_of(ComparedPair, pairs, constant | {"effect_name": found.pairs.effect_name})),
             omnibus=self.omnibus(found.omnibus),
         )
 
-    def omnibus(self, found: stats.Omnibus | None) -> Omnibus | None:
-        if found is None or not self.choices.p_values:
-            return None
-        return Omnibus(
-            test=found.method.name,
-            tests=found.method.tests,
-            statistic=finite(found.statistic),
-            df=tuple(map(finite, found.df)),
-            p_value=finite(found.p_value),
-            effect_size=finite(found.effect_size),
-            effect_name=found.effect_name,
-        )
+    def omnibus(self, found: Omnibus | None) -> Omnibus | None:
+        return found if self.choices.p_values else None
 
-    def _models(self, found: stats.Comparison) -> Columns:
+    def _models(self, found: ComparisonColumns) -> Columns:
         models = found.models
         same = ("n", "ci_low", "ci_high", "rank_low", "rank_high", "run_variance", "stability")
         ranks = np.argsort(rank_order(models.mean, self.lower_is_better)) + 1
         return {"score": models.mean, "rank": ranks} | {name: getattr(models, name) for name in same}
 
-    def _pairs(self, found: stats.Comparison, a: Ints, b: Ints) -> Columns:
+    def _pairs(self, found: ComparisonColumns, a: Ints, b: Ints) -> Columns:
         """The figures of a's lead over b, where the statistics have the first row less the second."""
         pairs, at = found.pairs, pair_position(a, b, len(found.models.mean))
         sign = np.where((a < b) != self.lower_is_better, 1, -1)
@@ -91,7 +82,7 @@ class PartMaker:
             "differs": np.where(found.methods.test is None, np.nan, pairs.differs[at]),
         }
 
-    def _judge_alone(self, corrected: stats.Comparison, raw: stats.Comparison, a: Ints, b: Ints) -> NDArray[Any]:
+    def _judge_alone(self, corrected: ComparisonColumns, raw: ComparisonColumns, a: Ints, b: Ints) -> NDArray[Any]:
         """A finding that the labels fail to confirm is not yet one that they contradict: they may be too few."""
         ours, judges = self._pairs(corrected, a, b), self._pairs(raw, a, b)
         found, claimed = ours["differs"] == 1, judges["differs"] == 1
@@ -104,3 +95,9 @@ class PartMaker:
             "unconfirmed": claimed & ~found,
         }
         return np.select(list(cases.values()), list(cases), np.array(None))
+
+
+def _of_raw_judge(columns: Columns, row_type: type) -> Columns:
+    """The columns that a row also holds for the judge alone, under their names there."""
+    held = {field.name for field in fields(row_type)}
+    return {f"raw_{name}": column for name, column in columns.items() if f"raw_{name}" in held}

@@ -2,34 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-if TYPE_CHECKING:
-    pass
+from auditor_stats.base.records import Methods, Omnibus
 
 BAND_LEVELS = (0.68, 0.90, 0.95, 0.99)
 JudgeAlone = Literal["reversed", "overstated", "unconfirmed", "missed"]
-
-
-@dataclass(frozen=True)
-class Method:
-    """A choice and its reason. For a test, `tests` is what its p-value is about."""
-
-    name: str
-    reason: str
-    tests: str | None
-
-
-@dataclass(frozen=True)
-class Methods:
-    score_type: Method
-    design: Method
-    judge: Method | None
-    mean_interval: Method | None
-    pair_interval: Method | None
-    test: Method | None
-    correction: Method | None
-    omnibus: Method | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,17 +85,6 @@ class Band:
     ) -> "Band":
         estimate, low, high = (None if x is None or not math.isfinite(x) else float(x) for x in figures)
         return cls(benchmark, model, other, raw, level, estimate, low, high)
-
-
-@dataclass(frozen=True)
-class Omnibus:
-    test: str
-    tests: str | None
-    statistic: float | None
-    df: tuple[float | None, ...]
-    p_value: float | None
-    effect_size: float | None
-    effect_name: str | None
 
 
 @dataclass(frozen=True)

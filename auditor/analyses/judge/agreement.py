@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from auditor.analyses.judge.results import Agreement, AlignedModel, AlignedPair, Alignment, RandomnessCheck
+from auditor.analyses.judge.results import AlignedModel, AlignedPair, Alignment
 from auditor.errors import OptionError
 from auditor.loading.observations import Observations, observe
 from auditor.options.compare import CompareOptions
 from auditor.options.read import ReadOptions
-from auditor.output.columns import finite, rows_of
+from auditor.output.columns import rows_of
 from auditor.rankings.label_checks import unrandom_labels
 from auditor_adapters.core.provenance import Notice
 from auditor_stats.alignment import judge_alignment
@@ -37,27 +37,12 @@ def align_judge(target: Any, reading: ReadOptions, choices: CompareOptions) -> A
         seed=choices.seed,
     )
     pairs = vars(result.pairs) | {"a": names[result.pairs.a], "b": names[result.pairs.b]}
-    return Alignment(
-        source=found.source,
-        alpha=choices.alpha,
-        range=found.range,
-        score_type=result.score_type,
-        n=result.n,
-        n_labels=result.n_labels,
-        agreement=tuple(
-            Agreement(m.name, finite(m.value), finite(m.ci_low), finite(m.ci_high), m.wording) for m in result.agreement
-        ),
-        rho2=finite(result.rho2),
-        effective_labels=finite(result.effective_labels),
-        models=tuple(rows_of(AlignedModel, vars(result.models) | {"model": names}, {})),
-        pairs=tuple(rows_of(AlignedPair, pairs, {})),
-        bias_varies_p_value=finite(result.bias_varies.p_value) if result.bias_varies else None,
-        randomness=tuple(
-            RandomnessCheck(c.name, c.column, c.test, finite(c.p_value), c.flagged) for c in result.randomness
-        ),
-        looks_random=result.looks_random,
-        warnings=(*found.notices, *(Notice(*warning) for warning in result.warnings)),
-    )
+    figures: dict[str, Any] = vars(result) | {
+        "models": tuple(rows_of(AlignedModel, vars(result.models) | {"model": names}, {})),
+        "pairs": tuple(rows_of(AlignedPair, pairs, {})),
+        "warnings": (*found.notices, *(Notice(*caution) for caution in result.warnings)),
+    }
+    return Alignment(source=found.source, alpha=choices.alpha, range=found.range, **figures)
 
 
 def label_cautions(found: Observations) -> list[Notice]:

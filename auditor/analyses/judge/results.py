@@ -7,18 +7,10 @@ from auditor.model.source import Source
 from auditor.output.result import Result
 from auditor.output.rows import frame
 from auditor_adapters.core.provenance import Notice
+from auditor_stats.base.records import Agreement, RandomnessCheck
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-@dataclass(frozen=True)
-class Agreement:
-    name: str
-    value: float | None
-    ci_low: float | None
-    ci_high: float | None
-    wording: str | None
 
 
 @dataclass(frozen=True)
@@ -44,15 +36,6 @@ class AlignedPair:
     n_labels: int
     rho2: float | None
     effective_labels: float | None
-
-
-@dataclass(frozen=True)
-class RandomnessCheck:
-    name: str
-    column: str | None
-    test: str
-    p_value: float | None
-    flagged: bool
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,10 @@
 """Measures of agreement between a judge and people, with bootstrap intervals."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import ndtr, stdtrit
 
 from auditor_stats.base.arrays import Floats, divide
+from auditor_stats.base.records import Agreement, finite
 from auditor_stats.base.resampling import canonical_order, resample_counts
 from auditor_stats.paired.intervals import wilson
 from auditor_stats.small_samples.scales import Scale
@@ -13,17 +12,6 @@ from auditor_stats.small_samples.scales import Scale
 RESAMPLES = 2000
 # Landis and Koch's words for κ, each up to its limit.
 KAPPA_WORDS = ((0.0, "poor"), (0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substantial"))
-
-
-@dataclass(frozen=True)
-class Agreement:
-    """One measure. Its interval is NaN where every resample gives the same value. `wording` is set for a κ."""
-
-    name: str
-    value: float
-    ci_low: float
-    ci_high: float
-    wording: str | None
 
 
 def measure_names(scale: Scale, judge_is_binary: bool) -> tuple[str, ...]:
@@ -56,7 +44,8 @@ def agreements(judge: Floats, human: Floats, names: tuple[str, ...], alpha: floa
             # Resamples cannot show a disagreement that the labels missed.
             least, most = wilson(np.array(value), np.array(float(items if np.isnan(low) else len(y))), alpha)
             low, high = np.fmin(low, least), np.fmax(high, most)
-        found.append(Agreement(name, value, float(low), float(high), _wording(value) if "kappa" in name else None))
+        wording = _wording(value) if "kappa" in name else None
+        found.append(Agreement(name, finite(value), finite(low), finite(high), wording))
     return tuple(found)
 
 

@@ -1,7 +1,6 @@
 """Checks that the labelled items look like a random choice. None can see a choice made on the human score alone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,23 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import chdtrc, gammaln, kolmogorov
 
 from auditor_stats.base.arrays import Bools, Floats
-from auditor_stats.base.inputs import InputError
+from auditor_stats.base.problems import AnalysisError
+from auditor_stats.base.records import RandomnessCheck, finite
 from auditor_stats.corrections.multiplicity import Family
 
 # Each kind of check flags this share of truly random choices at most.
 FLAG_LEVEL = 0.02
 MOST_CATEGORIES = 20
-
-
-@dataclass(frozen=True)
-class RandomnessCheck:
-    """`name` is `judge_scores`, `item_order` or `column`; `p_value` is NaN for a column that cannot be tested."""
-
-    name: str
-    column: str | None
-    test: str
-    p_value: float
-    flagged: bool
 
 
 def randomness_checks(judge: Floats, human: Floats, columns: Mapping[str, ArrayLike]) -> tuple[RandomnessCheck, ...]:
@@ -52,7 +41,7 @@ def randomness_checks(judge: Floats, human: Floats, columns: Mapping[str, ArrayL
     # The columns, which follow the two fixed checks, share one error rate too.
     p[2:] = Family.of(p[2:], "holm", FLAG_LEVEL).adjusted(p[2:])
     return tuple(
-        RandomnessCheck(name, column, tests[0][0], float(value), bool(value < FLAG_LEVEL))
+        RandomnessCheck(name, column, tests[0][0], finite(value), bool(value < FLAG_LEVEL))
         for ((name, column), tests), value in zip(found.items(), p, strict=True)
     )
 
@@ -80,7 +69,7 @@ def _log_choose(total: int, chosen: ArrayLike) -> Floats:
 def _column(name: str, values: ArrayLike, shape: tuple[int, ...]) -> NDArray[Any]:
     column = np.asarray(values)
     if column.shape not in (shape, shape[1:]):
-        raise InputError(
+        raise AnalysisError(
             f"The column {name!r} has shape {column.shape}. Pass a value for each of the {shape[1]} items."
         )
     return np.broadcast_to(column.astype(float if column.dtype.kind in "biuf" else str), shape)

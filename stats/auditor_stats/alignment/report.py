@@ -7,15 +7,14 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from auditor_stats.alignment.agreement import Agreement, agreements, measure_names, measures
+from auditor_stats.alignment.agreement import agreements, measure_names, measures
 from auditor_stats.alignment.bias import bias_varies, biases
 from auditor_stats.alignment.budget import effective_labels
-from auditor_stats.alignment.randomness import RandomnessCheck, randomness_checks
+from auditor_stats.alignment.randomness import randomness_checks
 from auditor_stats.base.arrays import Floats, Ints, batches
 from auditor_stats.base.choices import ScoreType, Selection
 from auditor_stats.base.inputs import (
     MIN_LABELS,
-    Notice,
     as_labels,
     as_scores,
     check_choice,
@@ -25,17 +24,18 @@ from auditor_stats.base.inputs import (
     check_share,
     names_for,
 )
+from auditor_stats.base.problems import Caution
+from auditor_stats.base.records import Agreement, RandomnessCheck, finite
 from auditor_stats.base.resampling import canonical_order
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.cautions import judge_cautions, within_model_correlation
 from auditor_stats.ppi.weight import useful_rho2
-from auditor_stats.small_samples.anova import FTest
 from auditor_stats.small_samples.scales import UNIT, detect_scale, differences, distinct
 from auditor_stats.small_samples.summaries import centred, correlation
 
 
 @dataclass(frozen=True)
-class ModelAlignment:
+class ModelColumns:
     """A row for each model. `agreement` is the report's first measure, and `bias` the mean of judge − human."""
 
     n: Floats
@@ -49,7 +49,7 @@ class ModelAlignment:
 
 
 @dataclass(frozen=True)
-class PairAlignment:
+class PairColumns:
     """The judge's help with each paired gap a − b. NaN with under 15 shared labels."""
 
     a: Ints
@@ -61,10 +61,10 @@ class PairAlignment:
 
 
 @dataclass(frozen=True)
-class Alignment:
+class AlignmentColumns:
     """`agreement` pools all labelled cells. `rho2` is within models, and `effective_labels` the models' total.
 
-    `bias_varies` is None for one model. `looks_random` is False when any of `randomness` is flagged.
+    `bias_varies_p_value` is None for one model. `looks_random` is False when any of `randomness` is flagged.
     """
 
     score_type: ScoreType
@@ -73,13 +73,12 @@ class Alignment:
     agreement: tuple[Agreement, ...]
     rho2: float
     effective_labels: float
-    models: ModelAlignment
-    pairs: PairAlignment
-    bias_varies: FTest | None
+    models: ModelColumns
+    pairs: PairColumns
+    bias_varies_p_value: float | None
     randomness: tuple[RandomnessCheck, ...]
     looks_random: bool
-    alpha: float
-    warnings: tuple[Notice, ...]
+    warnings: tuple[Caution, ...]
 
 
 def judge_alignment(
@@ -93,7 +92,7 @@ def judge_alignment(
     selection: Selection | None = None,
     alpha: float = 0.05,
     seed: int = 0,
-) -> Alignment:
+) -> AlignmentColumns:
     """Report on models x items tables, with NaN for what is missing.
 
     Only the runs test reads the order of the items. `columns` are other facts, for each item or each cell, on
@@ -115,28 +114,27 @@ def judge_alignment(
     n, n_labels, rho2, effective = _worth(scores, labels)
     bias, (low, high) = biases(scores, labels, scale, alpha)
     model_agreement = np.array([_measure(f, y, chosen[0]) for f, y in zip(scores, labels, strict=True)])
-    varies = bias_varies(scores, labels) if len(scores) > 1 else None
+    varies = bias_varies(scores, labels).p_value if len(scores) > 1 else np.nan
     pooled_rho2 = float(useful_rho2(within_model_correlation(scores, labels)))
     warnings = judge_cautions(scores, labels, n_labels.min())
-    if varies and varies.p_value <= alpha and all(warning.code != "other_scale" for warning in warnings):
+    if varies <= alpha and all(warning.code != "other_scale" for warning in warnings):
         message = (
             f"The judge treats the models differently: its score less the human one runs from {bias.min():+.3g} for "
             f"{names[bias.argmin()]} to {bias.max():+.3g} for {names[bias.argmax()]}. Its raw gaps will mislead."
         )
-        warnings.append(Notice("bias_varies", message))
-    return Alignment(
+        warnings.append(Caution("bias_varies", message))
+    return AlignmentColumns(
         score_type=scale.kind,
         n=int(n.sum()),
         n_labels=int(n_labels.sum()),
         agreement=agreements(scores, labels, chosen, alpha, seed),
         rho2=pooled_rho2,
         effective_labels=float(effective_labels(n_labels, pooled_rho2, n).sum()),
-        models=ModelAlignment(n, n_labels, model_agreement, bias, low, high, rho2, effective),
+        models=ModelColumns(n, n_labels, model_agreement, bias, low, high, rho2, effective),
         pairs=_pairs(scores, labels),
-        bias_varies=varies,
+        bias_varies_p_value=finite(varies),
         randomness=checks,
         looks_random=not any(check.flagged for check in checks),
-        alpha=alpha,
         warnings=(*warnings, *_not_random(checks, selection)),
     )
 
@@ -155,22 +153,24 @@ def _worth(judge: Floats, human: Floats) -> Floats:
     return np.array([n, n_labels, rho2, effective_labels(n_labels, rho2, n)])
 
 
-def _pairs(judge: Floats, human: Floats) -> PairAlignment:
+def _pairs(judge: Floats, human: Floats) -> PairColumns:
     a, b = np.triu_indices(len(judge), 1)
     worth = np.empty((4, len(a)))
     for rows in batches(len(a), judge.shape[1]):
         worth[:, rows] = _worth(*(differences(table[a[rows]], table[b[rows]]) for table in (judge, human)))
-    return PairAlignment(a, b, *worth)
+    return PairColumns(a, b, *worth)
 
 
-def _not_random(checks: Sequence[RandomnessCheck], selection: Selection | None) -> list[Notice]:
+def _not_random(checks: Sequence[RandomnessCheck], selection: Selection | None) -> list[Caution]:
     advice = "The correction holds only for items that were chosen at random, each with the same chance."
     where = {"judge_scores": "their judge scores", "item_order": "their places in the table"}
-    notices = []
+    cautions = []
     if flagged := [where.get(check.name, f"their {check.column}") for check in checks if check.flagged]:
-        notices.append(
-            Notice("labels_not_random", f"The labelled items stand out by {' and '.join(flagged)}. {advice}")
+        cautions.append(
+            Caution("labels_not_random", f"The labelled items stand out by {' and '.join(flagged)}. {advice}")
         )
     if selection not in (None, "random"):
-        notices.append(Notice("label_selection", f"The choice of labelled items is recorded as {selection}. {advice}"))
-    return notices
+        cautions.append(
+            Caution("label_selection", f"The choice of labelled items is recorded as {selection}. {advice}")
+        )
+    return cautions

@@ -1,26 +1,15 @@
-"""Checks on scores and labels, and the two ways to tell a user about them: an error and a notice."""
+"""Checks on scores and labels."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from auditor_stats.base.arrays import Floats
+from auditor_stats.base.problems import AnalysisError
 
 # Below this many human labels a variance is too uncertain to use.
 MIN_LABELS = 15
-
-
-class InputError(ValueError):
-    """Scores, labels or options that cannot be analysed. The message says what to do."""
-
-
-class Notice(NamedTuple):
-    """A warning about a result. `code` is for scripts and `message` for people."""
-
-    code: str
-    message: str
 
 
 def as_scores(values: ArrayLike, what: str, dimensions: Sequence[int]) -> Floats:
@@ -28,16 +17,16 @@ def as_scores(values: ArrayLike, what: str, dimensions: Sequence[int]) -> Floats
     try:
         scores = np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
-        raise InputError(
+        raise AnalysisError(
             f"The {what} must be a rectangular array of numbers, with NaN where one is missing."
         ) from error
     if scores.ndim not in dimensions:
         wanted = " or ".join(map(str, dimensions))
-        raise InputError(f"The {what} have shape {scores.shape}. Pass an array with {wanted} dimension(s).")
+        raise AnalysisError(f"The {what} have shape {scores.shape}. Pass an array with {wanted} dimension(s).")
     if not scores.size:
-        raise InputError(f"There are no {what}. Pass at least one item.")
+        raise AnalysisError(f"There are no {what}. Pass at least one item.")
     if np.isinf(scores).any():
-        raise InputError(f"The {what} hold an infinite value. Replace it, or leave its item out.")
+        raise AnalysisError(f"The {what} hold an infinite value. Replace it, or leave its item out.")
     return scores
 
 
@@ -45,7 +34,7 @@ def as_labels(values: ArrayLike, judge: Floats) -> Floats:
     """Human labels in the same places as the judge's scores."""
     human = as_scores(values, "human labels", [judge.ndim])
     if human.shape != judge.shape:
-        raise InputError(
+        raise AnalysisError(
             f"The human labels have shape {human.shape} and the judge's scores {judge.shape}. "
             "Pass a label for every score, with NaN where an item has none."
         )
@@ -56,7 +45,7 @@ def names_for(names: Sequence[str] | None, count: int, noun: str = "model") -> t
     if names is None:
         return tuple(f"{noun} {i + 1}" for i in range(count))
     if len(names) != count:
-        raise InputError(f"There are {len(names)} names for {count} {noun}s. Pass one name for each.")
+        raise AnalysisError(f"There are {len(names)} names for {count} {noun}s. Pass one name for each.")
     return tuple(names)
 
 
@@ -67,23 +56,23 @@ def listed(names: Sequence[str], most: int = 3) -> str:
 
 def check_share(value: float, name: str) -> None:
     if not 0 < value < 1:
-        raise InputError(f"{name} must lie between 0 and 1, not {value}.")
+        raise AnalysisError(f"{name} must lie between 0 and 1, not {value}.")
 
 
 def check_seed(seed: int) -> None:
     if not isinstance(seed, int | np.integer) or seed < 0:
-        raise InputError(f"The seed must be a whole number from 0 up, not {seed!r}.")
+        raise AnalysisError(f"The seed must be a whole number from 0 up, not {seed!r}.")
 
 
 def check_choice(value: str | None, choices: Sequence[str], name: str) -> None:
     if value is not None and value not in choices:
-        raise InputError(f"There is no {name} {value!r}. Choose from: {', '.join(choices)}.")
+        raise AnalysisError(f"There is no {name} {value!r}. Choose from: {', '.join(choices)}.")
 
 
 def check_label_counts(counts: ArrayLike, names: Sequence[str]) -> None:
     labels = np.asarray(counts)
     if short := [f"{names[i]} has {labels[i]:.0f}" for i in np.flatnonzero(labels < MIN_LABELS).tolist()]:
-        raise InputError(
+        raise AnalysisError(
             f"Too few human labels: {listed(short)}. Label at least {MIN_LABELS} randomly chosen items for each, "
             "and 30 or more if you can."
         )
@@ -91,4 +80,4 @@ def check_label_counts(counts: ArrayLike, names: Sequence[str]) -> None:
 
 def check_labels_are_judged(judge: Floats, human: Floats, name: str) -> None:
     if stray := int((np.isnan(judge) & ~np.isnan(human)).sum()):
-        raise InputError(f"{name} has {stray} human label(s) with no judge score. Score those items, or drop them.")
+        raise AnalysisError(f"{name} has {stray} human label(s) with no judge score. Score those items, or drop them.")

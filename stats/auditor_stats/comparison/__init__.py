@@ -3,6 +3,6 @@
 from auditor_stats.comparison.factorial import FactorComparison, compare_factors
 from auditor_stats.comparison.one_factor import compare
 from auditor_stats.comparison.pareto import ParetoFront, pareto_front
-from auditor_stats.comparison.results import Comparison
+from auditor_stats.comparison.results import ComparisonColumns
 
-__all__ = ["Comparison", "FactorComparison", "ParetoFront", "compare", "compare_factors", "pareto_front"]
+__all__ = ["ComparisonColumns", "FactorComparison", "ParetoFront", "compare", "compare_factors", "pareto_front"]

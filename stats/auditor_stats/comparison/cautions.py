@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from auditor_stats.base.arrays import Bools
-from auditor_stats.base.inputs import Notice, listed
+from auditor_stats.base.inputs import listed
+from auditor_stats.base.problems import Caution
 from auditor_stats.comparison.pair_tests import PairTests
 from auditor_stats.comparison.study import Study
 from auditor_stats.comparison.verdicts import Verdicts
@@ -21,42 +22,42 @@ TOP_RATING = 100
 MOST_RATINGS = 21
 
 
-def data_cautions(study: Study) -> list[Notice]:
-    notices = _rating_scale(study) + _assumed_range(study)
+def data_cautions(study: Study) -> list[Caution]:
+    cautions = _rating_scale(study) + _assumed_range(study)
     if short := [study.names[i] for i in np.flatnonzero(study.means.n < MIN_ITEMS)]:
         message = f"{listed(short)}: under {MIN_ITEMS} items, so there are means and gaps but no statistics."
-        notices.append(Notice("too_few_items", message))
+        cautions.append(Caution("too_few_items", message))
     if study.human is not None:
         counts = (study.paired_gaps if study.options.paired else study.means).n_labels
-        notices += judge_cautions(study.scores, study.human, counts.min())
-    return notices
+        cautions += judge_cautions(study.scores, study.human, counts.min())
+    return cautions
 
 
-def verdict_cautions(study: Study, pivot: Pivot, tests: PairTests, verdicts: Verdicts) -> list[Notice]:
-    options, notices = study.options, _p_floor(study, pivot, tests, verdicts)
+def verdict_cautions(study: Study, pivot: Pivot, tests: PairTests, verdicts: Verdicts) -> list[Caution]:
+    options, cautions = study.options, _p_floor(study, pivot, tests, verdicts)
     if options.by_rank and (split := (verdicts.adjusted <= options.alpha) != verdicts.differs).any():
         message = (
             f"The rank test and the interval of the mean gap disagree on {_pairs(study, split)}. They ask different "
             "questions; whether a pair differs, and the ranks, follow the mean."
         )
-        notices.append(Notice("rank_test_disagrees", message))
+        cautions.append(Caution("rank_test_disagrees", message))
     on_these_items = replace(pivot, down=0.0, up=0.0).p_value() <= verdicts.level
     if (held := on_these_items & (pivot.p_value() > verdicts.level) & ~verdicts.differs).any():
         message = (
             f"The gap between {_pairs(study, held)} is steady on these items, but a few extreme scores, too rare to "
             "be sure of seeing in so few, would undo it. Add items or labels, or turn the guard off if there are none."
         )
-        notices.append(Notice("rare_scores", message))
+        cautions.append(Caution("rare_scores", message))
     if (constant := pivot.se == 0).any():
         message = (
             f"The gap between {_pairs(study, constant)} is the same on every item. It gets the exact sign test, and "
             "an interval that only the range of the scores can bound."
         )
-        notices.append(Notice("constant_gap", message))
-    return notices
+        cautions.append(Caution("constant_gap", message))
+    return cautions
 
 
-def _rating_scale(study: Study) -> list[Notice]:
+def _rating_scale(study: Study) -> list[Caution]:
     if study.scale.kind != "unbounded" or study.options.score_type is not None:
         return []
     values = distinct(study.scores if study.runs is None else study.runs)
@@ -68,10 +69,10 @@ def _rating_scale(study: Study) -> list[Notice]:
         f"The scores look like a rating scale ({len(values)} values from {low:g} to {high:g}). Declare its range, "
         "so that intervals can allow for its bounds."
     )
-    return [Notice("rating_scale", message)]
+    return [Caution("rating_scale", message)]
 
 
-def _assumed_range(study: Study) -> list[Notice]:
+def _assumed_range(study: Study) -> list[Caution]:
     options, largest = study.options, np.nanmax(study.scores)
     chosen = options.score_range is not None or options.score_type is not None
     if chosen or study.scale.bounds != UNIT or study.scale.kind == "binary":
@@ -80,10 +81,10 @@ def _assumed_range(study: Study) -> list[Notice]:
         f"No score is above {largest:.3g}, yet the intervals allow for scores up to 1. If these are costs or times, "
         "choose the score type unbounded; otherwise declare their range."
     )
-    return [Notice("assumed_range", message)] if largest < EDGE else []
+    return [Caution("assumed_range", message)] if largest < EDGE else []
 
 
-def _p_floor(study: Study, pivot: Pivot, tests: PairTests, verdicts: Verdicts) -> list[Notice]:
+def _p_floor(study: Study, pivot: Pivot, tests: PairTests, verdicts: Verdicts) -> list[Caution]:
     options, exact = study.options, float(sign_test_floor(pivot.n.min()))
     if tests.method.name == "bootstrap-t" and options.families / (ROMANO_WOLF_RESAMPLES + 1) > options.alpha:
         message = (
@@ -99,7 +100,7 @@ def _p_floor(study: Study, pivot: Pivot, tests: PairTests, verdicts: Verdicts) -
         )
     else:
         return []
-    return [Notice("p_floor", message)]
+    return [Caution("p_floor", message)]
 
 
 def _pairs(study: Study, marked: Bools) -> str:

@@ -8,15 +8,17 @@ from numpy.typing import ArrayLike
 
 from auditor_stats.base.arrays import Floats
 from auditor_stats.base.choices import IntervalMethod, PairCorrection, PairTest, ScoreType
-from auditor_stats.base.inputs import MIN_LABELS, InputError, Notice, as_labels, as_scores, names_for
-from auditor_stats.comparison.omnibus import f_omnibus, omega_squared
+from auditor_stats.base.inputs import MIN_LABELS, as_labels, as_scores, names_for
+from auditor_stats.base.problems import AnalysisError, Caution
+from auditor_stats.base.records import Omnibus
+from auditor_stats.comparison.omnibus import OMEGA, as_omnibus, omega_squared
 from auditor_stats.comparison.one_factor import analyse
-from auditor_stats.comparison.results import Comparison, Method, Omnibus
+from auditor_stats.comparison.results import ComparisonColumns
 from auditor_stats.comparison.study import Options, Study
 from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.effects import Sample, paired_means
-from auditor_stats.small_samples.anova import about_item_means, centring, paired_effects
+from auditor_stats.small_samples.anova import about_item_means, box_f, centring, paired_effects
 
 INTERACTION = "whether the gaps between the models' means are the same at every level"
 
@@ -29,11 +31,11 @@ class FactorComparison:
     models; each of those has an error rate of its own. `interaction` is None with too few items.
     """
 
-    within: tuple[Comparison, ...]
-    models: Comparison
-    levels: Comparison
+    within: tuple[ComparisonColumns, ...]
+    models: ComparisonColumns
+    levels: ComparisonColumns
     interaction: Omnibus | None
-    warnings: tuple[Notice, ...]
+    warnings: tuple[Caution, ...]
 
 
 def compare_factors(
@@ -60,7 +62,7 @@ def compare_factors(
     runs = table if table.ndim == 4 else table[..., None]
     models, levels, items, _ = runs.shape
     if min(models, levels) < 2:
-        raise InputError("A second factor needs at least two models and two levels. Compare on one factor instead.")
+        raise AnalysisError("A second factor needs at least two models and two levels. Compare on one factor instead.")
     names, level_names = names_for(names, models), names_for(level_names, levels, "level")
     labels = None if human is None else as_labels(human, runs[..., 0])
     options = Options(
@@ -78,14 +80,14 @@ def compare_factors(
         options,
     )
     if cells.human is not None and (~np.isnan(cells.human)).all(axis=0).sum() < MIN_LABELS:
-        raise InputError(f"Label at least {MIN_LABELS} of the same items for every model at every level.")
+        raise AnalysisError(f"Label at least {MIN_LABELS} of the same items for every model at every level.")
     options = replace(options, interval=interval, test=test, correction=correction)
 
-    def part(judged: Floats, labelled: Floats | None, called: Sequence[str], chosen: Options) -> Comparison:
+    def part(judged: Floats, labelled: Floats | None, called: Sequence[str], chosen: Options) -> ComparisonColumns:
         # Every part keeps the scale of the whole table, whatever its own scores look like.
         return analyse(Study.of(judged, labelled, called, chosen, cells.scale))
 
-    def averaged(axis: int, called: Sequence[str]) -> Comparison:
+    def averaged(axis: int, called: Sequence[str]) -> ComparisonColumns:
         judged = cells.scores.reshape(models, levels, -1).mean(axis=axis)
         labelled = None if cells.human is None else cells.human.reshape(models, levels, -1).mean(axis=axis)
         # Means of 0/1 scores are no longer 0/1, so the choices that need those stay within the levels.
@@ -99,10 +101,10 @@ def compare_factors(
     across, of_levels = averaged(1, names), averaged(0, level_names)
     interaction = _interaction(cells, models, levels) if cells.scores.shape[1] >= MIN_ITEMS else None
     # One warning of each kind. The last to be listed wins, which is the first level's.
-    warnings = {notice.code: notice for result in (of_levels, across, *within[::-1]) for notice in result.warnings}
-    if interaction and interaction.p_value <= alpha:
+    warnings = {caution.code: caution for result in (of_levels, across, *within[::-1]) for caution in result.warnings}
+    if interaction and interaction.p_value is not None and interaction.p_value <= alpha:
         message = "The gaps between the models change with the level, so read them within each level."
-        warnings["interaction"] = Notice("interaction", message)
+        warnings["interaction"] = Caution("interaction", message)
     return FactorComparison(within, across, of_levels, interaction, tuple(warnings.values()))
 
 
@@ -114,5 +116,4 @@ def _interaction(cells: Study, models: int, levels: int) -> Omnibus:
         projection = np.asarray(np.kron(centring(models), centring(levels)), dtype=float)
         name = "ppi-rm-anova"
         effects = paired_means(Sample.of(cells.scores, cells.human), cells.corrector, projection).effects
-    method = Method(name, "Every model has every item at every level, and their variances may differ.", INTERACTION)
-    return f_omnibus(method, effects, omega_squared(effects, cells.means.sd))
+    return as_omnibus(name, INTERACTION, box_f(effects), omega_squared(effects, cells.means.sd), OMEGA)

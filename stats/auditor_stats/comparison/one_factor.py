@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 
 from auditor_stats.base.arrays import Floats, divide
 from auditor_stats.base.choices import IntervalMethod, PairCorrection, PairTest, ScoreType
+from auditor_stats.base.records import Method, Methods
 from auditor_stats.comparison.cautions import data_cautions, verdict_cautions
 from auditor_stats.comparison.omnibus import omnibus
 from auditor_stats.comparison.pair_tests import pair_tests
-from auditor_stats.comparison.results import Comparison, Method, Methods, Models, Pairs
+from auditor_stats.comparison.results import ComparisonColumns, ModelColumns, PairColumns
 from auditor_stats.comparison.routing import gap_pivot, mean_intervals
 from auditor_stats.comparison.study import Options, Study
 from auditor_stats.comparison.verdicts import decide
@@ -37,7 +38,7 @@ def compare(
     alpha: float = 0.05,
     guard: bool = True,
     seed: int = 0,
-) -> Comparison:
+) -> ComparisonColumns:
     """Compare the rows of a models x items, or models x items x runs, table. NaN marks a missing score.
 
     With `human`, a models x items table with NaN where an item has no label, the scores are a judge's and every
@@ -51,7 +52,7 @@ def compare(
     return analyse(Study.of(scores, human, names, options))
 
 
-def analyse(study: Study) -> Comparison:
+def analyse(study: Study) -> ComparisonColumns:
     described = _describe(study)
     if study.means.n.min() < MIN_ITEMS:
         return described
@@ -62,7 +63,7 @@ def analyse(study: Study) -> Comparison:
     (a, b), found = study.pairs, verdicts.differs
     a_wins = (pivot.mean > 0) != study.options.lower_is_better
     best, worst = rank_intervals(len(study.scores), [(np.where(a_wins, a, b)[found], np.where(a_wins, b, a)[found])])
-    overall = omnibus(study, pivot, tests.p, tests.method.tests) if len(study.scores) > 2 else None
+    omnibus_method, overall = omnibus(study, pivot, tests) if len(study.scores) > 2 else (None, None)
     return replace(
         described,
         methods=replace(
@@ -71,7 +72,7 @@ def analyse(study: Study) -> Comparison:
             pair_interval=pair_method,
             test=tests.method,
             correction=verdicts.method,
-            omnibus=overall.method if overall else None,
+            omnibus=omnibus_method,
         ),
         models=replace(
             described.models, ci_low=low, ci_high=high, rank_low=best.astype(float), rank_high=worst.astype(float)
@@ -92,7 +93,7 @@ def analyse(study: Study) -> Comparison:
     )
 
 
-def _describe(study: Study) -> Comparison:
+def _describe(study: Study) -> ComparisonColumns:
     """The means and gaps, with no statistics."""
     means, (a, b) = study.means, study.pairs
     if study.options.paired:
@@ -106,7 +107,7 @@ def _describe(study: Study) -> Comparison:
         return column if study.human is not None or study.all_labelled else _blank(column)
 
     run_variance, stability = (_blank(means.n), _blank(means.n)) if study.runs is None else _run_stability(study.runs)
-    models = Models(
+    models = ModelColumns(
         n=means.n,
         n_labels=if_labelled(means.n_labels),
         mean=means.mean,
@@ -118,7 +119,7 @@ def _describe(study: Study) -> Comparison:
         stability=stability,
         weight=if_labelled(means.weight),
     )
-    pairs = Pairs(
+    pairs = PairColumns(
         a=a,
         b=b,
         n=n,
@@ -135,9 +136,7 @@ def _describe(study: Study) -> Comparison:
         weight=if_labelled(weight),
     )
     methods = Methods(Method(study.scale.kind, study.scale.reason), _design(study), _judge(study))
-    return Comparison(
-        methods, models, pairs, None, study.scale.bounds, study.options.alpha, tuple(data_cautions(study))
-    )
+    return ComparisonColumns(methods, models, pairs, None, tuple(data_cautions(study)))
 
 
 def _blank(like: Floats) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from auditor_stats.base.arrays import Floats, divide
-from auditor_stats.comparison.results import Method
+from auditor_stats.base.records import Method
 from auditor_stats.comparison.routing import CHOSEN
 from auditor_stats.comparison.study import Study
 from auditor_stats.corrections.all_pairs import romano_wolf

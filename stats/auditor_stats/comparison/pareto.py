@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike
 
 from auditor_stats.base.arrays import Bools, Floats
 from auditor_stats.base.choices import ScoreType
-from auditor_stats.base.inputs import InputError, Notice, as_scores
+from auditor_stats.base.inputs import as_scores
+from auditor_stats.base.problems import AnalysisError, Caution
+from auditor_stats.base.records import Method
 from auditor_stats.base.resampling import canonical_order, resample_counts
 from auditor_stats.comparison.one_factor import analyse
-from auditor_stats.comparison.results import Comparison, Method
+from auditor_stats.comparison.results import ComparisonColumns
 from auditor_stats.comparison.study import Options, Study
 from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.intervals import Bounds
@@ -36,9 +38,9 @@ class ParetoFront:
     front_share: Floats
     standing: tuple[Standing, ...]
     dominates: Bools
-    metrics: tuple[Comparison, Comparison]
+    metrics: tuple[ComparisonColumns, ComparisonColumns]
     method: Method
-    warnings: tuple[Notice, ...]
+    warnings: tuple[Caution, ...]
 
 
 def pareto_front(
@@ -56,7 +58,7 @@ def pareto_front(
     """Find the front of two complete models x items tables, which hold the same items in the same order."""
     tables = as_scores(first, "first metric's scores", [2]), as_scores(second, "second metric's scores", [2])
     if tables[0].shape != tables[1].shape or (np.isnan(tables[0]) != np.isnan(tables[1])).any():
-        raise InputError("The two metrics must cover the same models and items. Keep only the items that have both.")
+        raise AnalysisError("The two metrics must cover the same models and items. Keep only the items that have both.")
     shared = Options(alpha=alpha, guard=guard, seed=seed, families=2)
     options = [
         replace(shared, score_range=bounds, score_type=kind, lower_is_better=lower)
@@ -90,7 +92,7 @@ def _on_front(totals: Floats) -> Bools:
     return np.asarray(~((leads >= 0).all(axis=0) & (leads > 0).any(axis=0)).any(axis=0))
 
 
-def _proven_wins(result: Comparison, sign: float) -> Bools:
+def _proven_wins(result: ComparisonColumns, sign: float) -> Bools:
     pairs, wins = result.pairs, np.zeros((len(result.models.n),) * 2, dtype=bool)
     wins[pairs.a, pairs.b] = pairs.differs & (sign * pairs.gap > 0)
     wins[pairs.b, pairs.a] = pairs.differs & (sign * pairs.gap < 0)

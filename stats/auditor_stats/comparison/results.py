@@ -3,35 +3,12 @@
 from dataclasses import dataclass
 
 from auditor_stats.base.arrays import Bools, Floats, Ints
-from auditor_stats.base.inputs import Notice
-from auditor_stats.paired.intervals import Bounds
+from auditor_stats.base.problems import Caution
+from auditor_stats.base.records import Methods, Omnibus
 
 
 @dataclass(frozen=True)
-class Method:
-    """A choice, the reason for it in a sentence, and for a test the quantity that its p-value is about."""
-
-    name: str
-    reason: str
-    tests: str | None = None
-
-
-@dataclass(frozen=True)
-class Methods:
-    """A step that was not taken is None."""
-
-    score_type: Method
-    design: Method
-    judge: Method | None = None
-    mean_interval: Method | None = None
-    pair_interval: Method | None = None
-    test: Method | None = None
-    correction: Method | None = None
-    omnibus: Method | None = None
-
-
-@dataclass(frozen=True)
-class Models:
+class ModelColumns:
     """Models in the order given. Intervals are marginal, and rank intervals simultaneous.
 
     With repeated runs, `run_variance` is the mean variance between runs of an item, and `stability` the share of
@@ -51,7 +28,7 @@ class Models:
 
 
 @dataclass(frozen=True)
-class Pairs:
+class PairColumns:
     """Every pair of rows a < b, with the gap a − b and its simultaneous interval.
 
     `differs` is always about the mean. In an unpaired design `n` and `n_labels` are the smaller model's.
@@ -74,25 +51,11 @@ class Pairs:
 
 
 @dataclass(frozen=True)
-class Omnibus:
-    """A test that all models are alike. `df` has one number for a χ², two for an F, and none for the least p."""
-
-    method: Method
-    statistic: float
-    df: tuple[float, ...]
-    p_value: float
-    effect_size: float
-    effect_name: str | None
-
-
-@dataclass(frozen=True)
-class Comparison:
+class ComparisonColumns:
     """`omnibus` is None for two models, and where there are too few items for statistics."""
 
     methods: Methods
-    models: Models
-    pairs: Pairs
+    models: ModelColumns
+    pairs: PairColumns
     omnibus: Omnibus | None
-    bounds: Bounds
-    alpha: float
-    warnings: tuple[Notice, ...]
+    warnings: tuple[Caution, ...]

@@ -1,6 +1,6 @@
 """Which interval each mean and each gap gets, and why."""
 
-from auditor_stats.comparison.results import Method
+from auditor_stats.base.records import Method
 from auditor_stats.comparison.study import Study
 from auditor_stats.paired.intervals import Interval
 from auditor_stats.small_samples import intervals as small

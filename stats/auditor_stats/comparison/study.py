@@ -12,7 +12,6 @@ from auditor_stats.base.arrays import Floats, Ints, batches
 from auditor_stats.base.choices import IntervalMethod, PairCorrection, PairTest, ScoreType
 from auditor_stats.base.inputs import (
     MIN_LABELS,
-    InputError,
     as_labels,
     as_scores,
     check_choice,
@@ -23,6 +22,7 @@ from auditor_stats.base.inputs import (
     listed,
     names_for,
 )
+from auditor_stats.base.problems import AnalysisError
 from auditor_stats.base.resampling import canonical_order
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.means import Corrector
@@ -85,7 +85,7 @@ class Study:
         """Check the input. `scale` is given for a part of a larger table, whose scale is known."""
         given = as_scores(values, "scores", [2, 3])
         if len(given) < 2:
-            raise InputError("A comparison needs at least two models. Pass a row of scores for each.")
+            raise AnalysisError("A comparison needs at least two models. Pass a row of scores for each.")
         names = names_for(names, len(given))
         runs = np.sort(given, axis=2) if given.ndim == 3 else None
         scores = given if runs is None else centred(runs).mean
@@ -160,11 +160,11 @@ def _item_order(scores: Floats, human: Floats | None, paired: bool) -> Ints:
 def _check_scores(scores: Floats, names: Sequence[str], paired: bool) -> None:
     present = ~np.isnan(scores)
     if empty := [names[i] for i in np.flatnonzero(~present.any(axis=1)).tolist()]:
-        raise InputError(f"There are no scores for {listed(empty)}. Leave out the models that have none.")
+        raise AnalysisError(f"There are no scores for {listed(empty)}. Leave out the models that have none.")
     lacking = (present.any(axis=0) & ~present).sum(axis=1)
     if paired and lacking.any():
         short = listed([f"{names[i]} lacks {lacking[i]}" for i in np.flatnonzero(lacking).tolist()])
-        raise InputError(
+        raise AnalysisError(
             f"A paired comparison needs every model on every item, but {short}. Keep only the items that all "
             "models have, or ask for an unpaired comparison if the models were given different items."
         )
@@ -177,7 +177,7 @@ def _check_labels(human: Floats, names: Sequence[str], paired: bool) -> None:
     if paired and shared.min() < MIN_LABELS:
         a, b = np.unravel_index(shared.argmin(), shared.shape)
         count = f"Only {shared[a, b]:.0f} item(s) are" if shared[a, b] else "No item is"
-        raise InputError(
+        raise AnalysisError(
             f"{count} labelled for both {names[a]} and {names[b]}, and a paired comparison needs {MIN_LABELS}. "
             "Label the same randomly chosen items for every model."
         )
@@ -198,4 +198,4 @@ def _check_overrides(study: Study) -> None:
     }
     for choice in (options.interval, options.test, options.correction):
         if choice in needs and not needs[choice][0]:
-            raise InputError(f"{choice} needs {needs[choice][1]}. Choose another, or leave the choice to the data.")
+            raise AnalysisError(f"{choice} needs {needs[choice][1]}. Choose another, or leave the choice to the data.")

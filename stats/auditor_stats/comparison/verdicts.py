@@ -6,8 +6,8 @@ import numpy as np
 
 from auditor_stats.base.arrays import Bools, Floats
 from auditor_stats.base.choices import PairCorrection
+from auditor_stats.base.records import Method
 from auditor_stats.comparison.pair_tests import PairTests
-from auditor_stats.comparison.results import Method
 from auditor_stats.comparison.study import Study
 from auditor_stats.corrections.all_pairs import shaffer, sidak, sidak_level
 from auditor_stats.corrections.multiplicity import Family

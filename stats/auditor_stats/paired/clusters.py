@@ -9,7 +9,6 @@ from auditor_stats.base.arrays import Bools, Floats, batches, divide
 from auditor_stats.paired.estimates import Estimate
 from auditor_stats.paired.tally import Sums
 
-
 # Adds up a pairs x clusters array over some choice of clusters.
 Total = Callable[[Floats], Floats]
 

@@ -11,7 +11,6 @@ from auditor_stats.base.arrays import Bools, Floats, Ints, boundary
 from auditor_stats.base.choices import ScoreType
 from auditor_stats.base.inputs import (
     MIN_LABELS,
-    Notice,
     as_labels,
     as_scores,
     check_label_counts,
@@ -19,6 +18,7 @@ from auditor_stats.base.inputs import (
     check_share,
     names_for,
 )
+from auditor_stats.base.problems import Caution
 from auditor_stats.base.resampling import canonical_order
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.cautions import judge_cautions
@@ -65,7 +65,7 @@ class JudgedBoard:
     weight: Floats
     score_type: ScoreType
     alpha: float
-    warnings: tuple[Notice, ...]
+    warnings: tuple[Caution, ...]
     _judge: Floats = field(repr=False)
     _human: Floats = field(repr=False)
     _corrector: Corrector = field(repr=False)

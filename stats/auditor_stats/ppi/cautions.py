@@ -3,7 +3,7 @@
 import numpy as np
 
 from auditor_stats.base.arrays import Floats
-from auditor_stats.base.inputs import Notice
+from auditor_stats.base.problems import Caution
 from auditor_stats.small_samples.summaries import centred, correlation
 
 ADVISED_LABELS = 30
@@ -11,20 +11,20 @@ ADVISED_LABELS = 30
 USEFUL_RHO2 = 0.2
 
 
-def few_labels(fewest: float) -> list[Notice]:
+def few_labels(fewest: float) -> list[Caution]:
     if fewest >= ADVISED_LABELS:
         return []
     message = (
         f"Some results rest on only {fewest:.0f} human labels. Intervals are wide and less sure to hold below "
         f"{ADVISED_LABELS}, so label more items if you can."
     )
-    return [Notice("few_labels", message)]
+    return [Caution("few_labels", message)]
 
 
-def weak_judge(rho: float, constant: bool) -> list[Notice]:
+def weak_judge(rho: float, constant: bool) -> list[Caution]:
     outcome = "so the result is about what the human labels alone give."
     if constant:
-        return [Notice("constant_judge", f"The judge gives all of a model's items one score, {outcome}")]
+        return [Caution("constant_judge", f"The judge gives all of a model's items one score, {outcome}")]
     if np.isnan(rho):
         message = f"On the labelled items the judge's scores or the labels do not vary, {outcome}"
     elif rho < 0:
@@ -33,7 +33,7 @@ def weak_judge(rho: float, constant: bool) -> list[Notice]:
         message = f"The judge hardly follows the labels (ρ² = {rho**2:.2f}), {outcome}"
     else:
         return []
-    return [Notice("weak_judge", message)]
+    return [Caution("weak_judge", message)]
 
 
 def within_model_correlation(judge: Floats, human: Floats) -> float:
@@ -43,14 +43,14 @@ def within_model_correlation(judge: Floats, human: Floats) -> float:
     return float(correlation(y, f))
 
 
-def judge_cautions(judge: Floats, human: Floats, fewest_labels: float) -> list[Notice]:
-    notices = few_labels(fewest_labels)
+def judge_cautions(judge: Floats, human: Floats, fewest_labels: float) -> list[Caution]:
+    cautions = few_labels(fewest_labels)
     if (np.isnan(human) & ~np.isnan(judge)).any():
-        notices += weak_judge(within_model_correlation(judge, human), not centred(judge).deviations.any())
-    return notices + _other_scale(judge, human)
+        cautions += weak_judge(within_model_correlation(judge, human), not centred(judge).deviations.any())
+    return cautions + _other_scale(judge, human)
 
 
-def _other_scale(judge: Floats, human: Floats) -> list[Notice]:
+def _other_scale(judge: Floats, human: Floats) -> list[Caution]:
     """A biased judge still lands among the labels on average, and gives no shares where people give ratings."""
     (low, high), (least, most) = ((np.nanmin(x), np.nanmax(x)) for x in (human, judge))
     outside = low < high and not low <= np.nanmean(judge) <= high
@@ -60,4 +60,4 @@ def _other_scale(judge: Floats, human: Floats) -> list[Notice]:
         f"The judge's scores run from {least:g} to {most:g} and the labels from {low:g} to {high:g}, which looks like "
         "another scale. Its bias and raw gaps then mean nothing, and it helps less: put it on the labels' scale."
     )
-    return [Notice("other_scale", message)]
+    return [Caution("other_scale", message)]

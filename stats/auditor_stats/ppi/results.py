@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from auditor_stats.base.inputs import Notice
+from auditor_stats.base.problems import Caution
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class PPITestResult:
     n_labels: tuple[int, ...]
     weight: float
     alpha: float
-    warnings: tuple[Notice, ...]
+    warnings: tuple[Caution, ...]
 
 
 @dataclass(frozen=True)
@@ -42,4 +42,4 @@ class PPIOmnibusResult:
     n_labels: tuple[int, ...]
     weight: float
     alpha: float
-    warnings: tuple[Notice, ...]
+    warnings: tuple[Caution, ...]

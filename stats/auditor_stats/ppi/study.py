@@ -7,16 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from auditor_stats.base.arrays import Floats, divide
-from auditor_stats.base.inputs import (
-    MIN_LABELS,
-    InputError,
-    Notice,
-    as_labels,
-    as_scores,
-    check_label_counts,
-    check_seed,
-    check_share,
-)
+from auditor_stats.base.inputs import MIN_LABELS, as_labels, as_scores, check_label_counts, check_seed, check_share
+from auditor_stats.base.problems import AnalysisError, Caution
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi import effects
 from auditor_stats.ppi.cautions import few_labels, weak_judge
@@ -54,23 +46,23 @@ class Study:
         check_share(alpha, "alpha")
         check_seed(seed)
         if len(scores) < 2:
-            raise InputError("A test needs at least two samples. Pass each as an argument of its own.")
+            raise AnalysisError("A test needs at least two samples. Pass each as an argument of its own.")
         if not hasattr(human, "__len__") or len(human) != len(scores):
-            raise InputError(f"Pass human= {len(scores)} arrays of labels, one for each array of judge scores.")
+            raise AnalysisError(f"Pass human= {len(scores)} arrays of labels, one for each array of judge scores.")
         judge = [as_scores(sample, "judge's scores", [1]) for sample in scores]
         labels = [as_labels(sample, judged) for sample, judged in zip(human, judge, strict=True)]
         if any(np.isnan(judged).any() for judged in judge):
-            raise InputError("The judge's scores hold NaN. Leave out the items that the judge did not score.")
+            raise AnalysisError("The judge's scores hold NaN. Leave out the items that the judge did not score.")
         n_labels = tuple(int((~np.isnan(sample)).sum()) for sample in labels)
         check_label_counts(n_labels, [f"sample {i + 1}" for i in range(len(judge))])
         corrector = Corrector(detect_scale(np.concatenate(judge), np.concatenate(labels), score_range), guard, seed)
         if not paired:
             return cls(list(map(Sample.of, judge, labels)), corrector, n_labels, alpha)
         if len({len(judged) for judged in judge}) > 1:
-            raise InputError("Paired samples must be equally long. Pass the same items, in one order, for each.")
+            raise AnalysisError("Paired samples must be equally long. Pass the same items, in one order, for each.")
         table = Sample.of(np.array(judge), np.array(labels))
         if table.n_labels < MIN_LABELS:
-            raise InputError(
+            raise AnalysisError(
                 f"{table.n_labels} items are labelled in every sample, and a paired test needs {MIN_LABELS}. "
                 "Label the same randomly chosen items for each."
             )
@@ -133,14 +125,14 @@ class Study:
             warnings=self._warnings(),
         )
 
-    def _warnings(self) -> tuple[Notice, ...]:
-        notices = few_labels(min(self.n_labels))
+    def _warnings(self) -> tuple[Caution, ...]:
+        cautions = few_labels(min(self.n_labels))
         if any(sample.n_unlabelled for sample in self.samples):
             y = np.concatenate([centred(sample.y).deviations.ravel() for sample in self.samples])
             f = np.concatenate([centred(sample.f).deviations.ravel() for sample in self.samples])
             constant = not any(centred(sample.judged).deviations.any() for sample in self.samples)
-            notices += weak_judge(float(correlation(y, f)), constant)
-        return tuple(notices)
+            cautions += weak_judge(float(correlation(y, f)), constant)
+        return tuple(cautions)
 
 
 def _widening(pairs: Pivot, samples: int, alpha: float) -> Floats:

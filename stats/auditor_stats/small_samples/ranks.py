@@ -1,6 +1,7 @@
 """Mid-ranks, and the classical tests on them. These test how often one side is ahead, not the mean."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc, ndtr
@@ -10,6 +11,12 @@ from auditor_stats.small_samples.scales import ROUNDING
 
 # Up to this many nonzero differences, the signed-rank test is exact.
 MOST_EXACT = 200
+
+
+class ChiSquared(NamedTuple):
+    statistic: float
+    df: tuple[int]
+    p_value: float
 
 
 def snapped(values: Floats) -> Floats:
@@ -66,16 +73,16 @@ def mann_whitney(first: Floats, second: Floats) -> tuple[float, float]:
     return float(2 * ndtr(-z)), 2 * lead / products
 
 
-def friedman(scores: Floats) -> tuple[float, float]:
+def friedman(scores: Floats) -> ChiSquared:
     """Friedman's χ², corrected for ties, and its p-value. On 0/1 scores this is Cochran's Q."""
     ranks, df = ranks_within_items(scores), len(scores) - 1
     statistic = float(divide(df * (ranks.sum(axis=1) ** 2).sum(), (ranks**2).sum(), 0.0))
-    return statistic, float(chdtrc(df, statistic))
+    return ChiSquared(statistic, (df,), float(chdtrc(df, statistic)))
 
 
-def kruskal_wallis(groups: Sequence[Floats]) -> tuple[float, float]:
+def kruskal_wallis(groups: Sequence[Floats]) -> ChiSquared:
     """Kruskal and Wallis's H, corrected for ties, and its p-value."""
     ranks = mid_ranks(snapped(np.concatenate(groups)))
     parts = np.split(ranks - ranks.mean(), np.cumsum([len(group) for group in groups])[:-1])
     statistic = float(divide(sum(part.sum() ** 2 / len(part) for part in parts), ranks.var(ddof=1), 0.0))
-    return statistic, float(chdtrc(len(groups) - 1, statistic))
+    return ChiSquared(statistic, (len(groups) - 1,), float(chdtrc(len(groups) - 1, statistic)))

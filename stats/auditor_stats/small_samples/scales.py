@@ -7,7 +7,8 @@ import numpy as np
 
 from auditor_stats.base.arrays import Floats
 from auditor_stats.base.choices import ScoreType
-from auditor_stats.base.inputs import InputError, check_choice
+from auditor_stats.base.inputs import check_choice
+from auditor_stats.base.problems import AnalysisError
 from auditor_stats.paired.intervals import UNBOUNDED, Bounds
 
 UNIT: Bounds = (0.0, 1.0)
@@ -82,14 +83,14 @@ def differences(first: Floats, second: Floats) -> Floats:
 
 def _checked_range(declared: Bounds) -> Bounds:
     if len(declared) != 2 or not np.isfinite(declared).all() or declared[0] >= declared[1]:
-        raise InputError(f"The range must be two finite numbers, the lower first, not {declared}.")
+        raise AnalysisError(f"The range must be two finite numbers, the lower first, not {declared}.")
     return float(declared[0]), float(declared[1])
 
 
 def _check_within(values: Floats, bounds: Bounds, what: str) -> None:
     slack = ROUNDING * (bounds[1] - bounds[0])
     if values.size and (values[0] < bounds[0] - slack or values[-1] > bounds[1] + slack):
-        raise InputError(
+        raise AnalysisError(
             f"The {what} run from {values[0]:g} to {values[-1]:g}, outside the range {bounds[0]:g} to "
             f"{bounds[1]:g}. Correct them, or declare the range that they were given on."
         )
@@ -97,7 +98,7 @@ def _check_within(values: Floats, bounds: Bounds, what: str) -> None:
 
 def _chosen(kind: ScoreType, bounds: Bounds, binary: bool) -> Scale:
     if kind == "binary" and not binary:
-        raise InputError("Binary scores must all be 0 or 1, with no other range. Choose another score type.")
+        raise AnalysisError("Binary scores must all be 0 or 1, with no other range. Choose another score type.")
     if kind != "unbounded" and bounds == UNBOUNDED:
-        raise InputError(f"The score type {kind!r} needs bounds. Declare the range of the scores.")
+        raise AnalysisError(f"The score type {kind!r} needs bounds. Declare the range of the scores.")
     return Scale(kind, UNBOUNDED if kind == "unbounded" else bounds, "You chose this score type.")
