@@ -15,7 +15,7 @@ from auditor_adapters.core.source import LocalFile
 from auditor_adapters.support import limits
 from auditor_adapters.support.names import count, listing
 from auditor_adapters.support.sql import literal
-from auditor_adapters.table.sheets import LABEL, read_sheet
+from auditor_adapters.table.label_sheets import LABEL, read_sheet
 
 CELL = "'r' || sha256(to_json([benchmark, model, item, run, level]))[:14]"
 SEAL = "sha256(cell || printf('%.6g', coalesce(score, 'nan') + 0))[:4]"

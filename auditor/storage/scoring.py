@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from auditor_adapters.core.provenance import Provenance, Scoring
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import listing
 
 

@@ -1,6 +1,5 @@
 """What a source is. Another package adds one under the entry point `leaderboard_auditor.sources`."""
 
-import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import Literal, Protocol
 from auditor_adapters.core.exclusion import Exclusion
 from auditor_adapters.core.provenance import Entry, Notice, Provenance
 from auditor_adapters.core.scores import Scores
+from auditor_adapters.support.digests import file_digest
 
 Match = Literal["id", "question", "row"]
 Repeats = Literal["runs"]
@@ -121,11 +121,6 @@ class LocalFile:
 
     def fetch(self, advance: Advance | None = None) -> Path:
         return self.path
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def typed_name(file: File) -> Path:

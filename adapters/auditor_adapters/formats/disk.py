@@ -13,7 +13,7 @@ from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import File, LocalFile, Plan, Request, base_name
 from auditor_adapters.support.errors import ContentError, SourceError
 from auditor_adapters.support.names import listing
-from auditor_adapters.table import formats
+from auditor_adapters.table import filetypes
 from auditor_adapters.table.piped import PipedFile
 from auditor_adapters.table.reader import plan_tables
 
@@ -44,7 +44,7 @@ def plan(paths: Sequence[Path], request: Request) -> Plan:
     if not files:
         raise SourceError(
             f"The folder {listing(map(str, paths))} holds no score table and no harness's output. "
-            f"Tables end in {formats.ENDINGS}."
+            f"Tables end in {filetypes.ENDINGS}."
         )
     files = _without_excluded(files, request)
     _refuse_pointers(files)
@@ -85,7 +85,7 @@ def _noting_other_formats(tables: Plan, paths: Sequence[Path]) -> Plan:
     others = sorted(str(path) for given in paths for path in _visible(given) if path.suffix.lower() in OTHER_FORMATS)
     if not others:
         return tables
-    message = f"Not read, for their format: {listing(others)}. If they hold scores, save them as {formats.ENDINGS}."
+    message = f"Not read, for their format: {listing(others)}. If they hold scores, save them as {filetypes.ENDINGS}."
 
     def read(scores: Scores) -> Provenance:
         provenance = tables.read(scores)
@@ -114,8 +114,8 @@ def _refuse_pointers(files: Sequence[LocalFile]) -> None:
 
 def _below(folder: Path) -> list[Path]:
     """The files that could hold scores. Plain text is read only where it is named."""
-    readable = (path for path in _visible(folder) if formats.is_table(path) or path.suffix in ARCHIVES)
-    return [path for path in readable if formats.suffix(path) != ".txt"]
+    readable = (path for path in _visible(folder) if filetypes.is_table(path) or path.suffix in ARCHIVES)
+    return [path for path in readable if filetypes.suffix(path) != ".txt"]
 
 
 def _visible(folder: Path) -> list[Path]:
@@ -129,7 +129,7 @@ def _visible(folder: Path) -> list[Path]:
 
 
 def _format_of(file: LocalFile, *, alone: bool) -> Format | None:
-    if formats.suffix(file.path) in (*formats.DELIMITED, *formats.WORKBOOK):
+    if filetypes.suffix(file.path) in (*filetypes.DELIMITED, *filetypes.WORKBOOK):
         return None
     try:
         keys = _keys(file)
@@ -137,7 +137,7 @@ def _format_of(file: LocalFile, *, alone: bool) -> Format | None:
         from auditor_adapters.runs.faults import without_file
 
         raise error if alone else without_file(file, error) from None
-    kinds = (cast(Format, import_module(f"auditor_adapters.sources.{name}")) for name in FORMATS)
+    kinds = (cast(Format, import_module(f"auditor_adapters.formats.{name}")) for name in FORMATS)
     return next((kind for kind in kinds if kind.recognises(file, keys)), None)
 
 

@@ -20,7 +20,7 @@ from auditor_adapters.core.source import Advance
 from auditor_adapters.net.downloads import RemoteFile
 from auditor_adapters.net.retries import retrying, screen
 from auditor_adapters.net.transfers import CURRENT, Transfer, cut_short
-from auditor_adapters.runs.run import hash_of
+from auditor_adapters.support.digests import hash_of
 from auditor_adapters.support.errors import SourceError, UnavailableError
 from auditor_adapters.support.files import replacing
 

@@ -7,18 +7,18 @@ from auditor_adapters.core.provenance import Check, Notice, Origin, Provenance, 
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import File, Plan, Request
 from auditor_adapters.runs import published, questions
+from auditor_adapters.runs.comparability import paired
 from auditor_adapters.runs.copies import fold_copies
 from auditor_adapters.runs.entrants import Entrant, in_benchmark
+from auditor_adapters.runs.entries import unlike_shots
 from auditor_adapters.runs.faults import Faults
-from auditor_adapters.runs.loading import load_entrants
+from auditor_adapters.runs.loader import load_entrants
 from auditor_adapters.runs.measures import choose_measures
-from auditor_adapters.runs.naming import unlike_shots
-from auditor_adapters.runs.pairing import paired
 from auditor_adapters.runs.reruns import seeds_apart
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run
 from auditor_adapters.runs.selection import select
 from auditor_adapters.support.errors import SourceError
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 
 

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from auditor_adapters.core.scores import Item
 from auditor_adapters.runs.questions import Board
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 
 # Fewer copies than this share are chance repeats in a data set, and too few to change an error.
 LEAST_COPIED = 0.05

@@ -11,13 +11,12 @@ from functools import cache
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.source import Request, base_name
 from auditor_adapters.runs.faults import without_file
-from auditor_adapters.runs.paths import differing, folders_of, words_of
+from auditor_adapters.runs.paths import STAMP, differing, digits, folders_of, words_of
 from auditor_adapters.runs.questions import question_of
 from auditor_adapters.runs.run import FoundRuns, Run
 from auditor_adapters.runs.selection import is_excluded
-from auditor_adapters.sources.stamps import STAMP, digits
 from auditor_adapters.support.errors import ContentError
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 
 SEED = re.compile(r"(?:^|[_.-])(?:seed|run|rep|trial)[_=-]?(\d+)(?=$|[_.-])", re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""Naming things by what differs in their paths."""
+"""What the path of a run's file says: its folders, its time, and what tells it from other paths."""
 
 import os
 import re
@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from auditor_adapters.core.source import File, LocalFile
+
+STAMP = r"\d{4}-\d\d-\d\dT\d\d[-:]\d\d[-:]\d\d(?:\.\d+)?"
 
 
 def folders_of(file: File) -> tuple[str, ...]:
@@ -30,3 +32,8 @@ def words_of(text: str) -> list[str]:
 def _shared(paths: Sequence[Sequence[str]]) -> int:
     alike = [len(set(parts)) == 1 for parts in zip(*paths, strict=False)]
     return [*alike, False].index(False)
+
+
+def digits(stamp: str) -> str:
+    """A time in a form that compares and sorts, whether it was spelt with colons or with hyphens."""
+    return re.sub(r"\D", "", stamp)

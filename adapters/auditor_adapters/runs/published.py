@@ -6,7 +6,7 @@ from statistics import fmean
 from auditor_adapters.core.provenance import Check, Notice, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.runs.run import Published
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 
 
 def recompute(items: Sequence[Item], scoring: Scoring, *, displayed: bool = False) -> float | None:

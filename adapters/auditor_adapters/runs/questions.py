@@ -7,7 +7,7 @@ from typing import NamedTuple
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import Match
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 
 # Each model's items on one benchmark.

@@ -7,7 +7,7 @@ from dataclasses import replace
 from auditor_adapters.core.provenance import Entry, Notice
 from auditor_adapters.core.source import Request, base_name
 from auditor_adapters.runs.run import Run
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import listing
 
 

@@ -1,7 +1,5 @@
 """What a format's reader gives. It holds ids, digests and scores, and never a question or an answer."""
 
-import hashlib
-import json
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +8,7 @@ from typing import Any, NamedTuple
 from auditor_adapters.core.provenance import Average, Notice, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File
-from auditor_adapters.core.words import WORDS
+from auditor_adapters.core.verdicts import WORDS
 
 # Sums of squares and their products must stay finite.
 LARGEST = 1e60
@@ -154,17 +152,6 @@ def as_number(value: Any) -> float | None:
     if not isinstance(value, int | float | str) or abs(number := float(value)) > LARGEST:
         raise ValueError(value)
     return None if math.isnan(number) else number
-
-
-def hash_of(*parts: Any) -> str:
-    """Runs of white space count as one space, since harnesses differ in them."""
-    text = json.dumps([" ".join(part.split()) if isinstance(part, str) else part for part in parts], sort_keys=True)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def digest_of(kind: str, *parts: Any) -> str:
-    """A question's `Item.digest`."""
-    return f"{kind}:{hash_of(*parts)}"
 
 
 def already(measured: Mapping[Measure, Measured]) -> Callable[[], Mapping[Measure, Measured]]:

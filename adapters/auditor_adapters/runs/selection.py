@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from auditor_adapters.core.provenance import Entry
 from auditor_adapters.core.source import File, Request, base_name
 from auditor_adapters.runs import reruns
-from auditor_adapters.runs.naming import choose_entries, entry_of, name_entries
+from auditor_adapters.runs.entries import choose_entries, entry_of, name_entries
 from auditor_adapters.runs.run import Run
 from auditor_adapters.support.errors import SourceError
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import choose, suggest
 
 

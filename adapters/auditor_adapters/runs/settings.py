@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from auditor_adapters.runs.run import hash_of
+from auditor_adapters.support.digests import hash_of
 from auditor_adapters.support.names import plain
 
 SECRET = re.compile(r"token(?!s|iz)|key|secret|passw|auth|credential|header")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from auditor_adapters.core.source import OTHER_WORDS
-from auditor_adapters.core.words import are_verdicts, value_options
+from auditor_adapters.core.verdicts import are_verdicts, value_options
 from auditor_adapters.runs.run import Measured
 from auditor_adapters.support.names import quoted
 

@@ -1,1 +1,1 @@
-"""A module for each source. One with a name is a `Source`; one for files on disk has `recognises` and `find_runs`."""
+"""The public boards that are fetched. Each is a `Source`, named under `leaderboard_auditor.sources`."""

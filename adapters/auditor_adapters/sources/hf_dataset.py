@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory
 
 from auditor_adapters.core.provenance import Provenance
 from auditor_adapters.core.source import Plan, Request, base_name
+from auditor_adapters.formats import lighteval, lm_eval
 from auditor_adapters.net.downloads import fetch_all
 from auditor_adapters.net.hub import HubFile, Repository
 from auditor_adapters.runs.assembly import plan_known
-from auditor_adapters.sources import lighteval, lm_eval
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import quoted, suggest
-from auditor_adapters.table import formats
+from auditor_adapters.table import filetypes
 from auditor_adapters.table.reader import plan_tables
 
 USAGE = "hf:OWNER/NAME"
@@ -41,8 +41,8 @@ def plan(request: Request) -> Plan:
             return plan_known(found, request, about)
     files = _data_files(repository, listed, address["config"] or None, address["split"])
     for file in files:
-        if not formats.is_table(Path(file.path)):
-            raise SourceError(f"{file.name} does not end in {formats.ENDINGS}, so it cannot be read.")
+        if not filetypes.is_table(Path(file.path)):
+            raise SourceError(f"{file.name} does not end in {filetypes.ENDINGS}, so it cannot be read.")
     tables = plan_tables(files, request)
     return replace(
         tables, read=lambda scores: replace(tables.read(scores), source="hf", title=about.title, credit=about.credit)

@@ -3,7 +3,8 @@
 from functools import partial
 
 from auditor_adapters.core.provenance import Provenance, Scoring
-from auditor_adapters.sources import lighteval, open_llm
+from auditor_adapters.formats import lighteval
+from auditor_adapters.sources import open_llm
 from auditor_adapters.sources.open_llm.layout import Benchmark, Leaderboard
 
 USAGE = "oll-v1"

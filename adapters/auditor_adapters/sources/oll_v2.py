@@ -3,9 +3,10 @@
 from functools import partial
 
 from auditor_adapters.core.provenance import Provenance, Scoring
-from auditor_adapters.sources import lm_eval, open_llm
-from auditor_adapters.sources.lm_eval_results import board_cluster
-from auditor_adapters.sources.lm_eval_samples import IFEVAL, Declared, read_samples
+from auditor_adapters.formats import lm_eval
+from auditor_adapters.formats.lm_eval.results import board_cluster
+from auditor_adapters.formats.lm_eval.samples import IFEVAL, Declared, read_samples
+from auditor_adapters.sources import open_llm
 from auditor_adapters.sources.open_llm.layout import Benchmark, Leaderboard
 
 USAGE = "oll-v2"

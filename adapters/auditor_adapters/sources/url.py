@@ -1,20 +1,22 @@
 """A score table at a URL."""
 
 import json
+import re
 from dataclasses import replace
+from email.message import Message
 from pathlib import Path
 
 import httpx
 
-from auditor_adapters.core.source import Advance, Plan, Request, file_digest
+from auditor_adapters.core.source import Advance, Plan, Request
 from auditor_adapters.net import web
 from auditor_adapters.net.bodies import ends_by_hanging_up
 from auditor_adapters.net.downloads import RemoteFile
-from auditor_adapters.net.endings import ending_of
 from auditor_adapters.net.retries import PassingFault
-from auditor_adapters.runs.run import hash_of
+from auditor_adapters.support.digests import file_digest, hash_of
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.files import replacing
+from auditor_adapters.table import filetypes
 from auditor_adapters.table.reader import plan_tables
 
 USAGE = "https://HOST/FILE"
@@ -22,6 +24,25 @@ SUMMARY = "A score table at a URL"
 VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 # The size is only nice to know, and the download has a minute of its own.
 HEAD_SECONDS = 5.0
+MEDIA_TYPES = {
+    "text/csv": ".csv",
+    "application/csv": ".csv",
+    "text/comma-separated-values": ".csv",
+    "text/tab-separated-values": ".tsv",
+    "application/json": ".json",
+    "application/jsonl": ".jsonl",
+    "application/jsonlines": ".jsonl",
+    "application/ndjson": ".jsonl",
+    "application/parquet": ".parquet",
+    "application/vnd.apache.parquet": ".parquet",
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": ".xlsx",
+}
+# By its start and not its Content-Type: scripts send tables as text/html, and stores send pages as text/csv.
+WEB_PAGE = re.compile(
+    rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!--|(!doctype\s+html|html|head|body|meta|title|script|form|div)[\s>])",
+    re.IGNORECASE,
+)
+GZIP = b"\x1f\x8b"
 
 
 def plan(request: Request) -> Plan:
@@ -80,7 +101,7 @@ class UrlFile(RemoteFile):
             with note.open("wb") as file:
                 response = web.get(self._url, keep, self._conditions)
             if response is not None:
-                self.ending = ending_of(self.name, self._url, response, note)
+                self.ending = _ending_of(self.name, self._url, response, note)
                 told = response.headers
                 self._conditions = {ask: told[name] for name, ask in VALIDATORS.items() if _is_ascii(told.get(name))}
                 note.replace(self._path)
@@ -89,3 +110,33 @@ class UrlFile(RemoteFile):
 
 def _is_ascii(header: str | None) -> bool:
     return header is not None and header.isascii()
+
+
+def _ending_of(name: str, url: str, response: httpx.Response, body: Path) -> str:
+    """The ending of a download. `.gz` goes by the content, since a server may count a file's packing as its own."""
+    with body.open("rb") as file:
+        start = file.read(4096)
+    if WEB_PAGE.match(start):
+        raise SourceError(
+            f"{name} gives a web page, perhaps one to sign in, so it is no table. Use the file's raw or export "
+            "address and make it readable by its link, or download the file and pull that."
+        )
+    for told in _names(httpx.URL(url), response):
+        if filetypes.is_table(Path(told)):
+            return filetypes.suffix(Path(told)) + (".gz" if start.startswith(GZIP) else "")
+    raise SourceError(
+        f"Neither the address {name} nor its server names a format, so it is no table that can be read. "
+        f"Download it to a file that ends in {filetypes.ENDINGS}, and pull that."
+    )
+
+
+def _names(url: httpx.URL, response: httpx.Response) -> list[str]:
+    """File names that might tell the format, the most telling first."""
+    headers = Message()
+    headers["content-disposition"] = response.headers.get("content-disposition", "")
+    media = response.headers.get("content-type", "").partition(";")[0].strip().lower().replace("/x-", "/")
+    # As in format=csv, file=scores.csv and tqx=out:csv.
+    asked = [f"table.{value.rpartition(':')[2]}" for _, value in url.params.multi_items()]
+    plain = ["table.txt"] if media == "text/plain" else []
+    typed = f"table{MEDIA_TYPES.get(media, '')}"
+    return [url.path, headers.get_filename(""), response.url.path, typed, *asked, *plain]

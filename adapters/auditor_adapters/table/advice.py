@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
 
 from auditor_adapters.core.scores import Scores
-from auditor_adapters.core.words import UNGRADED, are_verdicts, value_options
+from auditor_adapters.core.verdicts import UNGRADED, are_verdicts, value_options
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import listing, option, plain, quoted
 from auditor_adapters.table.cells import Cells

@@ -12,8 +12,8 @@ from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support import limits, sql
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.table.cells import MOST_TITLE_ROWS, Cells, HeaderTest, empty_error
-from auditor_adapters.table.margins import Header, find_header, may_be_a_note, notes_notice, table_end
 from auditor_adapters.table.text import unended_line
+from auditor_adapters.table.titles_and_notes import Header, find_header, may_be_a_note, notes_notice, table_end
 from auditor_adapters.table.values import SPACES, reads_as_score
 
 # Where several fit, as in 'item;Llama 3,1', the comma is the likeliest to be text.

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from auditor_adapters.core.scores import Scores
-from auditor_adapters.core.words import UNGRADED, are_choices, are_verdicts, value_options
+from auditor_adapters.core.verdicts import UNGRADED, are_choices, are_verdicts, value_options
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import option, plain, quoted
 from auditor_adapters.support.sql import literal

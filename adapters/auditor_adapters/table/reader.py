@@ -14,14 +14,14 @@ from auditor_adapters.core.source import File, LocalFile, Plan, Request
 from auditor_adapters.support import sql
 from auditor_adapters.support.errors import RateLimitError, SourceError
 from auditor_adapters.support.names import listing, option, plain, quoted
-from auditor_adapters.table import formats, repeats
+from auditor_adapters.table import filetypes, repeats
 from auditor_adapters.table.advice import LayoutError, missing_roles_error
 from auditor_adapters.table.cells import Cells, EmptyTableError
 from auditor_adapters.table.frames import FRAME, open_frame
 from auditor_adapters.table.headers import CLUSTER_NOUNS, FILE_NAME, NEEDED, PLAIN_SCORES, QUESTIONS, roles_named
+from auditor_adapters.table.item_ids import pair_items
 from auditor_adapters.table.layout import Layout, NoSuchColumnError, find_roles, has_column
-from auditor_adapters.table.naming import RUN_MARK, SHARD_MARK, Place, model_names, without_marks
-from auditor_adapters.table.pairing import pair_items
+from auditor_adapters.table.model_names import RUN_MARK, SHARD_MARK, Place, model_names, without_marks
 from auditor_adapters.table.rows import Table, TooFewColumnsError
 from auditor_adapters.table.sidecars import Read, Unread, refuse_unlike_scores, sidecars_among, sort_unread
 from auditor_adapters.table.wide import as_wide
@@ -44,7 +44,7 @@ class _Input:
 def plan_tables(files: Sequence[File], request: Request) -> Plan:
     def input_of(file: File) -> _Input:
         test = partial(roles_named, named=request.columns)
-        tables = partial(formats.open_tables, file=file, saved=request.saved, test=test, named=request.columns)
+        tables = partial(filetypes.open_tables, file=file, saved=request.saved, test=test, named=request.columns)
         return _Input(file.name, lambda: file.revision, tables, remote=not isinstance(file, LocalFile))
 
     _refuse_harness_options(request)
@@ -120,7 +120,7 @@ class _Tables:
 
     def _add_input(self, given: _Input) -> None:
         try:
-            with formats.reading(given.name), self.scores.working(f"Reading {given.name}"):
+            with filetypes.reading(given.name), self.scores.working(f"Reading {given.name}"):
                 for cells in given.tables(self.scores):
                     self._add_or_note(given, cells)
         except (EmptyTableError, LayoutError) as error:
@@ -244,7 +244,7 @@ class _Tables:
             worksheets = [one.place.stem, other.place.stem] if one.file == other.file else []
             files, places = [one.file, other.file], [one.place, other.place]
             return repeats.across_tables(self.scores, files, places, worksheets, wide=bool(one.layout.wide))
-        with formats.reading(one.file):
+        with filetypes.reading(one.file):
             tables = self.sources[first].tables(self.scores)
             cells = next(cells for cells in tables if cells.worksheet == one.layout.cells.worksheet)
             try:

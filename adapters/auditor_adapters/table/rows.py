@@ -13,9 +13,9 @@ from auditor_adapters.table import values
 from auditor_adapters.table.advice import NO_AVERAGES
 from auditor_adapters.table.cells import empty_error
 from auditor_adapters.table.layout import Layout
-from auditor_adapters.table.margins import MOST_NOTES
 from auditor_adapters.table.numbers import NotANumberError, Numbers
-from auditor_adapters.table.unused import unused_columns
+from auditor_adapters.table.titles_and_notes import MOST_NOTES
+from auditor_adapters.table.unused_columns import unused_columns
 
 NUMBERS = ("score", "human", "second")
 # In bytes. A wide table of this size has ten million scores.

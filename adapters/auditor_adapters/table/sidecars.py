@@ -14,8 +14,8 @@ from auditor_adapters.table.advice import Sample, likeliest_score, sample_of
 from auditor_adapters.table.cells import Cells
 from auditor_adapters.table.headers import METRICS, has_word, roles_named, usual_names
 from auditor_adapters.table.layout import Layout
-from auditor_adapters.table.naming import Place
-from auditor_adapters.table.unused import SECOND_SCORE
+from auditor_adapters.table.model_names import Place
+from auditor_adapters.table.unused_columns import SECOND_SCORE
 from auditor_adapters.table.values import as_number
 
 SIDECARS = re.compile(r"summary|config|settings|args|params|meta\w*|metrics|stats|index|manifest|questions|leaderboard")

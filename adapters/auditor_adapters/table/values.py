@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from auditor_adapters.core.source import OTHER_WORDS
-from auditor_adapters.core.words import WORDS
+from auditor_adapters.core.verdicts import WORDS
 from auditor_adapters.support import sql
 
 SPACES = " \t\N{NO-BREAK SPACE}"

@@ -18,7 +18,7 @@ from auditor_adapters.support.names import suggest
 from auditor_adapters.support.progress import stage
 from auditor_adapters.table.cells import MOST_TITLE_ROWS, Cells, HeaderTest, empty_error
 from auditor_adapters.table.delimited import delimited_cells
-from auditor_adapters.table.margins import find_header, notes_notice, table_end
+from auditor_adapters.table.titles_and_notes import find_header, notes_notice, table_end
 from auditor_adapters.table.values import SPACES
 
 

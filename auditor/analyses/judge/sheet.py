@@ -20,7 +20,7 @@ from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.files import replacing
 from auditor_adapters.support.names import count, plain
-from auditor_adapters.table.sheets import KEY, LABEL
+from auditor_adapters.table.label_sheets import KEY, LABEL
 from auditor_stats.base.inputs import MIN_LABELS
 
 

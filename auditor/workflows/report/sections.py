@@ -24,7 +24,7 @@ from auditor.options.read import ReadOptions
 from auditor.rankings.means import Ranking
 from auditor.rankings.standings import rankings_of
 from auditor.workflows.report.contents import MOST_MAPPED, Card, Contents, Section, anchor
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 
 MOST_CARDS = 2000
 MOST_SNAPSHOTS = 12

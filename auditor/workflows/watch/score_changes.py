@@ -10,7 +10,7 @@ from auditor.storage.entries import BoardEntry
 from auditor.storage.scoring import scoring_changes
 from auditor.workflows.watch.results import Change, ChangeKind
 from auditor_adapters.core.provenance import Provenance
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 
 SCORE_CHANGES: dict[ChangeKind, tuple[str, str]] = {

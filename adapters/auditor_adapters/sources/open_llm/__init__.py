@@ -12,7 +12,7 @@ from auditor_adapters.sources.open_llm.attempts import find_candidates, settle
 from auditor_adapters.sources.open_llm.layout import Leaderboard
 from auditor_adapters.sources.open_llm.table import choose_rows
 from auditor_adapters.support.errors import SourceError
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 
 
 def plan(board: Leaderboard, request: Request) -> Plan:

@@ -10,15 +10,15 @@ from typing import NamedTuple
 from auditor_adapters.containers import jsonfiles
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.source import File, base_name
+from auditor_adapters.formats.lighteval import RESULTS
 from auditor_adapters.net.hub import Repository
 from auditor_adapters.runs.entrants import in_benchmark
 from auditor_adapters.runs.faults import FILE_FAULTS
+from auditor_adapters.runs.paths import digits
 from auditor_adapters.runs.published import recompute
 from auditor_adapters.runs.run import FoundRuns, Run
-from auditor_adapters.sources.lighteval import RESULTS
 from auditor_adapters.sources.open_llm.layout import Leaderboard
 from auditor_adapters.sources.open_llm.table import Row
-from auditor_adapters.sources.stamps import digits
 from auditor_adapters.support.errors import ContentError, UnavailableError
 
 # The files of one benchmark that could be the run which the table shows.

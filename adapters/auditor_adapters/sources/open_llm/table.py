@@ -8,12 +8,12 @@ from auditor_adapters.containers import parquet
 from auditor_adapters.core.provenance import Entry, Notice
 from auditor_adapters.core.source import Request
 from auditor_adapters.net.hub import Repository
+from auditor_adapters.runs.entries import choose_entries, name_entries
 from auditor_adapters.runs.faults import from_a_stranger
-from auditor_adapters.runs.naming import choose_entries, name_entries
 from auditor_adapters.runs.run import Published
 from auditor_adapters.sources.open_llm.layout import Cells, Leaderboard
 from auditor_adapters.support.errors import expecting
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 
 

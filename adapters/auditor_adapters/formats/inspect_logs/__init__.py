@@ -11,13 +11,14 @@ from auditor_adapters.containers import archives, jsonfiles
 from auditor_adapters.core.provenance import Notice, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, Request
+from auditor_adapters.formats.inspect_logs.scorers import headline_of, measures_of
 from auditor_adapters.runs.clusters import as_cluster
+from auditor_adapters.runs.entries import entry_of
 from auditor_adapters.runs.faults import opening
-from auditor_adapters.runs.naming import entry_of
-from auditor_adapters.runs.run import FoundRuns, Run, already, digest_of
+from auditor_adapters.runs.run import FoundRuns, Run, already
 from auditor_adapters.runs.selection import is_excluded
 from auditor_adapters.runs.settings import as_settings, split_weights
-from auditor_adapters.sources.inspect_scores import headline_of, measures_of
+from auditor_adapters.support.digests import digest_of
 from auditor_adapters.support.errors import expecting
 
 NAME = "inspect"

@@ -8,7 +8,7 @@ from auditor_adapters.core.source import File, TableSettings
 from auditor_adapters.support import sql
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import plain, quoted
-from auditor_adapters.table import formats, values
+from auditor_adapters.table import filetypes, values
 from auditor_adapters.table.cells import EmptyTableError
 from auditor_adapters.table.numbers import Numbers
 
@@ -22,9 +22,9 @@ class SheetRow(NamedTuple):
 
 
 def read_sheet(file: File, saved: TableSettings, words: Mapping[str, float | None], scores: Scores) -> list[SheetRow]:
-    with formats.reading(file.name):
+    with filetypes.reading(file.name):
         try:
-            cells = next(formats.open_tables(scores, file, saved, lambda row: KEY in map(plain, row), {}))
+            cells = next(filetypes.open_tables(scores, file, saved, lambda row: KEY in map(plain, row), {}))
         except EmptyTableError as error:
             raise SourceError(f"{file.name} is empty. Draw a sheet with `auditor label`, and fill it in.") from error
         if cells.has_siblings:

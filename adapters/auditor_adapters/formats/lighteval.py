@@ -15,11 +15,11 @@ from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, LocalFile, Request, base_name
 from auditor_adapters.runs.faults import opening
 from auditor_adapters.runs.orphans import adopt, without_results
-from auditor_adapters.runs.paths import folders_of
-from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run, digest_of
+from auditor_adapters.runs.paths import STAMP, digits, folders_of
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run
 from auditor_adapters.runs.selection import is_excluded, is_excluded_file
 from auditor_adapters.runs.settings import as_settings, split_weights
-from auditor_adapters.sources.stamps import STAMP, digits
+from auditor_adapters.support.digests import digest_of
 from auditor_adapters.support.errors import ContentError, expecting
 from auditor_adapters.table.values import is_number
 

@@ -12,10 +12,10 @@ from typing import Any
 from auditor_adapters.containers import jsonfiles
 from auditor_adapters.core.provenance import Scoring
 from auditor_adapters.core.source import File, Request, base_name
+from auditor_adapters.formats.lm_eval.samples import IFEVAL, Declared, read_samples
+from auditor_adapters.runs.paths import STAMP, digits
 from auditor_adapters.runs.run import Measure, Run
 from auditor_adapters.runs.settings import as_settings, split_weights
-from auditor_adapters.sources.lm_eval_samples import IFEVAL, Declared, read_samples
-from auditor_adapters.sources.stamps import STAMP, digits
 from auditor_adapters.support.errors import expecting
 
 HUB_CACHE = re.compile(r"models--(.+?)--(.+?)[\\/]snapshots[\\/](\w+)[\\/]?$")

@@ -13,7 +13,7 @@ from auditor_adapters.runs.measures import asked_for
 from auditor_adapters.runs.run import Measure, Measured, Run
 from auditor_adapters.runs.words import with_words
 from auditor_adapters.support.errors import ContentError
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 
 
 def load_entrants(tasks: Sequence[Sequence[Run]], request: Request, faults: Faults) -> list[Entrant]:

@@ -10,7 +10,7 @@ from auditor_adapters.core.provenance import Entry, Notice
 from auditor_adapters.core.source import Request
 from auditor_adapters.runs.run import Run
 from auditor_adapters.support.errors import SourceError
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import choose, listing
 
 LOCAL_PATH = re.compile(r"[/~]|\.\.?/|[A-Za-z]:[\\/]")

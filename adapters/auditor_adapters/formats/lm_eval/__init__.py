@@ -6,14 +6,14 @@ from functools import partial
 
 from auditor_adapters.containers import jsonfiles
 from auditor_adapters.core.source import File, LocalFile, Request, base_name, folder_name
+from auditor_adapters.formats.lm_eval.results import Results, board_cluster, board_metric
+from auditor_adapters.formats.lm_eval.samples import Declared, read_samples
 from auditor_adapters.runs.faults import opening
 from auditor_adapters.runs.orphans import adopt
+from auditor_adapters.runs.paths import STAMP, digits
 from auditor_adapters.runs.run import FoundRuns, Run
 from auditor_adapters.runs.selection import is_excluded, is_excluded_file
-from auditor_adapters.sources.lm_eval_results import Results, board_cluster, board_metric
-from auditor_adapters.sources.lm_eval_samples import Declared, read_samples
-from auditor_adapters.sources.stamps import STAMP, digits
-from auditor_adapters.support.grouping import grouped
+from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import listing
 
 NAME = "lm-eval"

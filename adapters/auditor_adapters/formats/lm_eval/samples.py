@@ -9,7 +9,8 @@ from auditor_adapters.containers import jsonfiles
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File
 from auditor_adapters.runs.clusters import as_cluster
-from auditor_adapters.runs.run import Measure, Measured, Published, digest_of
+from auditor_adapters.runs.run import Measure, Measured, Published
+from auditor_adapters.support.digests import digest_of
 from auditor_adapters.support.errors import expecting
 
 ROW_FIELDS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}

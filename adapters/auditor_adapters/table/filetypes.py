@@ -19,7 +19,7 @@ from auditor_adapters.support.errors import SourceError
 from auditor_adapters.table.advice import LayoutError
 from auditor_adapters.table.cells import Cells, HeaderTest, empty_error
 from auditor_adapters.table.delimited import open_delimited
-from auditor_adapters.table.documents import may_wrap_scores, records_of, unwrapped
+from auditor_adapters.table.json_objects import may_wrap_scores, records_of, unwrapped
 from auditor_adapters.table.text import CHUNK, LARGEST_TIDIED, as_plain_text, last_bytes
 
 DELIMITED = (".csv", ".tsv", ".tab", ".txt")

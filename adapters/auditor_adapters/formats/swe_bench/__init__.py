@@ -1,68 +1,23 @@
-"""SWE-bench's results, on disk and on GitHub: submissions, the web site's file and the harness's report."""
+"""SWE-bench's results: submissions, the web site's file and the harness's report."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from auditor_adapters.containers import jsonfiles
-from auditor_adapters.core.provenance import Provenance
-from auditor_adapters.core.source import File, Plan, Request, base_name
-from auditor_adapters.runs.assembly import plan_known
-from auditor_adapters.runs.faults import opening
-from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run
-from auditor_adapters.sources.swe_bench.outcomes import (
-    DATA_SETS,
+from auditor_adapters.core.source import File, Request, base_name
+from auditor_adapters.formats.swe_bench.outcomes import (
     SCORING,
     listed_instances,
     measured,
     solved_in,
     without_instances,
 )
-from auditor_adapters.sources.swe_bench.submissions import DETAILS, NAME, from_disk, from_listing
-from auditor_adapters.support.errors import RateLimitError, SourceError, UnavailableError, expecting
+from auditor_adapters.formats.swe_bench.submissions import DETAILS, NAME, from_disk
+from auditor_adapters.runs.faults import opening
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run
+from auditor_adapters.support.errors import SourceError, expecting
 from auditor_adapters.support.names import choose
-
-if TYPE_CHECKING:
-    from auditor_adapters.net.github import GitHubRepository
-
-USAGE = NAME
-SUMMARY = "SWE-bench's submissions, from GitHub; Verified unless --benchmark names another split"
-REPOSITORY = "SWE-bench/experiments"
-# The runs of mini-SWE-agent, which are what the site shows as bash-only.
-BASH_ONLY = re.compile(r"/verified/\d+_mini-v\d")
-
-
-def plan(request: Request) -> Plan:
-    from auditor_adapters.net.github import GitHubRepository
-
-    repository = GitHubRepository(REPOSITORY)
-    wanted = choose(DATA_SETS, request.benchmarks or [request.argument or "verified"], "benchmark", NAME)
-    excluded = request.exclude.among(wanted, "benchmark")
-    splits = [split for split in wanted if split not in excluded]
-    if not splits:
-        raise SourceError(f"--exclude leaves {NAME} no benchmark. Name fewer.")
-    found = FoundRuns.joined([from_listing(split, _listing(repository, split), request) for split in splits])
-    about = Provenance(NAME, "SWE-bench", f"{REPOSITORY}, and those who submitted to it.")
-    return plan_known(found, replace(request, benchmarks=()), about)
-
-
-def _listing(repository: "GitHubRepository", split: str) -> Sequence[File]:
-    """The bash-only runs once had a folder of their own, and now stand among Verified's."""
-    if split != "bash-only":
-        return repository.files(f"evaluation/{split}")
-    try:
-        own = repository.files("evaluation/bash-only")
-    except (RateLimitError, UnavailableError):
-        raise
-    except SourceError:
-        own = []
-    if any(file.name.endswith(".json") for file in own):
-        return own
-    verified = repository.files("evaluation/verified")
-    detailed = tuple(file.name.removesuffix(DETAILS) for file in verified if base_name(file) == DETAILS)
-    return [f for f in verified if BASH_ONLY.search(f.name)] or [f for f in verified if f.name.startswith(detailed)]
 
 
 def recognises(file: File, keys: set[str]) -> bool:
