@@ -7,20 +7,12 @@ from typing import Any
 import click
 
 import auditor
-from auditor.analyses.audit.page import audit_page
-from auditor.analyses.audit.pair_page import pair_page
-from auditor.analyses.judge.pages import label_plan_page
-from auditor.analyses.plan.page import plan_page
 from auditor.cli import flags, judged_commands, watch_commands
 from auditor.cli.group import Commands
-from auditor.cli.output import echo, show, show_stream
+from auditor.cli.output import show, show_stream
 from auditor.cli.progress import download_bar
 from auditor.options.criteria import Requirement
 from auditor.output.page import printable
-from auditor.storage.entries import BoardEntry
-from auditor.workflows.store.pages import boards_page, dry_run_page, export_page, pull_page
-from auditor.workflows.store.results import PlannedFile
-from auditor.workflows.watch.pages import claim_line
 
 
 @click.group(
@@ -66,7 +58,7 @@ def audit(target: tuple[str, ...], output_format: str, **options: Any) -> None:
         show_stream(auditor.stream_pairs(target, **options))
     else:
         result = auditor.audit(target, **options)
-        show(result, output_format, audit_page, (result.pairs, auditor.PairResult))
+        show(result, output_format)
 
 
 @main.command()
@@ -87,9 +79,9 @@ def pair(target: tuple[str, ...], a: str, b: str, output_format: str, **options:
       auditor pair results/ candidate baseline --require not-worse --margin 0.01
     """
     result = auditor.pair(target, a, b, **options)
-    show(result, output_format, pair_page, (result.pairs, auditor.PairResult), result.warnings)
+    show(result, output_format)
     if result.requirement and result.requirement.status != "supported":
-        click.echo(printable(claim_line(result.requirement)), err=True)
+        click.echo(printable(result.requirement.sentence), err=True)
         sys.exit(3)
 
 
@@ -110,11 +102,7 @@ def plan(output_format: str, **options: Any) -> None:
       auditor plan --p-a 0.65 --p-b 0.60 --rho 0.30 --n 500
       auditor plan --labels 30 --rho2 0.4 --n 300
     """
-    result = auditor.plan(**options)
-    if isinstance(result, auditor.LabelPlan):
-        show(result, output_format, label_plan_page, ([result], auditor.LabelPlan), result.warnings)
-    else:
-        show(result, output_format, plan_page, ([result], auditor.Plan))
+    show(auditor.plan(**options), output_format)
 
 
 @main.command()
@@ -136,11 +124,11 @@ def pull(source: tuple[str, ...], name: str, dry_run: bool, output_format: str, 
     """
     if dry_run:
         planned = auditor.pull(source, name, dry_run=True, **options)
-        show(planned, output_format, dry_run_page, (planned.files, PlannedFile), planned.warnings)
+        show(planned, output_format)
         return
     with download_bar() as progress:
         result = auditor.pull(source, name, progress=progress, **options)
-    show(result, output_format, pull_page, ([result.board], BoardEntry), result.warnings)
+    show(result, output_format)
 
 
 @main.command()
@@ -153,7 +141,7 @@ def boards(output_format: str, db: str | None) -> None:
       auditor boards
     """
     result = auditor.boards(db=db)
-    show(result, output_format, boards_page, (result.boards, BoardEntry), result.warnings)
+    show(result, output_format)
 
 
 @main.command()
@@ -172,7 +160,7 @@ def export(target: tuple[str, ...], **options: Any) -> None:
     Example:
       auditor export nightly -o nightly.tally
     """
-    echo(export_page(auditor.export(target, **options)))
+    show(auditor.export(target, **options))
 
 
 @main.command()

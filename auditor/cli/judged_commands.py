@@ -5,16 +5,11 @@ from typing import Any
 import click
 
 import auditor
-from auditor.analyses.compare.page import compare_page
-from auditor.analyses.compare.records import ComparedPair
-from auditor.analyses.judge.pages import alignment_page, sheet_page
-from auditor.analyses.judge.results import AlignedModel
 from auditor.cli import flags
-from auditor.cli.output import echo, show
+from auditor.cli.output import show
 from auditor.options import compare as choices
 from auditor.options.criteria import PairsChoice
 from auditor.output.page import printable
-from auditor_adapters.core.provenance import Notice
 
 by = click.option("--by", metavar="COLUMN", help="A second factor that every model was run under, such as the prompt.")
 score_type = flags.choice("--score-type", choices.ScoreType, "[default: from the data]")
@@ -49,10 +44,7 @@ def compare(target: tuple[str, ...], output_format: str, **options: Any) -> None
       auditor compare ratings.csv --range 1 5 --labels sheet.csv
     """
     result = auditor.compare(target, **options)
-    notices = list(result.warnings)
-    if result.pareto:
-        notices.append(Notice("pareto", "CSV holds only the pairs. The Pareto front is in the other formats."))
-    show(result, output_format, compare_page, (result.every_pair, ComparedPair), notices)
+    show(result, output_format)
     for written in filter(None, (options["output"], options["plots"])):
         click.echo(printable(f"Wrote {written}"), err=True)
 
@@ -71,7 +63,7 @@ def alignment(target: tuple[str, ...], output_format: str, **options: Any) -> No
       auditor alignment ratings.csv --range 1 5 --human human
     """
     result = auditor.judge_alignment(target, **options)
-    show(result, output_format, alignment_page, (result.models, AlignedModel), result.warnings)
+    show(result, output_format)
 
 
 @click.command()
@@ -90,4 +82,4 @@ def label(target: tuple[str, ...], **options: Any) -> None:
     Example:
       auditor label ratings.csv --n 30 --show question,answer -o sheet.csv
     """
-    echo(sheet_page(auditor.label(target, **options)))
+    show(auditor.label(target, **options))

@@ -3,9 +3,8 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from typing import TypeVar
 
 import click
 
@@ -19,29 +18,20 @@ from auditor.output.page import Page
 from auditor.output.result import Result
 from auditor.output.rows import Batch
 from auditor.output.terminal import to_terminal
-from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.progress import counting, displayed_by
 
-Shown = TypeVar("Shown", bound=Result)
 
-
-def show(
-    result: Shown,
-    output_format: str,
-    page: Callable[[Shown], Page],
-    rows: tuple[Sequence[object], type],
-    notices: Sequence[Notice] = (),
-) -> None:
-    """Print a result. CSV has its `rows` and no room for `notices`, which then go to standard error."""
+def show(result: Result, output_format: str = "table") -> None:
     if output_format == "json":
         write_json(result, sys.stdout)
     elif output_format == "csv":
-        write_csv(*rows, sys.stdout)
-        echo([warnings(notices)], err=True)
+        rows = result.csv_rows()
+        write_csv(rows, sys.stdout)
+        echo([warnings(rows.warnings)], err=True)
     elif output_format == "markdown":
-        click.echo(to_markdown(page(result)), nl=False)
+        click.echo(to_markdown(result.page()), nl=False)
     else:
-        echo(page(result))
+        echo(result.page())
 
 
 def show_stream(pairs: PairStream) -> None:

@@ -11,8 +11,7 @@ from auditor.cli import flags
 from auditor.cli.output import echo, show
 from auditor.cli.progress import download_bar
 from auditor.output.page import Bullets, Lines, printable
-from auditor.workflows.watch.pages import check_page, history_page
-from auditor.workflows.watch.results import Change, PairAt, Scheduler, Snapshot
+from auditor.workflows.watch.results import Scheduler
 from auditor_adapters.support.names import count
 
 strict = click.option("--strict", is_flag=True, help="Let an undecided claim fail too.")
@@ -32,7 +31,7 @@ def history(name: str, output_format: str, **options: Any) -> None:
       auditor history nightly --pair candidate baseline
     """
     result = auditor.history(name, **options)
-    show(result, output_format, history_page, (result.pairs, PairAt) if result.pairs else (result.snapshots, Snapshot))
+    show(result, output_format)
 
 
 @click.command()
@@ -71,7 +70,7 @@ def check(watchlist: str, strict: bool, quiet: bool, output_format: str, db: str
         result = auditor.check(watchlist, strict=strict, db=db, progress=None if quiet else progress)
     errors = [printable(f"Error: {board.name}: {board.error}") for board in result.boards if board.error]
     if not quiet or result.changes or result.warnings or errors:
-        show(result, output_format, check_page, (result.changes, Change), result.warnings)
+        show(result, output_format)
     for error in errors:
         click.echo(error, err=True)
     sys.exit(result.exit_status)

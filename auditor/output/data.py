@@ -4,20 +4,21 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, TextIO
 
 from auditor.output.page import printable
 from auditor.output.result import Result
-from auditor.output.rows import Batch, field_types
+from auditor.output.rows import Batch, Rows, field_types
 
 
 def write_json(result: Result, stream: TextIO) -> None:
     stream.write(json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n")
 
 
-def write_csv(rows: Sequence[object], row_type: type, stream: TextIO) -> None:
-    write_batches([{name: [getattr(row, name) for row in rows] for name in field_types(row_type)}], row_type, stream)
+def write_csv(rows: Rows, stream: TextIO) -> None:
+    batch = {name: [getattr(row, name) for row in rows.records] for name in field_types(rows.row_type)}
+    write_batches([batch], rows.row_type, stream)
 
 
 def write_batches(batches: Iterable[Batch], row_type: type, stream: TextIO) -> None:

@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from auditor.analyses.audit.records import BenchmarkResult
-
 ABSENT = "-"
 OVERALL_LENSES = "This allows for many pairs, but not for clusters or repeated looks."
 
@@ -16,10 +14,6 @@ class Units:
 
     in_points: bool
     decimals: int = 2
-
-    @classmethod
-    def of(cls, benchmark: BenchmarkResult) -> "Units":
-        return cls.fitting(benchmark.in_points, benchmark.summary.mde)
 
     @classmethod
     def fitting(cls, in_points: bool, uncertainty: float | None) -> "Units":
@@ -91,14 +85,14 @@ def rank_span(low: int | None, high: int | None) -> str:
     return ABSENT if low is None or high is None else f"{low:,}" if low == high else f"{low:,}-{high:,}"
 
 
-def lens_label(lens: str, benchmark: BenchmarkResult) -> str:
+def lens_label(lens: str, noun: str) -> str:
     """What a fragile gap does not survive, in a word or two."""
-    return {"multiplicity": "many pairs", "cluster": benchmark.cluster_noun, "anytime": "many looks"}[lens]
+    return {"multiplicity": "many pairs", "cluster": noun, "anytime": "many looks"}[lens]
 
 
-def lens_phrase(lens: str, benchmark: BenchmarkResult) -> str:
+def lens_phrase(lens: str, noun: str) -> str:
     return {
         "multiplicity": "the many pairs compared",
-        "cluster": f"the choice of {benchmark.cluster_noun}",
+        "cluster": f"the choice of {noun}",
         "anytime": "repeated looks",
     }[lens]

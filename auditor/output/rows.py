@@ -3,13 +3,23 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, get_args, get_type_hints
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args, get_type_hints
+
+from auditor_adapters.core.provenance import Notice
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # Rows of a result as columns: a list of values for each field, in the fields' order.
 Batch = dict[str, list[Any]]
+
+
+class Rows(NamedTuple):
+    """The flat records of a result, as its CSV has them. CSV has no room for `warnings`, which go beside it."""
+
+    records: Sequence[object]
+    row_type: type
+    warnings: Sequence[Notice] = ()
 
 
 def as_data(value: Any) -> Any:

@@ -12,7 +12,7 @@ from auditor_stats.paired.estimates import MIN_ITEMS
 
 
 def explain(pair: PairResult, benchmark: BenchmarkResult, settings: Settings) -> Explanation:
-    units, far = Units.of(benchmark), benchmark.far_from_published
+    units, far = benchmark.units, benchmark.far_from_published
     finding = (*_finding(marked(pair, far), benchmark, settings, units), *footnotes(far, (pair.a, pair.b)))
     return Explanation(pair.benchmark, finding, tuple(_to_settle(pair, benchmark, settings, units)))
 
@@ -41,7 +41,7 @@ def _finding(pair: PairResult, benchmark: BenchmarkResult, settings: Settings, u
         if pair.benchmark == OVERALL:
             yield OVERALL_LENSES
     elif pair.verdict == "fragile":
-        failed = [lens_phrase(lens, benchmark) for lens in (pair.fragile_under or "").split(",")]
+        failed = [lens_phrase(lens, benchmark.cluster_noun) for lens in (pair.fragile_under or "").split(",")]
         yield f"The gap is fragile: it is resolved as a single test, but not once you allow for {listing(failed)}."
     elif pair.gap and pair.p_value is not None and pair.p_value <= settings.alpha:
         yield (

@@ -37,7 +37,7 @@ def audit_page(audit: Audit) -> Page:
         pairs = [pair for pair in audit.pairs if pair.benchmark == benchmark.benchmark]
         if len(parts) > 1:
             page.append(Heading(section_title(benchmark, len(parts))))
-        units = Units.of(benchmark)
+        units = benchmark.units
         page += [
             Lines(list(answer(benchmark, models, pairs, audit.settings, units))),
             _pair_table(pairs, benchmark, units),
@@ -160,7 +160,9 @@ def verdict_text(pair: PairResult, benchmark: BenchmarkResult) -> str:
     words = [word for word, true in holds.items() if true]
     if not pair.fragile_under:
         return ", ".join(words)
-    return f"{', '.join(words)}: {', '.join(lens_label(x, benchmark) for x in pair.fragile_under.split(','))}"
+    return (
+        f"{', '.join(words)}: {', '.join(lens_label(x, benchmark.cluster_noun) for x in pair.fragile_under.split(','))}"
+    )
 
 
 def _lens_table(audit: Audit, parts: Sequence[BenchmarkResult]) -> Table:

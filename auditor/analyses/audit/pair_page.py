@@ -10,7 +10,6 @@ from auditor.analyses.marks import marked_audit
 from auditor.options.criteria import LENS_NAMES
 from auditor.output.numbers import Units, p_text, percent, q_text, significant, size_text
 from auditor.output.page import Bullets, Heading, Lines, Page, Table
-from auditor.workflows.watch.pages import claim_line
 from auditor_adapters.support.names import count
 
 MOST_CLUSTERS = 20
@@ -26,9 +25,9 @@ def pair_page(audit: PairAudit) -> Page:
             if gate.status == "supported"
             else "The gate is not passed: the data must show the claim."
         )
-        page += [Lines([passed, claim_line(gate)])]
+        page += [Lines([passed, gate.sentence])]
     for benchmark, pair, said in zip(audit.benchmarks, audit.pairs, audit.explanations, strict=True):
-        units = Units.of(benchmark)
+        units = benchmark.units
         if len(parts) > 1:
             page.append(Heading(section_title(benchmark, len(parts))))
         page += [

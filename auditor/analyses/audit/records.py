@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from auditor.model.claim import ClaimKind, ClaimTest
 from auditor.options.criteria import FamilyChoice, LensName, PairsChoice
 from auditor.options.read import Missing
+from auditor.output.numbers import Units, percent
 from auditor_adapters.core.provenance import Average, Check
 from auditor_stats.base.choices import Correction
 
@@ -179,6 +180,10 @@ class BenchmarkResult:
     cluster_sensitivity: Sensitivity | None
     far_from_published: tuple[Check, ...] = ()
 
+    @property
+    def units(self) -> Units:
+        return Units.fitting(self.in_points, self.summary.mde)
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -239,3 +244,20 @@ class ClaimResult:
     high: float | None = None
     in_points: bool = False
     record_since: int | None = None
+
+    @property
+    def sentence(self) -> str:
+        """The status, and the gap that it rests on."""
+        sentences = [f"{self.status.capitalize()}: {self.claim}."]
+        if self.low is not None:
+            units = Units(self.in_points)
+            against = f" against {self.rival}" if self.other is None else ""
+            on = f" on {self.decided_on}" if self.decided_on != self.benchmark else ""
+            points = " points" if self.in_points else ""
+            sentences.append(
+                f"The gap{against}{on} is {units.gap(self.gap)}{points} on {self.n:,} items, "
+                f"{self.test} {percent(1 - self.alpha)} interval {units.interval(self.low, self.high)}."
+            )
+        if self.reason:
+            sentences.append(self.reason)
+        return " ".join(sentences)

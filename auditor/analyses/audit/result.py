@@ -15,8 +15,9 @@ from auditor.analyses.audit.records import (
     Summary,
 )
 from auditor.model.source import Source
-from auditor.output.result import Result
-from auditor.output.rows import Batch, frame
+from auditor.output.page import Page
+from auditor.output.result import TabularResult
+from auditor.output.rows import Batch, Rows, frame
 from auditor_adapters.core.provenance import Notice
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Audit(Result):
+class Audit(TabularResult):
     """Which ranks of a board are real."""
 
     source: Source
@@ -35,12 +36,16 @@ class Audit(Result):
     pairs: Sequence[PairResult]
     warnings: tuple[Notice, ...]
 
-    def to_frame(self) -> "pd.DataFrame":
-        """The pairs, with the columns of the CSV format."""
-        return frame(self.pairs, PairResult)
-
     def models_frame(self) -> "pd.DataFrame":
         return frame(self.models, ModelResult)
+
+    def page(self) -> Page:
+        from auditor.analyses.audit.page import audit_page
+
+        return audit_page(self)
+
+    def csv_rows(self) -> Rows:
+        return Rows(self.pairs, PairResult, self.warnings)
 
 
 @dataclass(frozen=True)
@@ -66,3 +71,8 @@ class PairAudit(Audit):
     clusters: tuple[ClusterGap, ...]
     explanations: tuple[Explanation, ...]
     requirement: ClaimResult | None
+
+    def page(self) -> Page:
+        from auditor.analyses.audit.pair_page import pair_page
+
+        return pair_page(self)

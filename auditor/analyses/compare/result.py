@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from auditor.analyses.compare.records import Band, ComparedModel, ComparedPair, CompareSettings, Factor, Pareto, Part
 from auditor.model.source import Source
-from auditor.output.result import Result
-from auditor.output.rows import frame
+from auditor.output.page import Page
+from auditor.output.result import TabularResult
+from auditor.output.rows import Rows, frame
 from auditor_adapters.core.provenance import Check, Notice
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Comparison(Part, Result):
+class Comparison(Part, TabularResult):
     """A comparison of models. With a second factor, its own rows are about the mean over the levels."""
 
     source: Source
@@ -30,9 +31,14 @@ class Comparison(Part, Result):
         """The pairs, and then those within each level."""
         return (*self.pairs, *(pair for part in (self.factor.within if self.factor else ()) for pair in part.pairs))
 
-    def to_frame(self) -> "pd.DataFrame":
-        """The pairs, with the columns of the CSV format."""
-        return frame(self.every_pair, ComparedPair)
-
     def models_frame(self) -> "pd.DataFrame":
         return frame(self.models, ComparedModel)
+
+    def page(self) -> Page:
+        from auditor.analyses.compare.page import compare_page
+
+        return compare_page(self)
+
+    def csv_rows(self) -> Rows:
+        front = Notice("pareto", "CSV holds only the pairs. The Pareto front is in the other formats.")
+        return Rows(self.every_pair, ComparedPair, (*self.warnings, front) if self.pareto else self.warnings)

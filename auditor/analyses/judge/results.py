@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from auditor.model.source import Source
-from auditor.output.result import Result
-from auditor.output.rows import frame
+from auditor.output.page import Page
+from auditor.output.result import Result, TabularResult
+from auditor.output.rows import Rows
 from auditor_adapters.core.provenance import Notice
 from auditor_stats.base.records import Agreement, RandomnessCheck
 
 if TYPE_CHECKING:
-    import pandas as pd
+    pass
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class AlignedPair:
 
 
 @dataclass(frozen=True)
-class Alignment(Result):
+class Alignment(TabularResult):
     """How well a judge follows the human labels."""
 
     source: Source
@@ -58,9 +59,13 @@ class Alignment(Result):
     looks_random: bool
     warnings: tuple[Notice, ...]
 
-    def to_frame(self) -> "pd.DataFrame":
-        """The models, with the columns of the CSV format."""
-        return frame(self.models, AlignedModel)
+    def page(self) -> Page:
+        from auditor.analyses.judge.pages import alignment_page
+
+        return alignment_page(self)
+
+    def csv_rows(self) -> Rows:
+        return Rows(self.models, AlignedModel, self.warnings)
 
 
 @dataclass(frozen=True)
@@ -74,3 +79,8 @@ class Sheet(Result):
     show: tuple[str, ...]
     seed: int
     warnings: tuple[Notice, ...]
+
+    def page(self) -> Page:
+        from auditor.analyses.judge.pages import sheet_page
+
+        return sheet_page(self)

@@ -3,21 +3,22 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from auditor.output.result import Result
-from auditor.output.rows import frame
+from auditor.output.page import Page
+from auditor.output.result import TabularResult
+from auditor.output.rows import Rows
 from auditor_adapters.core.provenance import Notice
 
 if TYPE_CHECKING:
-    import pandas as pd
+    pass
 
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    import pandas as pd
+    pass
 
 
 @dataclass(frozen=True)
-class Plan(Result):
+class Plan(TabularResult):
     """The size that a benchmark needs. With `n`, also what that many items can do."""
 
     p_a: float
@@ -39,12 +40,17 @@ class Plan(Result):
     q: float | None
     power: float | None
 
-    def to_frame(self) -> "pd.DataFrame":
-        return frame([self], Plan)
+    def page(self) -> Page:
+        from auditor.analyses.plan.page import plan_page
+
+        return plan_page(self)
+
+    def csv_rows(self) -> Rows:
+        return Rows([self], Plan)
 
 
 @dataclass(frozen=True)
-class LabelPlan(Result):
+class LabelPlan(TabularResult):
     """What a number of labels buys at best. Detectable gaps are in standard deviations of the human scores."""
 
     labels: int
@@ -59,5 +65,10 @@ class LabelPlan(Result):
     labels_only_mde_sd: float
     warnings: tuple[Notice, ...]
 
-    def to_frame(self) -> "pd.DataFrame":
-        return frame([self], LabelPlan)
+    def page(self) -> Page:
+        from auditor.analyses.judge.pages import label_plan_page
+
+        return label_plan_page(self)
+
+    def csv_rows(self) -> Rows:
+        return Rows([self], LabelPlan, self.warnings)

@@ -80,7 +80,7 @@ def _audit_figures(report: Contents) -> Iterator[tuple[str, "Figure"]]:
     for number, section in enumerate(report.sections, 1):
         name = re.sub(r"[^A-Za-z0-9_]+", "-", section.benchmark.benchmark or "")[:60]
         prefix = f"{number}-{name}-" if len(report.sections) > 1 else ""
-        units, notes = Units.of(section.benchmark), section.footnotes
+        units, notes = section.benchmark.units, section.footnotes
         yield f"{prefix}leaderboard", plots.footnoted(plots.leaderboard(section.models, units, settings.alpha), notes)
         yield f"{prefix}gaps", plots.footnoted(plots.gaps(section.pairs, units, settings.alpha), notes)
         yield f"{prefix}map", plots.footnoted(plots.resolution_map(section.models, section.mapped), notes)

@@ -1,55 +1,22 @@
 """Results in Python: their figures, and their pages in a notebook."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from auditor.analyses.audit.page import audit_page
-from auditor.analyses.audit.pair_page import pair_page
-from auditor.analyses.audit.result import Audit, PairAudit
-from auditor.analyses.compare.page import compare_page, compare_units
+from auditor.analyses.audit.result import Audit
+from auditor.analyses.compare.page import compare_units
 from auditor.analyses.compare.result import Comparison
-from auditor.analyses.judge import pages as label_pages
-from auditor.analyses.judge.results import Alignment, Sheet
+from auditor.analyses.judge.results import Alignment
 from auditor.analyses.marks import comparison_footnotes, marked_audit, marked_comparison, ranking_footnotes
-from auditor.analyses.plan.page import plan_page
-from auditor.analyses.plan.result import LabelPlan, Plan
+from auditor.analyses.plan.result import Plan
 from auditor.errors import InputError, OptionError
 from auditor.options.values import one_of
-from auditor.output.html import to_html
-from auditor.output.numbers import Units
-from auditor.output.page import Page
 from auditor.output.result import Result
-from auditor.workflows.report.result import Report
-from auditor.workflows.store import pages as store_pages
-from auditor.workflows.store.results import Boards, DryRun, Export, Pull
-from auditor.workflows.watch import pages as watch_pages
-from auditor.workflows.watch.results import Check, History
+from auditor.workflows.watch.results import History
 from auditor_adapters.support.names import suggest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-PAGES: dict[type, Callable[[Any], Page]] = {
-    Audit: audit_page,
-    PairAudit: pair_page,
-    Plan: plan_page,
-    Comparison: compare_page,
-    Alignment: label_pages.alignment_page,
-    LabelPlan: label_pages.label_plan_page,
-    Sheet: label_pages.sheet_page,
-    Pull: store_pages.pull_page,
-    DryRun: store_pages.dry_run_page,
-    Boards: store_pages.boards_page,
-    Export: store_pages.export_page,
-    History: watch_pages.history_page,
-    Check: watch_pages.check_page,
-    Report: lambda report: PAGES[type(report.audit)](report.audit),
-}
-
-
-def as_html(result: Result) -> str | None:
-    page = PAGES.get(type(result))
-    return to_html(page(result)) if page else None
 
 
 def figure_of(result: Result, kind: str | None, benchmark: str | None) -> "Figure":
@@ -90,7 +57,7 @@ def _of_audit(audit: Audit, benchmark: str | None) -> dict[str, Callable[[], "Fi
     parts = {part.benchmark: part for part in audit.benchmarks}
     part = parts[_chosen(benchmark, list(parts))]
     models = [model for model in audit.models if model.benchmark == part.benchmark]
-    pairs, units, settings = [p for p in audit.pairs if p.benchmark == part.benchmark], Units.of(part), audit.settings
+    pairs, units, settings = [p for p in audit.pairs if p.benchmark == part.benchmark], part.units, audit.settings
     notes, by_ranks = ranking_footnotes(part, models), {(pair.rank_a, pair.rank_b): pair for pair in pairs}
     return {
         "leaderboard": lambda: plots.footnoted(plots.leaderboard(models, units, settings.alpha), notes),

@@ -79,7 +79,7 @@ def audit_markdown(report: Contents, command: str) -> str:
             on = f" on {pair.benchmark}" if len(report.sections) > 1 else ""
             page += [Heading(f"{pair.a} / {pair.b}{on}"), Lines(card.said.finding), Bullets(card.said.to_settle)]
             if pair.fixed_q is not None:
-                page.append(lens_table(pair, audit.settings, figures.Units.of(section.benchmark)))
+                page.append(lens_table(pair, audit.settings, section.benchmark.units))
     return _with_command([*page, Heading("Methods"), Lines([prose.methods_paragraph(audit)])], command)
 
 

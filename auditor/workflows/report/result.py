@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from auditor.analyses.audit.result import Audit
+from auditor.output.page import Page
 from auditor.output.result import Result
 
 if TYPE_CHECKING:
@@ -17,3 +18,6 @@ class Report(Result):
     path: str
     plots: tuple[str, ...]
     audit: Audit
+
+    def page(self) -> Page:
+        return self.audit.page()

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from auditor.output.result import Result
-from auditor.output.rows import frame
+from auditor.output.page import Page
+from auditor.output.result import Result, TabularResult
+from auditor.output.rows import Rows
 from auditor.storage.entries import BoardEntry
 from auditor_adapters.core.provenance import Check, Notice, Origin
 
 if TYPE_CHECKING:
-    import pandas as pd
+    pass
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class SourceEntry:
 
 
 @dataclass(frozen=True)
-class Boards(Result):
+class Boards(TabularResult):
     """The boards in the store at `db` and in the package, and the sources that can be pulled."""
 
     db: str
@@ -28,8 +29,13 @@ class Boards(Result):
     sources: tuple[SourceEntry, ...]
     warnings: tuple[Notice, ...] = ()
 
-    def to_frame(self) -> "pd.DataFrame":
-        return frame(self.boards, BoardEntry)
+    def page(self) -> Page:
+        from auditor.workflows.store.pages import boards_page
+
+        return boards_page(self)
+
+    def csv_rows(self) -> Rows:
+        return Rows(self.boards, BoardEntry, self.warnings)
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,14 @@ class Pull(Result):
     origins: tuple[Origin, ...]
     checks: tuple[Check, ...]
     warnings: tuple[Notice, ...]
+
+    def page(self) -> Page:
+        from auditor.workflows.store.pages import pull_page
+
+        return pull_page(self)
+
+    def csv_rows(self) -> Rows:
+        return Rows([self.board], BoardEntry, self.warnings)
 
 
 @dataclass(frozen=True)
@@ -61,6 +75,14 @@ class DryRun(Result):
     bytes_to_fetch: int
     warnings: tuple[Notice, ...]
 
+    def page(self) -> Page:
+        from auditor.workflows.store.pages import dry_run_page
+
+        return dry_run_page(self)
+
+    def csv_rows(self) -> Rows:
+        return Rows(self.files, PlannedFile, self.warnings)
+
 
 @dataclass(frozen=True)
 class Export(Result):
@@ -71,3 +93,8 @@ class Export(Result):
     models: int
     items: int
     warnings: tuple[Notice, ...]
+
+    def page(self) -> Page:
+        from auditor.workflows.store.pages import export_page
+
+        return export_page(self)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from auditor.analyses.audit.records import ClaimResult
 from auditor.analyses.context import cut_short, warnings
 from auditor.analyses.marks import footnotes, marked
 from auditor.model.source import OVERALL
@@ -88,23 +87,6 @@ def check_page(check: Check) -> Page:
     return [*page, warnings(check.warnings), Lines(["The webhook was told."] if check.webhook == "delivered" else [])]
 
 
-def claim_line(claim: ClaimResult) -> str:
-    """The status, and the gap that it rests on."""
-    sentences = [f"{claim.status.capitalize()}: {claim.claim}."]
-    if claim.low is not None:
-        units = Units(claim.in_points)
-        against = f" against {claim.rival}" if claim.other is None else ""
-        on = f" on {claim.decided_on}" if claim.decided_on != claim.benchmark else ""
-        points = " points" if claim.in_points else ""
-        sentences.append(
-            f"The gap{against}{on} is {units.gap(claim.gap)}{points} on {claim.n:,} items, "
-            f"{claim.test} {percent(1 - claim.alpha)} interval {units.interval(claim.low, claim.high)}."
-        )
-    if claim.reason:
-        sentences.append(claim.reason)
-    return " ".join(sentences)
-
-
 def _board(board: BoardCheck) -> Page:
     if board.snapshot is None:
         return [Heading(f"{board.name}: not checked"), Bullets([board.error or ""], warning=True)]
@@ -117,7 +99,7 @@ def _board(board: BoardCheck) -> Page:
     return [
         Heading(f"{board.name}: snapshot {board.snapshot} ({since}{', partial' if board.partial else ''})"),
         Bullets(cut_short(changes, keep="claim_changed")),
-        Bullets([claim_line(claim) for claim in board.claims]),
+        Bullets([claim.sentence for claim in board.claims]),
         Bullets([board.error] if board.error else [], warning=True),
         warnings([notice for notice in board.warnings if notice.code in CHECK_WARNINGS]),
     ]

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from auditor.analyses.audit.records import ClaimResult, Verdict
-from auditor.output.result import Result
-from auditor.output.rows import frame
+from auditor.output.page import Page
+from auditor.output.result import Result, TabularResult
+from auditor.output.rows import Rows
 from auditor_adapters.core.provenance import Check as PublishedCheck
 from auditor_adapters.core.provenance import Notice
 
 if TYPE_CHECKING:
-    import pandas as pd
+    pass
 
 ChangeKind = Literal[
     "model_added",
@@ -63,7 +64,7 @@ class PairAt:
 
 
 @dataclass(frozen=True)
-class History(Result):
+class History(TabularResult):
     """A board's snapshots and, where a pair was named, its figures in each that has both models."""
 
     name: str
@@ -73,8 +74,13 @@ class History(Result):
     # The failed checks of the pair's models, in any snapshot.
     far_from_published: tuple[PublishedCheck, ...] = ()
 
-    def to_frame(self) -> "pd.DataFrame":
-        return frame(self.pairs, PairAt) if self.pairs else frame(self.snapshots, Snapshot)
+    def page(self) -> Page:
+        from auditor.workflows.watch.pages import history_page
+
+        return history_page(self)
+
+    def csv_rows(self) -> Rows:
+        return Rows(self.pairs, PairAt) if self.pairs else Rows(self.snapshots, Snapshot)
 
 
 @dataclass(frozen=True)
@@ -118,7 +124,7 @@ class BoardCheck:
 
 
 @dataclass(frozen=True)
-class Check(Result):
+class Check(TabularResult):
     """One check of a watchlist. `exit_status` is the command's."""
 
     watchlist: str
@@ -131,8 +137,13 @@ class Check(Result):
     def changes(self) -> tuple[Change, ...]:
         return tuple(change for board in self.boards for change in board.changes)
 
-    def to_frame(self) -> "pd.DataFrame":
-        return frame(self.changes, Change)
+    def page(self) -> Page:
+        from auditor.workflows.watch.pages import check_page
+
+        return check_page(self)
+
+    def csv_rows(self) -> Rows:
+        return Rows(self.changes, Change, self.warnings)
 
 
 @dataclass(frozen=True)
