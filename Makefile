@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Without bytecode, each program that a test starts would compile the packages again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint
 
 demo: .venv/.installed
@@ -8,8 +11,9 @@ demo: .venv/.installed
 	@echo
 	@$(BIN)/auditor report mmlu-pro -o build/mmlu-pro.html
 
+# There is a worker for each core, so the threads of BLAS would only spin in each other's way.
 test: .venv/.installed-test
-	$(BIN)/pytest -q -n auto
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.installed-lint
 	$(BIN)/ruff check .

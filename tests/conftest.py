@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 
@@ -9,6 +10,8 @@ from auditor.cli.commands import main
 from tests.harnesses import advice
 from tests.servers import Servers
 
+# As in the program. Imports make many objects and no garbage.
+gc.set_threshold(100_000)
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
@@ -18,6 +21,11 @@ SERVERS = Servers()
 for name in [name for name in os.environ if name.startswith(("HF_", "HUGGING_FACE_", "AUDITOR_"))]:
     del os.environ[name]
 os.environ.update(SERVERS.environment)
+
+
+def pytest_collection_finish():
+    """Modules and tests last for the whole run, so no collection of garbage needs to search them."""
+    gc.freeze()
 
 
 def pytest_unconfigure():

@@ -213,7 +213,7 @@ class Store:
             with self.transaction():
                 self.fetch(statements)
                 self.fetch(f"insert into auditor_format values ({self._version + 1}, {literal(name)})")
-            self.fetch("use memory")
+            self.fetch("use scratch")
             self._version += 1
 
     def fetch(self, query: str) -> list[tuple[Any, ...]]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import TracebackType
@@ -55,10 +55,9 @@ class Scores:
     """
 
     def __init__(self) -> None:
-        self._spill = TemporaryDirectory(prefix="auditor-")
-        self.folder = Path(self._spill.name)
-        self.connection = sql.connect()
-        self.connection.execute(f"set temp_directory = {sql.literal(str(self.folder / 'spill'))}")
+        self._held = ExitStack()
+        self.folder = Path(self._held.enter_context(TemporaryDirectory(prefix="auditor-")))
+        self.connection = self._held.enter_context(sql.scratch(self.folder / "spill"))
         self.connection.execute(f"create table copied ({', '.join(f'{c} {t}' for c, t in COLUMNS.items())})")
         self._files: list[str] = []
         self._show("from copied")
@@ -70,8 +69,7 @@ class Scores:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
-        self.connection.close()
-        self._spill.cleanup()
+        self._held.close()
 
     def add(self, file: str, rows: str, columns: dict[str, str], *, in_place: bool = False) -> None:
         """Add the scores of one file. `rows` is what follows FROM, and `columns` are SQL expressions on it.

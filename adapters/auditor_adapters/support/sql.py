@@ -2,7 +2,9 @@
 
 import glob
 import os
-from collections.abc import Iterable, Mapping
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,18 +18,53 @@ SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     # Larger work spills to disk. Each thread has buffers of its own, which must fit as well.
     "memory_limit": "800MB",
     "threads": min(os.cpu_count() or 1, 4),
+    # Those threads wait on remote files, and every file here is local.
+    "async_threads": 0,
     "enable_external_file_cache": False,
 }
+# Starting DuckDB takes a quarter of a small audit, so emptied instances are used again, by one borrower at a time.
+_idle: "deque[duckdb.DuckDBPyConnection]" = deque(maxlen=4)
 
 
 def connect() -> "duckdb.DuckDBPyConnection":
-    """A database in memory that prints nothing."""
+    """A DuckDB instance of its own, in memory."""
     # Not at the top, since `--help` imports this package.
     import duckdb
 
-    connection = duckdb.connect(config=SETTINGS)
-    connection.execute("set enable_progress_bar = true; set enable_progress_bar_print = false")
-    return connection
+    return duckdb.connect(config=SETTINGS)
+
+
+@contextmanager
+def scratch(spill: Path) -> "Iterator[duckdb.DuckDBPyConnection]":
+    """A connection to the empty database `scratch`. That, and whatever else is attached, ends with the block."""
+    try:
+        instance = _idle.pop()
+    except IndexError:
+        instance = connect()
+    try:
+        with instance.cursor() as connection:
+            yield connection.execute(
+                f"""set threads = {SETTINGS["threads"]};
+                set memory_limit = '{SETTINGS["memory_limit"]}'; set temp_directory = {literal(str(spill))};
+                set enable_progress_bar = true; set enable_progress_bar_print = false;
+                attach ':memory:' as scratch; use scratch"""
+            )
+    finally:
+        _give_back(instance)
+
+
+def _give_back(instance: "duckdb.DuckDBPyConnection") -> None:
+    """An idle instance has no data, open file or thread, so a forked process may use its copy."""
+    try:
+        attached = "select database_name from duckdb_databases() where not internal and database_name != 'memory'"
+        for (name,) in instance.execute(attached).fetchall():
+            instance.execute(f"detach {identifier(name)}")
+        # This fails once it has spilled, since its files are then tied to that folder.
+        instance.execute("set temp_directory = ''; set threads = 1")
+    except Exception:
+        instance.close()
+    else:
+        _idle.append(instance)
 
 
 def literal(text: str | None) -> str:
