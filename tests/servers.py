@@ -67,7 +67,7 @@ class Servers:
         self.reset()
         self._servers = {name: ThreadingHTTPServer(("127.0.0.1", 0), self._handler(name)) for name in ("hub", "other")}
         for server in self._servers.values():
-            Thread(target=server.serve_forever, daemon=True).start()
+            Thread(target=server.serve_forever, args=[0.1], daemon=True).start()
         self.hub_url, self.url = (f"http://127.0.0.1:{server.server_port}" for server in self._servers.values())
         self.environment = {
             "HF_ENDPOINT": self.hub_url,

@@ -3,6 +3,7 @@
 import gzip
 import json
 import shlex
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,11 @@ PIVOT = LONG.pivot(index="item", columns="model")
 MAPS = {model: {f"q{i}": score for i, score in enumerate(own)} for model, own in SCORES.items()}
 KEYS = ["model", "id", "score", "results", "scores", "columns", "data", "index", "a", "b", "A", ""]
 NUMBER = np.tile(np.arange(40), 2)
+
+
+@cache
+def long_figures():
+    return figures(auditor.audit(LONG))
 
 
 def records(model, /, **more):
@@ -161,7 +167,7 @@ FOLLOWING_ADVICE = {
 
 @pytest.mark.parametrize("shape", AS_THEY_ARE)
 def test_a_shape_is_read_as_it_is(shape):
-    assert figures(auditor.audit(saved(AS_THEY_ARE[shape]))) == figures(auditor.audit(LONG))
+    assert figures(auditor.audit(saved(AS_THEY_ARE[shape]))) == long_figures()
 
 
 @pytest.mark.parametrize("shape", FOLLOWING_ADVICE)
@@ -268,7 +274,7 @@ def test_any_json_gives_a_result_or_a_message(content):
 def test_a_frame_whose_index_has_no_name():
     with pytest.raises(auditor.InputError, match="look like models, so add --model-column column_1"):
         auditor.audit(frame := WIDE.T.rename_axis(index=None))
-    assert figures(auditor.audit(frame, model_column="column_1")) == figures(auditor.audit(LONG))
+    assert figures(auditor.audit(frame, model_column="column_1")) == long_figures()
 
 
 def test_a_stale_file_is_a_model_of_its_own_until_it_is_excluded(cli):
@@ -293,22 +299,22 @@ def test_pairing_by_place_is_checked(cli):
 
 def test_questions_in_other_words_are_paired_by_id_with_a_warning():
     result = auditor.audit(LONG.assign(question=LONG.model + LONG["item"]))
-    assert (figures(result), codes(result)) == (figures(auditor.audit(LONG)), ["changed_questions"])
+    assert (figures(result), codes(result)) == (long_figures(), ["changed_questions"])
 
 
 def test_questions_in_another_encoding_are_not_needed():
     content = LONG.assign(question="é" + LONG["item"]).to_csv(index=False).encode("cp1252")
-    assert figures(auditor.audit(write("s.csv", content))) == figures(auditor.audit(LONG))
+    assert figures(auditor.audit(write("s.csv", content))) == long_figures()
 
 
 def test_a_column_with_the_exact_name_wins():
     frame = LONG.rename(columns={"item": "a,b", "score": "a.b"}).assign(a=1, b=2)
-    assert figures(auditor.audit(frame, item_column="a,b", score_column="a.b")) == figures(auditor.audit(LONG))
+    assert figures(auditor.audit(frame, item_column="a,b", score_column="a.b")) == long_figures()
 
 
 def test_frames_with_levels_and_objects():
     nested = LONG.drop(columns="score").assign(grade=[{"correct": bool(score)} for score in LONG.score])
-    expected = figures(auditor.audit(LONG))
+    expected = long_figures()
     assert figures(auditor.audit(PIVOT)) == figures(auditor.audit(nested, score_column="grade.correct")) == expected
     assert auditor.audit(pd.DataFrame(SCORES), match="row").pairs[0].only_a == 16
 
@@ -343,7 +349,7 @@ def test_a_minus_as_typeset(cli, minus):
 )
 def test_standard_input(cli, content):
     result = json.loads(cli.run("audit", "-", "--format", "json", input=content).stdout)
-    assert (result["source"]["name"], result["pairs"]) == ("standard input", figures(auditor.audit(LONG))["pairs"])
+    assert (result["source"]["name"], result["pairs"]) == ("standard input", long_figures()["pairs"])
 
 
 def test_standard_input_can_be_stored_and_can_be_empty(cli):

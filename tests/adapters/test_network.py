@@ -6,7 +6,9 @@ import subprocess
 import sys
 import time
 from email.utils import formatdate
+from functools import cache
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
 
@@ -31,10 +33,32 @@ TOKEN = "ghp_hunter2"
 MODELS = 30
 
 
+@cache
+def board_figures():
+    return figures(auditor.audit(BOARD))
+
+
 @pytest.fixture
 def impatient(monkeypatch):
     monkeypatch.setattr(transfers, "STALL_SECONDS", 1.5)
     monkeypatch.setattr(url_source, "HEAD_SECONDS", 0.3)
+
+
+@pytest.fixture(params=STALLS)
+def stall(request, monkeypatch):
+    """A fault. Once it has begun, a transfer's clock goes through its whole limit in the time of a few drips."""
+    began, speed = [], transfers.STALL_SECONDS / 0.25
+
+    def clock():
+        now = time.monotonic()
+        return now + speed * (now - began[0]) if began else now
+
+    def fault(*given):
+        began.append(time.monotonic())
+        STALLS[request.param](*given)
+
+    monkeypatch.setattr(transfers, "time", SimpleNamespace(monotonic=clock))
+    return SimpleNamespace(fault=fault, unhurried=STALLS[request.param])
 
 
 @pytest.fixture
@@ -66,22 +90,22 @@ def cached(tmp_path):
     return [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
 
 
-@pytest.mark.parametrize("stall", STALLS)
-def test_a_stalled_url_is_given_up_and_not_tried_again(servers, impatient, cli, stall, tmp_path):
-    servers.fail("scores", STALLS[stall])
+def test_a_stalled_url_is_given_up_and_not_tried_again(servers, cli, stall, tmp_path, monkeypatch):
+    monkeypatch.setattr(url_source, "HEAD_SECONDS", 0.1)
+    servers.fail("scores", stall.unhurried, method="HEAD")
+    servers.fail("scores", stall.fault)
     assert "made no real progress" in cli.error("pull", f"{servers.url}/web/scores.csv", "--as", "b")
     assert (len(servers.downloads()), stored(), cached(tmp_path)) == (1, [], [])
 
 
-@pytest.mark.parametrize("stall", STALLS)
 @pytest.mark.parametrize("place", ["^/api/datasets/me/scores$", "/tree/", "^/content/"])
-def test_a_stalled_hub_is_given_up_and_the_next_pull_works(hub, impatient, stall, place, monkeypatch):
-    hub.fail(place, STALLS[stall], method="GET")
+def test_a_stalled_hub_is_given_up_and_the_next_pull_works(hub, stall, place, monkeypatch):
+    hub.fail(place, stall.fault, method="GET")
     with pytest.raises(UnavailableError, match="made no real progress"):
         Repository("me/scores").files()[0].fetch()
     hub.mend()
     hub.released.set()
-    monkeypatch.setattr(transfers, "STALL_SECONDS", 60)
+    monkeypatch.setattr(transfers, "time", time)
     assert Repository("me/scores").files()[0].fetch().read_bytes() == CSV
 
 
@@ -150,7 +174,7 @@ def test_a_partial_body_is_never_stored(hub, cli, part, tmp_path):
     hub.fail("^/web/", PARTS[part], times=1, method="GET")
     counts = []
     auditor.pull(f"{hub.url}/web/scores.csv", "b", progress=lambda done, due: counts.append((done, due)))
-    assert (figures(auditor.audit("b")), counts[-1]) == (figures(auditor.audit(BOARD)), (len(CSV), len(CSV)))
+    assert (figures(auditor.audit("b")), counts[-1]) == (board_figures(), (len(CSV), len(CSV)))
     assert Repository("me/scores").files()[0].fetch().read_bytes() == CSV
 
 
@@ -175,7 +199,7 @@ def test_a_tables_format_and_packing(servers, cli, address, headers, body, tmp_p
     servers.fail("^/web/", reply(200, headers | {"ETag": "1"}, body))
     url = f"{servers.url}/web/{address}"
     printed = cli("pull", url, "--as", "b", "--format", "json")
-    assert figures(auditor.audit("b")) == figures(auditor.audit(BOARD))
+    assert figures(auditor.audit("b")) == board_figures()
     servers.mend()
     servers.fail("^/web/", reply(304))
     again = auditor.pull(url, "b")
@@ -284,8 +308,6 @@ def test_a_bad_token_is_named_and_not_shown(github, cli, monkeypatch, token):
 
 
 def test_xets_two_bars_count_once(hub, monkeypatch):
-    from types import SimpleNamespace
-
     from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
 
     def download(*_, tqdm_class, **__):
@@ -333,7 +355,7 @@ def test_a_signal_ends_a_stalled_pull(github, hub, source, place, number, tmp_pa
 
 def test_the_program_ends_well_with_transfers_left_behind(github):
     github.fail("^/raw/", STALLS["headers"])
-    setup = "from auditor_adapters.net import transfers; transfers.STALL_SECONDS = 3"
+    setup = "from auditor_adapters.net import transfers; transfers.STALL_SECONDS = 1.5"
     with started("pull", "mmlu-pro", "--as", "b", setup=setup) as process:
         assert ("made no real progress" in process.stderr.read(), process.wait()) == (True, 1)
 

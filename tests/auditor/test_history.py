@@ -2,8 +2,7 @@
 
 import gzip
 import random
-import subprocess
-import sys
+import signal
 import time
 
 import pytest
@@ -13,6 +12,7 @@ import auditor
 from auditor.cli.commands import main
 from auditor.storage.database import opened
 from tests.boards import ROOT, assert_close, figures, random_board, table, wins, write
+from tests.pulls import start
 
 
 def test_history_lists_snapshots_and_follows_a_pair(cli):
@@ -54,23 +54,6 @@ def test_remove_asks_first_and_takes_only_that_board(cli):
     assert "no stored board 'b'" in cli.error("remove", "b", "--yes")
 
 
-# Every score of a pull is the same number, and it has that many items: a snapshot shows whether it is whole.
-PULLS = """
-import sys, auditor, auditor.pulling
-name, first, count = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
-for size in range(first, first + count):
-    with open(f"{first}.csv", "w") as file:
-        file.write("model,item,score\\n" + "".join(f"m{m},{i},{size}\\n" for m in range(20) for i in range(size)))
-    print(flush=True)
-    auditor.pull(f"{first}.csv", name)
-    auditor.history(name)
-"""
-
-
-def start(name, first, count):
-    return subprocess.Popen([sys.executable, "-c", PULLS, name, str(first), str(count)], stdout=subprocess.PIPE)
-
-
 def whole_snapshots():
     with opened(None) as store:
         listed = store.fetch("select board, id, items * 20, items, items from store.snapshots order by all")
@@ -89,10 +72,12 @@ def whole_snapshots():
 def test_twenty_pulls_killed_at_random_moments():
     moments = random.Random(0)
     for attempt in range(20):
-        with start("b", 500 + 50 * attempt, 50) as puller:
-            puller.stdout.readline()
-            time.sleep(moments.uniform(0, 0.6))
-            puller.kill()
+        puller, pulling = start("b", 500 + 50 * attempt, 50)
+        pulling.recv()
+        time.sleep(moments.uniform(0, 0.5))
+        puller.kill()
+        puller.join()
+        assert puller.exitcode == -signal.SIGKILL
         if any(board.kind == "stored" for board in auditor.boards().boards):
             whole_snapshots()
     assert auditor.pull(table({f"m{m}": [30] * 30 for m in range(20)}), "b").board.snapshot == len(whole_snapshots())
@@ -100,9 +85,9 @@ def test_twenty_pulls_killed_at_random_moments():
 
 def test_four_commands_at_once_on_a_new_store():
     pullers = [start(name, 100 * (i + 1), 3) for i, name in enumerate("aabc")]
-    for puller in pullers:
-        puller.communicate()
-    assert [puller.returncode for puller in pullers] == [0] * 4
+    for puller, _ in pullers:
+        puller.join()
+    assert [puller.exitcode for puller, _ in pullers] == [0] * 4
     assert sorted(items for *_, items in whole_snapshots()) == [100 * i + j for i in range(1, 5) for j in range(3)]
 
 

@@ -14,6 +14,7 @@ from threading import Event
 
 import duckdb
 import pytest
+from click.testing import CliRunner
 
 from auditor.cli import progress
 from auditor.cli.commands import main
@@ -98,7 +99,8 @@ def test_help_imports_no_heavy_library(arguments):
 )
 def test_what_completion_offers(typed, offered):
     asked = {"_AUDITOR_COMPLETE": "bash_complete", "COMP_WORDS": f"auditor {typed}"}
-    assert run(AUDITOR, env=os.environ | asked | {"COMP_CWORD": str(len(typed.split()))}).stdout.split() == [offered]
+    result = CliRunner().invoke(main, prog_name="auditor", env=asked | {"COMP_CWORD": str(len(typed.split()))})
+    assert result.stdout.split() == [offered]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 import io
 import re
+import shutil
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,8 +20,21 @@ NOTE = "† odd: its items on piqa give 80.0, but 50.0 was published."
 SITE = "The site weighs its tasks otherwise."
 
 
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("marks")
+    with chdir(folder):
+        pull_and_export(folder / "boards.duckdb")
+    return folder
+
+
 @pytest.fixture
-def board(monkeypatch):
+def board(prepared, monkeypatch):
+    shutil.copytree(prepared, ".", dirs_exist_ok=True)
+    monkeypatch.setenv("AUDITOR_DB", str(Path("boards.duckdb").absolute()))
+
+
+def pull_and_export(db):
     """`odd` is far on piqa alone, and `near` is off by half a point."""
     for model, solved, published in (("odd", 80, 0.5), ("near", 50, 0.505), ("exact", 30, 0.3)):
         tasks = {"piqa": right(solved, 100), "wino": right(solved, 100)}
@@ -35,10 +50,10 @@ def board(monkeypatch):
 
         return replace(planned, read=read)
 
-    with monkeypatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch:
         patch.setattr(disk, "plan", not_the_site)
-        auditor.pull("results", "b")
-    auditor.export("b", "b.tally")
+        auditor.pull("results", "b", db=db)
+    auditor.export("b", "b.tally", db=db)
 
 
 def assert_marked(page, name="odd"):

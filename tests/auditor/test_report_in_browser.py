@@ -51,12 +51,19 @@ def opened(browser):
     return open_page
 
 
-@pytest.fixture
-def pairs():
-    """The pairs of audit.html, which has all three verdicts and a tie."""
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """It has all three verdicts and a tie."""
     board = random_board(1, items=400)
     board = pd.concat([board, board[board.model == "m0"].assign(model="Twin")])
-    return auditor.report(board, pairs="all").audit.pairs
+    return auditor.report(board, tmp_path_factory.mktemp("report") / "audit.html", pairs="all")
+
+
+@pytest.fixture
+def pairs(report):
+    """The pairs of audit.html."""
+    shutil.copy(report.path, "audit.html")
+    return report.audit.pairs
 
 
 def shown(page):
