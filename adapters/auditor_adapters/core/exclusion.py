@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from auditor_adapters.core.provenance import Notice
-from auditor_adapters.support.errors import SourceError
-from auditor_adapters.support.names import count, matches, quoted, suggest
+from auditor_adapters.support.errors import ContentError, SourceError
+from auditor_adapters.support.names import count, matches, option, quoted, suggest
 
 
 class Exclusion:
@@ -50,3 +50,8 @@ class Exclusion:
 
 def _parts(entry: str) -> list[str]:
     return [part.strip() for part in entry.split(",") if part.strip()]
+
+
+def without_file(file: str, error: ContentError) -> SourceError:
+    """The error for one of several files of one's own."""
+    return SourceError(f"{error.cause} Leave it out with {option('--exclude', file)}. {error.otherwise}".rstrip())

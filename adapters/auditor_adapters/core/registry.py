@@ -1,24 +1,36 @@
-"""The sources that have a name, this package's and other packages' alike."""
+"""The sources and formats that are installed, this package's and other packages' alike."""
 
-from importlib.metadata import entry_points
-from typing import cast
+from importlib.metadata import EntryPoint, EntryPoints, entry_points
+from typing import Any, Literal, cast
 
 from auditor_adapters.core.source import Source
 from auditor_adapters.support.errors import SourceError
 
-GROUP = "leaderboard_auditor.sources"
+# Another package's code may raise anything, or call sys.exit.
+PLUGIN_FAULTS = (Exception, SystemExit)
+
+
+def installed(kind: Literal["sources", "formats"]) -> EntryPoints:
+    return entry_points(group=f"leaderboard_auditor.{kind}")
+
+
+def title_of(entry: EntryPoint) -> str:
+    return f"{entry.name!r} ({entry.value})"
+
+
+def load(entry: EntryPoint, kind: Literal["source", "format"]) -> Any:
+    try:
+        return entry.load()
+    except PLUGIN_FAULTS as error:
+        raise SourceError(f"The {kind} {title_of(entry)} cannot be loaded: {error}. Reinstall it.") from error
 
 
 def source_names() -> list[str]:
-    return sorted(entry_points(group=GROUP).names)
+    return sorted(installed("sources").names)
 
 
 def load_source(name: str) -> Source:
-    entry = entry_points(group=GROUP)[name]
-    try:
-        return cast(Source, entry.load())
-    except Exception as error:
-        raise SourceError(f"The source {name!r} ({entry.value}) cannot be loaded: {error}. Reinstall it.") from error
+    return cast(Source, load(installed("sources")[name], "source"))
 
 
 def split_location(location: str) -> tuple[str, str]:

@@ -123,6 +123,11 @@ class LocalFile:
         return self.path
 
 
+def first_bytes(path: Path, size: int) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(size)
+
+
 def typed_name(file: File) -> Path:
     """A name whose ending gives the format. A file whose own name does not, such as a URL's, may have an `ending`."""
     return Path(base_name(file) + (getattr(file, "ending", None) or ""))

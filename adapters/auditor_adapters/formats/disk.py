@@ -1,97 +1,85 @@
 """Files and folders on disk, recognised from their content."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, cast
 
-from auditor_adapters.containers import parquet
+from auditor_adapters.core.exclusion import without_file
 from auditor_adapters.core.provenance import Notice, Provenance
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import File, LocalFile, Plan, Request, base_name
+from auditor_adapters.formats.recognition import ARCHIVES, Format, Recogniser, installed_formats
 from auditor_adapters.support.errors import ContentError, SourceError
 from auditor_adapters.support.names import listing
 from auditor_adapters.table import filetypes
 from auditor_adapters.table.piped import PipedFile
 from auditor_adapters.table.reader import plan_tables
 
-if TYPE_CHECKING:
-    from auditor_adapters.runs.run import FoundRuns
-
-FORMATS = ("lm_eval", "lighteval", "inspect_logs", "eee", "livebench", "matharena", "mmlu_pro", "swe_bench")
-ARCHIVES = (".zip", ".eval")
-OTHER_FORMATS = (".txt", ".out", ".xls", ".xlsb", ".ods", ".feather", ".arrow", ".pkl", ".pickle", ".npy", ".npz")
+UNREAD_ENDINGS = (".txt", ".out", ".xls", ".xlsb", ".ods", ".feather", ".arrow", ".pkl", ".pickle", ".npy", ".npz")
 LFS_POINTER, LARGEST_POINTER = b"version https://git-lfs", 1024
-HEAD = 1 << 18
-KEY = re.compile(rb'[{,]\s*"([^"\\]{1,80})"\s*:')
-
-
-class Format(Protocol):
-    NAME: str
-
-    def recognises(self, file: File, keys: set[str]) -> bool:
-        """`keys` are the JSON keys near the file's start, or its columns, or its archive's members and their keys."""
-
-    def find_runs(self, files: Sequence[File], request: Request) -> "FoundRuns": ...
 
 
 def plan(paths: Sequence[Path], request: Request) -> Plan:
-    """A harness's files where there are any, and otherwise score tables."""
-    listed = {path.resolve(): path for given in paths for path in (_below(given) if given.is_dir() else [given])}
-    files = [LocalFile(path) for path in sorted(listed.values())]
-    if not files:
-        raise SourceError(
-            f"The folder {listing(map(str, paths))} holds no score table and no harness's output. "
-            f"Tables end in {filetypes.ENDINGS}."
-        )
-    files = _without_excluded(files, request)
-    _refuse_pointers(files)
-    recognised: dict[Format, list[File]] = {}
-    unknown: list[File] = []
-    for file in files:
-        # Naming a table's columns says that it is one.
-        kind = None if request.columns.keys() & {"model", "item", "score"} else _format_of(file, alone=len(files) == 1)
-        (unknown if kind is None else recognised.setdefault(kind, [])).append(file)
-    if not recognised:
-        return _noting_other_formats(plan_tables(files, request), paths)
-    for file in files:
-        if file in unknown and file.path in paths:
-            raise SourceError(f"{file.name} is no harness's output, but other files given are. Audit it alone.")
-    if extra := [name for role, name in request.columns.items() if role != "cluster"]:
-        raise SourceError(f"A harness's output has no column {extra[0]!r}. Only a score table has columns to name.")
-    from auditor_adapters.runs.assembly import plan_of
-    from auditor_adapters.runs.run import FoundRuns
+    """The files of installed formats where there are any, and otherwise score tables."""
+    # Naming a table's columns says that it is one.
+    recogniser = Recogniser([] if request.columns.keys() & {"model", "item", "score"} else installed_formats())
+    with recogniser.blaming_failures():
+        planned, passed_over = _plan(paths, request, recogniser)
+    notices = tuple(recogniser.notices())
+    message = (
+        f"Not read, for their format: {listing(passed_over)}. If they hold scores, save them as {filetypes.ENDINGS}."
+    )
+    unread = [Notice("unknown_files", message)] if passed_over else []
 
-    message = f"Not read, since they are no harness's results: {listing((file.name for file in unknown), 3)}."
-    notices = (Notice("unknown_files", message),) if unknown else ()
-    about = Provenance(listing(sorted(kind.NAME for kind in recognised)), notices=notices)
+    def read(scores: Scores) -> Provenance:
+        with recogniser.blaming_failures():
+            provenance = planned.read(scores)
+        # Repeated rows are what a layout usually gives when it is taken for a table, and they are refused later.
+        if advise := scores.advise_on_repeat:
+            scores.advise_on_repeat = lambda *files: " ".join((*recogniser.failures.values(), advise(*files)))
+        return replace(provenance, notices=(*notices, *provenance.notices, *unread))
 
-    def find() -> FoundRuns:
-        return FoundRuns.joined([kind.find_runs(own, request) for kind, own in recognised.items()])
-
-    known = [file for own in recognised.values() for file in own]
-    return plan_of(known, find, request, about, where=listing(map(str, paths), 2))
+    return replace(planned, read=read, notices=notices)
 
 
 def plan_piped(paths: Sequence[Path], request: Request) -> Plan:
     """Standard input, with any other tables."""
-    others = [LocalFile(file) for path in paths for file in (sorted(_below(path)) if path.is_dir() else [path])]
+    others = [LocalFile(path) for path in _listed(paths) if path in paths or _may_hold_scores(path)]
     return Plan(others, lambda scores: plan_tables([PipedFile.into(scores.folder), *others], request).read(scores))
 
 
-def _noting_other_formats(tables: Plan, paths: Sequence[Path]) -> Plan:
-    others = sorted(str(path) for given in paths for path in _visible(given) if path.suffix.lower() in OTHER_FORMATS)
-    if not others:
-        return tables
-    message = f"Not read, for their format: {listing(others)}. If they hold scores, save them as {filetypes.ENDINGS}."
+def _plan(paths: Sequence[Path], request: Request, recogniser: Recogniser) -> tuple[Plan, list[str]]:
+    """Also the files beside the tables that could hold scores in a form that is not read."""
+    listed = list(_listed(paths))
+    readable = {path for path in listed if _may_hold_scores(path)}.union(paths)
+    asked = {path for path in listed if any(kind.names_ending_of(path) for kind in recogniser.formats)}
+    distinct = {path.resolve(): path for path in listed if path in readable or path in asked}
+    files = _without_excluded([LocalFile(path) for path in sorted(distinct.values())], request)
+    _refuse_pointers(files)
+    recognised: dict[Format, list[File]] = {}
+    unknown: list[LocalFile] = []
+    for file in files:
+        try:
+            kind = recogniser.format_of(file)
+        except ContentError as error:
+            raise error if len(files) == 1 else without_file(file.name, error) from None
+        (unknown if kind is None else recognised.setdefault(kind, [])).append(file)
+    if not recognised:
+        if not (tables := [file for file in files if file.path in readable]):
+            raise SourceError(
+                f"The folder {listing(map(str, paths))} holds no score table and no harness's output. "
+                f"Tables end in {filetypes.ENDINGS}."
+            )
+        others = {path for path in listed if path.suffix.lower() in UNREAD_ENDINGS} | {file.path for file in files}
+        return plan_tables(tables, request), sorted(map(str, others - readable))
+    if named := [file.name for file in unknown if file.path in paths]:
+        raise SourceError(f"{named[0]} is no harness's output, but other files given are. Audit it alone.")
+    if extra := [name for role, name in request.columns.items() if role != "cluster"]:
+        raise SourceError(f"A harness's output has no column {extra[0]!r}. Only a score table has columns to name.")
+    # Not at the top, since a score table needs nothing of `runs`.
+    from auditor_adapters.formats.readers import plan_runs
 
-    def read(scores: Scores) -> Provenance:
-        provenance = tables.read(scores)
-        return replace(provenance, notices=(*provenance.notices, Notice("unknown_files", message)))
-
-    return replace(tables, read=read)
+    return plan_runs(recognised, unknown, request, listing(map(str, paths), 2)), []
 
 
 def _without_excluded(files: Sequence[LocalFile], request: Request) -> list[LocalFile]:
@@ -112,48 +100,17 @@ def _refuse_pointers(files: Sequence[LocalFile]) -> None:
         raise SourceError(f"{listing(pointers, 3)} {what}, and not the data. Run `git lfs pull` in that repository.")
 
 
-def _below(folder: Path) -> list[Path]:
-    """The files that could hold scores. Plain text is read only where it is named."""
-    readable = (path for path in _visible(folder) if filetypes.is_table(path) or path.suffix in ARCHIVES)
-    return [path for path in readable if filetypes.suffix(path) != ".txt"]
+def _may_hold_scores(path: Path) -> bool:
+    """Plain text is read only where it is named."""
+    return (filetypes.is_table(path) or path.suffix in ARCHIVES) and filetypes.suffix(path) != ".txt"
 
 
-def _visible(folder: Path) -> list[Path]:
-    """Without hidden files, and Excel's lock files."""
-    return [
-        path
-        for path in folder.rglob("*")
-        if path.is_file()
-        and not any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
-    ]
-
-
-def _format_of(file: LocalFile, *, alone: bool) -> Format | None:
-    if filetypes.suffix(file.path) in (*filetypes.DELIMITED, *filetypes.WORKBOOK):
-        return None
-    try:
-        keys = _keys(file)
-    except ContentError as error:
-        from auditor_adapters.runs.faults import without_file
-
-        raise error if alone else without_file(file, error) from None
-    kinds = (cast(Format, import_module(f"auditor_adapters.formats.{name}")) for name in FORMATS)
-    return next((kind for kind in kinds if kind.recognises(file, keys)), None)
-
-
-def _keys(file: LocalFile) -> set[str]:
-    """Only the start is searched, so that a huge file is cheap to recognise and a cut-off one still is."""
-    with file.path.open("rb") as stream:
-        head = stream.read(HEAD)
-    if head.startswith(b"PAR1"):
-        return set(parquet.columns(file))
-    members = []
-    if head.startswith(b"PK\x03\x04") or file.path.suffix in ARCHIVES:
-        from auditor_adapters.containers import archives
-
-        with archives.opened(file) as archive:
-            members, head = archive.namelist(), b""
-            for member in archives.json_members(archive)[:1]:
-                with archive.open(member) as content:
-                    head = content.read(HEAD)
-    return {key.decode(errors="replace") for key in KEY.findall(head)} | set(members)
+def _listed(paths: Sequence[Path]) -> Iterator[Path]:
+    """The files that are named, and those in the folders but for hidden ones and Excel's lock files."""
+    for given in paths:
+        if not given.is_dir():
+            yield given
+        for path in sorted(given.rglob("*")):
+            hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(given).parts)
+            if path.is_file() and not hidden:
+                yield path

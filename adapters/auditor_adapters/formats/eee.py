@@ -21,6 +21,7 @@ from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import listing
 
 NAME = "eee"
+PRECEDENCE = 50
 SAMPLES = "_samples.jsonl"
 # A digest of each sample's prompt, by its id.
 Prompts = dict[str, str]

@@ -24,6 +24,7 @@ from auditor_adapters.support.errors import ContentError, expecting
 from auditor_adapters.table.values import is_number
 
 NAME = "lighteval"
+PRECEDENCE = 70
 DETAILS = re.compile(rf"details_(?P<task>.+)_(?P<time>{STAMP})\.parquet")
 RESULTS = re.compile(rf"results_(?P<time>{STAMP})\.json")
 # In the first layout, metrics stand beside the task's own fields.

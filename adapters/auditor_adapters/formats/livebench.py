@@ -16,6 +16,7 @@ from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count
 
 NAME = "livebench"
+PRECEDENCE = 40
 FIELDS = ("question_id", "task", "model", "score", "category")
 UNGRADED = -1
 SCORING = Scoring("macro", cluster_noun="tasks")

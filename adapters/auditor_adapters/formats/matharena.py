@@ -19,6 +19,7 @@ from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 
 NAME = "matharena"
+PRECEDENCE = 30
 LAYOUT = "MathArena's outputs"
 REQUIRED = ("problem_idx", "model_name", "idx_answer")
 OPTIONAL = re.compile(r"problem|model_config|correct|(max_)?points_judge_\d+")

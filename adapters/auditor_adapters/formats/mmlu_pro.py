@@ -21,6 +21,7 @@ from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 
 NAME = "mmlu-pro"
+PRECEDENCE = 20
 PREFIX = "model_outputs_"
 FILE_NAME = re.compile(rf"(?:{PREFIX})?(?P<model>.+?)(?:_(?P<shots>\d+)-?shots?(?P<time>.*?))?(?:\.json)?(?:\.zip)?")
 SUBJECT_FILE = re.compile(

@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from auditor_adapters.core.exclusion import without_file
 from auditor_adapters.core.source import File, LocalFile
 from auditor_adapters.runs.entrants import Entrant
 from auditor_adapters.runs.run import FoundRuns
-from auditor_adapters.support.errors import ContentError, SourceError, UnavailableError
+from auditor_adapters.support.errors import ContentError, SourceError, UnavailableError, cause_of
 from auditor_adapters.support.names import option as as_option
 
 # Anything else, such as a rate limit, is about the whole pull and ends it.
@@ -32,10 +33,10 @@ class Faults:
     def unreadable(self, entrant: Entrant, error: ContentError | UnavailableError) -> None:
         if isinstance(error, UnavailableError):
             self._record(entrant, str(error))
-        elif entrant.own and " --" in error.fix:
-            self.leave_out(entrant, error.cause, option=error.fix)
+        elif entrant.own and error.option:
+            self.leave_out(entrant, error.cause, option=error.option)
         else:
-            self.leave_out(entrant, error.cause, last_resort=_otherwise(error) if len(self.models) > 1 else error.fix)
+            self.leave_out(entrant, error.cause, last_resort=error.otherwise if len(self.models) > 1 else error.fix)
 
     def _record(self, entrant: Entrant, why: str) -> None:
         self.found.lacks(entrant.model, "unavailable", f"{entrant.name} is left out of {entrant.benchmark}. {why}")
@@ -50,7 +51,7 @@ def opening(file: File, found: FoundRuns, files: Collection[File]) -> Iterator[N
         if isinstance(error, UnavailableError) or not isinstance(file, LocalFile):
             found.lacks("", "unavailable", f"Left out: {cause_of(error)}")
         elif len(files) > 1:
-            raise without_file(file, error) from error
+            raise without_file(file.name, error) from error
         else:
             raise
 
@@ -62,17 +63,3 @@ def from_a_stranger() -> Iterator[None]:
         yield
     except ContentError as error:
         raise SourceError(error.cause) from error
-
-
-def without_file(file: File, error: ContentError) -> SourceError:
-    return SourceError(
-        f"{error.cause} Leave it out with {as_option('--exclude', file.name)}. {_otherwise(error)}".rstrip()
-    )
-
-
-def cause_of(error: SourceError) -> str:
-    return error.cause if isinstance(error, ContentError) else str(error)
-
-
-def _otherwise(error: ContentError) -> str:
-    return error.fix and f"Otherwise {error.fix[0].lower()}{error.fix[1:]}"

@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
+from auditor_adapters.core.exclusion import without_file
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.source import Request, base_name
-from auditor_adapters.runs.faults import without_file
 from auditor_adapters.runs.paths import STAMP, differing, digits, folders_of, words_of
 from auditor_adapters.runs.questions import question_of
 from auditor_adapters.runs.run import FoundRuns, Run
@@ -85,7 +85,7 @@ def _questions(run: Run) -> set[str]:
         if not items:
             raise ContentError(f"{run.file.name} holds no scores.")
     except ContentError as error:
-        raise without_file(run.file, error) from error
+        raise without_file(run.file.name, error) from error
     return {question_of(item) if item.digest else item.id for item in items}
 
 

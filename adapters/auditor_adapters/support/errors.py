@@ -17,14 +17,19 @@ class RateLimitError(SourceError):
 
 
 class ContentError(SourceError):
-    """What a file holds cannot be used. `fix` is for the file's owner, and of no use with a stranger's."""
+    """What a file holds cannot be used. `fix` is for the file's owner. `option` is advice that anyone can follow."""
 
-    def __init__(self, cause: str, fix: str = "Write it again, or remove it.") -> None:
-        super().__init__(cause, fix)
-        self.cause, self.fix = cause, fix
+    def __init__(self, cause: str, fix: str = "Write it again, or remove it.", option: str = "") -> None:
+        super().__init__(cause, fix, option)
+        self.cause, self.fix, self.option = cause, fix, option
 
     def __str__(self) -> str:
-        return f"{self.cause} {self.fix}".rstrip()
+        return " ".join(filter(None, self.args))
+
+    @property
+    def otherwise(self) -> str:
+        """The fix, to follow other advice."""
+        return self.fix and f"Otherwise {self.fix[0].lower()}{self.fix[1:]}"
 
 
 @contextmanager
@@ -35,3 +40,8 @@ def expecting(file: str, layout: str) -> Iterator[None]:
     except (KeyError, IndexError, TypeError, AttributeError, ValueError, OverflowError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else "a field has an unexpected value"
         raise ContentError(f"{file} is not laid out like {layout}: {cause}.") from error
+
+
+def cause_of(error: SourceError) -> str:
+    """What to say of a stranger's file."""
+    return f"{error.cause} {error.option}".rstrip() if isinstance(error, ContentError) else str(error)

@@ -21,7 +21,7 @@ from auditor_adapters.runs.settings import as_settings, split_weights
 from auditor_adapters.support.digests import digest_of
 from auditor_adapters.support.errors import expecting
 
-NAME = "inspect"
+PRECEDENCE = 60
 LAYOUT = "an Inspect log"
 CLUSTER_KEYS = {"cluster": "clusters", "subject": "subjects", "category": "categories", "group": "groups"}
 # A summary cuts an input short at about 1,000 characters.

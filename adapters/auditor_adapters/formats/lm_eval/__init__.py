@@ -17,6 +17,7 @@ from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import listing
 
 NAME = "lm-eval"
+PRECEDENCE = 80
 SAMPLES = re.compile(rf"samples_(?P<task>.+)_(?P<time>{STAMP})\.jsonl?")
 
 

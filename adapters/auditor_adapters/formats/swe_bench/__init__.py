@@ -19,6 +19,8 @@ from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, R
 from auditor_adapters.support.errors import SourceError, expecting
 from auditor_adapters.support.names import choose
 
+PRECEDENCE = 10
+
 
 def recognises(file: File, keys: set[str]) -> bool:
     solved = "resolved" in keys and (bool(keys & {"no_generation", "no_logs"}) or base_name(file) == "results.json")

@@ -12,10 +12,9 @@ from auditor_adapters.containers import jsonfiles, parquet
 from auditor_adapters.core.provenance import Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, Request
-from auditor_adapters.runs.faults import cause_of
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published
 from auditor_adapters.runs.selection import is_excluded
-from auditor_adapters.support.errors import ContentError, RateLimitError, SourceError, UnavailableError
+from auditor_adapters.support.errors import ContentError, RateLimitError, SourceError, UnavailableError, cause_of
 from auditor_adapters.support.names import count, listing, matches
 
 DATA_SETS = {
@@ -46,7 +45,7 @@ def measured(
         )
     if unknown := sorted(set(solved) - set(instances)):
         cause = f"{file.name} solves {listing(unknown, 2)}, which the benchmark lacks."
-        raise ContentError(cause, "Give all the benchmark's ids, one a line, with --items FILE.")
+        raise ContentError(cause, fix="", option="Give all the benchmark's ids, one a line, with --items FILE.")
     done = set(solved)
     items = [Item(name, float(name in done), cluster=name.rpartition("-")[0] or name) for name in instances]
     return {Measure("resolved"): Measured(items, published)}

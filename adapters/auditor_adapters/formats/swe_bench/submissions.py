@@ -11,11 +11,11 @@ from auditor_adapters.containers import jsonfiles
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.source import File, LocalFile, Request, base_name
 from auditor_adapters.formats.swe_bench import outcomes
-from auditor_adapters.runs.faults import FILE_FAULTS, cause_of
+from auditor_adapters.runs.faults import FILE_FAULTS
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run
 from auditor_adapters.runs.selection import is_excluded
 from auditor_adapters.support import limits
-from auditor_adapters.support.errors import ContentError, SourceError, UnavailableError, expecting
+from auditor_adapters.support.errors import ContentError, SourceError, UnavailableError, cause_of, expecting
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import listing
 
