@@ -149,24 +149,31 @@ def compare(
     also writes a page, and `plots` its figures.
     """
     from auditor.analyses.compare.comparison import compare_models
+    from auditor.loading.targets import open_board
 
     refuse_unknown(options, CompareKeywords)
     with translated():
-        result = compare_models(target, ReadOptions.of(options), CompareOptions.of(options))
+        reading, choices = ReadOptions.of(options), CompareOptions.of(options)
+        board = open_board(target, reading, by_item=True)
+        result = compare_models(board, reading, choices)
         if output is not None or plots is not None:
             from auditor.workflows.report.files import write_comparison
 
-            write_comparison(result, target, output, plots, options)
+            write_comparison(result, board, target, output, plots, options)
     return result
 
 
 def judge_alignment(target: Target, **options: Unpack[AlignmentKeywords]) -> Alignment:
     """How well a judge follows the labels in `human` or `labels`: agreement, bias, and what the labels are worth."""
     from auditor.analyses.judge.agreement import align_judge
+    from auditor.loading.targets import open_board
 
     refuse_unknown(options, AlignmentKeywords)
     with translated():
-        return align_judge(target, ReadOptions.of(options), CompareOptions.of(options))
+        reading, choices = ReadOptions.of(options), CompareOptions.of(options)
+        if not reading.judged:
+            raise OptionError("Name the column of human labels with --human, or a filled-in sheet with --labels.")
+        return align_judge(open_board(target, reading, by_item=True), choices)
 
 
 def label(

@@ -14,11 +14,13 @@ from auditor.model.claim import Claim, ClaimKind, ClaimTest
 from auditor.options.criteria import Criteria
 from auditor.output.columns import Columns
 from auditor.rankings.families import AllPairs
-from auditor.rankings.figures import pair_figures
-from auditor.rankings.means import BenchmarkRanking, OverallRanking, Ranking
+from auditor.rankings.item_gaps import ItemGaps
+from auditor.rankings.means import BenchmarkRanking
+from auditor.rankings.overall import OverallRanking
+from auditor.rankings.protocol import Ranking
+from auditor.rankings.verdicts import pair_figures
 from auditor_adapters.core.provenance import Scoring
 from auditor_stats.corrections.multiplicity import Family
-from auditor_stats.paired.anytime import Evidence
 from auditor_stats.paired.tally import ItemTally
 
 ALPHA = Criteria.alpha
@@ -40,9 +42,9 @@ def ranking_of(scores: Scores, sizes: Sequence[int] = (), *, macro: bool = False
 def trial_figures(ranking: Ranking) -> Columns:
     """The audit's figures where each trial is a pair: model i against model i + trials."""
     a = np.arange(len(ranking.models) // 2)
-    gaps = ranking.gaps(a, a + len(a), by_cluster=True)
-    p = ranking.p_values(gaps)
-    return pair_figures(ranking, a, a + len(a), gaps, p, Family.of(p, "holm", ALPHA), Criteria())
+    gaps = ranking.gaps(a, a + len(a))
+    p = gaps.p
+    return pair_figures(gaps, p, Family.of(p, "holm", ALPHA), Criteria())
 
 
 def paired(random: np.random.Generator, only_a: Any, only_b: Any, shape: tuple[int, int]) -> Scores:
@@ -86,11 +88,9 @@ def false_alarms(*, binary: bool, looks: int = 50, step: int = 40, rounds: int =
         scores = paired(random, 0.15, 0.15, shape) if binary else random.beta(0.5, 0.5, (2 * len(a), shape[1]))
         alarms = np.zeros((2, len(a)), dtype=bool)
         for look in range(1, looks + 1):
-            ranking = ranking_of(scores[:, : look * step])
-            gaps = ranking.gaps(a, a + len(a), by_cluster=True)
-            assert gaps.differences is not None
-            log_e = Evidence.of(gaps.differences, gaps.estimate, 1, macro=False, binary=binary).log_e()
-            alarms |= [log_e >= -math.log(ALPHA), ranking.p_values(gaps) <= ALPHA]
+            gaps = ItemGaps(ranking_of(scores[:, : look * step]).benchmark, a, a + len(a))
+            log_e = gaps.evidence(binary=binary).log_e()
+            alarms |= [log_e >= -math.log(ALPHA), gaps.p <= ALPHA]
         outcomes.append(alarms)
     return dict(zip(("anytime", "fixed"), np.mean(outcomes, axis=(0, 2)).tolist(), strict=True))
 

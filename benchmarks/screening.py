@@ -11,7 +11,7 @@ import pandas as pd
 from processes import SHARED
 
 from auditor.errors import InputError
-from auditor.loading.matrix import SizeBudget, read_rows
+from auditor.loading.rows import ScoreRows, SizeBudget, read_rows
 from auditor.loading.screening import LEFT_OUT, Screen
 from auditor.loading.screening.labels import far_labels
 from auditor_adapters.core.provenance import Scoring
@@ -78,9 +78,13 @@ def outcome(scores: Scores, table: pd.DataFrame) -> tuple[str, str]:
     names = ", ".join(name for name in ("model", "item", "score", "run", "human", "row") if name in table)
     scores.fetch(f"insert into settled by name select {names}, '' as benchmark, 0 as file from drawn")
     screen = Screen(scores, "the draw", stored=False)
+
+    def rows() -> ScoreRows:
+        return read_rows(scores, "", SizeBudget("the draw"), {})
+
     try:
         notices = [screen.warning(misfit) for misfit in far_labels(scores, None, {})]
-        notices += screen.sift(read_rows(scores, "", SizeBudget("the draw")), Scoring())[1]
+        notices += screen.sift(rows(), Scoring(), rows)[1]
     except InputError as error:
         return "refused", str(error)
     if not notices:

@@ -4,18 +4,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from auditor.loading.screening import Screen
 from auditor.model.board import Benchmark
 from auditor_adapters.core.provenance import Notice, Provenance
-from auditor_adapters.core.scores import Scores
 
 
-def unlike_plain_mean(
-    scores: Scores, provenance: Provenance, benchmarks: Sequence[Benchmark], *, stored: bool
-) -> Iterator[Notice]:
+def unlike_plain_mean(screen: Screen, provenance: Provenance, benchmarks: Sequence[Benchmark]) -> Iterator[Notice]:
     column = next((origin.columns["benchmark"] for origin in provenance.origins if "benchmark" in origin.columns), None)
     if column is None or len({benchmark.items for benchmark in benchmarks}) < 2:
         return
-    found = scores.fetch(
+    found = screen.scores.fetch(
         f"""select model, avg(mean), sum(mean * items) / sum(items) from (
             select model, benchmark, avg(score) as mean, count(score) as items from (
                 select model, benchmark, item, avg(score) as score from scores group by all) group by all)
@@ -28,8 +26,10 @@ def unlike_plain_mean(
     if not len(turned):
         return
     at = turned[0] if benchmarks[0].scoring.lower_is_better else turned[-1]
-    shared_ids = scores.fetch("select 1 from scores group by item having min(benchmark) < max(benchmark) limit 1")
-    fix = "--group 'all=*'" if stored or shared_ids or column.startswith("(") else "--benchmark-column none"
+    shared_ids = screen.scores.fetch(
+        "select 1 from scores group by item having min(benchmark) < max(benchmark) limit 1"
+    )
+    fix = "--group 'all=*'" if screen.stored or shared_ids or column.startswith("(") else "--benchmark-column none"
     yield Notice(
         "overall_unlike_mean",
         f"overall gives each value of {column!r} the same weight, and that reverses the plain mean of all items: "

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from auditor.errors import InputError
+from auditor.loading.labels import with_labels
 from auditor.loading.screening import Screen
-from auditor.loading.screening.labels import far_labels
 from auditor.model.board import check_named
 from auditor.model.source import OVERALL
 from auditor.options.read import ReadOptions
-from auditor_adapters.core.provenance import Notice, Provenance, Scoring
+from auditor_adapters.core.provenance import Provenance, Scoring
 from auditor_adapters.core.scores import Scores
-from auditor_adapters.support.names import choose, count
+from auditor_adapters.support.names import choose
 from auditor_adapters.support.sql import among, double, literal, renamed
 
 
@@ -33,7 +33,7 @@ def arrange(
     for group, pattern in reading.group.items():
         scoring = _group(scores, scoring, group, choose(sorted(scoring), [pattern], "benchmark", where))
     if reading.judged:
-        provenance = _with_labels(scores, provenance, reading, Screen(scores, where, stored))
+        provenance = with_labels(scores, provenance, reading, Screen(scores, where, stored))
     if reading.exclude:
         provenance = _without_excluded(scores, replace(provenance, scoring=scoring), reading, where)
         scoring = dict(provenance.scoring)
@@ -60,32 +60,6 @@ def _without_excluded(scores: Scores, provenance: Provenance, reading: ReadOptio
     if not (models := scores.distinct("model")):
         raise InputError(f"--exclude leaves nothing of {where}. Narrow it.")
     return keep_models(scores, replace(provenance, notices=(*provenance.notices, *said)), models)
-
-
-def _with_labels(scores: Scores, provenance: Provenance, reading: ReadOptions, screen: Screen) -> Provenance:
-    """Sheets are joined before anything is narrowed, so that all their rows can be checked."""
-    notices = [notice for notice in provenance.notices if notice.code != "labels_unused"]
-    where, sheet_rows = screen.where, dict[float, str]()
-    if reading.labels:
-        from auditor.loading.labels import join_labels
-
-        said, sheet_rows = join_labels(scores, reading, where)
-        notices += said
-    declared = reading.range or next(iter(provenance.scoring.values())).range
-    notices += [screen.warning(misfit) for misfit in far_labels(scores, declared, sheet_rows)]
-    [(labels, unjudged, repeated)] = scores.fetch(
-        """select count(human), count(human) filter (score is null),
-        count(human) - count(distinct (benchmark, model, level, item)) filter (human is not null) from scores"""
-    )
-    if not labels:
-        raise InputError(f"{where} has no human label. Draw a sheet with `auditor label`, and have it filled in.")
-    if unjudged:
-        notices.append(
-            Notice("unused_labels", f"{count(unjudged, 'label is', 'labels are')} beside a blank score, and not used.")
-        )
-    if repeated:
-        notices.append(Notice("labels_averaged", "Where several runs of an item have labels, those are averaged."))
-    return replace(provenance, notices=tuple(notices), human=reading.columns.get("human", "human"))
 
 
 def keep_models(scores: Scores, provenance: Provenance, models: list[str]) -> Provenance:

@@ -1,14 +1,13 @@
 """What a TARGET names: a DataFrame, files, an export, a stored board or a shipped one."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from auditor.errors import InputError, OptionError, StoreError
-from auditor.loading.boards import load_board, sifted
+from auditor.loading.boards import load_board
 from auditor.loading.selection import arrange, keep_models
 from auditor.model.board import Board
 from auditor.model.source import Source, SourceKind
@@ -28,32 +27,24 @@ from auditor_adapters.table.frames import FRAME
 from auditor_adapters.table.headers import FLAGS
 from auditor_adapters.table.reader import plan_frame
 
-Items = tuple[Scores, Provenance, Source]
 PIPED = Path(piped.TARGET)
 # A shipped board needs no store, so it waits only for a write that is about to end.
 SHIPPED_WAIT_SECONDS = 1
 
 
-def open_board(target: Any, reading: ReadOptions) -> Board:
+def open_board(target: Any, reading: ReadOptions, *, by_item: bool = False) -> Board:
+    """Work that goes `by_item` needs each item's runs, which an export lacks."""
     with Scores() as scores:
         found = _find(target, scores, reading)
-        if isinstance(found, _Export):
-            refuse_file_options(reading, found.name)
-            board = read_export(found.path, found.name, found.kind, reading)
-            return replace(board, notices=(*found.notices, *board.notices))
-        return load_board(scores, *found, reading)
-
-
-@contextmanager
-def open_items(target: Any, reading: ReadOptions) -> Iterator[Items]:
-    """For what needs each item's score, which an export lacks."""
-    with Scores() as scores:
-        found = _find(target, scores, reading)
-        if isinstance(found, _Export):
-            raise InputError(f"{found.name} holds sums and no items. Give its table, or use `auditor audit`.")
-        provenance, source = found
-        limits.JUDGED_CELLS.check(scores.size(), source.name)
-        yield scores, sifted(scores, provenance, source, reading), source
+        if not isinstance(found, _Export):
+            if by_item:
+                limits.JUDGED_CELLS.check(scores.size(), found[1].name)
+            return load_board(scores, *found, reading, by_item=by_item)
+    if by_item:
+        raise InputError(f"{found.name} holds sums and no items. Give its table, or use `auditor audit`.")
+    refuse_file_options(reading, found.name)
+    board = read_export(found.path, found.name, found.kind, reading)
+    return replace(board, notices=(*found.notices, *board.notices))
 
 
 def open_snapshot(name: str, snapshot: int, reading: ReadOptions, without: Collection[str] = ()) -> Board:

@@ -1,16 +1,20 @@
-"""A board, ready to audit: its benchmarks as tallies, and where it came from."""
+"""A board, ready to audit: its benchmarks, and where it came from."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from auditor.errors import InputError
+from auditor.errors import DataError, InputError
+from auditor.model.items import ItemScores
 from auditor.model.source import Source
 from auditor.options.read import Missing, ReadOptions
 from auditor_adapters.core.provenance import UNNAMED, Notice, Scoring
+from auditor_adapters.core.source import FOR_ALL
 from auditor_adapters.support.names import suggest
-from auditor_stats.base.arrays import Floats, Ints
-from auditor_stats.paired.tally import Tally
+from auditor_stats.base.arrays import Floats, Ints, divide
+from auditor_stats.paired.estimates import Estimate, macro_average, micro_average
+from auditor_stats.paired.tally import ItemTally, Sums, Tally
 
 UNIT_RANGE = (0.0, 1.0)
 
@@ -31,8 +35,26 @@ class Benchmark:
     scoring: Scoring
     tally: Tally
     run_noise: Floats | None
-    # The judge's scores and the human labels, as models x items.
-    judged: tuple[Floats, Floats] | None = None
+    # An export has none.
+    item_scores: ItemScores | None = None
+
+    @classmethod
+    def of(cls, name: str, items: ItemScores, scoring: Scoring, extremes: tuple[float, float]) -> "Benchmark":
+        """With a second factor, a model's score on an item is its mean over the levels."""
+        sizes, noise = np.bincount(items.cluster_of), None
+        if items.noise is not None and not items.levels:
+            starts, own = np.cumsum(sizes) - sizes, items.noise[:, 0]
+            known = np.add.reduceat(~np.isnan(own), starts, axis=1, dtype=float)
+            noise = divide(np.add.reduceat(np.nan_to_num(own), starts, axis=1), known)
+        values = items.values[:, 0]
+        if items.levels:
+            values = divide(np.nansum(items.values, axis=1), (~np.isnan(items.values)).sum(axis=1))
+        return cls(name, items.models, items.clusters, sizes, extremes, scoring, ItemTally(values, sizes), noise, items)
+
+    def scores_by_item(self) -> ItemScores:
+        if self.item_scores is None:
+            raise TypeError("An export holds sums and no items.")
+        return self.item_scores
 
     @property
     def items(self) -> int:
@@ -47,6 +69,27 @@ class Benchmark:
         return self.scoring.average == "macro" and len(self.clusters) > 1
 
     @property
+    def judged(self) -> bool:
+        return self.item_scores is not None and self.item_scores.human is not None
+
+    @property
+    def sign(self) -> int:
+        """Turns a difference of scores into a lead."""
+        return -1 if self.scoring.lower_is_better else 1
+
+    @property
+    def gap_limit(self) -> float:
+        return np.inf if self.range is None else self.range[1] - self.range[0]
+
+    def average(self, sums: Sums) -> Estimate:
+        return macro_average(sums) if self.macro else micro_average(sums)
+
+    @property
+    def counts_wins(self) -> bool:
+        """Pooled 0/1 scores have methods of their own."""
+        return self.binary and not self.macro
+
+    @cached_property
     def binary(self) -> bool:
         """Within [0, 1], Σx equals Σx² only if every score is 0 or 1."""
         own = self.tally.model_sums()
@@ -78,6 +121,11 @@ class Board:
         return replace(self, source=source, benchmarks=benchmarks)
 
 
+def about(benchmark: str, notice: Notice) -> Notice:
+    """The notice, saying which benchmark it concerns where that has a name."""
+    return replace(notice, message=f"{benchmark}: {notice.message}") if benchmark else notice
+
+
 def known_range(scoring: Scoring, extremes: tuple[float, float]) -> tuple[float, float] | None:
     """The declared range, else [0, 1] if every score lies in it. The extremes themselves are never taken."""
     return scoring.range or (UNIT_RANGE if extremes[0] >= 0 and extremes[1] <= 1 else None)
@@ -91,14 +139,14 @@ def chosen_scoring(name: str, default: Scoring, reading: ReadOptions) -> Scoring
         average=reading.average or default.average,
         range=reading.range or default.range,
         lower_is_better=default.lower_is_better if direction is None else direction,
-        chance=reading.chance.get(name, reading.chance.get("", default.chance)),
+        chance=reading.chance.get(name, reading.chance.get(FOR_ALL, default.chance)),
     )
 
 
 def check_scoring(where: str, name: str, scoring: Scoring, extremes: tuple[float, float]) -> None:
     place = where if name == UNNAMED else f"{where}, benchmark {name!r}"
     if scoring.range and not scoring.range[0] <= extremes[0] <= extremes[1] <= scoring.range[1]:
-        raise InputError(
+        raise DataError(
             f"{place}: the scores or labels run from {extremes[0]:g} to {extremes[1]:g}, outside the range "
             f"{scoring.range[0]:g} to {scoring.range[1]:g}. Correct them, or --range."
         )

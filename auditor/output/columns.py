@@ -16,6 +16,8 @@ Row = TypeVar("Row")
 
 def as_batch(row_type: type, columns: Columns, constant: Mapping[str, Any]) -> Batch:
     """Python's own values for each field of a result. One in neither `columns` nor `constant` is None."""
+    if unknown := {*columns, *constant} - field_types(row_type).keys():
+        raise KeyError(f"{row_type.__name__} has no field {sorted(unknown)}.")
     size = len(columns["n"])
     return {
         name: _cells(columns[name], kind) if name in columns else [constant.get(name)] * size

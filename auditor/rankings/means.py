@@ -1,207 +1,121 @@
-"""Rankings: the models of one benchmark, or of all together, with their scores and gaps."""
+"""Ranking by a mean over items: what all such rankings share, and that of one benchmark."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from auditor.model.board import UNIT_RANGE, Benchmark
-from auditor.model.source import OVERALL
-from auditor.rankings.order import rank_order
+from auditor.options.criteria import Criteria
+from auditor.output.columns import Columns
+from auditor.rankings import cautions
+from auditor.rankings.chance import Chance
+from auditor.rankings.gaps import MeanGaps, testable
+from auditor.rankings.item_gaps import ItemGaps
+from auditor.rankings.lenses import ANYTIME, CLUSTER, FIXED, MULTIPLICITY
+from auditor.rankings.protocol import Findings, Pairs, PairTests, Ranking
+from auditor.rankings.verdicts import only
 from auditor_adapters.core.provenance import Notice
-from auditor_stats.base.arrays import Bools, Floats, Ints, divide
-from auditor_stats.paired.estimates import (
-    MIN_ITEMS,
-    TIE_DECIMALS,
-    Estimate,
-    macro_average,
-    mean_of_benchmarks,
-    micro_average,
-)
-from auditor_stats.paired.intervals import (
-    UNBOUNDED,
-    Bounds,
-    Interval,
-    bonett_price,
-    bonett_price_se,
-    mean_interval,
-    wilson,
-)
-from auditor_stats.paired.significance import discordant_counts, mcnemar_mid_p, t_test
-from auditor_stats.paired.tally import PairSums, Sums
+from auditor_stats.base.arrays import Floats, Ints, batches
+from auditor_stats.paired.clusters import unresolved_in_resamples, unresolved_without_each
+from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
+from auditor_stats.paired.intervals import UNBOUNDED, Interval, mean_interval, wilson
+from auditor_stats.paired.significance import mcnemar_mid_p
 
 
-@dataclass(frozen=True)
-class Corrected:
-    """What gaps that human labels corrected have in place of sums."""
-
-    pairs: tuple[Ints, Ints]
-    p: Floats
-    n_labels: Floats
-    labels_needed: Floats
-
-
-@dataclass(frozen=True)
-class Gaps:
-    """The lead of a over b in some pairs. Only a single benchmark has the sums behind it."""
-
-    estimate: Estimate
-    differences: Sums | None = None
-    sums: PairSums | None = None
-    corrected: Corrected | None = None
-
-    @property
-    def label_df(self) -> Floats | None:
-        """With a few labels, sizes take Student's quantiles and not the normal ones."""
-        return None if self.corrected is None else self.estimate.df
-
-    @property
-    def tested(self) -> Bools:
-        return (self.estimate.n >= MIN_ITEMS) & ~np.isnan(self.estimate.variance)
-
-
-class Ranking(ABC):
-    """Models are numbered in the order of their names, and `order` lists those numbers from first to last."""
-
-    name: str
-    models: tuple[str, ...]
-    scores: Estimate
-    items: int
-    range: Bounds | None
-    lower_is_better: bool
-    in_points: bool
-    # Pooled 0/1 scores, which have methods of their own.
-    counts_wins = False
-    # How many numbers a pair's sums take.
-    width: int
-    # Where human labels correct a judge: its own ranking, the labels of each model, and warnings.
-    raw: "BenchmarkRanking | None" = None
-    n_labels: Floats | None = None
-    notices: Sequence[Notice] = ()
+class MeanRanking(Ranking):
+    means: Estimate
 
     @abstractmethod
-    def gaps(self, a: Ints, b: Ints, *, by_cluster: bool) -> Gaps:
-        """Without `by_cluster`, clusters are kept apart only if the average needs them."""
+    def gaps(self, a: Ints, b: Ints, *, pooled: bool = False) -> MeanGaps:
+        """`pooled` gaps need no more than their test."""
 
-    @property
-    def sign(self) -> int:
-        return -1 if self.lower_is_better else 1
-
-    @cached_property
-    def order(self) -> Ints:
-        return rank_order(self.scores.mean, self.lower_is_better)
-
-    @cached_property
-    def ranks(self) -> Ints:
-        return np.argsort(self.order) + 1
-
-    @property
-    def gap_limit(self) -> float:
-        return np.inf if self.range is None else self.range[1] - self.range[0]
-
-    def p_values(self, gaps: Gaps) -> Floats:
-        gap = gaps.estimate
-        if gaps.corrected is not None:
-            p = gaps.corrected.p
-        elif self.counts_wins and gaps.differences is not None:
-            p = mcnemar_mid_p(*discordant_counts(gaps.differences))
-        else:
-            p = t_test(gap.mean, gap.unbiased_se, gap.df)
-        return np.where(gaps.tested, p, np.nan)
-
-    def gap_interval(self, gaps: Gaps, alpha: float) -> Interval:
-        if self.counts_wins and gaps.differences is not None:
-            return bonett_price(*discordant_counts(gaps.differences), gaps.estimate.n, alpha)
-        return mean_interval(gaps.estimate, alpha, (-self.gap_limit, self.gap_limit))
+    def test_pairs(self, a: Ints, b: Ints) -> PairTests:
+        gaps, own_n = self.gaps(a, b, pooled=True), self.means.n
+        twins = (gaps.gap == 0) & (gaps.estimate.variance == 0) & (gaps.n == own_n[a]) & (gaps.n == own_n[b])
+        return PairTests(gaps.p, np.nan_to_num(gaps.gap), bool(gaps.n.any()), (a[twins], b[twins]))
 
     def score_interval(self, alpha: float) -> Interval:
-        if self.counts_wins:
-            return wilson(self.scores.mean, self.scores.n, alpha)
-        return mean_interval(self.scores, alpha, self.range or UNBOUNDED)
+        return mean_interval(self.means, alpha, self.range or UNBOUNDED)
 
+    def model_columns(self, alpha: float) -> Columns:
+        low, high = self.score_interval(alpha)
+        return {"n": self.means.n} | only(testable(self.means), {"se": self.means.se, "ci_low": low, "ci_high": high})
 
-class BenchmarkRanking(Ranking):
-    """One benchmark, on the scale of its item scores. A chance correction acts only on `displayed`."""
-
-    def __init__(self, benchmark: Benchmark) -> None:
-        self.benchmark = benchmark
-        self.name, self.models, self.items = benchmark.name, benchmark.models, benchmark.items
-        self.range, self.lower_is_better = benchmark.range, benchmark.scoring.lower_is_better
-        self.in_points = self.range == UNIT_RANGE or benchmark.scoring.weighted
-        self.binary = benchmark.binary
-        self.counts_wins = self.binary and not benchmark.macro
-        self.width = len(benchmark.cluster_sizes)
-        self.average = macro_average if benchmark.macro else micro_average
-        own = self.average(benchmark.tally.model_sums())
-        self.scores = replace(own, mean=own.mean + benchmark.tally.offset)
-
-    def gaps(self, a: Ints, b: Ints, *, by_cluster: bool) -> Gaps:
-        sums = self.benchmark.tally.pair_sums(a, b, pooled=not (by_cluster or self.benchmark.macro))
-        differences = sums.differences(self.sign)
-        return Gaps(self.average(differences), differences, sums)
-
-    @cached_property
-    def chance(self) -> Floats:
-        """The score of guessing: one for each cluster, or one for all."""
-        chance = self.benchmark.scoring.chance
-        if isinstance(chance, Mapping):
-            return np.array([chance.get(cluster, 0.0) for cluster in self.benchmark.clusters or [""]])
-        return np.array([chance or 0.0])
-
-    def rescaled(self, sums: Sums) -> Estimate:
-        """The average of scores or differences on the scale that the board displays."""
-        return self.average(sums.scaled(1 / (1 - self.chance)))
-
-    @cached_property
-    def displayed(self) -> tuple[Floats, Bools]:
-        """Each model's score with guessing rescaled to 0, and whether the floor at 0 raised it."""
-        if not self.chance.any():
-            return self.scores.mean, np.zeros(len(self.models), dtype=bool)
-        own = self.benchmark.tally.model_sums()
-        if len(self.chance) == 1:
-            means, weights = self.scores.mean[:, None], np.ones((len(self.models), 1))
-        else:
-            means = own.cluster_means + self.benchmark.tally.offset
-            weights = np.sign(own.n) if self.benchmark.macro else own.n
-        above = (means - self.chance) / (1 - self.chance)
-        floored = np.asarray(((np.round(above, TIE_DECIMALS) < 0) & (weights > 0)).any(axis=1))
-        return divide((np.maximum(above, 0) * weights).sum(axis=1), weights.sum(axis=1)), floored
-
-
-class OverallRanking(Ranking):
-    """The mean of several benchmarks' displayed scores, for the models that have them all."""
-
-    def __init__(self, parts: Sequence[BenchmarkRanking], models: Sequence[str]) -> None:
-        self.parts, self.name, self.models = parts, OVERALL, tuple(models)
-        self.items, self.width = sum(part.items for part in parts), sum(part.width for part in parts)
-        self.lower_is_better = parts[0].lower_is_better
-        self.in_points = all(part.in_points for part in parts)
-        low, high = np.mean([part.range or UNBOUNDED for part in parts], axis=0).tolist()
-        self.range = (low, high) if np.isfinite(high - low) else None
-        self.rows = [np.flatnonzero(np.isin(part.models, self.models)) for part in parts]
-        self.scores = mean_of_benchmarks(
-            [
-                replace(part.rescaled(part.benchmark.tally.model_sums()), mean=part.displayed[0]).take(rows)
-                for part, rows in zip(parts, self.rows, strict=True)
-            ]
+    def why_untested(self, *, any_evidence: bool, any_p: bool) -> str | None:
+        if any_evidence:
+            return None
+        return (
+            "there are no shared items, since no two models have the same item id. "
+            "Give each item one id for all models, or name the column of ids with --item-column."
         )
 
-    @property
-    def gap_limit(self) -> float:
-        return float(np.mean([part.gap_limit / (1 - part.chance.max()) for part in self.parts]))
 
-    def gaps(self, a: Ints, b: Ints, *, by_cluster: bool) -> Gaps:
-        estimates = []
-        for part, rows in zip(self.parts, self.rows, strict=True):
-            pooled = len(part.chance) == 1 and not part.benchmark.macro
-            sums = part.benchmark.tally.pair_sums(rows[a], rows[b], pooled=pooled)
-            differences = sums.differences(self.sign)
-            gap = part.rescaled(differences)
-            if part.counts_wins:
-                # A small benchmark often shows no lone win, yet it is what makes the mean uncertain.
-                least = bonett_price_se(*discordant_counts(differences), gap.n) / (1 - part.chance.min())
-                gap = replace(gap, unbiased_se=np.maximum(gap.unbiased_se, least))
-            estimates.append(gap)
-        return Gaps(mean_of_benchmarks(estimates))
+class BenchmarkRanking(MeanRanking):
+    """One benchmark, on the scale of its item scores. A chance correction acts only on the displayed score."""
+
+    def __init__(self, benchmark: Benchmark) -> None:
+        self.benchmark, self.benchmarks, scoring = benchmark, [benchmark], benchmark.scoring
+        self.name, self.models, self.items = benchmark.name, benchmark.models, benchmark.items
+        self.range, self.lower_is_better = benchmark.range, scoring.lower_is_better
+        self.in_points = self.range == UNIT_RANGE or scoring.weighted
+        self.clusters, self.cluster_noun = benchmark.clusters, scoring.cluster_noun
+        self.average = "macro" if benchmark.macro else "micro"
+        self.test = "mcnemar-mid-p" if benchmark.counts_wins else "t"
+        self.lenses = (FIXED, MULTIPLICITY, CLUSTER) + (ANYTIME,) * (self.range is not None)
+        self.gap_width = len(benchmark.cluster_sizes)
+        self.test_width = 1 if benchmark.counts_wins else self.gap_width
+        own = benchmark.average(benchmark.tally.model_sums())
+        self.means = replace(own, mean=own.mean + benchmark.tally.offset)
+        self.scores, self.chance = self.means.mean, Chance(benchmark)
+
+    def gaps(self, a: Ints, b: Ints, *, pooled: bool = False) -> MeanGaps:
+        return ItemGaps(self.benchmark, a, b, pooled=pooled)
+
+    def test_pairs(self, a: Ints, b: Ints) -> PairTests:
+        """McNemar's test needs only the lone wins. Counting the shared items, too, would double the work.
+
+        Models that differ on enough items share enough, and are no twins. So only the others are counted.
+        """
+        if self.test != "mcnemar-mid-p":
+            return super().test_pairs(a, b)
+        only_a, only_b = self.benchmark.tally.lone_wins(a, b)
+        p, gap = mcnemar_mid_p(only_a, only_b), self.benchmark.sign * (only_a - only_b)
+        if not (close := only_a + only_b < MIN_ITEMS).any():
+            return PairTests(p, gap, True, (a[close], b[close]))
+        counted = super().test_pairs(a[close], b[close])
+        p[close] = counted.p
+        return PairTests(p, gap, counted.any_evidence or not close.all(), counted.twins)
+
+    def score_interval(self, alpha: float) -> Interval:
+        return wilson(self.scores, self.means.n, alpha) if self.benchmark.counts_wins else super().score_interval(alpha)
+
+    def model_columns(self, alpha: float) -> Columns:
+        displayed = {"displayed_score": self.chance.displayed(self.scores)[0]} if self.chance.shares.any() else {}
+        return super().model_columns(alpha) | displayed
+
+    def cautions(self, found: Findings, criteria: Criteria) -> Iterator[Notice]:
+        yield from cautions.missing_items(self.benchmark, found.shown)
+        yield from cautions.odd_pairs(found)
+        yield from cautions.degenerate_models(self, self.means, found.twin)
+        yield from cautions.about_clusters(self, self.benchmark, criteria)
+        yield from cautions.no_range(self.benchmark, criteria)
+        yield from cautions.large_min_gap(self.benchmark, criteria)
+
+    def cluster_gaps(self, a: int, b: int) -> Iterator[tuple[str, int, float]]:
+        sums = ItemGaps(self.benchmark, np.array([a]), np.array([b])).differences
+        for cluster, n, gap in zip(self.clusters, sums.n[0], sums.cluster_means[0], strict=False):
+            if n:
+                yield cluster, int(n), float(gap) + 0.0
+
+    def unresolved_as_clusters_vary(
+        self, pairs: Pairs, fixed_q: Floats, resamples: int, seed: int
+    ) -> tuple[Floats, Floats]:
+        resampled, left_out, macro = np.zeros(resamples), np.zeros(self.gap_width), self.benchmark.macro
+        for batch in batches(len(fixed_q), self.gap_width):
+            gaps = ItemGaps(self.benchmark, pairs[0][batch], pairs[1][batch])
+            held = gaps.differences, gaps.estimate, fixed_q[batch]
+            resampled += unresolved_in_resamples(*held, macro=macro, resamples=resamples, seed=seed)
+            left_out += unresolved_without_each(*held, macro=macro)
+        return resampled, left_out

@@ -1,10 +1,12 @@
 """Which rankings a board has."""
 
-from auditor.analyses.audit.cautions import similar_names
 from auditor.errors import InputError
-from auditor.model.board import Benchmark, Board
+from auditor.model.board import Board
 from auditor.options.criteria import Criteria
-from auditor.rankings.means import BenchmarkRanking, OverallRanking, Ranking
+from auditor.rankings.cautions import similar_names
+from auditor.rankings.means import BenchmarkRanking
+from auditor.rankings.overall import OverallRanking
+from auditor.rankings.protocol import Ranking
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count, listing
 
@@ -21,16 +23,17 @@ def rankings_of(board: Board, criteria: Criteria) -> tuple[list[Ranking], list[N
                 else "Add another model's scores, or check --model-column and --models."
             )
         )
-    parts = [_ranking(benchmark, criteria) for benchmark in board.benchmarks if len(benchmark.models) > 1]
+    parts = [BenchmarkRanking(benchmark) for benchmark in board.benchmarks if len(benchmark.models) > 1]
     if not parts:
         raise InputError(f"{where}: there are no shared items, since no two models have the same benchmark.")
     if alone := [benchmark.name for benchmark in board.benchmarks if len(benchmark.models) < 2]:
         notices.append(Notice("one_model", f"Left out, because only one model has them: {listing(alone)}."))
+    own = [_corrected(part, criteria) for part in parts]
     if len(parts) == 1:
-        return [*parts], notices
+        return own, notices
 
     complete = sorted(set.intersection(*(set(part.models) for part in parts)))
-    if parts[0].raw is not None:
+    if parts[0].benchmark.judged:
         reason = "human labels correct each benchmark by itself"
     elif len({part.lower_is_better for part in parts}) > 1:
         reason = "lower scores are better on only some benchmarks"
@@ -42,12 +45,12 @@ def rankings_of(board: Board, criteria: Criteria) -> tuple[list[Ranking], list[N
             notices.append(Notice("not_in_overall", f"overall leaves out {lacking} a benchmark: {listing(others, 3)}."))
         return [OverallRanking(parts, complete), *parts], notices
     notices.append(Notice("no_overall", f"There is no overall ranking, because {reason}. Try --benchmark."))
-    return [*parts], notices
+    return own, notices
 
 
-def _ranking(benchmark: Benchmark, criteria: Criteria) -> BenchmarkRanking:
-    if benchmark.judged is None:
-        return BenchmarkRanking(benchmark)
+def _corrected(ranking: BenchmarkRanking, criteria: Criteria) -> Ranking:
+    if not ranking.benchmark.judged:
+        return ranking
     from auditor.rankings.judged import JudgedRanking
 
-    return JudgedRanking(benchmark, *benchmark.judged, criteria)
+    return JudgedRanking(ranking, criteria)

@@ -6,6 +6,7 @@ import shutil
 from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -139,4 +140,5 @@ def test_the_mark_follows_a_group(board, cli):
 )
 def test_what_is_far(checks, far):
     checks = [Check("m", task, score, published, score == published) for task, score, published in checks]
-    assert bool(far_on(checks, "bbh", Scoring(cluster_noun="subtasks"), ["snarks"])) == far
+    benchmark = SimpleNamespace(name="bbh", scoring=Scoring(cluster_noun="subtasks"), clusters=["snarks"])
+    assert bool(far_on(checks, [benchmark], ["m"])) == far

@@ -34,7 +34,7 @@ BOARDS = {
 
 
 def use_small_batches(monkeypatch):
-    monkeypatch.setattr("auditor.analyses.audit.rows.batches", partial(batches, cells=300))
+    monkeypatch.setattr("auditor.analyses.audit.shown.batches", partial(batches, cells=300))
 
 
 def as_cell(value):

@@ -11,10 +11,11 @@ from auditor.model.board import Board
 from auditor.model.claim import Claim
 from auditor.model.source import OVERALL
 from auditor.output.columns import finite
-from auditor.rankings.means import BenchmarkRanking, Ranking
+from auditor.rankings.lenses import ANYTIME
+from auditor.rankings.protocol import Ranking
+from auditor_adapters.core.provenance import UNKNOWN_MODEL
 from auditor_adapters.support.names import listing
 from auditor_stats.base.arrays import Bools, Floats, Ints
-from auditor_stats.paired.anytime import Evidence
 from auditor_stats.paired.estimates import MIN_ITEMS
 
 
@@ -30,36 +31,23 @@ class Outcomes:
     high: Floats
 
 
-def has_anytime(ranking: Ranking) -> bool:
-    return isinstance(ranking, BenchmarkRanking) and ranking.range is not None and ranking.raw is None
-
-
 def outcomes(ranking: Ranking, models: Ints, rivals: Ints, claim: Claim, benchmarks: int = 1) -> Outcomes:
     """Hold each model against its row of rivals.
 
-    Support needs every rival on every benchmark, so it takes α whole. Any one of them can refute, so they share α.
+    Support is an intersection-union test, so it needs no correction. Refutation is a union, so it takes Bonferroni's.
     """
-    gaps = ranking.gaps(np.repeat(models, rivals.shape[1]), rivals.ravel(), by_cluster=True)
-    gap = gaps.estimate
+    gaps = ranking.gaps(np.repeat(models, rivals.shape[1]), rivals.ravel())
+    untested = np.isnan(gaps.p)
 
     def interval(alpha: float) -> tuple[Floats, Floats]:
-        if claim.test == "anytime" and has_anytime(ranking) and isinstance(ranking, BenchmarkRanking):
-            assert gaps.differences is not None
-            evidence = Evidence.of(
-                gaps.differences, gap, ranking.gap_limit, macro=ranking.benchmark.macro, binary=False
-            )
-            low, high = evidence.interval(alpha, ranking.gap_limit)
-        else:
-            # With no range, a gap that is the same on every item has no interval, and is taken as it is.
-            ends = ranking.gap_interval(gaps, alpha)
-            low, high = (np.where(np.isinf(end) & (gap.variance == 0), gap.mean, end) for end in ends)
-        return np.where(gaps.tested, low, np.nan), np.where(gaps.tested, high, np.nan)
+        low, high = gaps.claim_interval(alpha, claim.test)
+        return np.where(untested, np.nan, low), np.where(untested, np.nan, high)
 
     low, high = interval(claim.alpha)
     shares = rivals.shape[1] * benchmarks
     refutes = (high if shares == 1 else interval(claim.alpha / shares)[1]) < -claim.margin
     supports = low > -claim.margin
-    n, mean, low, high = (column.reshape(rivals.shape) for column in (gap.n, gap.mean, low, high))
+    n, mean, low, high = (column.reshape(rivals.shape) for column in (gaps.n, gaps.gap, low, high))
     return Outcomes(supports.reshape(rivals.shape), refutes.reshape(rivals.shape), n, mean, low, high)
 
 
@@ -93,7 +81,7 @@ def decide(claim: Claim, rankings: Sequence[Ranking], board: Board) -> ClaimResu
         status = "supported"
     elif np.isnan(found.low[0, i]):
         reason = reason or f"{claim.model} and {rival} share under {MIN_ITEMS} items."
-    anytime = claim.test == "anytime" and all(map(has_anytime, chosen))
+    anytime = claim.test == "anytime" and all(ANYTIME in ranking.lenses for ranking in chosen)
     return ClaimResult(
         **vars(replace(claim, test="anytime" if anytime else "fixed")),
         claim=claim.text,
@@ -122,13 +110,13 @@ def _unranked(claim: Claim, board: Board) -> str | None:
 
 
 def withheld(claim: Claim, result: ClaimResult, unread: Collection[str]) -> ClaimResult | None:
-    """The claim as undecided, if what could not be read bears on it. A file of no known model is named ''."""
+    """The claim as undecided, if what could not be read bears on it."""
     named = {claim.model, result.rival} if result.status == "refuted" else {claim.model, claim.other or claim.model}
     if claim.other is None and result.status != "refuted":
         named.update(unread)
-    if missing := sorted(model for model in set(unread) if model and model in named):
+    if missing := sorted((set(unread) - {UNKNOWN_MODEL}) & named):
         return undecided(claim, f"{listing(missing, 3)} could not be read.")
-    if "" in unread and result.status == "supported":
+    if UNKNOWN_MODEL in unread and result.status == "supported":
         return undecided(claim, "A run of an unknown model could not be read.")
     return None
 

@@ -11,7 +11,7 @@ from auditor.options.criteria import FamilyChoice, LensName, PairsChoice
 from auditor.options.read import Missing
 from auditor.output.numbers import Units, percent
 from auditor_adapters.core.provenance import Average, Check
-from auditor_stats.base.choices import Correction
+from auditor_stats.base.choices import AuditTest, Correction
 
 if TYPE_CHECKING:
     pass
@@ -174,7 +174,7 @@ class BenchmarkResult:
     range: tuple[float, float] | None
     lower_is_better: bool
     in_points: bool
-    test: Literal["mcnemar-mid-p", "t", "ppi-t"]
+    test: AuditTest
     family_size: int
     summary: Summary
     cluster_sensitivity: Sensitivity | None

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median
 from typing import get_args
 
@@ -19,11 +20,8 @@ from auditor.analyses.audit.records import (
     Verdict,
     VerdictCounts,
 )
-from auditor.options.criteria import LENS_NAMES
-from auditor.rankings.families import Pairs
-from auditor.rankings.means import BenchmarkRanking, Ranking
-from auditor_stats.base.arrays import batches
-from auditor_stats.paired.clusters import unresolved_in_resamples, unresolved_without_each
+from auditor.rankings.lenses import LENSES, Lens
+from auditor.rankings.protocol import Pairs, Ranking
 from auditor_stats.paired.estimates import TIE_DECIMALS
 
 # As shares of the score's scale: under 1 point, 1 to 2, 2 to 5, 5 to 10, and more.
@@ -37,7 +35,7 @@ def summarise(pairs: Sequence[PairResult], contenders: Sequence[str], rankings: 
     verdicts = Counter(pair.verdict for pair in pairs)
     return Summary(
         pairs=len(pairs),
-        unresolved=LensCounts(*(_unresolved(pairs, lens) for lens in LENS_NAMES)),
+        unresolved=LensCounts(**{lens.name: _unresolved(pairs, lens) for lens in LENSES}),
         mde=median(detectable) if detectable else None,
         contenders=tuple(contenders),
         verdicts=VerdictCounts(*(verdicts[verdict] for verdict in get_args(Verdict))),
@@ -48,33 +46,25 @@ def summarise(pairs: Sequence[PairResult], contenders: Sequence[str], rankings: 
 def sensitivity(ranking: Ranking, shown: Pairs, pairs: Sequence[PairResult], seed: int) -> Sensitivity | None:
     """Vary the clusters behind the design effects of the pairs that have one."""
     clustered = np.array([pair.cluster_q is not None for pair in pairs])
-    if (
-        not isinstance(ranking, BenchmarkRanking)
-        or ranking.raw is not None
-        or not 0 < clustered.sum() <= MOST_RESAMPLED_PAIRS
-    ):
+    if not 0 < clustered.sum() <= MOST_RESAMPLED_PAIRS:
         return None
-    a, b, macro = shown[0][clustered], shown[1][clustered], ranking.benchmark.macro
     fixed_q = np.array([pair.fixed_q for pair in pairs if pair.cluster_q is not None])
-    resampled, left_out = np.zeros(RESAMPLES), np.zeros(ranking.width)
-    for batch in batches(len(a), ranking.width):
-        gaps = ranking.gaps(a[batch], b[batch], by_cluster=True)
-        assert gaps.differences is not None
-        held = gaps.differences, gaps.estimate, fixed_q[batch]
-        resampled += unresolved_in_resamples(*held, macro=macro, resamples=RESAMPLES, seed=seed)
-        left_out += unresolved_without_each(*held, macro=macro)
+    varied = ranking.unresolved_as_clusters_vary((shown[0][clustered], shown[1][clustered]), fixed_q, RESAMPLES, seed)
+    if varied is None:
+        return None
+    resampled, left_out = varied
     low, high = np.quantile(resampled, [0.025, 0.975], method="inverted_cdf")
     return Sensitivity(
         observed=sum(pair.cluster_q < 1 for pair in pairs if pair.cluster_q is not None),
-        resampled=tuple(np.bincount(resampled.astype(int), minlength=len(a) + 1).tolist()),
+        resampled=tuple(np.bincount(resampled.astype(int), minlength=len(fixed_q) + 1).tolist()),
         low=int(low),
         high=int(high),
-        left_out=tuple(map(LeftOut, ranking.benchmark.clusters, left_out.astype(int).tolist())),
+        left_out=tuple(map(LeftOut, ranking.clusters, left_out.astype(int).tolist())),
     )
 
 
-def _unresolved(pairs: Sequence[PairResult], lens: str) -> int | None:
-    outcomes = Counter(getattr(pair, f"{lens}_resolved") for pair in pairs)
+def _unresolved(pairs: Sequence[PairResult], lens: Lens) -> int | None:
+    outcomes = Counter(map(attrgetter(lens.keys.resolved), pairs))
     return outcomes[False] if outcomes[False] or outcomes[True] else None
 
 
@@ -84,7 +74,7 @@ def _scale(ranking: Ranking) -> float:
         return 1.0
     if ranking.range is not None:
         return ranking.range[1] - ranking.range[0]
-    return float(10.0 ** math.ceil(math.log10(np.ptp(ranking.scores.mean) or 1)))
+    return float(10.0 ** math.ceil(math.log10(np.ptp(ranking.scores) or 1)))
 
 
 def _bands(pairs: Sequence[PairResult], scale: float) -> tuple[GapBand, ...]:

@@ -1,37 +1,33 @@
 """How well a judge follows the human labels."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from auditor.analyses.judge.results import AlignedModel, AlignedPair, Alignment
-from auditor.errors import OptionError
-from auditor.loading.observations import Observations, observe
+from auditor.analyses.sample import Sample
+from auditor.model.board import Board
+from auditor.model.items import ItemScores
 from auditor.options.compare import CompareOptions
-from auditor.options.read import ReadOptions
 from auditor.output.columns import rows_of
-from auditor.rankings.label_checks import unrandom_labels
 from auditor_adapters.core.provenance import Notice
 from auditor_stats.alignment import judge_alignment
-from auditor_stats.base.arrays import Floats
+from auditor_stats.base.arrays import Ints
 
 
-def align_judge(target: Any, reading: ReadOptions, choices: CompareOptions) -> Alignment:
-    if not reading.judged:
-        raise OptionError("Name the column of human labels with --human, or a filled-in sheet with --labels.")
-    found = observe(target, reading)
-    levels = [f" at {level}" for level in found.levels] or [""]
-    names = np.array([model + level for model in found.models for level in levels], dtype=object)
-    # In the files' order, where "the first 30" and "every tenth" show.
-    order = np.argsort(found.first_seen, kind="stable")
-    judge, human = (table[:, order] for table in _by_row(found))
+def align_judge(board: Board, choices: CompareOptions) -> Alignment:
+    sample = Sample.of(board)
+    items = sample.items.of_items(_as_in_the_files(sample.items))
+    levels = [f" at {level}" for level in items.levels] or [""]
+    names = np.array([model + level for model in items.models for level in levels], dtype=object)
     result = judge_alignment(
-        judge,
-        human,
+        *items.judged(),
         names=list(names),
-        score_range=found.scoring.range,
+        score_range=sample.benchmark.scoring.range,
         score_type=choices.score_type,
-        columns={name: np.repeat(table, len(levels), axis=0)[:, order] for name, table in found.facts.items()},
+        columns=dict(_other_columns(items)),
         selection=choices.selection,
         alpha=choices.alpha,
         seed=choices.seed,
@@ -40,18 +36,27 @@ def align_judge(target: Any, reading: ReadOptions, choices: CompareOptions) -> A
     figures: dict[str, Any] = vars(result) | {
         "models": tuple(rows_of(AlignedModel, vars(result.models) | {"model": names}, {})),
         "pairs": tuple(rows_of(AlignedPair, pairs, {})),
-        "warnings": (*found.notices, *(Notice(*caution) for caution in result.warnings)),
+        "warnings": (*sample.notices, *(Notice(*caution) for caution in result.warnings)),
     }
-    return Alignment(source=found.source, alpha=choices.alpha, range=found.range, **figures)
+    return Alignment(source=board.source, alpha=choices.alpha, range=sample.benchmark.range, **figures)
 
 
-def label_cautions(found: Observations) -> list[Notice]:
-    """The checks of randomness, on items in the order of their ids so that the order of rows cannot matter."""
-    return [] if found.human is None else unrandom_labels(*_by_row(found))
+def _as_in_the_files(items: ItemScores) -> Ints:
+    """The order in which "the first 30" and "every tenth" show."""
+    runs, first_seen = items.every_run(), np.full(len(items.ids), np.inf)
+    np.minimum.at(first_seen, runs.cell % len(items.ids), runs.place)
+    return np.argsort(first_seen, kind="stable")
 
 
-def _by_row(found: Observations) -> tuple[Floats, Floats]:
-    """The judge's scores and the labels, with a row for each model at each level."""
-    assert found.human is not None
-    items = found.human.shape[2]
-    return found.means.reshape(-1, items), found.human.reshape(-1, items)
+def _other_columns(items: ItemScores) -> Iterator[tuple[str, NDArray[Any]]]:
+    """What labelled and unlabelled items should be alike in, laid out as the scores are: as numbers, or else text."""
+    runs, shape = items.every_run(), (items.values.size // len(items.ids), len(items.ids))
+    for name, column in runs.facts.items():
+        table = np.full(shape, "", dtype=object)
+        table.flat[runs.cell] = column
+        try:
+            yield name, np.where(table == "", "nan", table).astype(float)
+        except ValueError:
+            yield name, table.astype(str)
+    if items.clusters:
+        yield "cluster", np.broadcast_to(np.array(items.clusters)[items.cluster_of], shape)

@@ -1,23 +1,23 @@
-"""Asking for human labels: what a budget buys, and the sheet to fill in."""
+"""Drawing a sheet for people to label."""
 
 import csv
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from auditor.analyses.judge.results import Sheet
 from auditor.errors import InputError, OptionError
-from auditor.loading.labels import CELL, SEAL
-from auditor.loading.targets import open_items
+from auditor.loading.targets import open_board
+from auditor.model.board import Board
+from auditor.model.sheet_ids import answer_id, score_seal
 from auditor.options.read import ReadOptions
 from auditor.options.values import PathLike, whole_number
 from auditor.output.data import spreadsheet_text
 from auditor_adapters.core.provenance import Notice
-from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.files import replacing
 from auditor_adapters.support.names import count, plain
 from auditor_adapters.table.label_sheets import KEY, LABEL
@@ -34,50 +34,74 @@ def make_sheet(
         raise OptionError(f"A sheet is a CSV file, so its name must end in .csv, unlike {path}.")
     if taken := [name for name in show if plain(name) in (KEY, LABEL)]:
         raise OptionError(f"--show {taken[0]} would be confused with the sheet's own column. Rename it in the table.")
-    with open_items(target, replace(reading, facts=show)) as (scores, provenance, source):
-        hidden = {plain(o.columns.get(role, "")) for o in provenance.origins for role in ("model", "score", "human")}
-        if revealing := [name for name in show if plain(name) in hidden]:
-            raise OptionError(f"--show {revealing[0]} would tell the labeller the model or a score. Leave it out.")
-        rows, drawn = draw_sheet(scores, items, seed)
-    write_sheet(path, show, rows)
+    board = open_board(target, replace(reading, facts=show), by_item=True)
+    hidden = {plain(o.columns.get(role, "")) for o in board.source.origins for role in ("model", "score", "human")}
+    if revealing := [name for name in show if plain(name) in hidden]:
+        raise OptionError(f"--show {revealing[0]} would tell the labeller the model or a score. Leave it out.")
+    rows, drawn = _draw(board, items, seed)
+    _write(path, show, rows)
     warnings = []
     if not show:
         message = "The sheet shows nothing to judge. Name the columns with the question and the answer with --show."
         warnings.append(Notice("nothing_shown", message))
     if items < MIN_LABELS and not reading.judged:
         warnings.append(Notice("few_labels", f"A correction needs {MIN_LABELS} labelled items, and 30 are better."))
-    return Sheet(source, str(path), drawn, len(rows), show, seed, tuple(warnings))
+    return Sheet(board.source, str(path), drawn, len(rows), show, seed, tuple(warnings))
 
 
-def draw_sheet(scores: Scores, items: int, seed: int) -> tuple[list[list[str]], int]:
+class _Answer(NamedTuple):
+    benchmark: str
+    item: str
+    model: str
+    level: str | None
+    id: str
+    score: float
+    facts: list[str]
+
+
+def _unlabelled(board: Board) -> Iterator[_Answer]:
+    """The scored answers to the items that have no label yet."""
+    for benchmark in board.benchmarks:
+        items = benchmark.scores_by_item()
+        runs = items.every_run()
+        model, level, item = np.unravel_index(runs.cell, items.values.shape)
+        for i in np.flatnonzero(~np.isin(item, item[~np.isnan(runs.human)]) & ~np.isnan(runs.score)):
+            of_model, of_item = items.models[model[i]], items.ids[item[i]]
+            at_level = items.levels[level[i]] if items.levels else None
+            own_id = answer_id(benchmark.name, of_model, of_item, runs.name[i], at_level)
+            facts = [column[i] for column in runs.facts.values()]
+            yield _Answer(benchmark.name, of_item, of_model, at_level, own_id, runs.score[i], facts)
+
+
+def _draw(board: Board, items: int, seed: int) -> tuple[list[_Answer], int]:
     """The same random items for every model, from each benchmark, in shuffled rows. Also how many items that is.
 
     Items that have labels already are left out. Of an item's runs, one is drawn.
     """
-    rows = scores.fetch(
-        f"""select benchmark, item, model, level, {CELL} as cell, {SEAL}, coalesce(facts, []) from scores
-        qualify count(human) over (partition by benchmark, item) = 0 and score is not null order by all"""
-    )
+    answers = sorted(_unlabelled(board))
     # Where no two models share an item, each is a sample of its own.
-    apart = not scores.fetch("select 1 from scores group by benchmark, item having count(distinct model) > 1 limit 1")
-    pools: dict[tuple[str, str], dict[str, dict[Any, list[list[str]]]]] = {}
-    for benchmark, item, model, level, cell, seal, facts in rows:
-        items_of_pool = pools.setdefault((benchmark, model if apart else ""), {})
-        runs = items_of_pool.setdefault(item, {}).setdefault((model, level), [])
-        runs.append([f"{cell}-{seal}", *(spreadsheet_text(fact or "", lines=True) for fact in facts), ""])
+    apart = all((~b.scores_by_item().absent).any(axis=1).sum(axis=0).max() < 2 for b in board.benchmarks)
+    pools: dict[tuple[str, str], dict[str, dict[Any, list[_Answer]]]] = {}
+    for answer in answers:
+        pool = pools.setdefault((answer.benchmark, answer.model if apart else ""), {})
+        pool.setdefault(answer.item, {}).setdefault((answer.model, answer.level), []).append(answer)
     if (fewest := min(map(len, pools.values()), default=0)) < items:
         raise InputError(f"Only {count(fewest, 'item is', 'items are')} left to label. Lower --n.")
     # Data of the same shape get different draws, so that a default seed favours no position.
-    data = hashlib.sha256("".join(row[4] for row in rows).encode()).digest()
+    data = hashlib.sha256("".join(answer.id for answer in answers).encode()).digest()
     random = np.random.default_rng([seed, int.from_bytes(data[:8])])
     sheet = []
-    for pool in map(list, map(dict.values, pools.values())):
-        for drawn in random.choice(len(pool), items, replace=False):
-            sheet += [runs[random.integers(len(runs))] for runs in pool[drawn].values()]
+    for pooled in map(list, map(dict.values, pools.values())):
+        for drawn in random.choice(len(pooled), items, replace=False):
+            sheet += [runs[random.integers(len(runs))] for runs in pooled[drawn].values()]
     return [sheet[i] for i in random.permutation(len(sheet))], items * len(pools)
 
 
-def write_sheet(path: Path, shown: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+def _write(path: Path, shown: Sequence[str], answers: Sequence[_Answer]) -> None:
+    rows = (
+        [f"{x.id}-{score_seal(x.id, x.score)}", *(spreadsheet_text(fact, lines=True) for fact in x.facts), ""]
+        for x in answers
+    )
     # The byte-order mark makes Excel read the file as UTF-8.
     with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows([[KEY, *map(spreadsheet_text, shown), LABEL], *rows])

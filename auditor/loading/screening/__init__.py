@@ -1,9 +1,10 @@
 """Finding what is not a score among the scores, whichever reader they came from. `docs/screening.md` has the rules."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from auditor.errors import InputError
-from auditor.loading.matrix import ScoreRows, SizeBudget, read_rows
+from auditor.loading.rows import ScoreRows
 from auditor.loading.screening.grid import Grid, is_graded
 from auditor.loading.screening.scales import Misfit, misfits
 from auditor.loading.screening.totals import totals_in
@@ -23,10 +24,11 @@ class Screen:
     where: str
     stored: bool
 
-    def sift(self, rows: ScoreRows, scoring: Scoring) -> tuple[ScoreRows, list[Notice]]:
+    def sift(
+        self, rows: ScoreRows, scoring: Scoring, read_again: Callable[[], ScoreRows]
+    ) -> tuple[ScoreRows, list[Notice]]:
         """One benchmark's rows without totals and row numbers, which are taken out of `scores` too."""
-        benchmark, labelled = rows.benchmark, rows.human is not None
-        notices: list[Notice] = []
+        benchmark, notices = rows.benchmark, list[Notice]()
         # Weights put a harness's scores outside 0 to 1 on purpose.
         while not scoring.weighted and (is_graded(rows.score).any() or self.scores.has_wide_table):
             grid = Grid.of(self.scores, benchmark, rows)
@@ -37,7 +39,7 @@ class Screen:
             self.scores.keep(f"not (benchmark = {literal(benchmark)} and {named})")
             notices.append(Notice(LEFT_OUT, f"Not read as {found.kind}s: {quoted(found.names, 20)}. {found.reason}"))
             del grid
-            rows = read_rows(self.scores, benchmark, SizeBudget(self.where), labelled=labelled)
+            rows = read_again()
         return rows, notices
 
     def warning(self, misfit: Misfit, benchmark: str = "") -> Notice:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from auditor.loading.matrix import ScoreRows
+from auditor.loading.rows import ScoreRows
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.sql import literal
 from auditor_stats.base.arrays import Bools, Floats, Ints, divide
@@ -50,7 +50,7 @@ class Grid:
     def of(cls, scores: Scores, benchmark: str, rows: ScoreRows) -> "Grid":
         size, scored = rows.shape[0] * rows.shape[1], ~np.isnan(rows.score)
         telling = np.full(size, np.nan)
-        if rows.run is None:
+        if rows.run is None and rows.level is None:
             telling[rows.cell] = rows.score
             return cls(scores, benchmark, rows, telling.reshape(rows.shape), telling.reshape(rows.shape))
         for chosen in (scored, is_graded(rows.score), (rows.score < 0) | (rows.score > 1)):

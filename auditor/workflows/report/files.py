@@ -13,6 +13,7 @@ from auditor.analyses.compare.records import Band
 from auditor.analyses.compare.result import Comparison
 from auditor.analyses.marks import comparison_footnotes, marked_comparison
 from auditor.errors import OptionError
+from auditor.model.board import Board
 from auditor.options.criteria import Criteria
 from auditor.options.read import ReadOptions
 from auditor.options.values import PathLike
@@ -50,13 +51,18 @@ def write_report(
 
 
 def write_comparison(
-    result: Comparison, target: Any, output: PathLike | None, plots: PathLike | None, options: Mapping[str, Any]
+    result: Comparison,
+    board: Board,
+    target: Any,
+    output: PathLike | None,
+    plots: PathLike | None,
+    options: Mapping[str, Any],
 ) -> None:
     figures = _gradients(marked_comparison(result).bands, compare_units(result), comparison_footnotes(result))
     files = {} if plots is None else _images(plots, figures)
     if output is not None:
         path, settings = page_path(output), result.settings
-        alignment = alignment_of(target, ReadOptions.of(options), Criteria(alpha=settings.alpha, seed=settings.seed))
+        alignment = alignment_of(board, settings.alpha, settings.seed)
         usual = {"alpha": Criteria.alpha, "seed": 0, "top": 0, "guard": True, "p_values": True}
         changed = {name: value for name, value in options.items() if value != usual.get(name, ())}
         render = pages.compare_markdown if path.suffix.lower() in MARKDOWN else pages.compare_html

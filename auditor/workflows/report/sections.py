@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from auditor.analyses.audit.auditor import Auditor, cluster_gaps
+from auditor.analyses.audit.auditor import Auditor
 from auditor.analyses.audit.explanation import explain
-from auditor.analyses.audit.records import ClusterGap, PairResult
+from auditor.analyses.audit.records import PairResult
 from auditor.analyses.audit.result import Audit
 from auditor.analyses.compare.records import BAND_LEVELS, Band
 from auditor.analyses.judge.results import Alignment
@@ -21,8 +21,6 @@ from auditor.model.board import Board
 from auditor.options.compare import CompareOptions
 from auditor.options.criteria import Criteria
 from auditor.options.read import ReadOptions
-from auditor.rankings.means import Ranking
-from auditor.rankings.standings import rankings_of
 from auditor.workflows.report.contents import MOST_MAPPED, Card, Contents, Section, anchor
 from auditor_adapters.support.groups import grouped
 
@@ -40,16 +38,16 @@ def gather(target: Any, pair: Sequence[str] | None, reading: ReadOptions, criter
         audit = auditor.audit(reading)
     shown, mapped = _by_benchmark(audit.pairs), _by_benchmark(_mapped_pairs(audit, auditor))
     past = dict(_earlier(board, {name: [(p.a, p.b) for p in own] for name, own in shown.items()}, reading, criteria))
-    bands = list(_judged_bands(audit, board, criteria)) if reading.judged else []
-    rankings = _by_name(auditor.rankings)
+    bands = list(_judged_bands(audit, auditor)) if reading.judged else []
     sections = []
     for benchmark in audit.benchmarks:
         name = benchmark.benchmark or ""
+        alone = replace(board, benchmarks=tuple(auditor.ranking(name).benchmarks))
         cards = [
             Card(
                 pair=found,
                 said=explain(found, benchmark, audit.settings),
-                clusters=_cluster_gaps(rankings[name], found),
+                clusters=auditor.cluster_gaps(found),
                 earlier=[*(pairs.get(anchor(found)) for pairs in past.values()), found] if past else [],
             )
             for found in shown[name]
@@ -61,19 +59,19 @@ def gather(target: Any, pair: Sequence[str] | None, reading: ReadOptions, criter
                 cards=cards,
                 mapped={(found.rank_a, found.rank_b): found for found in mapped[name]},
                 bands=[band for band in bands if band.benchmark == benchmark.benchmark],
-                alignment=alignment_of(target, replace(reading, benchmark=(name,) if name else ()), criteria),
+                alignment=alignment_of(alone, criteria.alpha, criteria.seed),
             )
         )
     snapshots = [*past, board.source.snapshot or 0] if past else []
     return Contents(audit, sections, snapshots, one_pair=bool(pair))
 
 
-def alignment_of(target: Any, reading: ReadOptions, criteria: Criteria) -> Alignment | None:
-    if not reading.judged:
+def alignment_of(board: Board, alpha: float, seed: int) -> Alignment | None:
+    if not board.benchmarks[0].judged:
         return None
     from auditor.analyses.judge.agreement import align_judge
 
-    return align_judge(target, reading, CompareOptions.of({"alpha": criteria.alpha, "seed": criteria.seed}))
+    return align_judge(board, CompareOptions.of({"alpha": alpha, "seed": seed}))
 
 
 def _refuse_too_many_cards(board: Board, criteria: Criteria) -> None:
@@ -86,10 +84,6 @@ def _by_benchmark(pairs: Sequence[PairResult]) -> dict[str, list[PairResult]]:
     return grouped(pairs, lambda pair: pair.benchmark or "")
 
 
-def _by_name(rankings: Sequence[Ranking]) -> dict[str, Ranking]:
-    return {ranking.name: ranking for ranking in rankings}
-
-
 def _mapped_pairs(audit: Audit, auditor: Auditor) -> Sequence[PairResult]:
     if auditor.criteria.family == "shown":
         # No other pair has a corrected verdict.
@@ -99,10 +93,6 @@ def _mapped_pairs(audit: Audit, auditor: Auditor) -> Sequence[PairResult]:
         for name, models in grouped(audit.models, lambda model: model.benchmark or "").items()
     }
     return auditor.chosen(every)
-
-
-def _cluster_gaps(ranking: Ranking, pair: PairResult) -> list[ClusterGap]:
-    return list(cluster_gaps(ranking, (ranking.order[[pair.rank_a - 1]], ranking.order[[pair.rank_b - 1]])))
 
 
 def _earlier(
@@ -118,24 +108,24 @@ def _earlier(
         yield snapshot, {anchor(pair): pair for pair in found}
 
 
-def _judged_bands(audit: Audit, board: Board, criteria: Criteria) -> Iterator[Band]:
-    judge_alone = replace(board, benchmarks=tuple(replace(benchmark, judged=None) for benchmark in board.benchmarks))
+def _judged_bands(audit: Audit, corrected: Auditor) -> Iterator[Band]:
+    board = corrected.board
+    unlabelled = tuple(replace(benchmark, item_scores=None) for benchmark in board.benchmarks)
+    judge_alone = Auditor(replace(board, benchmarks=unlabelled), corrected.criteria)
     for level in BAND_LEVELS:
-        at_level = replace(criteria, alpha=round(1 - level, 9))
-        yield from _bands(audit, board, at_level, level, raw=False)
-        yield from _bands(audit, judge_alone, at_level, level, raw=True)
+        yield from _bands(audit, corrected, level, raw=False)
+        yield from _bands(audit, judge_alone, level, raw=True)
 
 
-def _bands(audit: Audit, board: Board, criteria: Criteria, level: float, *, raw: bool) -> list[Band]:
-    """The intervals of the audit's own models and pairs, in its order, on this board at this level."""
-    rankings, bands = _by_name(rankings_of(board, criteria)[0]), []
-    for name, pairs in _by_benchmark(audit.pairs).items():
-        ranking = rankings[name]
+def _bands(audit: Audit, auditor: Auditor, level: float, *, raw: bool) -> Iterator[Band]:
+    """The intervals of the audit's own models and pairs, in its order, at this level."""
+    alpha = round(1 - level, 9)
+    for name, pairs in grouped(audit.pairs, lambda pair: pair.benchmark).items():
+        ranking = auditor.ranking(name)
         row = {model: i for i, model in enumerate(ranking.models)}
-        models = [model.model for model in audit.models if (model.benchmark or "") == name]
-        figures = np.array([ranking.scores.mean, *ranking.score_interval(criteria.alpha)]).T
-        bands += [Band.of(name or None, model, None, raw, level, *figures[row[model]]) for model in models]
-        gaps = ranking.gaps(*np.array([(row[pair.a], row[pair.b]) for pair in pairs]).T, by_cluster=False)
-        figures = np.array([gaps.estimate.mean, *ranking.gap_interval(gaps, criteria.alpha)]).T
-        bands += [Band.of(name or None, p.a, p.b, raw, level, *own) for p, own in zip(pairs, figures, strict=True)]
-    return bands
+        models = [model.model for model in audit.models if model.benchmark == name]
+        figures = np.array([ranking.scores, *ranking.score_interval(alpha)]).T
+        yield from (Band.of(name, model, None, raw, level, *figures[row[model]]) for model in models)
+        gaps = ranking.gaps(*np.array([(row[pair.a], row[pair.b]) for pair in pairs]).T)
+        figures = np.array([gaps.gap, *gaps.interval(alpha)]).T
+        yield from (Band.of(name, p.a, p.b, raw, level, *own) for p, own in zip(pairs, figures, strict=True))

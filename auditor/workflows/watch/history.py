@@ -9,7 +9,7 @@ from auditor.model.source import OVERALL
 from auditor.options.criteria import Criteria
 from auditor.options.read import ReadOptions
 from auditor.options.values import PathLike
-from auditor.rankings.far_from_published import far_in
+from auditor.rankings.far_from_published import far_on
 from auditor.storage import changes
 from auditor.storage.database import Store, opened
 from auditor.storage.entries import BoardEntry
@@ -39,7 +39,9 @@ def board_history(name: str, pair: Sequence[str] | None, reading: ReadOptions, c
             auditor = Auditor(open_snapshot(name, snapshot.id, reading), criteria)
             rows += _pair_at(auditor, snapshot.id, a, b, revised_in)
             checks = [check for check in auditor.board.source.checks if check.model in pair]
-            far += (check for ranking in auditor.rankings for check in far_in(checks, ranking))
+            far += (
+                check for ranking in auditor.rankings for check in far_on(checks, ranking.benchmarks, ranking.models)
+            )
         except InputError as error:
             # An early snapshot may have one model, or lack the benchmark.
             faults.append(error)
@@ -68,8 +70,7 @@ def _snapshots(store: Store, name: str) -> list[BoardEntry]:
 
 
 def _pair_at(auditor: Auditor, snapshot: int, a: str, b: str, revised_in: set[tuple[str, int]]) -> Iterator[PairAt]:
-    rankings = {ranking.name: ranking for ranking in auditor.rankings}
-    for found in auditor.chosen({benchmark: [(a, b)] for benchmark in rankings}):
+    for found in auditor.chosen({ranking.name: [(a, b)] for ranking in auditor.rankings}):
         # The pair stays as it was asked for, whichever model is ahead.
         gap, low, high = found.gap, found.anytime_low, found.anytime_high
         if found.a != a:
@@ -88,7 +89,7 @@ def _pair_at(auditor: Auditor, snapshot: int, a: str, b: str, revised_in: set[tu
             anytime_high=high,
             verdict=found.verdict,
             revised=(benchmark, snapshot) in revised_in,
-            in_points=rankings[benchmark].in_points,
+            in_points=auditor.ranking(benchmark).in_points,
         )
 
 

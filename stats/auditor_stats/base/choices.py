@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+AuditTest = Literal["mcnemar-mid-p", "t", "ppi-t"]
 Correction = Literal["holm", "bonferroni", "bh"]
 ScoreType = Literal["binary", "likert", "continuous", "unbounded"]
 IntervalMethod = Literal["wilson", "logit-t", "nig", "t"]

@@ -1,0 +1,60 @@
+"""One benchmark's items as the small-sample statistics take them, for `compare` and `alignment`."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from auditor.errors import InputError
+from auditor.model.board import Benchmark, Board
+from auditor.model.items import ItemScores
+from auditor.model.source import Source
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.support import limits
+from auditor_adapters.support.names import quoted
+from auditor_stats.base.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Its items are in the natural order of their ids, so that the order of the rows plays no part."""
+
+    source: Source
+    benchmark: Benchmark
+    items: ItemScores
+    notices: tuple[Notice, ...]
+
+    @classmethod
+    def of(cls, board: Board) -> "Sample":
+        if len(names := [benchmark.name for benchmark in board.benchmarks]) > 1:
+            raise InputError(f"{board.source.name} has the benchmarks {quoted(names)}. Choose one with --benchmark.")
+        [benchmark], notices = board.benchmarks, list(board.notices)
+        items = benchmark.scores_by_item()
+        if items.human is not None and items.every_run().number.any():
+            said = (
+                "A label is held against the judge's mean over the item's runs, so they agree less than on one answer"
+            )
+            notices.append(Notice("labels_of_runs", f"{said}."))
+        keys = list(map(_natural_order, items.ids))
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        return cls(board.source, benchmark, items.of_items(np.array(order)), tuple(notices))
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Models x levels x items, with a last axis of runs if any item was run twice."""
+        runs, means = self.items.every_run(), self.items.values
+        most = int(runs.number.max()) + 1
+        limits.JUDGED_CELLS.check(means.size * most, self.source.name)
+        if most == 1:
+            return means.astype(float)
+        table = np.full((means.size, most), np.nan)
+        # An item that counts as wrong because it is missing has a mean and no run.
+        table[:, 0] = means.ravel()
+        table[runs.cell, runs.number] = runs.score
+        return table.reshape(*means.shape, most)
+
+
+def _natural_order(name: str) -> tuple[list[str | int], str]:
+    """Puts q9 before q10, as the table that the ids came from most likely did."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]{1,18})", name))], name

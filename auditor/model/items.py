@@ -1,0 +1,94 @@
+"""One benchmark's item scores, with the ids of its models and items."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from auditor_stats.base.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Every score before an item's runs are averaged, ordered by `cell`, its flat position in the matrix.
+
+    `place` sorts the scores as the files have them. `facts` are other columns that were asked for, as text.
+    """
+
+    cell: Ints
+    name: NDArray[np.object_]
+    score: Floats
+    human: Floats
+    place: Floats
+    facts: Mapping[str, NDArray[np.object_]]
+
+    def moved(self, cell: Ints) -> "Runs":
+        """The runs in their new cells, without those whose cell is −1."""
+        kept = np.argsort(cell, kind="stable")[np.count_nonzero(cell < 0) :]
+        facts = {name: column[kept] for name, column in self.facts.items()}
+        return Runs(cell[kept], self.name[kept], self.score[kept], self.human[kept], self.place[kept], facts)
+
+    @property
+    def number(self) -> Ints:
+        """Each run's number in its cell, from 0."""
+        return np.arange(len(self.cell)) - np.searchsorted(self.cell, self.cell)
+
+
+@dataclass(frozen=True)
+class ItemScores:
+    """The matrices are models x levels x items, averaged over runs, with NaN for what is missing.
+
+    Without a second factor there is one level, and `levels` is empty. `noise` is the sampling variance of each
+    score, where items were run more than once. `human` has the labels, and `second` a second metric. `runs` is
+    kept only for work that needs it, since it takes several times the memory.
+    """
+
+    models: tuple[str, ...]
+    levels: tuple[str, ...]
+    ids: NDArray[np.object_]
+    clusters: tuple[str, ...]
+    cluster_of: Ints
+    values: NDArray[np.floating[Any]]
+    noise: Floats | None = None
+    human: Floats | None = None
+    second: Floats | None = None
+    runs: Runs | None = None
+
+    @property
+    def absent(self) -> Bools:
+        """An item that lacks either metric is missing."""
+        return np.asarray(np.isnan(self.values if self.second is None else self.values + self.second))
+
+    def of_models(self, kept: Ints) -> "ItemScores":
+        return replace(self._taken(kept, axis=0), models=tuple(self.models[i] for i in kept))
+
+    def of_items(self, kept: Ints) -> "ItemScores":
+        left, cluster_of = np.unique(self.cluster_of[kept], return_inverse=True)
+        clusters = tuple(self.clusters[g] for g in left) if self.clusters else ()
+        return replace(self._taken(kept, axis=2), ids=self.ids[kept], clusters=clusters, cluster_of=cluster_of)
+
+    def every_run(self) -> Runs:
+        if self.runs is None:
+            raise TypeError("This board was loaded without its runs.")
+        return self.runs
+
+    def judged(self) -> tuple[Floats, Floats]:
+        """The judge's scores and the labels, with a row for each model at each level."""
+        if self.human is None:
+            raise TypeError("This board was loaded without labels.")
+        return self.values.reshape(-1, len(self.ids)).astype(float), self.human.reshape(-1, len(self.ids))
+
+    def _taken(self, kept: Ints, axis: int) -> "ItemScores":
+        values, runs = self.values.take(kept, axis), self.runs
+        noise, human, second = (
+            None if x is None else x.take(kept, axis) for x in (self.noise, self.human, self.second)
+        )
+        if runs is not None:
+            new_cell = np.full(self.values.size, -1)
+            new_cell[np.arange(self.values.size).reshape(self.values.shape).take(kept, axis).ravel()] = np.arange(
+                values.size
+            )
+            runs = runs.moved(new_cell[runs.cell])
+        return replace(self, values=values, noise=noise, human=human, second=second, runs=runs)

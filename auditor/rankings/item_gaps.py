@@ -1,0 +1,81 @@
+"""Gaps on the items that two models share in one benchmark. Their sums allow every lens."""
+
+import numpy as np
+
+from auditor.model.board import Benchmark
+from auditor.model.claim import ClaimTest
+from auditor.options.criteria import Criteria
+from auditor.output.columns import Columns
+from auditor.rankings.gaps import MeanGaps
+from auditor.rankings.lenses import ANYTIME
+from auditor_stats.base.arrays import Floats, Ints, divide, round_up
+from auditor_stats.corrections.multiplicity import Family
+from auditor_stats.paired.anytime import Evidence
+from auditor_stats.paired.clusters import clustering
+from auditor_stats.paired.intervals import Interval, bonett_price
+from auditor_stats.paired.runs import noise_variance
+from auditor_stats.paired.significance import discordant_counts, mcnemar_mid_p
+from auditor_stats.paired.sizing import required_items
+
+
+class ItemGaps(MeanGaps):
+    def __init__(self, benchmark: Benchmark, a: Ints, b: Ints, *, pooled: bool = False) -> None:
+        """`pooled` sums take all clusters as one, which is faster and leaves no cluster lens."""
+        self.benchmark, self.pairs = benchmark, (a, b)
+        self.sums = benchmark.tally.pair_sums(a, b, pooled=pooled and not benchmark.macro)
+        self.differences = self.sums.differences(benchmark.sign)
+        super().__init__(benchmark.average(self.differences), benchmark.gap_limit)
+
+    def interval(self, alpha: float) -> Interval:
+        if self.benchmark.counts_wins:
+            return bonett_price(*discordant_counts(self.differences), self.n, alpha)
+        return super().interval(alpha)
+
+    def claim_interval(self, alpha: float, test: ClaimTest) -> Interval:
+        if test == "anytime" and self.benchmark.range is not None:
+            return self.evidence(binary=False).interval(alpha, self.limit)
+        return super().claim_interval(alpha, test)
+
+    def counts(self) -> Columns:
+        if not self.benchmark.binary:
+            return {}
+        only_a, only_b = discordant_counts(self.differences)
+        return {"only_a": only_a, "only_b": only_b}
+
+    def statistics(self, p: Floats, family: Family, criteria: Criteria) -> Columns:
+        found = clustering(self.differences, self.estimate, macro=self.benchmark.macro)
+        return {
+            **super().statistics(p, family, criteria),
+            **self._cluster_lens(found, self.differences.clusters, self.limit, criteria),
+            **self._anytime_lens(criteria),
+            **self._run_noise(criteria),
+            "rho": self.sums.correlation(),
+        }
+
+    def evidence(self, *, binary: bool) -> Evidence:
+        return Evidence.of(self.differences, self.estimate, self.limit, macro=self.benchmark.macro, binary=binary)
+
+    def _test(self) -> Floats:
+        return mcnemar_mid_p(*discordant_counts(self.differences)) if self.benchmark.counts_wins else super()._test()
+
+    def _variance_at(self, gap: float) -> Floats:
+        """0/1 scores that far apart must differ on at least that share of the items."""
+        return np.maximum(self.estimate.variance, gap * (1 - gap) * self.benchmark.counts_wins)
+
+    def _anytime_lens(self, criteria: Criteria) -> Columns:
+        if self.benchmark.range is None:
+            return {}
+        evidence, alpha = self.evidence(binary=self.benchmark.binary), criteria.alpha
+        log_e, needed = evidence.log_e(), evidence.required_items(alpha, criteria.power)
+        # On a few items with a large gap, q can reach 1 before the e-value reaches 1/α.
+        return self._lens(ANYTIME, needed, log_e >= -np.log(alpha), log_e, *evidence.interval(alpha, self.limit))
+
+    def _run_noise(self, criteria: Criteria) -> Columns:
+        if (noise := self.benchmark.run_noise) is None:
+            return {}
+        (a, b), variance = self.pairs, self.estimate.variance
+        removable = np.minimum(
+            noise_variance(self.differences, noise[a], noise[b], macro=self.benchmark.macro), variance
+        )
+        needed = required_items(self.gap, variance - removable, criteria.alpha, criteria.power)
+        return {"run_noise_share": divide(removable, variance), "many_runs_n_star": round_up(needed)}

@@ -1,0 +1,130 @@
+"""What a kind of ranking must offer. Nothing here assumes that models share items, or that a score is a mean."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from auditor.model.board import Benchmark
+from auditor.model.claim import ClaimTest
+from auditor.options.criteria import Criteria
+from auditor.output.columns import Columns
+from auditor.output.rows import Batch
+from auditor.rankings.lenses import Lens
+from auditor.rankings.order import rank_order
+from auditor_adapters.core.provenance import Average, Notice
+from auditor_stats.base.arrays import Floats, Ints
+from auditor_stats.base.choices import AuditTest
+from auditor_stats.corrections.multiplicity import Family
+from auditor_stats.paired.intervals import Bounds, Interval
+
+Pairs = tuple[Ints, Ints]
+MOST_NAMED = 3
+
+
+class PairTests(NamedTuple):
+    """The least that is needed of every pair. `twins` are the pairs that cannot be told apart in any way."""
+
+    p: Floats
+    gap: Floats
+    any_evidence: bool
+    twins: Pairs
+
+
+@dataclass
+class Findings:
+    """What a ranking's warnings need of its audit, whose pairs may be too many to keep.
+
+    `twin` is, for each model, the first one that it cannot be told from: mostly itself.
+    """
+
+    shown: Ints
+    twin: Ints
+    first_reversed: list[tuple[str, str, int]] = field(default_factory=list)
+    reversed: int = 0
+    too_few_items: int = 0
+
+    def count(self, batch: Batch) -> None:
+        turned = list(compress(zip(batch["a"], batch["b"], batch["n"], strict=True), batch["reversed"]))
+        self.first_reversed = (self.first_reversed + turned)[:MOST_NAMED]
+        self.reversed += len(turned)
+        self.too_few_items += batch["verdict"].count("too_few_items")
+
+
+class Gaps(Protocol):
+    """The lead of a over b in some pairs. `n` counts what each rests on, and `p` is NaN where that is too little."""
+
+    n: Floats
+    gap: Floats
+
+    @property
+    def p(self) -> Floats: ...
+
+    def interval(self, alpha: float) -> Interval: ...
+
+    def claim_interval(self, alpha: float, test: ClaimTest) -> Interval:
+        """The interval that decides a claim. Without the anytime lens it is the fixed one, whatever the test."""
+
+    def counts(self) -> Columns:
+        """Further fields of a pair, which it has even without a test."""
+
+    def statistics(self, p: Floats, family: Family, criteria: Criteria) -> Columns:
+        """The figures of each lens that applies, and any other fields. `p` is as the family has it."""
+
+
+class Ranking(Protocol):
+    """Models are numbered in the order of their names. A class that inherits from this gets the defaults."""
+
+    name: str
+    benchmarks: Sequence[Benchmark]
+    models: tuple[str, ...]
+    scores: Floats
+    items: int
+    range: Bounds | None
+    lower_is_better: bool
+    in_points: bool
+    test: AuditTest
+    lenses: tuple[Lens, ...]
+    clusters: tuple[str, ...] = ()
+    cluster_noun: str = "clusters"
+    average: Average | None = None
+    # How many numbers a pair takes in `gaps` and in `test_pairs`, which sets the size of their blocks.
+    gap_width: int = 1
+    test_width: int = 1
+
+    def gaps(self, a: Ints, b: Ints) -> Gaps: ...
+
+    def test_pairs(self, a: Ints, b: Ints) -> PairTests:
+        """All pairs go through this, so it must be fast."""
+
+    def score_interval(self, alpha: float) -> Interval: ...
+
+    def model_columns(self, alpha: float) -> Columns:
+        """Every model's fields, other than its name, score and ranks."""
+
+    def why_untested(self, *, any_evidence: bool, any_p: bool) -> str | None:
+        """If an audit of this ranking would say nothing, the reason and its fix."""
+
+    def cautions(self, found: Findings, criteria: Criteria) -> Iterable[Notice]: ...
+
+    def cluster_gaps(self, a: int, b: int) -> Iterable[tuple[str, int, float]]:
+        """The name, size and gap of each cluster."""
+        return ()
+
+    def unresolved_as_clusters_vary(
+        self, pairs: Pairs, fixed_q: Floats, resamples: int, seed: int
+    ) -> tuple[Floats, Floats] | None:
+        """How many pairs have a clustered q under 1: in each resample of the clusters, and without each cluster."""
+        return None
+
+    @cached_property
+    def order(self) -> Ints:
+        """The models' numbers, from first to last."""
+        return rank_order(self.scores, self.lower_is_better)
+
+    @cached_property
+    def ranks(self) -> Ints:
+        return np.argsort(self.order) + 1
