@@ -1,76 +1,113 @@
-"""The public functions. Each imports its machinery when it is called, so that `--help` and `plan` start fast."""
+"""The public functions. Each imports its machinery when it is called, so that `--help` and `plan` start fast.
+
+The records of `auditor.options` pick their own options from a function's `locals()`, and check them.
+"""
 
 from collections.abc import Callable, Sequence
-from importlib import import_module
-from threading import Thread
-from typing import TYPE_CHECKING, Literal, TypeAlias, Unpack, get_args, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args, overload
 
 from auditor.analyses.audit.result import Audit, PairAudit, PairStream
 from auditor.analyses.compare.result import Comparison
 from auditor.analyses.judge.results import Alignment, Sheet
 from auditor.analyses.plan.result import LabelPlan, Plan
-from auditor.errors import OptionError, translated
-from auditor.model.claim import required_claim
-from auditor.options.compare import AlignmentKeywords, CompareKeywords, CompareOptions, SheetKeywords
-from auditor.options.criteria import Criteria
-from auditor.options.keywords import (
-    AuditKeywords,
-    ExportKeywords,
-    GateKeywords,
-    HistoryKeywords,
-    PullKeywords,
-    refuse_unknown,
-)
-from auditor.options.read import ReadOptions
-from auditor.options.values import Names, PathLike, check_pair, listed, one_of
+from auditor.errors import OptionError
+from auditor.model.claim import Claim
+from auditor.options.compare import CompareOptions, Completion
+from auditor.options.criteria import Criteria, FamilyChoice, Gate, PairsChoice, Requirement
+from auditor.options.keywords import public
+from auditor.options.read import AverageOptions, LabelOptions, Missing, ReadOptions, SourceOptions
+from auditor.options.values import Names, PathLike, check_pair, one_of
 from auditor.workflows.report.result import Report
 from auditor.workflows.store.results import Boards, DryRun, Export, Pull
 from auditor.workflows.watch.results import Check, History, Removal, Schedule, Scheduler
+from auditor_stats.base.choices import Correction, IntervalMethod, PairCorrection, PairTest, ScoreType, Selection
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from auditor.model.board import Board
+    from auditor.analyses.audit.auditor import Auditor
 
 Target: TypeAlias = "PathLike | Sequence[PathLike] | pd.DataFrame"
 Progress: TypeAlias = Callable[[int, int], None] | None
+READING = (LabelOptions, AverageOptions, SourceOptions)
 
 
-def audit(target: Target, **options: Unpack[AuditKeywords]) -> Audit:
+@public(Criteria, ReadOptions, reading=READING)
+def audit(
+    target: Target,
+    *,
+    top: int = Criteria.top,
+    pairs: PairsChoice = Criteria.pairs,
+    alpha: float = Criteria.alpha,
+    power: float = Criteria.power,
+    correction: Correction = Criteria.correction,
+    family: FamilyChoice = Criteria.family,
+    lenses: Names | None = None,
+    min_gap: float | None = None,
+    missing: Missing | None = None,
+    seed: int = Criteria.seed,
+    guard: bool = Criteria.guard,
+    **reading: Any,
+) -> Audit:
     """Say which ranks of a board are real.
 
     `target` is a DataFrame, one or more files or folders, an exported snapshot, or the name of a stored or
-    shipped board. The options are those of `auditor audit`.
+    shipped board.
 
     >>> result = audit("mmlu-pro", top=10)
     >>> result.summary.verdicts
     VerdictCounts(resolved=1, fragile=5, unresolved=3, too_few_items=0)
     """
-    refuse_unknown(options, AuditKeywords)
-    reading, criteria = ReadOptions.of(options), Criteria.of(options)
-    board = _open_for_audit(target, reading)
-    from auditor.analyses.audit.auditor import Auditor
-
-    with translated():
-        return Auditor(board, criteria).audit(reading)
+    options = locals() | reading
+    read = ReadOptions.of(options)
+    return _auditor(target, read, Criteria.of(options)).audit(read)
 
 
-def stream_pairs(target: Target, **options: Unpack[AuditKeywords]) -> PairStream:
+@public(Criteria, ReadOptions, reading=READING)
+def stream_pairs(
+    target: Target,
+    *,
+    top: int = Criteria.top,
+    pairs: PairsChoice = Criteria.pairs,
+    alpha: float = Criteria.alpha,
+    power: float = Criteria.power,
+    correction: Correction = Criteria.correction,
+    family: FamilyChoice = Criteria.family,
+    lenses: Names | None = None,
+    min_gap: float | None = None,
+    missing: Missing | None = None,
+    seed: int = Criteria.seed,
+    guard: bool = Criteria.guard,
+    **reading: Any,
+) -> PairStream:
     """The pairs of `audit`, without holding them all.
 
     >>> sum(pair.verdict == "resolved" for pair in stream_pairs("mmlu-pro", top=10))
     1
     """
-    refuse_unknown(options, AuditKeywords)
-    reading, criteria = ReadOptions.of(options), Criteria.of(options)
-    board = _open_for_audit(target, reading)
-    from auditor.analyses.audit.auditor import Auditor
-
-    with translated():
-        return Auditor(board, criteria).stream()
+    options = locals() | reading
+    return _auditor(target, ReadOptions.of(options), Criteria.of(options)).stream()
 
 
-def pair(target: Target, a: str, b: str, **options: Unpack[GateKeywords]) -> PairAudit:
+@public(Gate, Criteria, ReadOptions, reading=READING)
+def pair(
+    target: Target,
+    a: str,
+    b: str,
+    *,
+    require: Requirement | None = None,
+    margin: float | None = None,
+    alpha: float = Criteria.alpha,
+    power: float = Criteria.power,
+    correction: Correction = Criteria.correction,
+    family: FamilyChoice = Criteria.family,
+    lenses: Names | None = None,
+    min_gap: float | None = None,
+    missing: Missing | None = None,
+    seed: int = Criteria.seed,
+    guard: bool = Criteria.guard,
+    **reading: Any,
+) -> PairAudit:
     """Everything about two models, in either order, and what it would take to settle which is better.
 
     The figures are those that `audit` gives the pair, with the whole board as the family. With `require`, the
@@ -79,14 +116,10 @@ def pair(target: Target, a: str, b: str, **options: Unpack[GateKeywords]) -> Pai
     >>> pair("mmlu-pro", "jamba-1.5-large", "Qwen1.5-110B").pairs[0].fixed_n_star
     347181
     """
-    refuse_unknown(options, GateKeywords)
-    reading, criteria = ReadOptions.of(options), Criteria.of(options)
-    gate = required_claim(str(a), str(b), options, criteria.alpha)
-    board = _open_for_audit(target, reading)
-    from auditor.analyses.audit.auditor import Auditor
-
-    with translated():
-        return Auditor(board, criteria).pair(str(a), str(b), reading, gate)
+    options = locals() | reading
+    read, criteria = ReadOptions.of(options), Criteria.of(options)
+    gate = Claim.of_gate(Gate.of(options), str(a), str(b), criteria.alpha)
+    return _auditor(target, read, criteria).pair(str(a), str(b), read, gate)
 
 
 @overload
@@ -102,6 +135,7 @@ def plan(
 ) -> Plan: ...
 @overload
 def plan(*, labels: int, rho2: float, n: int, alpha: float = ..., power: float = ...) -> LabelPlan: ...
+@public(Criteria)
 def plan(
     p_a: float | None = None,
     p_b: float | None = None,
@@ -123,10 +157,11 @@ def plan(
     >>> sizes.n_star, sizes.connor_n_star, sizes.shortcut_n
     (1028, 1034, 515)
     """
+    levels = Criteria.of({"alpha": alpha, "power": power})
     if p_a is not None and p_b is not None and rho is not None and (labels, rho2) == (None, None):
         from auditor.analyses.plan.sizes import plan_size
 
-        return plan_size(p_a, p_b, rho, n=n, alpha=alpha, power=power, comparisons=comparisons)
+        return plan_size(p_a, p_b, rho, n=n, alpha=levels.alpha, power=levels.power, comparisons=comparisons)
     if (
         labels is not None
         and rho2 is not None
@@ -135,65 +170,96 @@ def plan(
     ):
         from auditor.analyses.plan.labels import plan_labels
 
-        return plan_labels(labels, rho2, n, alpha, power)
+        return plan_labels(labels, rho2, n, levels.alpha, levels.power)
     raise OptionError("To size a benchmark give --p-a, --p-b and --rho. To plan labels give --labels, --rho2 and --n.")
 
 
+@public(CompareOptions, ReadOptions, reading=(SourceOptions, LabelOptions))
 def compare(
-    target: Target, *, output: PathLike | None = None, plots: PathLike | None = None, **options: Unpack[CompareKeywords]
+    target: Target,
+    *,
+    output: PathLike | None = None,
+    plots: PathLike | None = None,
+    by: str | None = None,
+    pareto: str | None = None,
+    pareto_lower_is_better: bool = False,
+    pareto_range: tuple[float, float] | None = None,
+    unpaired: bool = False,
+    missing: Completion | None = None,
+    score_type: ScoreType | None = None,
+    interval: IntervalMethod | None = None,
+    test: PairTest | None = None,
+    correction: PairCorrection | None = None,
+    p_values: bool = CompareOptions.p_values,
+    top: int = CompareOptions.top,
+    pairs: PairsChoice | None = None,
+    alpha: float = CompareOptions.alpha,
+    guard: bool = CompareOptions.guard,
+    seed: int = CompareOptions.seed,
+    **reading: Any,
 ) -> Comparison:
     """Compare a few models with methods that hold on few items. The result says which were chosen, and why.
 
     With `human`, a column of labels on a random few items, or `labels`, a filled-in sheet, the scores are a
-    judge's and every figure is corrected for its bias. The options are those of `auditor compare`: `output`
-    also writes a page, and `plots` its figures.
+    judge's and every figure is corrected for its bias. `output` also writes a page, and `plots` its figures.
     """
+    options = locals() | reading
     from auditor.analyses.compare.comparison import compare_models
     from auditor.loading.targets import open_board
 
-    refuse_unknown(options, CompareKeywords)
-    with translated():
-        reading, choices = ReadOptions.of(options), CompareOptions.of(options)
-        board = open_board(target, reading, by_item=True)
-        result = compare_models(board, reading, choices)
-        if output is not None or plots is not None:
-            from auditor.workflows.report.files import write_comparison
+    read, choices = ReadOptions.of(options), CompareOptions.of(options)
+    choices.check_against(read)
+    board = open_board(target, read, by_item=True)
+    result = compare_models(board, read, choices)
+    if output is not None or plots is not None:
+        from auditor.workflows.report.files import write_comparison
 
-            write_comparison(result, board, target, output, plots, options)
+        write_comparison(result, board, target, output, plots, options)
     return result
 
 
-def judge_alignment(target: Target, **options: Unpack[AlignmentKeywords]) -> Alignment:
+@public(CompareOptions, ReadOptions, reading=(SourceOptions, LabelOptions))
+def judge_alignment(
+    target: Target,
+    *,
+    by: str | None = None,
+    check: Names = (),
+    selection: Selection | None = None,
+    score_type: ScoreType | None = None,
+    alpha: float = CompareOptions.alpha,
+    seed: int = CompareOptions.seed,
+    **reading: Any,
+) -> Alignment:
     """How well a judge follows the labels in `human` or `labels`: agreement, bias, and what the labels are worth."""
+    options = locals() | reading
     from auditor.analyses.judge.agreement import align_judge
     from auditor.loading.targets import open_board
 
-    refuse_unknown(options, AlignmentKeywords)
-    with translated():
-        reading, choices = ReadOptions.of(options), CompareOptions.of(options)
-        if not reading.judged:
-            raise OptionError("Name the column of human labels with --human, or a filled-in sheet with --labels.")
-        return align_judge(open_board(target, reading, by_item=True), choices)
+    read, choices = ReadOptions.of(options), CompareOptions.of(options)
+    if not read.judged:
+        raise OptionError("Name the column of human labels with --human, or a filled-in sheet with --labels.")
+    return align_judge(open_board(target, read, by_item=True), choices)
 
 
+@public(Criteria, ReadOptions, reading=(SourceOptions, LabelOptions))
 def label(
     target: Target,
     output: PathLike = "labels.csv",
     *,
     n: int = 30,
     show: Names = (),
-    seed: int = 0,
-    **options: Unpack[SheetKeywords],
+    seed: int = Criteria.seed,
+    by: str | None = None,
+    **reading: Any,
 ) -> Sheet:
     """Write a sheet of `n` random items, with a row for each model, for people to label.
 
     It has the columns in `show`, and neither the model nor the judge's score. Read it back with `labels=`.
     """
+    options = locals() | reading
     from auditor.analyses.judge.sheet import make_sheet
 
-    refuse_unknown(options, SheetKeywords)
-    with translated():
-        return make_sheet(target, output, n, listed(show), seed, ReadOptions.of(options))
+    return make_sheet(target, output, n, Criteria.of(options).seed, ReadOptions.of(options))
 
 
 @overload
@@ -203,7 +269,8 @@ def pull(
     *,
     dry_run: Literal[False] = False,
     progress: Progress = None,
-    **options: Unpack[PullKeywords],
+    best: int | None = None,
+    **reading: Any,
 ) -> Pull: ...
 @overload
 def pull(
@@ -212,15 +279,18 @@ def pull(
     *,
     dry_run: Literal[True],
     progress: Progress = None,
-    **options: Unpack[PullKeywords],
+    best: int | None = None,
+    **reading: Any,
 ) -> DryRun: ...
+@public(ReadOptions, reading=READING)
 def pull(
     source: Target,
     name: str | None = None,
     *,
     dry_run: bool = False,
     progress: Progress = None,
-    **options: Unpack[PullKeywords],
+    best: int | None = None,
+    **reading: Any,
 ) -> Pull | DryRun:
     """Store a source's item scores as a new snapshot of the board `name`.
 
@@ -228,23 +298,23 @@ def pull(
     `average`, `lower_is_better` and `chance` become the board's defaults. `progress` is called with the bytes
     downloaded and the bytes due. A `dry_run` lists the files, and neither fetches a large one nor stores.
     """
+    options = locals() | reading
     from auditor.workflows.store import pull as pulling
 
-    refuse_unknown(options, PullKeywords)
-    with translated():
-        if dry_run:
-            return pulling.dry_run(source, name, ReadOptions.of(options))
-        return pulling.pull_board(source, name, ReadOptions.of(options), progress)
+    if dry_run:
+        return pulling.dry_run(source, name, ReadOptions.of(options))
+    return pulling.pull_board(source, name, ReadOptions.of(options), progress)
 
 
+@public(ReadOptions)
 def boards(*, db: PathLike | None = None) -> Boards:
     """List the stored boards, the shipped ones and the sources."""
     from auditor.workflows.store.catalogue import list_boards
 
-    with translated():
-        return list_boards(db)
+    return list_boards(db)
 
 
+@public(ReadOptions, reading=(AverageOptions, SourceOptions))
 def export(
     target: Target,
     output: PathLike,
@@ -252,59 +322,80 @@ def export(
     title: str | None = None,
     credit: str | None = None,
     cluster_noun: str | None = None,
-    **options: Unpack[ExportKeywords],
+    missing: Missing | None = None,
+    **reading: Any,
 ) -> Export:
     """Write a board as a small file of sums, which audits like the board but holds no item table.
 
     Audits of the file show `title` and `credit`, and call its clusters by the plural `cluster_noun`.
     """
+    options = locals() | reading
     from auditor.loading.targets import open_board
     from auditor.storage.exports.writer import write_export
 
-    refuse_unknown(options, ExportKeywords)
-    with translated():
-        board = open_board(target, ReadOptions.of(options))
-        return write_export(board.described(title, credit, cluster_noun), output)
+    board = open_board(target, ReadOptions.of(options))
+    return write_export(board.described(title, credit, cluster_noun), output)
 
 
+@public(Criteria, ReadOptions, reading=READING)
 def report(
     target: Target,
     output: PathLike = "audit.html",
     *,
     pair: tuple[str, str] | None = None,
     plots: PathLike | None = None,
-    **options: Unpack[AuditKeywords],
+    top: int = Criteria.top,
+    pairs: PairsChoice = Criteria.pairs,
+    alpha: float = Criteria.alpha,
+    power: float = Criteria.power,
+    correction: Correction = Criteria.correction,
+    family: FamilyChoice = Criteria.family,
+    lenses: Names | None = None,
+    min_gap: float | None = None,
+    missing: Missing | None = None,
+    seed: int = Criteria.seed,
+    guard: bool = Criteria.guard,
+    **reading: Any,
 ) -> Report:
     """Write a board's audit as one HTML page that loads nothing else, or as Markdown if `output` ends in .md.
 
     With `pair` it is that pair's page. `plots` is a folder for the figures, as SVG and PNG.
     """
+    options = locals() | reading
     from auditor.workflows.report.files import write_report
 
-    refuse_unknown(options, AuditKeywords)
     check_pair(pair)
-    with translated():
-        return write_report(target, output, pair, plots, options)
+    return write_report(target, output, pair, plots, options)
 
 
-def history(name: str, *, pair: tuple[str, str] | None = None, **options: Unpack[HistoryKeywords]) -> History:
+@public(Criteria, ReadOptions)
+def history(
+    name: str,
+    *,
+    pair: tuple[str, str] | None = None,
+    benchmark: Names = (),
+    alpha: float = Criteria.alpha,
+    power: float = Criteria.power,
+    missing: Missing | None = None,
+    db: PathLike | None = None,
+) -> History:
     """List a stored board's snapshots. With `pair`, also the first model's lead over the second in each."""
+    options = locals()
     from auditor.workflows.watch.history import board_history
 
-    refuse_unknown(options, HistoryKeywords)
     check_pair(pair)
-    with translated():
-        return board_history(name, pair, ReadOptions.of(options), Criteria.of(options))
+    return board_history(name, pair, ReadOptions.of(options), Criteria.of(options))
 
 
+@public(ReadOptions)
 def remove(name: str, *, db: PathLike | None = None) -> Removal:
     """Delete a stored board and all its snapshots. Unlike the command, this does not ask."""
     from auditor.workflows.watch.history import remove_board
 
-    with translated():
-        return remove_board(name, db)
+    return remove_board(name, db)
 
 
+@public(ReadOptions)
 def check(watchlist: PathLike, *, strict: bool = False, db: PathLike | None = None, progress: Progress = None) -> Check:
     """Pull and audit each board of a watchlist, say what changed since its last check, and decide its claims.
 
@@ -313,10 +404,10 @@ def check(watchlist: PathLike, *, strict: bool = False, db: PathLike | None = No
     """
     from auditor.workflows.watch.check import check_watchlist
 
-    with translated():
-        return check_watchlist(watchlist, db, strict=strict, progress=progress)
+    return check_watchlist(watchlist, db, strict=strict, progress=progress)
 
 
+@public(ReadOptions)
 def schedule(
     watchlist: PathLike,
     scheduler: Scheduler,
@@ -330,23 +421,17 @@ def schedule(
     """Make an entry for cron, systemd or GitHub Actions that checks a watchlist; with `output`, in that folder."""
     from auditor.workflows.watch.schedule import make_schedule, write_schedule
 
-    with translated():
-        entry = make_schedule(
-            watchlist, every, one_of("for", scheduler, get_args(Scheduler)), db, install, strict=strict
-        )
-        if output is not None:
-            write_schedule(entry, output)
+    entry = make_schedule(watchlist, every, one_of("for", scheduler, get_args(Scheduler)), db, install, strict=strict)
+    if output is not None:
+        write_schedule(entry, output)
     return entry
 
 
-def _open_for_audit(target: Target, reading: ReadOptions) -> "Board":
+def _auditor(target: Target, reading: ReadOptions, criteria: Criteria) -> "Auditor":
     from auditor.loading.targets import open_board
 
-    # DuckDB reads without holding the interpreter, so SciPy loads meanwhile at no cost.
-    preload = Thread(target=import_module, args=["scipy.special"])
-    preload.start()
-    try:
-        with translated():
-            return open_board(target, reading)
-    finally:
-        preload.join()
+    board = open_board(target, reading)
+    # Only now, since the command line loads SciPy while the board is read.
+    from auditor.analyses.audit.auditor import Auditor
+
+    return Auditor(board, criteria)

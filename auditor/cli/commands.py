@@ -1,7 +1,9 @@
 """The commands."""
 
 import sys
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import click
@@ -10,8 +12,6 @@ import auditor
 from auditor.cli import flags, judged_commands, watch_commands
 from auditor.cli.group import Commands
 from auditor.cli.output import show, show_stream
-from auditor.cli.progress import download_bar
-from auditor.options.criteria import Requirement
 from auditor.output.page import printable
 
 
@@ -40,7 +40,8 @@ def main() -> None:
 
 @main.command()
 @flags.target
-@flags.together(flags.showing, flags.output_format, flags.criteria, flags.reading)
+@flags.output_format
+@flags.of(auditor.audit)
 def audit(target: tuple[str, ...], output_format: str, **options: Any) -> None:
     """Which of these ranks are real?
 
@@ -54,20 +55,19 @@ def audit(target: tuple[str, ...], output_format: str, **options: Any) -> None:
       auditor audit results/ --metric acc_norm
       auditor audit swe-bench-verified --top 20
     """
+    _preload_scipy()
     if output_format == "csv":
         show_stream(auditor.stream_pairs(target, **options))
     else:
-        result = auditor.audit(target, **options)
-        show(result, output_format)
+        show(auditor.audit(target, **options), output_format)
 
 
 @main.command()
 @flags.target
 @click.argument("a")
 @click.argument("b")
-@flags.choice("--require", Requirement, "Exit 3 unless the data show A to be better than B, or not worse.")
-@click.option("--margin", type=float, help="For not-worse: how much worse is too much, in score units (0.01).")
-@flags.together(flags.output_format, flags.criteria, flags.reading)
+@flags.output_format
+@flags.of(auditor.pair)
 def pair(target: tuple[str, ...], a: str, b: str, output_format: str, **options: Any) -> None:
     """Everything about one pair, and what would settle it.
 
@@ -78,6 +78,7 @@ def pair(target: tuple[str, ...], a: str, b: str, output_format: str, **options:
       auditor pair mmlu-pro Meta-Llama-3-70B jamba-1.5-large
       auditor pair results/ candidate baseline --require not-worse --margin 0.01
     """
+    _preload_scipy()
     result = auditor.pair(target, a, b, **options)
     show(result, output_format)
     if result.requirement and result.requirement.status != "supported":
@@ -93,7 +94,8 @@ def pair(target: tuple[str, ...], a: str, b: str, output_format: str, **options:
 @click.option("--comparisons", default=1, show_default=True, help="How many pairs will share alpha.")
 @click.option("--labels", type=int, help="Instead: how many of --n judged items people will label.")
 @click.option("--rho2", type=float, help="With --labels: the judge's squared correlation with them; see `alignment`.")
-@flags.together(flags.levels, flags.output_format)
+@flags.output_format
+@flags.of(auditor.plan)
 def plan(output_format: str, **options: Any) -> None:
     """How many items do I need? What can I detect?
 
@@ -108,10 +110,10 @@ def plan(output_format: str, **options: Any) -> None:
 @main.command()
 @click.argument("source", type=flags.PATH, nargs=-1, required=True)
 @click.option("--as", "name", metavar="NAME", help="The board to store it as.")
-@click.option("--best", type=int, metavar="K", help="Only the K models that score highest.")
 @click.option("--dry-run", is_flag=True, help="List the files and their size. Fetch nothing large, and store nothing.")
-@flags.together(flags.output_format, flags.labelled, flags.reading)
-def pull(source: tuple[str, ...], name: str, dry_run: bool, output_format: str, **options: Any) -> None:
+@flags.output_format
+@flags.of(auditor.pull)
+def pull(source: tuple[str, ...], output_format: str, **options: Any) -> None:
     """Store a snapshot of a board.
 
     SOURCE is files or folders, with tables or a harness's output, or one of the sources that `auditor boards`
@@ -122,17 +124,12 @@ def pull(source: tuple[str, ...], name: str, dry_run: bool, output_format: str, 
       auditor pull results/ --as nightly
       auditor pull oll-v1 --benchmark arc --best 20 --as arc
     """
-    if dry_run:
-        planned = auditor.pull(source, name, dry_run=True, **options)
-        show(planned, output_format)
-        return
-    with download_bar() as progress:
-        result = auditor.pull(source, name, progress=progress, **options)
-    show(result, output_format)
+    show(auditor.pull(source, **options), output_format)
 
 
 @main.command()
-@flags.together(flags.output_format, flags.db)
+@flags.output_format
+@flags.of(auditor.boards)
 def boards(output_format: str, db: str | None) -> None:
     """What do I have, and what can I pull?
 
@@ -140,8 +137,7 @@ def boards(output_format: str, db: str | None) -> None:
     Example:
       auditor boards
     """
-    result = auditor.boards(db=db)
-    show(result, output_format)
+    show(auditor.boards(db=db), output_format)
 
 
 @main.command()
@@ -150,7 +146,7 @@ def boards(output_format: str, db: str | None) -> None:
 @click.option("--title", help="The title that its audits show.")
 @click.option("--credit", help="Whose results these are, and under what licence.")
 @click.option("--cluster-noun", metavar="PLURAL", help="What to call its clusters, such as 'subjects'.")
-@flags.together(flags.missing, flags.reading)
+@flags.of(auditor.export)
 def export(target: tuple[str, ...], **options: Any) -> None:
     """Write a board as a small file that anyone can audit.
 
@@ -167,7 +163,8 @@ def export(target: tuple[str, ...], **options: Any) -> None:
 @flags.target
 @flags.output("An .html or .md file.", default="audit.html")
 @click.option("--pair", nargs=2, metavar="A B", help="Write only this pair's page.")
-@flags.together(flags.plots, flags.showing, flags.criteria, flags.reading)
+@flags.plots
+@flags.of(auditor.report)
 def report(target: tuple[str, ...], **options: Any) -> None:
     """Write an audit as a page to share.
 
@@ -181,3 +178,10 @@ def report(target: tuple[str, ...], **options: Any) -> None:
     written = auditor.report(target, **options)
     figures = f", and {len(written.plots)} figure files in {options['plots']}" if written.plots else ""
     click.echo(printable(f"Wrote {Path(written.path).absolute()}{figures}"))
+
+
+def _preload_scipy() -> None:
+    """DuckDB reads without holding the interpreter, so SciPy loads meanwhile at no cost."""
+    # Two threads must not both be first to import NumPy.
+    import_module("numpy")
+    Thread(target=import_module, args=["scipy.special"]).start()

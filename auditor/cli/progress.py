@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
 
@@ -10,7 +10,7 @@ import click
 
 from auditor.output.numbers import bytes_text
 from auditor.output.page import printable
-from auditor_adapters.support.progress import Display, Share
+from auditor_adapters.support.progress import Display, Stage
 
 # A command that ends sooner than this shows nothing.
 TERMINAL_SECONDS, LOG_SECONDS = 1.0, 5.0
@@ -22,16 +22,17 @@ def stage_display() -> Display:
     silent_until = time.monotonic() + (TERMINAL_SECONDS if on_terminal else LOG_SECONDS)
 
     @contextmanager
-    def display(what: str, share: Share) -> Iterator[None]:
+    def display(stage: Stage) -> Iterator[None]:
         done = Event()
 
         def draw() -> None:
-            if done.wait(max(silent_until - time.monotonic(), TICK_SECONDS)):
+            # A download shows from its start.
+            if stage.size is None and done.wait(max(silent_until - time.monotonic(), TICK_SECONDS)):
                 return
             if on_terminal:
-                _draw_bar(printable(what), share, done)
+                _draw_bar(stage, done)
             else:
-                click.echo(f"{printable(what)}.", err=True)
+                click.echo(f"{printable(stage.what)}{f' {bytes_text(stage.size)}' if stage.size else ''}.", err=True)
 
         # A thread, since the work spends seconds at a time inside DuckDB and NumPy.
         drawing = Thread(target=draw)
@@ -45,39 +46,19 @@ def stage_display() -> Display:
     return display
 
 
-def _draw_bar(what: str, share: Share, done: Event) -> None:
+def _draw_bar(stage: Stage, done: Event) -> None:
+    from rich import progress
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(what, total=None)
+    if stage.size:
+        figures = [progress.DownloadColumn(), progress.TimeRemainingColumn()]
+    else:
+        figures = [progress.TaskProgressColumn(), progress.TimeElapsedColumn()]
+    columns, total = [progress.TextColumn("{task.description}", markup=False), progress.BarColumn()], stage.size or 1
+    with progress.Progress(
+        *columns, *figures, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task(printable(stage.what), total=None)
         while not done.wait(TICK_SECONDS):
-            if (completed := share()) is not None:
-                bar.update(task, total=1, completed=min(completed, 0.99))
-
-
-@contextmanager
-def download_bar() -> Iterator[Callable[[int, int], None]]:
-    """It starts with the first byte that is downloaded."""
-    from rich.console import Console
-    from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
-
-    console = Console(stderr=True)
-    bar = Progress("Downloading", BarColumn(), DownloadColumn(), TimeRemainingColumn(), console=console, transient=True)
-    task, started = bar.add_task(""), False
-
-    def advance(done: int, due: int) -> None:
-        nonlocal started
-        if not started and console.is_terminal:
-            bar.start()
-        elif not started:
-            click.echo(f"Downloading {bytes_text(due)}.", err=True)
-        started = True
-        bar.update(task, completed=done, total=due)
-
-    try:
-        yield advance
-    finally:
-        if bar.live.is_started:
-            bar.stop()
+            if (share := stage.share()) is not None:
+                bar.update(task, total=total, completed=min(share, 0.99) * total)

@@ -7,8 +7,10 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from types import FrameType
+
+from auditor_adapters.support.sql import interrupt_queries
 
 UNWIND_SECONDS = 3.5
 
@@ -57,7 +59,7 @@ def stoppable() -> Iterator[None]:
 
     def stop(number: int, frame: FrameType | None) -> None:
         received.append(number)
-        _interrupt_queries(frame)
+        interrupt_queries()
         raise KeyboardInterrupt
 
     # Only the main thread may set handlers. A signal that the parent ignores, as for a background job, stays ignored.
@@ -76,19 +78,3 @@ def stoppable() -> Iterator[None]:
     if received:
         print("\nStopped.", file=sys.stderr)
         sys.exit(128 + received[0])
-
-
-def _interrupt_queries(frame: FrameType | None) -> None:
-    """Stop the scratch databases that the interrupted calls are using.
-
-    On an exception alone, DuckDB waits for its threads to finish their tasks, and a task may be a whole file.
-    """
-    # Not imported: if nothing has loaded it yet, no query is running.
-    scores = getattr(sys.modules.get("auditor_adapters.core.scores"), "Scores", None)
-    while scores and frame:
-        for value in list(frame.f_locals.values()):
-            if type(value) is scores:
-                # The connection may be closed already, or not yet open.
-                with suppress(Exception):
-                    value.connection.interrupt()
-        frame = frame.f_back

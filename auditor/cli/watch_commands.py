@@ -9,7 +9,6 @@ import click
 import auditor
 from auditor.cli import flags
 from auditor.cli.output import echo, show
-from auditor.cli.progress import download_bar
 from auditor.output.page import Bullets, Lines, printable
 from auditor.workflows.watch.results import Scheduler
 from auditor_adapters.support.names import count
@@ -20,10 +19,12 @@ strict = click.option("--strict", is_flag=True, help="Let an undecided claim fai
 @click.command()
 @click.argument("name")
 @click.option("--pair", nargs=2, metavar="A B", help="Follow the lead of A over B through the snapshots.")
-@flags.repeated("--benchmark", "NAMES", "With --pair: only these benchmarks.")
-@flags.together(flags.levels, flags.missing, flags.output_format, flags.db)
+@flags.output_format
+@flags.of(auditor.history)
 def history(name: str, output_format: str, **options: Any) -> None:
     """How did a stored board change?
+
+    With --pair, the statistical options and --benchmark apply to its lead.
 
     \b
     Examples:
@@ -37,7 +38,7 @@ def history(name: str, output_format: str, **options: Any) -> None:
 @click.command()
 @click.argument("name")
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
-@flags.db
+@flags.of(auditor.remove)
 def remove(name: str, yes: bool, db: str | None) -> None:
     """Delete a stored board, with all its snapshots.
 
@@ -55,7 +56,8 @@ def remove(name: str, yes: bool, db: str | None) -> None:
 @click.argument("watchlist", type=flags.PATH)
 @strict
 @click.option("--quiet", is_flag=True, help="Print nothing unless something changed or failed.")
-@flags.together(flags.output_format, flags.db)
+@flags.output_format
+@flags.of(auditor.check)
 def check(watchlist: str, strict: bool, quiet: bool, output_format: str, db: str | None) -> None:
     """Did anything change, and do my claims hold?
 
@@ -66,8 +68,7 @@ def check(watchlist: str, strict: bool, quiet: bool, output_format: str, db: str
     Example:
       auditor check watchlist.toml --format markdown
     """
-    with download_bar() as progress:
-        result = auditor.check(watchlist, strict=strict, db=db, progress=None if quiet else progress)
+    result = auditor.check(watchlist, strict=strict, db=db)
     errors = [printable(f"Error: {board.name}: {board.error}") for board in result.boards if board.error]
     if not quiet or result.changes or result.warnings or errors:
         show(result, output_format)
@@ -82,7 +83,8 @@ def check(watchlist: str, strict: bool, quiet: bool, output_format: str, db: str
 @click.option("--for", "scheduler", type=click.Choice(get_args(Scheduler)), required=True, help="Your scheduler.")
 @flags.output("Write the files there, and not to standard output.", "FOLDER")
 @click.option("--install", metavar="PACKAGE", help="For GitHub: what pip is to install, such as a git+https URL.")
-@flags.together(strict, flags.db)
+@strict
+@flags.of(auditor.schedule)
 def schedule(watchlist: str, output: str | None, **options: Any) -> None:
     """Write an entry that checks a watchlist regularly.
 

@@ -10,7 +10,7 @@ from auditor.model.sheet_ids import answer_id, score_seal
 from auditor.options.read import ReadOptions
 from auditor_adapters.core.provenance import Notice, Provenance
 from auditor_adapters.core.scores import Scores
-from auditor_adapters.core.source import LocalFile
+from auditor_adapters.core.source import LocalFile, TableSettings
 from auditor_adapters.support import limits
 from auditor_adapters.support.names import count, listing
 from auditor_adapters.support.sql import double, literal
@@ -41,19 +41,19 @@ def with_labels(scores: Scores, provenance: Provenance, reading: ReadOptions, sc
         )
     if repeated:
         notices.append(Notice("labels_averaged", "Where several runs of an item have labels, those are averaged."))
-    return replace(provenance, notices=tuple(notices), human=reading.columns.get("human", "human"))
+    return replace(provenance, notices=tuple(notices), human=reading.human or "human")
 
 
 def _join_sheets(scores: Scores, reading: ReadOptions, where: str) -> tuple[list[Notice], dict[float, str]]:
     """Make the sheets' labels the `human` column. Also gives the first place of each different label."""
     limits.JUDGED_CELLS.check(scores.size(), where)
     # --worksheet is the score table's. A sheet is found by its header.
-    sheets, saved = reading.labels, replace(reading.saved, worksheet=None)
+    sheets, saved = reading.labels, TableSettings(reading.encoding)
     answers = {answer_id(*row[:-1]): row for row in scores.fetch(f"select {', '.join(NAMES)}, score from scores")}
     labels: dict[str, tuple[float, str]] = {}
     asked = set()
     for sheet in map(Path, sheets):
-        rows = read_sheet(LocalFile(sheet), saved, reading.words, scores)
+        rows = read_sheet(LocalFile(sheet), saved, reading.value.words, scores)
         cells = [row.key.lower().partition("-") for row in rows]
         if strays := [row for row, (cell, _, _) in zip(rows, cells, strict=True) if cell not in answers]:
             raise InputError(
@@ -72,7 +72,7 @@ def _join_sheets(scores: Scores, reading: ReadOptions, where: str) -> tuple[list
         for row, (cell, _, _) in zip(rows, cells, strict=True):
             asked.add(cell)
             place = f"{sheet}, row {row.row}"
-            label = None if row.label is None else reading.codes.get(row.label, row.label)
+            label = None if row.label is None else reading.value.codes.get(row.label, row.label)
             if label is not None and labels.setdefault(cell, (label, place))[0] != label:
                 raise InputError(f"{labels[cell][1]} and {place} give one answer two labels. Keep one, or their mean.")
     if not labels:

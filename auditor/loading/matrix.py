@@ -20,7 +20,7 @@ from auditor_stats.paired.runs import average_runs
 def further_columns(reading: ReadOptions, *, with_runs: bool) -> dict[str, str]:
     """SQL for what `item_scores` needs beside the scores. Only what is wanted is fetched, to save memory."""
     columns = {"human": "coalesce(human, 'nan')"} if with_runs else {}
-    if "second" in reading.columns:
+    if reading.pareto is not None:
         columns["second"] = "coalesce(second, 'nan')"
     if with_runs:
         columns["place"] = "file * 1e12 + coalesce(row, 0)"
@@ -64,7 +64,7 @@ def item_scores(rows: ScoreRows, reading: ReadOptions) -> ItemScores:
     values, noise = _fill(cell, rows.score, shape, repeated=rows.run is not None)
     return ItemScores(
         models=rows.models,
-        levels=tuple(level or "" for level in rows.levels) if "level" in reading.columns else (),
+        levels=tuple(level or "" for level in rows.levels) if reading.by is not None else (),
         ids=rows.items,
         clusters=tuple(name for name in rows.cluster_sizes if name is not None),
         cluster_of=np.repeat(np.arange(len(rows.cluster_sizes)), list(rows.cluster_sizes.values())),

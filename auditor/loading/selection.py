@@ -19,8 +19,8 @@ def arrange(
     scores: Scores, provenance: Provenance, reading: ReadOptions, where: str, *, stored: bool = False
 ) -> Provenance:
     """Apply the options that change, rename, group, label and narrow. `scoring` keeps the benchmarks that are left."""
-    if reading.codes:
-        _translate_codes(scores, reading.codes)
+    if reading.value.codes:
+        _translate_codes(scores, reading.value.codes)
     if reading.rename:
         check_named("--rename", list(reading.rename), [*scores.distinct("model"), *provenance.unread], "model")
         unread = (reading.rename[name] for name in provenance.unread_names if name in reading.rename)

@@ -11,8 +11,7 @@ from auditor.loading.boards import load_board
 from auditor.loading.selection import arrange, keep_models
 from auditor.model.board import Board
 from auditor.model.source import Source, SourceKind
-from auditor.options.read import ReadOptions
-from auditor.options.values import flag
+from auditor.options.read import ROLES, ReadOptions
 from auditor.storage.database import Store, store_path
 from auditor.storage.exports.files import is_export, shipped
 from auditor.storage.exports.reader import read_export
@@ -24,7 +23,6 @@ from auditor_adapters.support import limits
 from auditor_adapters.support.names import listing, nearest, plain, quoted
 from auditor_adapters.table import piped
 from auditor_adapters.table.frames import FRAME
-from auditor_adapters.table.headers import FLAGS
 from auditor_adapters.table.reader import plan_frame
 
 PIPED = Path(piped.TARGET)
@@ -110,13 +108,14 @@ def as_paths(target: Any) -> list[Path] | None:
 
 
 def refuse_file_options(reading: ReadOptions, name: str) -> None:
-    given = [FLAGS.get(role, f"--{role}-column") for role in reading.columns if role != "human"]
-    given += [flag(option) for option in ("metric", "filter", "match", "items", "repeats") if getattr(reading, option)]
+    given = reading.given(*(option for role, option in ROLES.items() if role != "human"))
+    given += reading.given("metric", "filter", "match", "items", "repeats")
+    # A sheet is read with the encoding and the words that are given.
     others = {
         "its other columns": reading.facts,
-        "--encoding": reading.saved.encodings and not reading.labels,
-        "--value": reading.words and not reading.labels,
-        "--worksheet": reading.saved.worksheet,
+        "--encoding": reading.encoding and not reading.labels,
+        "--value": reading.value.words and not reading.labels,
+        "--worksheet": reading.worksheet,
     }
     given += [option for option, value in others.items() if value]
     if given:
@@ -124,7 +123,7 @@ def refuse_file_options(reading: ReadOptions, name: str) -> None:
 
 
 def _stored_labels(provenance: Provenance, name: str, reading: ReadOptions) -> Provenance:
-    asked, stored = reading.columns.get("human"), provenance.human
+    asked, stored = reading.human, provenance.human
     if asked is not None and plain(asked) != plain(stored or ""):
         fix = f"Its labels are --human {stored}." if stored else "Pull it again with --human or --labels."
         raise InputError(f"{name} was stored with no human labels called {asked!r}. {fix}")

@@ -1,67 +1,81 @@
 """The options that say which pairs are shown and how they are judged."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from auditor.errors import OptionError
-from auditor.options.values import (
-    Names,
-    check_levels,
-    listed,
-    number,
-    one_of,
-    whole_number,
-    yes_or_no,
-)
-from auditor_stats.base.choices import Correction as Correction
+from auditor.options.declaration import Options, choice, option, repeatable, switch, whole_number
+from auditor.options.values import Names, listed, number, one_of
+from auditor_stats.base.choices import Correction
 
 FamilyChoice = Literal["board", "shown"]
 LensName = Literal["fixed", "multiplicity", "cluster", "anytime"]
 PairsChoice = Literal["adjacent", "all", "leader"]
+Requirement = Literal["better", "not-worse"]
 LENS_NAMES: tuple[LensName, ...] = get_args(LensName)
 
 
-@dataclass(frozen=True)
-class Criteria:
-    """The checked options that say which pairs are shown and how they are judged."""
-
-    alpha: float = 0.05
-    power: float = 0.8
-    correction: Correction = "holm"
-    family: FamilyChoice = "board"
-    # None chooses every lens that applies.
-    lenses: tuple[LensName, ...] | None = None
-    min_gap: float | None = None
-    seed: int = 0
-    guard: bool = True
-    top: int = 10
-    pairs: PairsChoice = "adjacent"
-
-    @classmethod
-    def of(cls, options: Mapping[str, Any]) -> "Criteria":
-        given = {name: default if options.get(name) is None else options[name] for name, default in vars(cls()).items()}
-        given["alpha"], given["power"] = check_levels(given["alpha"], given["power"])
-        one_of("correction", given["correction"], get_args(Correction))
-        one_of("family", given["family"], get_args(FamilyChoice))
-        one_of("pairs", given["pairs"], get_args(PairsChoice))
-        given["seed"] = whole_number("seed", given["seed"], least=0)
-        given["top"] = whole_number("top", given["top"], least=0)
-        if given["top"] == 1:
-            raise OptionError("--top 1 shows no pair. Give 2 or more, or 0 for all models.")
-        if given["min_gap"] is not None:
-            given["min_gap"] = number("min_gap", given["min_gap"])
-            if given["min_gap"] <= 0:
-                raise OptionError("--min-gap must be above 0. It is in score units: 0.01 is one point.")
-        given["guard"] = yes_or_no("guard", given["guard"])
-        given["lenses"] = _lenses(given["lenses"])
-        return cls(**given)
+def _alpha(name: str, value: Any) -> float:
+    if not 0 < number(name, value) <= 0.5:
+        raise OptionError(f"--alpha must be above 0 and at most 0.5, such as 0.05, not {value:g}.")
+    return float(value)
 
 
-def _lenses(value: Names | None) -> tuple[LensName, ...] | None:
-    chosen = {one_of("lenses", lens, LENS_NAMES) for lens in listed(value)}
+def _power(name: str, value: Any) -> float:
+    # Below one half, a gap could count as resolved without being significant.
+    if not 0.5 <= number(name, value) < 1:
+        raise OptionError(f"--power must be at least 0.5 and below 1, such as 0.8, not {value:g}.")
+    return float(value)
+
+
+def _min_gap(name: str, value: Any) -> float:
+    if number(name, value) <= 0:
+        raise OptionError("--min-gap must be above 0. It is in score units: 0.01 is one point.")
+    return float(value)
+
+
+def _lenses(name: str, value: Names) -> tuple[LensName, ...] | None:
+    """None chooses every lens that applies."""
+    chosen = {one_of(name, lens, LENS_NAMES) for lens in listed(value)}
     # The fixed lens is what tells fragile from unresolved, so it always takes part.
     return tuple(lens for lens in LENS_NAMES if lens in chosen or lens == "fixed") if chosen else None
 
 
-Requirement = Literal["better", "not-worse"]
+@dataclass(frozen=True)
+class InferenceOptions(Options):
+    """What an audit and a comparison share."""
+
+    alpha: float = option("The two-sided false-positive rate.", _alpha, 0.05, kind=float)
+    seed: int = whole_number("For resampling and random draws.", 0, least=0)
+    guard: bool = switch("Allow for rare scores and judge errors that were not seen.", True, "--no-guard")
+    top: int = whole_number("How many models to show; 0 for all.", 10, least=0)
+
+    def __post_init__(self) -> None:
+        if self.top == 1:
+            raise OptionError("--top 1 shows no pair. Give 2 or more, or 0 for all models.")
+
+
+@dataclass(frozen=True)
+class Criteria(InferenceOptions):
+    power: float = option("The chance of finding a real gap.", _power, 0.8, kind=float)
+    correction: Correction = choice(Correction, "The correction for many pairs.", "holm")
+    family: FamilyChoice = choice(FamilyChoice, "Correct for all pairs of the board, or those shown.", "board")
+    lenses: tuple[LensName, ...] | None = repeatable(
+        "NAMES", f"The lenses of the verdict: {', '.join(LENS_NAMES)}.", _lenses
+    )
+    min_gap: float | None = option("The smallest gap that matters, in score units (0.01).", _min_gap, kind=float)
+    pairs: PairsChoice = choice(PairsChoice, "Which pairs of the models to show.", "adjacent")
+
+
+@dataclass(frozen=True)
+class Gate(Options):
+    require: Requirement | None = choice(
+        Requirement, "Exit 3 unless the data show A to be better than B, or not worse."
+    )
+    margin: float | None = option(
+        "For not-worse: how much worse is too much, in score units (0.01).", number, kind=float
+    )
+
+    def __post_init__(self) -> None:
+        if (self.margin is not None) != (self.require == "not-worse") or (self.margin is not None and self.margin <= 0):
+            raise OptionError("--require not-worse, and only that, needs a --margin above 0: 0.01 is one point.")

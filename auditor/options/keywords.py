@@ -1,94 +1,61 @@
-"""The keywords that each public function takes. A keyword is the option's name on the command line."""
+"""Which options a public function takes. Its docstring and its command's flags follow from that."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TypedDict
+import inspect
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from typing import Any, TypedDict, TypeVar, Unpack, cast
 
-from auditor.errors import OptionError
-from auditor.options.criteria import FamilyChoice, PairsChoice, Requirement
-from auditor.options.read import Missing
-from auditor.options.values import Names, PathLike
-from auditor_adapters.core.provenance import Average
-from auditor_adapters.core.source import Match, Repeats
+from auditor.errors import OptionError, translated
+from auditor.options.declaration import Option, Options
 from auditor_adapters.support.names import suggest
-from auditor_stats.base.choices import Correction
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_TAKEN: dict[Callable[..., Any], dict[str, Option]] = {}
 
 
-class SourceKeywords(TypedDict, total=False):
-    """How a target is read, and which part of it is taken."""
+def public(*records: type[Options], reading: Sequence[type[Options]] = ()) -> Callable[[Function], Function]:
+    """Make a function part of the API: it documents its options, refuses others, and raises only the API's errors.
 
-    model_column: str | None
-    item_column: str | None
-    score_column: str | None
-    cluster_column: str | None
-    run_column: str | None
-    benchmark_column: str | None
-    range: tuple[float, float] | None
-    lower_is_better: bool | None
-    rename: Names | Mapping[str, str]
-    group: Names | Mapping[str, str]
-    models: Names
-    benchmark: Names
-    exclude: Names
-    value: Names | Mapping[str, float | None] | Mapping[float, float | None]
-    repeats: Repeats | None
-    metric: Names | Mapping[str, str]
-    filter: Names | Mapping[str, str]
-    match: Match | None
-    items: PathLike | None
-    encoding: Names | Mapping[str, str]
-    worksheet: str | None
-    db: PathLike | None
+    `records` declare the options that its signature spells out, and `reading` those that `**reading` stands for.
+    """
 
+    def publish(function: Function) -> Function:
+        spelt_out = inspect.signature(function).parameters.keys() - {"reading"}
+        known = {name: option for record in reversed(records) for name, option in record.declared().items()}
+        own = {name: known[name] for name in inspect.signature(function).parameters if name in known}
+        shared = {name: option for record in reading for name, option in record.declared().items()}
 
-class ReadKeywords(SourceKeywords, total=False):
-    average: Average | None
-    chance: float | Names | Mapping[str, float]
+        @wraps(function)
+        def checked(*arguments: Any, **keywords: Any) -> Any:
+            for name in keywords:
+                if name not in spelt_out and name not in shared:
+                    raise OptionError(f"There is no option {name!r} here. {suggest(name, {*own, *shared})}")
+            with translated():
+                return function(*arguments, **keywords)
 
+        checked.__doc__ = (
+            inspect.cleandoc(function.__doc__ or "") + _listed("Options", own) + _listed("Reading", shared)
+        )
+        if shared:
+            # So that what inspects the signature finds these keywords too.
+            typed = cast(Any, TypedDict)("Reading", dict.fromkeys(shared, Any), total=False)
+            function.__annotations__["reading"] = Unpack[typed]
+        _TAKEN[checked] = own | shared
+        return cast(Function, checked)
 
-class LabelKeywords(TypedDict, total=False):
-    human: str | None
-    labels: PathLike | Sequence[PathLike] | None
-    rejudged: bool
+    return publish
 
 
-class PullKeywords(ReadKeywords, LabelKeywords, total=False):
-    best: int | None
+def options_of(function: Callable[..., Any]) -> dict[str, Option]:
+    return _TAKEN[function]
 
 
-class ExportKeywords(ReadKeywords, total=False):
-    missing: Missing | None
-
-
-class PairKeywords(ExportKeywords, LabelKeywords, total=False):
-    alpha: float
-    power: float
-    correction: Correction
-    family: FamilyChoice
-    lenses: Names | None
-    min_gap: float | None
-    seed: int
-    guard: bool
-
-
-class GateKeywords(PairKeywords, total=False):
-    require: Requirement | None
-    margin: float | None
-
-
-class HistoryKeywords(TypedDict, total=False):
-    benchmark: Names
-    alpha: float
-    power: float
-    missing: Missing | None
-    db: PathLike | None
-
-
-class AuditKeywords(PairKeywords, total=False):
-    top: int
-    pairs: PairsChoice
-
-
-def refuse_unknown(options: Iterable[str], allowed: type) -> None:
-    for name in options:
-        if name not in allowed.__annotations__:
-            raise OptionError(f"There is no option {name!r} here. {suggest(name, allowed.__annotations__)}")
+def _listed(heading: str, options: Mapping[str, Option]) -> str:
+    lines = []
+    for name, option in options.items():
+        form = " | ".join(map(repr, option.choices)) or option.metavar
+        said = f"{name}{f' ({form})' if form else ''}: {option.help}"
+        lines += textwrap.wrap(said, 100, initial_indent=" " * 4, subsequent_indent=" " * 8)
+    return f"\n\n{heading}:\n" + "\n".join(lines) if lines else ""

@@ -1,24 +1,19 @@
-"""The options, checked once: what is read, and how its pairs are judged."""
+"""The options that say what is read. None and empty leave a choice to the source."""
 
-import math
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from numbers import Real
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 from auditor.errors import OptionError
+from auditor.options import parsers
+from auditor.options.declaration import Options, choice, path, repeatable, score_range, switch, text, whole_number
 from auditor.options.values import (
-    Names,
     PathLike,
     assignments,
-    checked_range,
+    flag,
     listed,
     names,
-    one_of,
-    whole_number,
-    yes_or_no,
 )
 from auditor_adapters.core.exclusion import Exclusion
 from auditor_adapters.core.provenance import Average, Entry
@@ -27,85 +22,128 @@ from auditor_adapters.table.headers import FACT
 from auditor_stats.base.choices import Correction as Correction
 
 Missing = Literal["pairwise", "common", "wrong"]
-ROLES = ("model", "item", "score", "cluster", "run", "benchmark")
+# The option that names each role's column.
+ROLES = {role: f"{role}_column" for role in ("model", "item", "score", "cluster", "run", "benchmark")}
+ROLES |= {"human": "human", "level": "by", "second": "pareto"}
+
+
+def _column(role: str, more: str = "") -> Any:
+    return text("NAME", f"The column that holds the {role}, or 'none'{more}.")
+
+
+def _names(help: str) -> Any:
+    return repeatable("NAMES", help, lambda name, value: names(value))
+
+
+def _assignments(form: str, help: str) -> Any:
+    return repeatable(form, help, lambda name, value: assignments(name, value, form))
 
 
 @dataclass(frozen=True)
-class ReadOptions:
-    """The checked options that say what is read. None and empty leave a choice to the source.
+class SourceOptions(Options):
+    """How a target is read, and which part of it is taken."""
 
-    `chance` is keyed by benchmark, with '' for all of them. `words` and `codes` are the two halves of --value.
-    """
+    models: tuple[str, ...] = _names("Only these models: names or patterns, with commas between.")
+    benchmark: tuple[str, ...] = _names("Only these benchmarks.")
+    exclude: Exclusion = repeatable(
+        "NAMES",
+        "Leave out the models, benchmarks or items of these names or patterns.",
+        lambda name, value: Exclusion(names(value)),
+    )
+    value: parsers.Translations = repeatable(
+        "TEXT=NUMBER",
+        "Read a word or a code as a score; TEXT= is a blank, and * every other word.",
+        parsers.translations,
+    )
+    repeats: Repeats | None = choice(Repeats, "Take repeated rows, reruns and seeds of one model as its runs.")
+    metric: tuple[tuple[str, str], ...] = repeatable(
+        "[BENCHMARK=]NAME", "Which of a harness's metrics is the score.", parsers.choices
+    )
+    filter: tuple[tuple[str, str], ...] = repeatable(
+        "[BENCHMARK=]NAME", "Which of a harness's answer filters to take.", parsers.choices
+    )
+    match: Match | None = choice(Match, "Pair items by their ids, by their questions, or by their place in the file.")
+    items: PathLike | None = path("FILE", "The ids of all instances, for SWE-bench's lists of solved ones.")
+    encoding: Mapping[str, str] = repeatable(
+        "[FILE=]NAME", "For text that is not UTF-8, such as cp1252 or utf-16.", parsers.encodings
+    )
+    worksheet: str | None = text("NAME", "Which worksheet of a workbook holds the table.")
+    model_column: str | None = _column("model")
+    item_column: str | None = _column("item", "; a,b joins two")
+    score_column: str | None = _column("score", "; a.b is a nested field")
+    cluster_column: str | None = _column("cluster")
+    run_column: str | None = _column("run")
+    benchmark_column: str | None = _column("benchmark")
+    range: tuple[float, float] | None = score_range("The limits of the score's scale.")
+    lower_is_better: bool | None = switch("Which way the score points.", None, "--higher-is-better")
+    rename: Mapping[str, str] = _assignments("OLD=NEW", "Rename a model.")
+    group: Mapping[str, str] = _assignments("NAME=PATTERN", "Make the matching benchmarks the clusters of one.")
+    db: PathLike | None = path("PATH", "The store. [default: $AUDITOR_DB, or in your data folder]")
 
-    columns: Mapping[str, str] = field(default_factory=dict)
-    range: tuple[float, float] | None = None
-    lower_is_better: bool | None = None
-    average: Average | None = None
-    chance: Mapping[str, float] = field(default_factory=dict)
-    rename: Mapping[str, str] = field(default_factory=dict)
-    group: Mapping[str, str] = field(default_factory=dict)
-    models: tuple[str, ...] = ()
-    benchmark: tuple[str, ...] = ()
-    exclude: Exclusion = field(default_factory=Exclusion)
-    words: Mapping[str, float | None] = field(default_factory=dict)
-    codes: Mapping[float, float | None] = field(default_factory=dict)
-    repeats: Repeats | None = None
-    metric: tuple[tuple[str, str], ...] = ()
-    filter: tuple[tuple[str, str], ...] = ()
-    match: Match | None = None
-    items: PathLike | None = None
-    saved: TableSettings = field(default_factory=TableSettings)
-    best: int | None = None
-    labels: tuple[PathLike, ...] = ()
-    rejudged: bool = False
-    # Other columns to carry along.
-    facts: tuple[str, ...] = ()
-    missing: Missing | None = None
-    db: PathLike | None = None
 
-    @classmethod
-    def of(cls, options: Mapping[str, Any]) -> "ReadOptions":
-        get = options.get
-        named = {role: get(f"{role}_column") for role in ROLES}
-        named |= {"human": get("human"), "level": get("by"), "second": get("pareto")}
-        sheets = [options["labels"]] if isinstance(get("labels"), str | os.PathLike) else get("labels") or ()
-        if named["human"] and sheets:
+@dataclass(frozen=True)
+class AverageOptions(Options):
+    average: Average | None = choice(
+        Average, "Over items (micro), or over clusters (macro). [default: the board's own]"
+    )
+    chance: Mapping[str, float] = repeatable(
+        "[BENCHMARK=]SHARE", "The score of guessing, which 'overall' rescales to 0.", parsers.chance
+    )
+
+
+@dataclass(frozen=True)
+class LabelOptions(Options):
+    human: str | None = text("COLUMN", "Human labels on a random few items, which correct the judge.")
+    labels: tuple[PathLike, ...] = repeatable(
+        "SHEET", "The same, from a sheet that `label` drew.", parsers.sheets, Path
+    )
+    rejudged: bool = switch("Take a sheet although the judge's scores have changed since.")
+
+
+@dataclass(frozen=True)
+class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
+    """With those that only some commands take."""
+
+    missing: Missing | None = choice(
+        Missing,
+        "Test each pair on the items it shares, keep only the items that all models have, or count a missing "
+        "item as wrong. [default: pairwise]",
+    )
+    best: int | None = whole_number("Only the K models that score highest.", None, least=1, metavar="K")
+    by: str | None = text("COLUMN", "A second factor that every model was run under, such as the prompt.")
+    pareto: str | None = text("COLUMN", "A second metric, for the Pareto front.")
+    check: tuple[str, ...] = repeatable(
+        "COLUMNS",
+        "Other columns in which labelled and unlabelled items should be alike.",
+        lambda _, value: listed(value),
+    )
+    show: tuple[str, ...] = repeatable(
+        "COLUMNS", "The columns that a person needs to judge a row.", lambda _, value: listed(value)
+    )
+
+    def __post_init__(self) -> None:
+        if self.human and self.labels:
             raise OptionError("Give the labels either as a column, with --human, or as sheets, with --labels.")
-        if (named["human"] or sheets) and get("missing") == "wrong":
+        if self.judged and self.missing == "wrong":
             raise OptionError("--missing wrong makes scores that no label can correct. Use --missing common.")
-        words, codes = _values(get("value"))
-        return cls(
-            columns={role: str(name) for role, name in named.items() if name is not None},
-            labels=tuple(sheets),
-            rejudged=bool(yes_or_no("rejudged", get("rejudged"))),
-            facts=listed(get("check")),
-            range=checked_range(get("range")),
-            lower_is_better=yes_or_no("lower_is_better", get("lower_is_better")),
-            average=None if get("average") is None else one_of("average", options["average"], get_args(Average)),
-            chance=_chance(get("chance")),
-            rename=assignments("rename", get("rename"), "OLD=NEW"),
-            group=assignments("group", get("group"), "NAME=PATTERN"),
-            models=names(get("models")),
-            benchmark=names(get("benchmark")),
-            exclude=Exclusion(names(get("exclude"))),
-            words=words,
-            codes=codes,
-            repeats=None if get("repeats") is None else one_of("repeats", options["repeats"], get_args(Repeats)),
-            missing=None if get("missing") is None else one_of("missing", options["missing"], get_args(Missing)),
-            metric=_choices("metric", get("metric")),
-            filter=_choices("filter", get("filter")),
-            match=None if get("match") is None else one_of("match", options["match"], get_args(Match)),
-            items=get("items"),
-            saved=TableSettings(
-                _encodings(get("encoding")), None if get("worksheet") is None else str(options["worksheet"])
-            ),
-            best=None if get("best") is None else whole_number("best", get("best"), least=1),
-            db=get("db"),
-        )
 
     @property
     def judged(self) -> bool:
-        return bool(self.labels) or "human" in self.columns
+        return bool(self.labels) or self.human is not None
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The column that was named for each role."""
+        return {role: column for role, name in ROLES.items() if (column := getattr(self, name)) is not None}
+
+    @property
+    def facts(self) -> tuple[str, ...]:
+        """Other columns to carry along."""
+        return self.check + self.show
+
+    def given(self, *options: str) -> list[str]:
+        """The flags of those of these options that were given."""
+        return [flag(name) for name in options if getattr(self, name)]
 
     def request(self, argument: str = "", remembered: Sequence[Entry] = ()) -> Request:
         """What a source needs of these options. It knows a --group only as the pattern of its members."""
@@ -122,63 +160,9 @@ class ReadOptions:
             match=self.match,
             items=Path(self.items) if self.items else None,
             remembered=remembered,
-            saved=self.saved,
+            saved=TableSettings(self.encoding, self.worksheet),
             exclude=self.exclude,
-            words=self.words,
+            words=self.value.words,
             repeats=self.repeats,
-            explains_numbers=bool(self.codes or self.range),
+            explains_numbers=bool(self.value.codes or self.range),
         )
-
-
-def _choices(name: str, value: Names | Mapping[str, str] | None) -> tuple[tuple[str, str], ...]:
-    """(benchmark, choice) pairs. Several choices may stand for any benchmark: each takes the first that it has."""
-    entries = [value] if isinstance(value, Mapping) else names(value)
-    return tuple(pair for entry in entries for pair in assignments(name, entry, "[BENCHMARK=]NAME").items())
-
-
-def _values(value: Names | Mapping[Any, Any] | None) -> tuple[dict[str, float | None], dict[float, float | None]]:
-    """The scores of words, and of codes that are numbers. None is a blank."""
-    if isinstance(value, Mapping):
-        value = [f"{text}={'' if score is None else score}" for text, score in value.items()]
-    words: dict[str, float | None] = {}
-    codes: dict[float, float | None] = {}
-    for entry in names(value):
-        text, _, given = (part.strip() for part in entry.rpartition("="))
-        score, code = _finite(given), _finite(text)
-        if not text or (given and score is None):
-            raise OptionError(f"--value takes TEXT=NUMBER, or TEXT= for a blank, such as Correct=1, not {entry!r}.")
-        if (words.setdefault(text.lower(), score) if code is None else codes.setdefault(code, score)) != score:
-            raise OptionError(f"--value is given twice for {text!r}. Give it once.")
-    for word, score in words.items():
-        if score is not None and codes.get(score, score) != score:
-            raise OptionError(f"--value reads {word!r} as {score:g}, and {score:g} as another. Give its final score.")
-    return words, codes
-
-
-def _finite(text: str) -> float | None:
-    try:
-        parsed = float(text.replace("\N{MINUS SIGN}", "-"))
-    except ValueError:
-        return None
-    return parsed if math.isfinite(parsed) else None
-
-
-def _encodings(value: Names | Mapping[str, str] | None) -> dict[str, str]:
-    given = assignments("encoding", value, "[FILE=]NAME")
-    for name in given.values():
-        try:
-            "a".encode(name)
-        except (LookupError, ValueError) as error:
-            raise OptionError(f"--encoding cannot be {name!r}. Name one such as cp1252, latin-1 or utf-16.") from error
-    return {file and Path(file).as_posix(): name for file, name in given.items()}
-
-
-def _chance(value: Any) -> dict[str, float]:
-    given = assignments("chance", str(value) if isinstance(value, Real) else value, "[BENCHMARK=]SHARE")
-    try:
-        shares = {benchmark: float(share) for benchmark, share in given.items()}
-        if all(0 <= share < 1 for share in shares.values()):
-            return shares
-    except ValueError:
-        pass
-    raise OptionError("--chance is the score of guessing, from 0 to below 1, such as 0.25.")

@@ -26,15 +26,6 @@ def check_board_name(name: str) -> str:
     return name
 
 
-def check_levels(alpha: float, power: float) -> tuple[float, float]:
-    if not 0 < number("alpha", alpha) <= 0.5:
-        raise OptionError(f"--alpha must be above 0 and at most 0.5, such as 0.05, not {alpha:g}.")
-    # Below one half, a gap could count as resolved without being significant.
-    if not 0.5 <= number("power", power) < 1:
-        raise OptionError(f"--power must be at least 0.5 and below 1, such as 0.8, not {power:g}.")
-    return float(alpha), float(power)
-
-
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
@@ -52,10 +43,10 @@ def whole_number(name: str, value: object, *, least: int) -> int:
     return int(value)
 
 
-def yes_or_no(name: str, value: object) -> bool | None:
-    if value not in (None, True, False):
+def yes_or_no(name: str, value: object) -> bool:
+    if value not in (True, False):
         raise OptionError(f"{name} must be True or False, not {value!r}.")
-    return None if value is None else bool(value)
+    return bool(value)
 
 
 Choice = TypeVar("Choice", bound=str)
@@ -80,7 +71,7 @@ def listed(value: Names | None) -> tuple[str, ...]:
 
 
 def assignments(name: str, value: Names | Mapping[str, Any] | None, form: str) -> dict[str, str]:
-    """Read 'KEY=VALUE' entries, or a mapping. Where the form is '[KEY=]VALUE', a bare value has the key ''."""
+    """Read 'KEY=VALUE' entries, or a mapping. Where the form is '[KEY=]VALUE', a bare value has the key FOR_ALL."""
     if isinstance(value, Mapping):
         return {str(key): str(assigned) for key, assigned in value.items()}
     found: dict[str, str] = {}
@@ -93,9 +84,7 @@ def assignments(name: str, value: Names | Mapping[str, Any] | None, form: str) -
     return found
 
 
-def checked_range(value: Sequence[float] | None, name: str = "range") -> tuple[float, float] | None:
-    if value is None:
-        return None
+def checked_range(name: str, value: Sequence[float]) -> tuple[float, float]:
     ends = [number(name, end) for end in value] if isinstance(value, Iterable) else []
     if len(ends) != 2 or ends[0] >= ends[1]:
         raise OptionError(f"{flag(name)} takes the lowest possible score and then the highest, such as 1 5.")

@@ -1,4 +1,6 @@
 import csv
+import gc
+import inspect
 import io
 import json
 import re
@@ -15,7 +17,7 @@ from hypothesis import strategies as st
 
 import auditor
 from auditor.cli.commands import main
-from auditor.options.keywords import AuditKeywords
+from tests import interface
 from tests.boards import random_board, table, wins, write
 
 FORMATS = ["table", "json", "csv", "markdown"]
@@ -47,9 +49,35 @@ def test_the_public_names():
     assert all(getattr(auditor, name).__doc__ for name in auditor.__all__)
 
 
-def test_keywords_are_the_options_names():
-    options = {option.name for option in main.commands["audit"].params} - {"target", "output_format"}
-    assert options == set(AuditKeywords.__annotations__)
+@pytest.mark.parametrize("command", main.commands)
+def test_keywords_are_the_options_names_with_their_defaults(command):
+    function = getattr(auditor, {"alignment": "judge_alignment"}.get(command, command))
+    flags = {option.name: option for option in main.commands[command].params}
+    keywords = {name for name, _, _ in interface.arguments(function)}
+    assert flags.keys() - {"output_format", "yes", "quiet"} == keywords - {"progress"}
+    for name, parameter in inspect.signature(function).parameters.items():
+        if name in flags and isinstance(parameter.default, int | float | str) and not flags[name].is_flag:
+            assert flags[name].default == parameter.default, name
+
+
+def test_help_shows_every_keyword():
+    assert inspect.signature(auditor.audit).parameters["alpha"].default == 0.05
+    said = " ".join(auditor.audit.__doc__.split())
+    for option in main.commands["audit"].params:
+        if option.name not in ("target", "output_format"):
+            assert re.search(
+                rf"\b{option.name}( \(.*?\))?: {re.escape(option.help.removesuffix(' Repeatable.'))}", said
+            )
+
+
+def test_a_small_audit_from_python_starts_no_thread_and_leaves_the_collector_alone(monkeypatch):
+    board, threshold = write("s.csv", random_board(1)), gc.get_threshold()
+    monkeypatch.setattr("threading.Thread.start", lambda thread: pytest.fail(f"{thread} was started"))
+    assert len(auditor.audit(board).pairs) == 4
+    assert gc.get_threshold() == threshold
+
+
+def test_an_unknown_keyword_is_refused():
     with pytest.raises(auditor.OptionError, match="Did you mean 'alpha'"):
         auditor.audit("mmlu-pro", alpah=0.1)
 

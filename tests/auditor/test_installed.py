@@ -183,6 +183,8 @@ def add(self, *_, **__):
 Scores.add = add
 """
 IN_A_THREAD = """
+from auditor.rankings import families
+families.BLOCK = 2
 from concurrent.futures import ThreadPoolExecutor
 submit, once = ThreadPoolExecutor.submit, threading.Lock()
 def signalling(work, *arguments):
@@ -245,7 +247,7 @@ def test_long_work_is_a_bar_on_a_terminal():
 import threading
 from auditor.cli import progress
 progress.TERMINAL_SECONDS, asked = 0, threading.Event()
-with progress.stage_display()("Reading [red].csv", lambda: asked.set() or 0.5):
+with progress.stage_display()(progress.Stage("Reading [red].csv", lambda: asked.set() or 0.5)):
     asked.wait(120)
 """
     shown = on_terminal(sys.executable, "-c", script)

@@ -11,6 +11,7 @@ from typing import TypeVar
 from auditor_adapters.core.source import Advance, File
 from auditor_adapters.net.transfers import AT_ONCE, BATCH, POLL_SECONDS, Batch
 from auditor_adapters.support.errors import RateLimitError, SourceError, UnavailableError
+from auditor_adapters.support.progress import stage
 
 Thing = TypeVar("Thing")
 Outcome = TypeVar("Outcome")
@@ -81,4 +82,6 @@ def fetch_all(files: Sequence[File], progress: Callable[[int, int], None] | None
         with suppress(UnavailableError):
             file.fetch(advance)
 
-    in_parallel(fetch, wanted)
+    if wanted:
+        with stage("Downloading", lambda: done / due if due else None, due):
+            in_parallel(fetch, wanted)

@@ -3,10 +3,21 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from typing import NamedTuple
 
 # How much is done, from 0 to 1, or None if that is not known. It is asked from another thread.
 Share = Callable[[], float | None]
-Display = Callable[[str, Share], AbstractContextManager[object]]
+
+
+class Stage(NamedTuple):
+    """A download has a `size` in bytes, which is 0 if it is not known."""
+
+    what: str
+    share: Share
+    size: int | None = None
+
+
+Display = Callable[[Stage], AbstractContextManager[object]]
 
 _display: ContextVar[Display | None] = ContextVar("display", default=None)
 
@@ -21,12 +32,12 @@ def displayed_by(display: Display | None) -> Iterator[None]:
 
 
 @contextmanager
-def stage(what: str, share: Share = lambda: None) -> Iterator[None]:
+def stage(what: str, share: Share = lambda: None, size: int | None = None) -> Iterator[None]:
     """A part of the work. Stages inside it are not shown."""
     if (display := _display.get()) is None:
         yield
     else:
-        with display(what, share), displayed_by(None):
+        with display(Stage(what, share, size)), displayed_by(None):
             yield
 
 

@@ -4,7 +4,7 @@ import glob
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,6 +24,7 @@ SETTINGS: dict[str, str | bool | int | float | list[str]] = {
 }
 # Starting DuckDB takes a quarter of a small audit, so emptied instances are used again, by one borrower at a time.
 _idle: "deque[duckdb.DuckDBPyConnection]" = deque(maxlen=4)
+_busy: "set[duckdb.DuckDBPyConnection]" = set()
 
 
 def connect() -> "duckdb.DuckDBPyConnection":
@@ -42,7 +43,9 @@ def scratch(spill: Path) -> "Iterator[duckdb.DuckDBPyConnection]":
     except IndexError:
         instance = connect()
     try:
-        with instance.cursor() as connection:
+        with instance.cursor() as connection, ExitStack() as ending:
+            _busy.add(connection)
+            ending.callback(_busy.discard, connection)
             yield connection.execute(
                 f"""set threads = {SETTINGS["threads"]};
                 set memory_limit = '{SETTINGS["memory_limit"]}'; set temp_directory = {literal(str(spill))};
@@ -51,6 +54,12 @@ def scratch(spill: Path) -> "Iterator[duckdb.DuckDBPyConnection]":
             )
     finally:
         _give_back(instance)
+
+
+def interrupt_queries() -> None:
+    """On an exception alone, DuckDB waits for its threads to finish their tasks, and a task may be a whole file."""
+    for connection in list(_busy):
+        connection.interrupt()
 
 
 def _give_back(instance: "duckdb.DuckDBPyConnection") -> None:

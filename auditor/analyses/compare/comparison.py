@@ -41,7 +41,7 @@ def compare_models(board: Board, reading: ReadOptions, choices: CompareOptions) 
             f"{found.source.name} has one model, {found.items.models[0]!r}, and a comparison needs two or more. "
             "Add another model's scores, or check --model-column and --models."
         )
-    if choices.paired:
+    if not choices.unpaired:
         found = _complete(found)
     far = far_on(board.source.checks, [found.benchmark], found.items.models)
     maker = PartMaker(found.benchmark.name or None, found.benchmark.scoring.lower_is_better, choices, far)
@@ -56,7 +56,7 @@ def compare_models(board: Board, reading: ReadOptions, choices: CompareOptions) 
         alpha=choices.alpha,
         range=found.benchmark.range,
         lower_is_better=found.benchmark.scoring.lower_is_better,
-        paired=choices.paired,
+        paired=not choices.unpaired,
         guard=choices.guard,
         p_values=choices.p_values,
         seed=choices.seed,
@@ -109,9 +109,11 @@ def _arguments(found: Sample, choices: CompareOptions, *, raw: bool = False) -> 
 def _one_factor(found: Sample, maker: PartMaker) -> tuple[Part, Sequence[tuple[str, str]]]:
     choices, scores = maker.choices, found.scores[:, 0]
     human = None if found.items.human is None else found.items.human[:, 0]
-    result = stats.compare(scores, human, paired=choices.paired, **_arguments(found, choices))
+    result = stats.compare(scores, human, paired=not choices.unpaired, **_arguments(found, choices))
     raw = (
-        None if human is None else stats.compare(scores, paired=choices.paired, **_arguments(found, choices, raw=True))
+        None
+        if human is None
+        else stats.compare(scores, paired=not choices.unpaired, **_arguments(found, choices, raw=True))
     )
     return maker.part(result, raw, found.items.models), result.warnings
 

@@ -3,7 +3,6 @@
 import csv
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,17 +23,15 @@ from auditor_adapters.table.label_sheets import KEY, LABEL
 from auditor_stats.base.inputs import MIN_LABELS
 
 
-def make_sheet(
-    target: Any, output: PathLike, items: int, show: tuple[str, ...], seed: int, reading: ReadOptions
-) -> Sheet:
-    path, items, seed = Path(output), whole_number("n", items, least=1), whole_number("seed", seed, least=0)
+def make_sheet(target: Any, output: PathLike, items: int, seed: int, reading: ReadOptions) -> Sheet:
+    path, items, show = Path(output), whole_number("n", items, least=1), reading.show
     if path.exists():
         raise InputError(f"{path} exists and may hold labels, so it is left as it is. Choose another name with -o.")
     if path.suffix.lower() != ".csv":
         raise OptionError(f"A sheet is a CSV file, so its name must end in .csv, unlike {path}.")
     if taken := [name for name in show if plain(name) in (KEY, LABEL)]:
         raise OptionError(f"--show {taken[0]} would be confused with the sheet's own column. Rename it in the table.")
-    board = open_board(target, replace(reading, facts=show), by_item=True)
+    board = open_board(target, reading, by_item=True)
     hidden = {plain(o.columns.get(role, "")) for o in board.source.origins for role in ("model", "score", "human")}
     if revealing := [name for name in show if plain(name) in hidden]:
         raise OptionError(f"--show {revealing[0]} would tell the labeller the model or a score. Leave it out.")

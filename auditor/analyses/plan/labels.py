@@ -4,7 +4,7 @@ from typing import Any
 
 from auditor.analyses.plan.result import LabelPlan
 from auditor.errors import OptionError
-from auditor.options.values import check_levels, number, whole_number
+from auditor.options.values import number, whole_number
 from auditor_adapters.core.provenance import Notice
 from auditor_stats.base.inputs import MIN_LABELS
 
@@ -12,7 +12,6 @@ from auditor_stats.base.inputs import MIN_LABELS
 def plan_labels(labels: int, rho2: float, n: int, alpha: float, power: float) -> LabelPlan:
     from auditor_stats.alignment import label_worth
 
-    alpha, power = check_levels(alpha, power)
     labels = whole_number("labels", labels, least=MIN_LABELS)
     n = whole_number("n", n, least=labels)
     if not 0 <= number("rho2", rho2) <= 1:

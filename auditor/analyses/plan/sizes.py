@@ -4,7 +4,7 @@ import math
 
 from auditor.analyses.plan.result import Plan
 from auditor.errors import OptionError
-from auditor.options.values import check_levels, flag, number, whole_number
+from auditor.options.values import flag, number, whole_number
 from auditor_stats.base.arrays import round_up
 from auditor_stats.paired import margins
 from auditor_stats.paired.estimates import MIN_ITEMS, TIE_DECIMALS
@@ -14,7 +14,6 @@ from auditor_stats.paired.sizing import achieved_power, detectable_gap, required
 def plan_size(
     p_a: float, p_b: float, rho: float, *, n: int | None, alpha: float, power: float, comparisons: int
 ) -> Plan:
-    alpha, power = check_levels(alpha, power)
     _check_margins(p_a, p_b, rho)
     p_a, p_b, rho = float(p_a), float(p_b), float(rho)
     level = alpha / whole_number("comparisons", comparisons, least=1)

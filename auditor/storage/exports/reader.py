@@ -32,7 +32,7 @@ def read_export(path: Path, name: str, kind: SourceKind, reading: ReadOptions) -
         needs_items = {
             "--group": reading.group,
             "human labels": reading.judged,
-            "--value": reading.codes,
+            "--value": reading.value.codes,
             f"--missing {reading.missing}": reading.missing not in (None, policy),
         }
         if option := next((option for option, given in needs_items.items() if given), None):

@@ -14,6 +14,8 @@ from auditor.analyses.compare.result import Comparison
 from auditor.analyses.marks import comparison_footnotes, marked_comparison
 from auditor.errors import OptionError
 from auditor.model.board import Board
+from auditor.options.command_line import changed, command_line
+from auditor.options.compare import CompareOptions
 from auditor.options.criteria import Criteria
 from auditor.options.read import ReadOptions
 from auditor.options.values import PathLike
@@ -21,7 +23,7 @@ from auditor.output.geometry import Curve
 from auditor.output.numbers import Units
 from auditor.workflows.report import pages
 from auditor.workflows.report.contents import Contents, marked_contents
-from auditor.workflows.report.prose import command_line, without_folders
+from auditor.workflows.report.prose import without_folders
 from auditor.workflows.report.result import Report
 from auditor.workflows.report.sections import alignment_of, gather
 from auditor_adapters.support.files import replacing
@@ -40,8 +42,7 @@ def write_report(
     source = report.audit.source
     # A stored board moves on, so the command names this snapshot of it.
     pinned = f"{source.name}@{source.snapshot}" if source.kind == "stored" else target
-    changed = {name: value for name, value in options.items() if value != getattr(Criteria(), name, ())}
-    command = command_line("report", pinned, path.name, {"pair": pair, **changed})
+    command = command_line("report", pinned, path.name, {"pair": pair, **changed(options, Criteria)})
     render = pages.audit_markdown if path.suffix.lower() in MARKDOWN else pages.audit_html
     shown = marked_contents(report)
     page = render(replace(shown, audit=without_folders(shown.audit)), command)
@@ -63,10 +64,8 @@ def write_comparison(
     if output is not None:
         path, settings = page_path(output), result.settings
         alignment = alignment_of(board, settings.alpha, settings.seed)
-        usual = {"alpha": Criteria.alpha, "seed": 0, "top": 0, "guard": True, "p_values": True}
-        changed = {name: value for name, value in options.items() if value != usual.get(name, ())}
         render = pages.compare_markdown if path.suffix.lower() in MARKDOWN else pages.compare_html
-        command = command_line("compare", target, path.name, changed)
+        command = command_line("compare", target, path.name, changed(options, CompareOptions))
         files[path] = render(without_folders(result), alignment and without_folders(alignment), command).encode()
     _write(files)
 

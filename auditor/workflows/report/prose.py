@@ -1,21 +1,18 @@
 """The sentences that only a report has: its methods paragraph, and the command that makes it again."""
 
-import os
 import re
-import shlex
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import PurePath
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from auditor.analyses.audit.page import CORRECTIONS
 from auditor.analyses.audit.result import Audit
 from auditor.analyses.compare.result import Comparison
 from auditor.analyses.context import own_benchmarks
 from auditor.analyses.judge.results import Alignment
+from auditor.options.command_line import without_folder
 from auditor.options.criteria import LENS_NAMES
-from auditor.options.values import flag
 from auditor.output.numbers import percent
 from auditor.rankings.lenses import MIN_CLUSTERS
 from auditor_adapters.support.names import count, listing
@@ -25,8 +22,6 @@ TESTS = {
     "t": "a paired t-test",
     "ppi-t": "a t-test on the judge's scores after a PPI++ correction by human labels",
 }
-NEGATIONS = {"guard": "--no-guard", "p_values": "--no-p-values", "lower_is_better": "--higher-is-better"}
-PAIRED_VALUES = ("range", "pareto_range", "pair")
 Sourced = TypeVar("Sourced", Audit, Comparison, Alignment)
 
 
@@ -36,7 +31,7 @@ def tool() -> str:
 
 def shareable(name: str) -> str:
     """A page is for sharing, so it does not say where on the disk a file lay."""
-    return " ".join(map(_short, name.split(" ")))
+    return " ".join(map(without_folder, name.split(" ")))
 
 
 def without_folders(result: Sourced) -> Sourced:
@@ -54,10 +49,6 @@ def without_folders(result: Sourced) -> Sourced:
         source=replace(source, name=folder.sub("", source.name), origins=origins),
         warnings=tuple(replace(notice, message=folder.sub("", notice.message)) for notice in result.warnings),
     )
-
-
-def _short(path: str | os.PathLike[str]) -> str:
-    return PurePath(path).name if PurePath(path).is_absolute() else str(path)
 
 
 def methods_paragraph(audit: Audit) -> str:
@@ -91,32 +82,3 @@ def methods_paragraph(audit: Audit) -> str:
         "Rank intervals come from Holm's procedure over all pairs. An unresolved gap is no evidence of equality.",
     ]
     return " ".join(filter(None, sentences))
-
-
-def command_line(command: str, target: Any, output: str | None, options: Mapping[str, Any]) -> str:
-    """Options that are None, empty or the store's place are left out."""
-    if hasattr(target, "columns"):
-        given = "".join(f", {name}={value!r}" for name, value in options.items() if name != "db")
-        return f"auditor.{command}(table, output={output!r}{given})"
-    targets = [target] if isinstance(target, str | os.PathLike) else target
-    words = ["auditor", command, *map(_short, targets)]
-    for name, value in options.items():
-        if name != "db":
-            words += _words(name, value)
-    return shlex.join([*words, *(["-o", output] if output else [])])
-
-
-def _words(name: str, value: Any) -> list[str]:
-    if value is None:
-        return []
-    if value is True:
-        return [flag(name)]
-    if value is False:
-        return [NEGATIONS[name]] if name in NEGATIONS else []
-    if name in PAIRED_VALUES:
-        return [flag(name), *(str(part).removesuffix(".0") if isinstance(part, float) else str(part) for part in value)]
-    if isinstance(value, Mapping):
-        value = [f"{key}={'' if entry is None else entry}" for key, entry in value.items()]
-    values = value if isinstance(value, Sequence) and not isinstance(value, str) else [value]
-    paths = name in ("labels", "items")
-    return [word for entry in values for word in (flag(name), _short(str(entry)) if paths else str(entry))]

@@ -71,7 +71,7 @@ def alignment_of(board: Board, alpha: float, seed: int) -> Alignment | None:
         return None
     from auditor.analyses.judge.agreement import align_judge
 
-    return align_judge(board, CompareOptions.of({"alpha": alpha, "seed": seed}))
+    return align_judge(board, CompareOptions(alpha=alpha, seed=seed))
 
 
 def _refuse_too_many_cards(board: Board, criteria: Criteria) -> None:

@@ -101,8 +101,8 @@ def _check(watched: Watched, pulled: BoardEntry, memory: Memory) -> tuple[BoardC
 def _audited(watched: Watched, snapshot: int, without: Collection[str] = ()) -> Audited:
     """The pull has applied the other reading options, and stored its labels under their column's name."""
     reading = watched.reading
-    columns = {"human": reading.columns.get("human", "human")} if reading.judged else {}
-    stored = ReadOptions(columns=columns, missing=reading.missing, db=reading.db)
+    human = (reading.human or "human") if reading.judged else None
+    stored = ReadOptions(human=human, missing=reading.missing, db=reading.db)
     return Audited(open_snapshot(watched.name, snapshot, stored, without), watched.criteria)
 
 

@@ -10,13 +10,14 @@ from typing import Any, get_args
 from auditor.errors import InputError, OptionError
 from auditor.model.claim import Claim, ClaimKind, ClaimTest
 from auditor.options.criteria import Criteria
-from auditor.options.keywords import AuditKeywords, PullKeywords
-from auditor.options.read import ReadOptions
-from auditor.options.values import PathLike, check_board_name, check_levels, names, number, one_of
+from auditor.options.read import AverageOptions, LabelOptions, ReadOptions, SourceOptions
+from auditor.options.values import PathLike, check_board_name, names, number, one_of
 from auditor_adapters.core.registry import source_names, split_location
 from auditor_adapters.support.names import suggest
 
-OPTIONS = (PullKeywords.__annotations__.keys() | AuditKeywords.__annotations__.keys()) - {"db"}
+# Those of `pull` and `audit`. The store is the same for every board.
+DECLARED = (SourceOptions, AverageOptions, LabelOptions, Criteria)
+OPTIONS = {"best", "missing", *(name for record in DECLARED for name in record.declared())} - {"db"}
 CLAIM_KEYS = ("model", *get_args(ClaimKind), "margin", "benchmark", "test", "alpha")
 
 
@@ -89,7 +90,7 @@ def _claim(given: Mapping[str, Any], criteria: Criteria) -> Claim:
         margin=float(given.get("margin", 0)),
         benchmark=_text(given, "benchmark") if "benchmark" in given else None,
         test=one_of("test", given.get("test", "anytime"), get_args(ClaimTest)),
-        alpha=check_levels(given.get("alpha", criteria.alpha), criteria.power)[0],
+        alpha=Criteria.of({"alpha": given.get("alpha", criteria.alpha)}).alpha,
     )
 
 
