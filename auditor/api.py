@@ -4,6 +4,7 @@ The records of `auditor.options` pick their own options from a function's `local
 """
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args, overload
 
 from auditor.analyses.audit.result import Audit, PairAudit, PairStream
@@ -331,10 +332,10 @@ def export(
     """
     options = locals() | reading
     from auditor.loading.targets import open_board
-    from auditor.storage.exports.writer import write_export
+    from auditor.workflows.store.export import export_board
 
     board = open_board(target, ReadOptions.of(options))
-    return write_export(board.described(title, credit, cluster_noun), output)
+    return export_board(board.described(title, credit, cluster_noun), Path(output))
 
 
 @public(Criteria, ReadOptions, reading=READING)

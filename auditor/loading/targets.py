@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from auditor.errors import InputError, OptionError, StoreError
 from auditor.loading.boards import load_board
+from auditor.loading.exports import read_export
 from auditor.loading.selection import arrange, keep_models
 from auditor.model.board import Board
 from auditor.model.source import Source, SourceKind
 from auditor.options.read import ROLES, ReadOptions
 from auditor.storage.database import Store, store_path
 from auditor.storage.exports.files import is_export, shipped
-from auditor.storage.exports.reader import read_export
 from auditor_adapters.core.provenance import Notice, Provenance
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Plan, Request

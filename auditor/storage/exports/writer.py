@@ -11,21 +11,15 @@ import numpy as np
 
 from auditor.errors import InputError
 from auditor.model.board import Benchmark, Board
-from auditor.options.values import PathLike
 from auditor.storage.exports.files import FORMAT_VERSION, MANIFEST, SUMS, is_export
-from auditor.workflows.store.results import Export
-from auditor_adapters.core.provenance import Notice, Provenance
+from auditor_adapters.core.provenance import Provenance
 from auditor_adapters.support import limits
 from auditor_adapters.support.files import replacing
-from auditor_adapters.support.names import count, listing
 from auditor_stats.paired.tally import StoredTally
 
-TINY_CLUSTER = 5
 
-
-def write_export(board: Board, output: PathLike) -> Export:
+def write_export(board: Board, path: Path) -> None:
     """The same board always gives the same bytes, so an unchanged export makes no change in git."""
-    path = Path(output)
     if path.is_file() and path.stat().st_size and not is_export(path):
         raise InputError(f"{path} exists and is no export, so it is left as it is. Choose another name.")
     limits.SUMS.check(sum(len(b.models) ** 2 * len(b.cluster_sizes) for b in board.benchmarks), board.source.name)
@@ -36,8 +30,6 @@ def write_export(board: Board, output: PathLike) -> Export:
                 content = io.BytesIO()
                 np.save(content, array)
                 _add(archive, f"{number}/{name}.npy", content.getvalue())
-    notices = (*board.notices, *_tiny_clusters(board))
-    return Export(str(path), path.stat().st_size, len(board.models), board.items, notices)
 
 
 def _manifest(board: Board) -> dict[str, Any]:
@@ -93,17 +85,3 @@ def _arrays(benchmark: Benchmark) -> dict[str, Any]:
 
 def _add(archive: zipfile.ZipFile, name: str, content: bytes) -> None:
     archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_LZMA)
-
-
-def _tiny_clusters(board: Board) -> list[Notice]:
-    tiny = [
-        name or "the whole table"
-        for benchmark in board.benchmarks
-        for name, size in zip(benchmark.clusters or [benchmark.name], benchmark.cluster_sizes, strict=True)
-        if size < TINY_CLUSTER
-    ]
-    message = (
-        f"{count(len(tiny), 'cluster has', 'clusters have')} under {TINY_CLUSTER} items ({listing(tiny, 4)}). "
-        "Sums over so few can give away the item scores, so share the file only if those may be public."
-    )
-    return [Notice("tiny_clusters", message)] if tiny else []

@@ -7,13 +7,14 @@ from auditor.analyses.audit.auditor import Auditor
 from auditor.analyses.audit.records import PairResult
 from auditor.analyses.audit.result import Audit
 from auditor.options.read import ReadOptions
+from auditor_adapters.core.provenance import UNNAMED
 
 # A ranking's name, and two of its models in either order.
 PairKey = tuple[str, frozenset[str]]
 
 
 def pair_key(benchmark: str | None, a: str, b: str) -> PairKey:
-    return benchmark or "", frozenset((a, b))
+    return benchmark or UNNAMED, frozenset((a, b))
 
 
 class Audited(Auditor):

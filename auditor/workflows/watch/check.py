@@ -17,7 +17,7 @@ from auditor.workflows.store.pull import pull_board
 from auditor.workflows.watch import webhook
 from auditor.workflows.watch.audited import Audited
 from auditor.workflows.watch.claims import check_claims
-from auditor.workflows.watch.memory import Memory
+from auditor.workflows.watch.memory import UNKNOWN_CAUSE, Memory
 from auditor.workflows.watch.rank_changes import rank_changes
 from auditor.workflows.watch.results import BoardCheck, Change, Check
 from auditor.workflows.watch.score_changes import data_changes
@@ -65,7 +65,7 @@ def _check_and_remember(watched: Watched, progress: Callable[[int, int], None] |
 
 def _failure_changes(result: BoardCheck, memory: Memory) -> Iterator[Change]:
     """A failure is news once for each cause. One whose cause was not stored is taken to go on."""
-    if result.error and memory.error != "" and _cause(memory.error or "") != _cause(result.error):
+    if result.error and memory.error != UNKNOWN_CAUSE and _cause(memory.error or "") != _cause(result.error):
         yield Change(result.name, "check_failed", f"The check failed: {result.error}")
     elif memory.failed and not result.error:
         yield Change(result.name, "check_recovered", "The board can be checked again.")

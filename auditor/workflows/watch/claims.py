@@ -13,7 +13,7 @@ from auditor.storage.database import opened
 from auditor.workflows.watch.audited import Audited, pair_key
 from auditor.workflows.watch.results import Change
 from auditor.workflows.watch.watchlist import Watched
-from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.provenance import UNKNOWN_MODEL, UNNAMED, Notice
 from auditor_adapters.support.names import suggest
 
 
@@ -34,7 +34,7 @@ def check_claims(watched: Watched, now: Audited, unread: set[str], last_statuses
         return checked
     with opened(watched.reading.db) as store:
         revised = changes.revisions(store, watched.name)
-        models = store.ever(watched.name, "model") | (unread - {""})
+        models = store.ever(watched.name, "model") | (unread - {UNKNOWN_MODEL})
         benchmarks = store.ever(watched.name, "benchmark")
     for position, claim in enumerate(watched.claims, 1):
         if fault := _unknown_name(claim, models, benchmarks):
@@ -61,7 +61,7 @@ def _unknown_name(claim: Claim, models: Collection[str], benchmarks: set[str]) -
     for model in filter(None, (claim.model, claim.other)):
         if model not in models:
             return f"there is no model {model!r}. {suggest(model, models)}"
-    named = benchmarks - {""}
+    named = benchmarks - {UNNAMED}
     if len(benchmarks) > 1:
         named.add(OVERALL)
     if claim.benchmark is not None and claim.benchmark not in named:
@@ -117,7 +117,7 @@ def _cluster_cautions(now: Audited, results: Sequence[ClaimResult]) -> Iterator[
     supported = [(result, result.rival) for result in results if result.status == "supported" and result.rival]
     chosen: dict[str, list[tuple[str, str]]] = {}
     for result, rival in supported:
-        chosen.setdefault(result.decided_on or "", []).append((result.model, rival))
+        chosen.setdefault(result.decided_on or UNNAMED, []).append((result.model, rival))
     pairs = now.pairs(chosen)
     for result, rival in supported:
         pair = pairs[pair_key(result.decided_on, result.model, rival)]

@@ -14,7 +14,7 @@ from auditor.storage import changes
 from auditor.storage.database import Store, opened
 from auditor.storage.entries import BoardEntry
 from auditor.workflows.watch.results import History, PairAt, Removal, Snapshot
-from auditor_adapters.core.provenance import Check
+from auditor_adapters.core.provenance import UNNAMED, Check
 from auditor_adapters.support.names import suggest
 
 
@@ -46,7 +46,7 @@ def board_history(name: str, pair: Sequence[str] | None, reading: ReadOptions, c
             # An early snapshot may have one model, or lack the benchmark.
             faults.append(error)
         # A revision in a snapshot that gives the pair no row shows on the next one.
-        shown = {row.benchmark or "" for row in rows if row.snapshot == snapshot.id}
+        shown = {row.benchmark or UNNAMED for row in rows if row.snapshot == snapshot.id}
         revised_in |= {(on, at + 1) for on, at in revised_in if at == snapshot.id and on not in shown}
     if not rows:
         raise faults[-1] if faults else InputError(f"No snapshot of {name} has {a!r} and {b!r} on one benchmark.")
@@ -75,7 +75,7 @@ def _pair_at(auditor: Auditor, snapshot: int, a: str, b: str, revised_in: set[tu
         gap, low, high = found.gap, found.anytime_low, found.anytime_high
         if found.a != a:
             gap, low, high = _negated(gap), _negated(high), _negated(low)
-        benchmark = found.benchmark or ""
+        benchmark = found.benchmark or UNNAMED
         yield PairAt(
             snapshot=snapshot,
             benchmark=found.benchmark,

@@ -5,6 +5,9 @@ from dataclasses import asdict, dataclass, field, replace
 from auditor.storage import changes
 from auditor.storage.database import Store
 
+# An early state says only that the check failed.
+UNKNOWN_CAUSE = ""
+
 
 @dataclass(frozen=True)
 class Memory:
@@ -15,7 +18,7 @@ class Memory:
     unread: dict[str, int] = field(default_factory=dict)
     # The last status of each claim, by the claim as JSON.
     claims: dict[str, str] = field(default_factory=dict)
-    # Why the check failed. It is '' in an early state, which says only that it did.
+    # Why the check failed.
     error: str | None = None
     source: list[str] = field(default_factory=list)
 
@@ -23,7 +26,7 @@ class Memory:
     def recall(cls, store: Store, board: str) -> "Memory":
         state = changes.recall(store, board)
         if state.pop("failed", False):
-            state.setdefault("error", "")
+            state.setdefault("error", UNKNOWN_CAUSE)
         # A board that was pulled before its first check is held against that pull.
         return replace(cls(snapshot=len(store.snapshots(board)) or None), **state)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from auditor.workflows.watch.audited import Audited, pair_key
 from auditor.workflows.watch.results import Change
 from auditor.workflows.watch.score_changes import benchmark_prefix
+from auditor_adapters.core.provenance import UNNAMED
 from auditor_adapters.support.names import listing
 
 
@@ -72,7 +73,9 @@ def _how_resolved(clear: Sequence[str], passed: Sequence[str]) -> str:
 
 def _turned(name: str, old: Audited, new: Audited, only: str | None) -> Iterator[Change]:
     shown = [pair for pair in new.result.pairs if only in (None, pair.a, pair.b)]
-    earlier = old.pairs({on: [(pair.a, pair.b) for pair in shown if (pair.benchmark or "") == on] for on in new.orders})
+    earlier = old.pairs(
+        {on: [(pair.a, pair.b) for pair in shown if (pair.benchmark or UNNAMED) == on] for on in new.orders}
+    )
     for pair in shown:
         then = earlier.get(pair_key(pair.benchmark, pair.a, pair.b))
         # Gaining enough items for a first verdict of "unresolved" is no news.

@@ -9,7 +9,7 @@ from auditor.storage.database import Store
 from auditor.storage.entries import BoardEntry
 from auditor.storage.scoring import scoring_changes
 from auditor.workflows.watch.results import Change, ChangeKind
-from auditor_adapters.core.provenance import Provenance
+from auditor_adapters.core.provenance import UNKNOWN_MODEL, Provenance
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 
@@ -82,7 +82,7 @@ def _is_unread(model: str, rows: Sequence[Difference], provenance: Provenance) -
     if model in provenance.unread_names:
         return True
     lost_scores = not rows or any(row.after < row.before for row in rows)
-    return lost_scores and (not provenance.unread or "" in provenance.unread)
+    return lost_scores and (not provenance.unread or UNKNOWN_MODEL in provenance.unread)
 
 
 def _models(board: str, rows: Sequence[Difference], ranks: Mapping[str, int], best: int | None) -> Iterator[Change]:

@@ -1,0 +1,78 @@
+"""An export as a board, with the options that need no items."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from auditor.errors import InputError
+from auditor.loading.selection import choose_benchmarks
+from auditor.model.board import Benchmark, Board, check_named, check_scoring, chosen_scoring
+from auditor.model.source import Source, SourceKind
+from auditor.options.read import ReadOptions
+from auditor.storage.exports.reader import opened, read_arrays
+from auditor_adapters.core.provenance import Provenance
+from auditor_adapters.support import limits
+from auditor_adapters.support.names import choose
+from auditor_stats.paired.tally import StoredTally
+
+
+def read_export(path: Path, name: str, kind: SourceKind, reading: ReadOptions) -> Board:
+    with opened(path) as (archive, manifest):
+        policy = manifest["missing"]
+        needs_items = {
+            "--group": reading.group,
+            "human labels": reading.judged,
+            "--value": reading.value.codes,
+            f"--missing {reading.missing}": reading.missing not in (None, policy),
+        }
+        if option := next((option for option, given in needs_items.items() if given), None):
+            raise InputError(f"{name} holds sums and no items, so it cannot take {option}. Audit its table.")
+        provenance = Provenance.from_dict(manifest["provenance"])
+        numbers = {entry["name"]: number for number, entry in enumerate(manifest["benchmarks"])}
+        chosen, benchmarks = choose_benchmarks(list(numbers), reading, name), []
+        excluded = reading.exclude.among(filter(None, numbers), "benchmark")
+        chosen = [benchmark for benchmark in chosen if benchmark not in excluded]
+        entries = (entry for entry in manifest["benchmarks"] if entry["name"] in chosen)
+        limits.SUMS.check(sum(len(entry["models"]) ** 2 * len(entry["cluster_sizes"]) for entry in entries), name)
+        for benchmark in chosen:
+            entry = manifest["benchmarks"][numbers[benchmark]]
+            scoring = chosen_scoring(benchmark, provenance.scoring[benchmark], reading)
+            check_scoring(name, benchmark, scoring, entry["extremes"])
+            tally, noise = read_arrays(archive, numbers[benchmark], entry)
+            low, high = entry["extremes"]
+            models, clusters, sizes = tuple(entry["models"]), tuple(entry["clusters"]), entry["cluster_sizes"]
+            benchmarks.append(
+                Benchmark(benchmark, models, clusters, np.array(sizes), (low, high), scoring, tally, noise)
+            )
+        source = Source.of(provenance, name, kind, manifest["snapshot"], manifest["taken_at"])
+    return _narrowed(Board(source, tuple(benchmarks), policy, provenance.notices, provenance.unread_names), reading)
+
+
+def _narrowed(board: Board, reading: ReadOptions) -> Board:
+    """Apply --rename, --models and --exclude, which need no items."""
+    if not reading.rename and not reading.models and not reading.exclude:
+        return board
+    check_named("--rename", list(reading.rename), board.models, "model")
+    renamed = {model: reading.rename.get(model, model) for model in board.models}
+    if len(set(renamed.values())) < len(renamed):
+        raise InputError(f"--rename would give two models of {board.source.name} one name. Choose another.")
+    chosen = set(choose(sorted(renamed.values()), reading.models, "model", board.source.name))
+    chosen -= reading.exclude.among(renamed.values(), "model")
+    notices = (*board.notices, *reading.exclude.report(board.source.name))
+    if not chosen:
+        raise InputError(f"--exclude leaves nothing of {board.source.name}. Narrow it.")
+    if board.missing == "common" and len(chosen) < len(renamed):
+        flag = "--models" if reading.models else "--exclude"
+        raise InputError(f"{board.source.name} holds the items common to all its models, so it cannot take {flag}.")
+    benchmarks = []
+    for benchmark in board.benchmarks:
+        kept = sorted((renamed[m], i) for i, m in enumerate(benchmark.models) if renamed[m] in chosen)
+        if kept and isinstance(benchmark.tally, StoredTally):
+            models, rows = tuple(name for name, _ in kept), np.array([i for _, i in kept])
+            noise = None if benchmark.run_noise is None else benchmark.run_noise[rows]
+            benchmarks.append(replace(benchmark, models=models, tally=benchmark.tally.select(rows), run_noise=noise))
+    unread = tuple(reading.rename.get(model, model) for model in board.unread)
+    checks = tuple(replace(check, model=renamed.get(check.model, check.model)) for check in board.source.checks)
+    source = replace(board.source, checks=checks)
+    return replace(board, source=source, benchmarks=tuple(benchmarks), unread=unread, notices=notices)

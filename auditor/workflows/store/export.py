@@ -1,0 +1,31 @@
+"""Exporting a board."""
+
+from pathlib import Path
+
+from auditor.model.board import Board
+from auditor.storage.exports.writer import write_export
+from auditor.workflows.store.results import Export
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.support.names import count, listing
+
+TINY_CLUSTER = 5
+
+
+def export_board(board: Board, path: Path) -> Export:
+    write_export(board, path)
+    notices = (*board.notices, *_tiny_clusters(board))
+    return Export(str(path), path.stat().st_size, len(board.models), board.items, notices)
+
+
+def _tiny_clusters(board: Board) -> list[Notice]:
+    tiny = [
+        name or "the whole table"
+        for benchmark in board.benchmarks
+        for name, size in zip(benchmark.clusters or [benchmark.name], benchmark.cluster_sizes, strict=True)
+        if size < TINY_CLUSTER
+    ]
+    message = (
+        f"{count(len(tiny), 'cluster has', 'clusters have')} under {TINY_CLUSTER} items ({listing(tiny, 4)}). "
+        "Sums over so few can give away the item scores, so share the file only if those may be public."
+    )
+    return [Notice("tiny_clusters", message)] if tiny else []
