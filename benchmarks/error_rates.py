@@ -1,7 +1,8 @@
-"""Simulated error rates of the audit, at α = 0.05 and power 0.8. The tests hold the same figures to their bounds."""
+"""Simulated error rates of the audit, at α = 0.05 and power 0.8. Exits with 1 if one is out of its bounds."""
 
 import math
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from typing import Any, get_args
 
 import numpy as np
@@ -136,33 +137,44 @@ def overall_coverage(sizes: Sequence[int], only_a: float, only_b: float, rounds:
     return float(np.mean(covered))
 
 
-def main() -> None:
-    rates = {
-        "power at N*, (0.65, 0.60, 0.30)": power_at_n_star(0.65, 0.60, 0.30),
-        "power at N*, (0.90, 0.80, 0.50)": power_at_n_star(0.90, 0.80, 0.50),
-        "false positives, MMLU-Pro's clusters": clustered_false_positives(MMLU_PRO),
-        "false positives, SWE-bench's clusters": clustered_false_positives(SWE_BENCH),
-        "false positives, MMLU-Pro's clusters, macro": clustered_false_positives(MMLU_PRO, macro=True),
-        "false positives, macro average, SWE-bench's sizes": macro_false_positives(SWE_BENCH),
-        "false alarms in 50 looks, 0/1 scores": false_alarms(binary=True),
-        "false alarms in 50 looks, fractions": false_alarms(binary=False),
-        **{
-            f"false {kind} in 50 looks, {'0/1' if binary else 'fractions'}": false_claims(kind, binary=binary)
-            for kind in get_args(ClaimKind)
-            for binary in (True, False)
-        },
-        "false beats in 50 looks, by the fixed interval": false_claims("beats", binary=True, test="fixed"),
-        "rank coverage, equal models": rank_coverage(0),
-        "rank coverage, 2 points apart": rank_coverage(0.1),
-        "overall coverage, 300 + 1,000 + 2,000 items": overall_coverage((300, 1000, 2000), 0.15, 0.12),
-        "overall coverage, 30 + 1,000 items": overall_coverage((30, 1000), 0.15, 0.10),
-        "overall coverage, 30 + 1,000 items, rare wins": overall_coverage((30, 1000), 0.05, 0.005),
-        "overall coverage, 15 + 15 items": overall_coverage((15, 15), 0.15, 0.05),
-    }
-    for name, rate in rates.items():
-        parts = rate.items() if isinstance(rate, dict) else [("", rate)]
-        print(f"{name}: {', '.join(f'{part} {share:.1%}'.strip() for part, share in parts)}")
+def figures() -> Iterator[tuple[str, float, float, float]]:
+    """Each rate, with the least and the most that it may be: about three standard errors from its aim."""
+    for margins in ((0.65, 0.60, 0.30), (0.90, 0.80, 0.50)):
+        yield f"power at N*, {margins}", power_at_n_star(*margins), 0.78, 0.84
+    for name, sizes, macro in (
+        ("MMLU-Pro", MMLU_PRO, False),
+        ("SWE-bench", SWE_BENCH, False),
+        ("MMLU-Pro", MMLU_PRO, True),
+    ):
+        found = clustered_false_positives(sizes, macro=macro)
+        what = f"false positives, {name}'s clusters{', macro' * macro}"
+        yield f"{what}: test", found["test"], 0.035, 0.066
+        yield f"{what}: lens", found["lens"], 0, found["test"]
+        yield f"{what}: unclustered", found["unclustered"], 0.3, 1
+    yield "false positives, macro average, SWE-bench's sizes", macro_false_positives(SWE_BENCH), 0, 0.07
+    for scores, binary in (("0/1 scores", True), ("fractions", False)):
+        found = false_alarms(binary=binary)
+        yield f"false alarms in 50 looks, {scores}: anytime", found["anytime"], 0, ALPHA
+        yield f"false alarms in 50 looks, {scores}: fixed", found["fixed"], 0.25, 1
+        for kind in get_args(ClaimKind):
+            yield f"false {kind} in 50 looks, {scores}", false_claims(kind, binary=binary), 0, ALPHA
+    yield "false beats in 50 looks, by the fixed interval", false_claims("beats", binary=True, test="fixed"), 0.1, 1
+    yield "rank coverage, equal models", rank_coverage(0), 0.95, 1
+    yield "rank coverage, 2 points apart", rank_coverage(0.1), 0.95, 1
+    yield "overall coverage, 300 + 1,000 + 2,000 items", overall_coverage((300, 1000, 2000), 0.15, 0.12), 0.94, 0.96
+    yield "overall coverage, 30 + 1,000 items", overall_coverage((30, 1000), 0.15, 0.10), 0.94, 1
+    yield "overall coverage, 30 + 1,000 items, rare wins", overall_coverage((30, 1000), 0.05, 0.005), 0.94, 1
+    yield "overall coverage, 15 + 15 items", overall_coverage((15, 15), 0.15, 0.05), 0.94, 1
+
+
+def main() -> int:
+    missed = False
+    for name, rate, least, most in figures():
+        held = least <= rate <= most
+        print(f"{name}: {rate:.1%}" + ("" if held else f", which is outside {least:.1%} to {most:.1%}"))
+        missed |= not held
+    return int(missed)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

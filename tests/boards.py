@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
@@ -15,6 +16,17 @@ def shared(path):
     if not (SHARED / path).exists():
         pytest.skip(f"needs real results that are not in the repository: ../shared/{path}")
     return SHARED / path
+
+
+def seeds(thorough):
+    """So many seeds under the profile `thorough`, and otherwise one."""
+    return range(thorough if settings.get_current_profile_name() == "thorough" else 1)
+
+
+def examples(quick):
+    """For a property whose examples are slow. The profile `thorough` tries ten times as many."""
+    most = 10 * quick if settings.get_current_profile_name() == "thorough" else quick
+    return settings(max_examples=most, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
 def table(scores, clusters=None, **constant):

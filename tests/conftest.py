@@ -7,12 +7,14 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from auditor.cli.commands import main
+from auditor_adapters.support import sql
 from tests.harnesses import advice
 from tests.servers import Servers
 
 # As in the program. Imports make many objects and no garbage.
 gc.set_threshold(100_000)
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.register_profile("thorough", settings.get_profile("quick"), max_examples=400)
 settings.load_profile("quick")
 
 
@@ -57,6 +59,13 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     # What a test finds on standard error must not depend on how busy the machine is.
     monkeypatch.setattr("auditor.cli.progress.LOG_SECONDS", 3600)
+
+
+@pytest.fixture(autouse=True)
+def one_thread(request, monkeypatch):
+    """Each core has a worker already. The tests of order and of large boards, and all programs, keep their threads."""
+    if not request.node.get_closest_marker("threads"):
+        monkeypatch.setitem(sql.SETTINGS, "threads", 1)
 
 
 class Cli:

@@ -7,10 +7,11 @@ import os
 import re
 import shlex
 import zipfile
+from pathlib import Path
 
-import duckdb
 import pandas as pd
 
+from auditor_adapters.support import sql
 from tests.boards import write
 
 TIME = "2025-01-01T10-00-00.000001"
@@ -123,8 +124,9 @@ def ranked(result):
 
 
 def stored(board="b"):
-    with duckdb.connect(os.environ["AUDITOR_DB"], read_only=True) as store:
-        return store.execute("from latest_scores where board = ?", [board]).df()
+    with sql.scratch(Path("spill")) as connection:
+        connection.execute(f"attach {sql.literal(os.environ['AUDITOR_DB'])} as store (read_only)")
+        return connection.execute("from store.latest_scores where board = ?", [board]).df()
 
 
 def means(board="b"):

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import auditor
 from tests.adapters.test_saved_files import cells, workbook
-from tests.boards import codes, figures, said, table, write
+from tests.boards import codes, examples, figures, said, table, write
 from tests.harnesses import lines
 
 ORDER = np.random.default_rng(0).permutation(40)
@@ -256,7 +256,7 @@ def test_predictions_are_never_unwrapped_as_scores(cli):
     assert "graded first" in cli.error("audit", "answers")
 
 
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@examples(30)
 @given(
     st.recursive(
         st.sampled_from([None, 0, 1, 0.5, True, "a", "pass", ""]),

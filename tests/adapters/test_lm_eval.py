@@ -9,7 +9,7 @@ import pytest
 
 import auditor
 from auditor_adapters.containers import jsonfiles
-from tests.boards import codes, figures, said, write
+from tests.boards import codes, figures, said, seeds, write
 from tests.harnesses import LATER, TIME, lines, lm_eval, means, right, samples, stored
 
 
@@ -154,7 +154,8 @@ def test_one_id_for_two_documents_is_never_paired_in_silence(cli):
 
 
 @pytest.mark.parametrize("match", [None, "id", "question"])
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(4))
+@pytest.mark.threads
 def test_the_order_of_files_and_rows_changes_no_figure(seed, match):
     draw = random.Random(seed)
     # Some questions come twice in a task, and the two subtasks of the group `copied` share theirs.

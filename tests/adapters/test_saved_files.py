@@ -130,6 +130,7 @@ def kind(request, tmp_path_factory):
 @pytest.fixture
 def large(monkeypatch):
     monkeypatch.setattr("auditor_adapters.table.text.LARGEST_TIDIED", 0)
+    monkeypatch.setattr("auditor_adapters.table.rows.FEW_SCORES", 0)
 
 
 @pytest.fixture(params=["small", "large"])

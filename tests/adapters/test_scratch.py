@@ -10,6 +10,8 @@ import pytest
 
 from auditor_adapters import Item, Scores
 
+pytestmark = pytest.mark.threads
+
 STATE = """select database_name from duckdb_databases() union all select table_name from information_schema.tables
 union all select current_setting('memory_limit') union all select current_setting('threads')::varchar order by 1"""
 

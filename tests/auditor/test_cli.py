@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import auditor
 from auditor.cli.commands import main
 from tests import interface
-from tests.boards import random_board, table, wins, write
+from tests.boards import examples, random_board, table, wins, write
 
 FORMATS = ["table", "json", "csv", "markdown"]
 PAIR_KEYS = """benchmark a b n gap se ci_low ci_high only_a only_b rho p_value p_adjusted mde fixed_n_star fixed_q
@@ -154,7 +154,7 @@ def test_a_bad_option_is_wrong_usage(cli, option):
 rows = st.sampled_from([[0] * 16, [1] * 16, [0, 1] * 8, [0.3] * 16, [0.1, 0.7] * 8, [-3, 900] * 8, [1] + [None] * 15])
 
 
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@examples(6)
 @given(
     st.lists(rows, min_size=2, max_size=4),
     st.sampled_from([None, range(16), [0] * 15 + [1], [0, 1, 2, 3] * 4]),

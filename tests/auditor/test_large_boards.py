@@ -1,19 +1,24 @@
 """The ways that large boards take, tried on small ones by lowering the sizes at which they start."""
 
-import pandas as pd
 import pytest
+from large_boards import ITEMS
+from wide_table import gap_in_table_of
 
 import auditor
 from auditor.storage import database
+from auditor_adapters.support import sql
 from auditor_adapters.table import rows
 from tests.auditor.test_store import query
 from tests.boards import figures, random_board, write
+
+pytestmark = pytest.mark.threads
 
 
 @pytest.mark.parametrize("large", [0, rows.LARGE])
 def test_a_wide_table_is_read_in_parts(monkeypatch, large):
     monkeypatch.setattr(rows, "COLUMNS_AT_ONCE", 50)
     monkeypatch.setattr(rows, "LARGE", large)
+    monkeypatch.setattr(rows, "FEW_SCORES", large)
     board = random_board(1, clusters=0)
     wide = board.pivot_table(index="model", columns="item", values="score").reset_index()
     assert figures(auditor.audit(write("wide.csv", wide))) == figures(auditor.audit(board))
@@ -23,10 +28,10 @@ def test_a_wide_table_is_read_in_parts(monkeypatch, large):
         auditor.audit(write("wide.csv", wide))
 
 
-def test_a_table_may_have_a_column_for_each_item_of_the_largest_board():
-    wide = pd.DataFrame([[1] * 12_032, [0, 1] * 6_016], index=pd.Index(["a", "b"], name="model")).add_prefix("q")
-    wide.to_csv("wide.csv")
-    assert auditor.audit("wide.csv").pairs[0].gap == 0.5
+def test_a_table_may_have_more_columns_than_fit_in_memory_at_once(monkeypatch, tmp_path):
+    monkeypatch.setitem(sql.SETTINGS, "memory_limit", "100MB")
+    monkeypatch.setattr(rows, "COLUMNS_AT_ONCE", rows.COLUMNS_AT_ONCE // 8)
+    assert gap_in_table_of(ITEMS // 8, tmp_path) == 0.5
 
 
 def test_snapshots_are_compared_in_slices(monkeypatch):

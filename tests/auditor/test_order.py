@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 
 import auditor
-from tests.boards import figures, judged_board, random_board, table, write
+from tests.boards import figures, judged_board, random_board, seeds, table, write
 
-SEEDS = range(3)
+pytestmark = pytest.mark.threads
+
+SEEDS = seeds(3)
 BOARDS = {
     "ties": lambda seed: table({name: np.roll([1, 1, 0, 0, 1] * 4, seed + i) for i, name in enumerate("bAaB")}),
     "clusters": lambda seed: random_board(seed, items=60),

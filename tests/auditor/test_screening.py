@@ -7,13 +7,13 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import auditor
 from auditor.storage.database import Store, store_path
 from auditor_adapters import Item, Provenance, Scores, Scoring
-from tests.boards import codes, figures, judged_board, random_board, said, shared, table, write
+from tests.boards import codes, examples, figures, judged_board, random_board, said, seeds, shared, table, write
 from tests.harnesses import lm_eval, right
 
 SCREENED = {"not_scores", "odd_scores"}
@@ -33,7 +33,7 @@ def named(result):
     return " ".join(warning.message for warning in result.warnings if warning.code in SCREENED)
 
 
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@examples(15)
 @given(
     seed=st.integers(0, 10_000),
     kind=st.sampled_from(["binary", "fraction", "ratings", "unbounded"]),
@@ -176,7 +176,7 @@ def test_other_scales_among_fractions_and_ratings_are_warned_of():
         auditor.audit(ratings.mask(np.eye(40, 4, dtype=bool), 99), range=(1, 5))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", seeds(3))
 def test_honest_scales_pass(seed):
     random = np.random.default_rng(seed)
     honest = {

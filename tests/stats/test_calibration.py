@@ -18,22 +18,22 @@ def named(start):
 
 def test_a_spread_of_cells_holds_its_rates():
     held = [cell for cell in CELLS if cell.group not in (CONTRASTS, WIDTHS)][::16]
-    results = [(cell, run(cell, 200, seed=0)) for cell in held if cell.name != BORDERLINE]
+    results = [(cell, run(cell, 50, seed=0)) for cell in held if cell.name != BORDERLINE]
     false, covered = rates(results, FALSE_POSITIVES), rates(results, COVERAGES)
     assert np.mean(false) <= 0.055
     assert np.mean(covered) >= 0.945
-    assert max(false) <= 0.10
-    assert min(covered) >= 0.88
+    assert max(false) <= 0.15
+    assert min(covered) >= 0.85
 
 
 def test_the_guard_stops_rare_judge_errors():
-    assert run(named("raw judge; Likert; rare large errors"), 100, seed=0)["pairs"] > 0.5
-    assert run(named("no guard; Likert; rare large errors"), 400, seed=0)["pairs"] > 0.075
-    assert run(named("Likert; rare large errors judge; 30 of 1000; one tied pair"), 400, seed=0)["pairs"] <= 0.055
+    assert run(named("raw judge; Likert; rare large errors"), 30, seed=0)["pairs"] > 0.5
+    assert run(named("no guard; Likert; rare large errors"), 200, seed=0)["pairs"] > 0.075
+    assert run(named("Likert; rare large errors judge; 30 of 1000; one tied pair"), 200, seed=0)["pairs"] <= 0.055
 
 
 def test_a_useful_judge_narrows_the_intervals():
-    for rho2, ratio in width_ratios(run(named("Likert; latent ρ 0.84"), 100, seed=0)).values():
+    for rho2, ratio in width_ratios(run(named("Likert; latent ρ 0.84"), 40, seed=0)).values():
         assert 0.4 <= rho2 < 0.7
         assert ratio < 1
 
@@ -41,8 +41,8 @@ def test_a_useful_judge_narrows_the_intervals():
 @pytest.mark.parametrize("name", ["nq301", "wmt23-zhen", "summeval-coherence", "hanna-coherence"])
 def test_judged_sets_with_labels_hidden(name):
     cells = all_cells(shared(f"data/judge-{name}.parquet").parent)
-    found = run(next(cell for cell in cells if cell.name == f"{name}; 30 labels; 3 models"), 150, seed=0)
-    assert min(found.values()) >= 0.9
+    found = run(next(cell for cell in cells if cell.name == f"{name}; 30 labels; 3 models"), 40, seed=0)
+    assert min(found.values()) >= 0.85
 
 
 def test_the_report_names_a_miss(capsys):

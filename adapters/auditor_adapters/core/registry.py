@@ -1,6 +1,10 @@
 """The sources and formats that are installed, this package's and other packages' alike."""
 
+import os
+import sys
+from functools import lru_cache
 from importlib.metadata import EntryPoint, EntryPoints, entry_points
+from pathlib import Path
 from typing import Any, Literal, cast
 
 from auditor_adapters.core.source import Source
@@ -11,6 +15,13 @@ PLUGIN_FAULTS = (Exception, SystemExit)
 
 
 def installed(kind: Literal["sources", "formats"]) -> EntryPoints:
+    folders = tuple((path, Path(path).stat().st_mtime_ns) for path in sys.path if os.access(path, os.R_OK))
+    return _listed(kind, folders)
+
+
+@lru_cache(maxsize=2)
+def _listed(kind: str, folders: object) -> EntryPoints:
+    """This reads every package's metadata, so it is done again only when an installation has changed the `folders`."""
     return entry_points(group=f"leaderboard_auditor.{kind}")
 
 

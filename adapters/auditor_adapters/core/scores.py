@@ -94,7 +94,7 @@ class Scores:
         names = {"benchmark": sql.literal(benchmark), "model": sql.literal(model), "item": "id"}
         self.add(file, rows, names | {name: name for name in ("score", "digest", "cluster", "run")})
 
-    def copy(self, query: str, *, large: bool, part: int = 0) -> str:
+    def copy(self, query: str, *, large: bool, part: int | str = 0) -> str:
         """SQL for a copy of a query's rows, with each one's `position` from 0. The next of that `part` replaces it."""
         if not large:
             self.connection.execute(f"create or replace table copy_{part} as {query}")

@@ -20,6 +20,8 @@ from auditor_adapters.table.unused_columns import unused_columns
 NUMBERS = ("score", "human", "second")
 # In bytes. A wide table of this size has ten million scores.
 LARGE = 20_000_000
+# Up to so many are cleaned once and kept, since planning that again for each query would take longer.
+FEW_SCORES = 50_000
 # DuckDB takes buffers for every column that a query reads, so a wide table is read this many at a time.
 COLUMNS_AT_ONCE = 800
 MOST_GRADES = 20
@@ -59,7 +61,8 @@ class Table:
         [(size,)] = self.scores.fetch(f"select count(*) from {rows}")
         limits.SCORES.check(size, self.file)
         try:
-            rows = self._checked(self._cleaned(rows, kinds, carried), [role for role in kinds if role in NUMBERS])
+            rows = self._cleaned(rows, kinds, carried, few=size <= FEW_SCORES)
+            rows = self._checked(rows, [role for role in kinds if role in NUMBERS])
         except NotANumberError as error:
             if self.layout.wide != "item":
                 raise
@@ -112,7 +115,7 @@ class Table:
         # A score's place in the copy gives its row, and costs no pass of its own.
         return f"select *, position // {scores_in_row} + {self.cells.header_row + 1} as row from {copy}"
 
-    def _cleaned(self, rows: str, kinds: Mapping[str, str], carried: Sequence[str]) -> str:
+    def _cleaned(self, rows: str, kinds: Mapping[str, str], carried: Sequence[str], *, few: bool) -> str:
         """The rows with their ids as text and their numbers read, less empty rows and repeated headers."""
         ids = [role for role in kinds if role not in NUMBERS]
         untidy = [role for role in ids if self._is_untidy(rows, role, kinds[role])]
@@ -122,6 +125,8 @@ class Table:
             number = values.as_score(role, kinds[role], {} if role == "second" else self.request.words)
             chosen += [f"{number} as {role}", f"{role} as typed_{role}"]
         rows = f"(select {', '.join([*chosen, *carried])} from {rows})"
+        if few:
+            rows = self.scores.copy(f"from {rows}", large=False, part="cleaned")
         for role in (role for role in ids if self.request.exclude and role in ("model", "item", "benchmark")):
             names = (name for (name,) in self.scores.fetch(f"select distinct {role} from {rows}") if name)
             if excluded := self.request.exclude.among(names, role):
@@ -135,12 +140,12 @@ class Table:
 
     def _is_untidy(self, rows: str, role: str, kind: str) -> bool:
         """Cleaning every cell costs more than reading it, so the distinct ones are looked at first."""
-        text = values.as_text(role, kind)
-        odd = f"{text} is null or {text} != {role}::varchar"
+        odd = f"tidy is null or tidy != {role}::varchar"
         if role in self.layout.roles:
-            odd += f" or {self._is_own_name(role, text)}"
+            odd += f" or {self._is_own_name(role, 'tidy')}"
+        cells = f"select *, {values.as_text(role, kind)} as tidy from (select distinct {role} from {rows})"
         # As a WHERE clause, the test would be moved ahead of the DISTINCT.
-        return bool(self.scores.fetch(f"select bool_or({odd}) from (select distinct {role} from {rows})")[0][0])
+        return bool(self.scores.fetch(f"select bool_or({odd}) from ({cells})")[0][0])
 
     def _is_own_name(self, role: str, cell: str) -> str:
         name = self.cells.header[self.layout.roles[role]]
