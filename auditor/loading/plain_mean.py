@@ -7,6 +7,7 @@ import numpy as np
 from auditor.loading.screening import Screen
 from auditor.model.board import Benchmark
 from auditor_adapters.core.provenance import Notice, Provenance
+from auditor_stats.base.rounding import tied_means
 
 
 def unlike_plain_mean(screen: Screen, provenance: Provenance, benchmarks: Sequence[Benchmark]) -> Iterator[Notice]:
@@ -22,7 +23,7 @@ def unlike_plain_mean(screen: Screen, provenance: Provenance, benchmarks: Sequen
     if len(found) < 2:
         return
     models, overall, plain = zip(*found, strict=True)
-    turned = np.flatnonzero((np.diff(overall) > 1e-9) & (np.diff(plain) < -1e-9))
+    turned = np.flatnonzero((np.diff(tied_means(overall)) > 0) & (np.diff(tied_means(plain)) < 0))
     if not len(turned):
         return
     at = turned[0] if benchmarks[0].scoring.lower_is_better else turned[-1]

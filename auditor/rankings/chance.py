@@ -6,7 +6,8 @@ import numpy as np
 
 from auditor.model.board import Benchmark
 from auditor_stats.base.arrays import Bools, Floats, divide
-from auditor_stats.paired.estimates import TIE_DECIMALS, Estimate
+from auditor_stats.base.rounding import rounded_share
+from auditor_stats.paired.estimates import Estimate
 from auditor_stats.paired.tally import Sums
 
 
@@ -35,5 +36,5 @@ class Chance:
             means = own.cluster_means + self.benchmark.tally.offset
             weights = np.sign(own.n) if self.benchmark.macro else own.n
         above = (means - self.shares) / (1 - self.shares)
-        floored = np.asarray(((np.round(above, TIE_DECIMALS) < 0) & (weights > 0)).any(axis=1))
+        floored = np.asarray(((rounded_share(above) < 0) & (weights > 0)).any(axis=1))
         return divide((np.maximum(above, 0) * weights).sum(axis=1), weights.sum(axis=1)), floored

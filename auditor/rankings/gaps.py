@@ -11,7 +11,7 @@ from auditor_stats.base.arrays import Bools, Floats, divide, round_up
 from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.clusters import Clustering
 from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
-from auditor_stats.paired.intervals import Interval, mean_interval, student
+from auditor_stats.paired.intervals import Interval, gap_interval, student
 from auditor_stats.paired.significance import t_test
 from auditor_stats.paired.sizing import detectable_gap, required_items, resolution_interval
 
@@ -30,10 +30,10 @@ class MeanGaps:
         return np.where(testable(self.estimate), self._test(), np.nan)
 
     def interval(self, alpha: float) -> Interval:
-        return mean_interval(self.estimate, alpha, (-self.limit, self.limit))
+        return gap_interval(self.estimate, alpha, self.limit)
 
     def claim_interval(self, alpha: float, test: ClaimTest) -> Interval:
-        # With no range, a gap that is the same on every item has no interval, and is taken as it is.
+        # With no range, a gap that is the same on every item has an open end, where it is taken as it is.
         low, high = (np.where(np.isinf(x) & (self.estimate.variance == 0), self.gap, x) for x in self.interval(alpha))
         return low, high
 
@@ -70,7 +70,7 @@ class MeanGaps:
         return {key: column for key, column in zip(lens.keys, figures, strict=True) if key and column is not None}
 
     def _cluster_lens(self, found: Clustering, clusters: Floats, limit: float, criteria: Criteria) -> Columns:
-        p, fixed = t_test(self.gap, found.se, found.df), self._needed(criteria.alpha, criteria.power)
+        p, fixed = found.p_value(self.estimate), self._needed(criteria.alpha, criteria.power)
         ends = student(self.gap, found.se, found.df, criteria.alpha, (-limit, limit))
         # Clusters that agree exactly give no estimate of their spread.
         low, high = (np.where(found.se > 0, end, np.nan) for end in ends)

@@ -4,12 +4,12 @@ import numpy as np
 
 from auditor.options.criteria import PairsChoice
 from auditor_stats.base.arrays import Floats, Ints
-from auditor_stats.paired.estimates import TIE_DECIMALS
+from auditor_stats.base.rounding import tied_means
 
 
 def rank_order(scores: Floats, lower_is_better: bool) -> Ints:
     """From first to last. Ties keep their order, which is that of the names."""
-    return np.argsort(np.round(scores if lower_is_better else -scores, TIE_DECIMALS), kind="stable")
+    return np.argsort(tied_means(scores if lower_is_better else -scores), kind="stable")
 
 
 def shown_pairs(models: Ints, which: PairsChoice) -> tuple[Ints, Ints]:

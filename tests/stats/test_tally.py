@@ -23,7 +23,9 @@ def test_sums_are_those_of_the_shared_items(seed, binary, missing, sizes):
             for g, block in enumerate(np.split(scores - tally.offset, np.cumsum(sizes)[:-1], axis=1)):
                 x, y = block[[a[row], b[row]]][:, ~np.isnan(block[a[row]] + block[b[row]])]
                 expected = len(x), x.sum(), y.sum(), x @ x, y @ y, x @ y
-                assert [field[row, g] for field in vars(sums).values()] == pytest.approx(expected)
+                assert [
+                    field[row, g] for field in (sums.n, sums.a, sums.b, sums.aa, sums.bb, sums.ab)
+                ] == pytest.approx(expected)
         pooled = source.pair_sums(a, b, pooled=True)
         assert pooled.ab[:, 0] == pytest.approx(sums.ab.sum(axis=1))
 

@@ -22,7 +22,7 @@ from auditor.analyses.audit.records import (
 )
 from auditor.rankings.lenses import LENSES, Lens
 from auditor.rankings.protocol import Pairs, Ranking
-from auditor_stats.paired.estimates import TIE_DECIMALS
+from auditor_stats.base.rounding import rounded_share
 
 # As shares of the score's scale: under 1 point, 1 to 2, 2 to 5, 5 to 10, and more.
 BAND_EDGES = (0, 0.01, 0.02, 0.05, 0.1, math.inf)
@@ -79,7 +79,7 @@ def _scale(ranking: Ranking) -> float:
 
 def _bands(pairs: Sequence[PairResult], scale: float) -> tuple[GapBand, ...]:
     tested = [pair for pair in pairs if pair.fixed_resolved is not None]
-    size = np.round(np.abs(np.array([pair.gap for pair in tested], dtype=float)) / scale, TIE_DECIMALS)
+    size = rounded_share(np.abs(np.array([pair.gap for pair in tested], dtype=float)) / scale)
     unresolved = np.array([not pair.fixed_resolved for pair in tested], dtype=bool)
     bands = []
     for low, high in pairwise(BAND_EDGES):

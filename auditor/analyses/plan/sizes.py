@@ -6,8 +6,9 @@ from auditor.analyses.plan.result import Plan
 from auditor.errors import OptionError
 from auditor.options.values import flag, number, whole_number
 from auditor_stats.base.arrays import round_up
+from auditor_stats.base.rounding import rounded_share
 from auditor_stats.paired import margins
-from auditor_stats.paired.estimates import MIN_ITEMS, TIE_DECIMALS
+from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.sizing import achieved_power, detectable_gap, required_items
 
 
@@ -18,7 +19,7 @@ def plan_size(
     p_a, p_b, rho = float(p_a), float(p_b), float(rho)
     level = alpha / whole_number("comparisons", comparisons, least=1)
     n = None if n is None else whole_number("n", n, least=MIN_ITEMS)
-    gap, variance = round(p_a - p_b, TIE_DECIMALS), margins.paired_variance(p_a, p_b, rho)
+    gap, variance = float(rounded_share(p_a - p_b)), margins.paired_variance(p_a, p_b, rho)
     needed = float(required_items(gap, variance, level, power))
     shortcut = margins.shortcut_items(p_a, p_b, rho, level, power) if gap else math.inf
     curvature = margins.shortcut_curvature((p_a + p_b) / 2, rho) if gap and rho < 1 else None

@@ -57,4 +57,7 @@ def read_arrays(archive: zipfile.ZipFile, number: int, entry: Mapping[str, Any])
     arrays = {name: load(name) for name in SUMS}
     arrays["products"] = arrays["products"] + np.triu(arrays["products"], 1).swapaxes(1, 2)
     n, totals, squares, products = (np.moveaxis(np.broadcast_to(arrays[name], shape), 0, 2) for name in SUMS)
-    return StoredTally(n, totals, squares, products, entry["offset"]), load("run_noise") if entry["runs"] else None
+    close = load("close_pairs") if f"{number}/close_pairs.npy" in archive.namelist() else None
+    return StoredTally(n, totals, squares, products, entry["offset"], close), load("run_noise") if entry[
+        "runs"
+    ] else None

@@ -80,6 +80,8 @@ def _arrays(benchmark: Benchmark) -> dict[str, Any]:
         if ((array >= 0) & (array < 2**32) & (array == np.rint(array))).all():
             array = array.astype(np.min_scalar_type(int(array.max())))
         arrays[name] = np.ascontiguousarray(array)
+    if tally.close_pairs is not None:
+        arrays["close_pairs"] = tally.close_pairs
     return arrays if benchmark.run_noise is None else arrays | {"run_noise": benchmark.run_noise}
 
 

@@ -6,6 +6,7 @@ from scipy.special import ndtr, stdtrit
 from auditor_stats.base.arrays import Floats, divide
 from auditor_stats.base.records import Agreement, finite
 from auditor_stats.base.resampling import canonical_order, resample_counts
+from auditor_stats.base.rounding import LAST_BITS
 from auditor_stats.paired.intervals import wilson
 from auditor_stats.small_samples.scales import Scale
 
@@ -72,7 +73,7 @@ def _moments(y: Floats, f: Floats, weights: Floats) -> tuple[Floats, Floats, Flo
     shares = weights / weights.sum(axis=1, keepdims=True)
     dy, df = (side - (shares * side).sum(axis=1, keepdims=True) for side in (y, f))
     var_y, var_f = ((shares * side**2).sum(axis=1) for side in (dy, df))
-    varies_y, varies_f = var_y > 1e-24 * np.abs(y).max() ** 2, var_f > 1e-24 * np.abs(f).max() ** 2
+    varies_y, varies_f = (np.sqrt(var) > 8 * LAST_BITS * np.abs(side).max() for var, side in ((var_y, y), (var_f, f)))
     return var_y * varies_y, var_f * varies_f, (shares * dy * df).sum(axis=1) * varies_y * varies_f
 
 

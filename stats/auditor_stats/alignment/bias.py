@@ -3,6 +3,7 @@
 import numpy as np
 
 from auditor_stats.base.arrays import Floats
+from auditor_stats.base.rounding import centred, item_differences
 from auditor_stats.paired.intervals import Interval
 from auditor_stats.small_samples.anova import Effects, FTest, box_f, centring
 from auditor_stats.small_samples.intervals import (
@@ -12,13 +13,13 @@ from auditor_stats.small_samples.intervals import (
     mostly_tied,
     student_pivot,
 )
-from auditor_stats.small_samples.scales import Scale, differences
-from auditor_stats.small_samples.summaries import centred, summarise
+from auditor_stats.small_samples.scales import Scale
+from auditor_stats.small_samples.summaries import summarise
 
 
 def biases(judge: Floats, human: Floats, scale: Scale, alpha: float) -> tuple[Floats, Interval]:
     """Each model's mean of judge − human on its labelled items, and its marginal interval."""
-    errors = differences(judge, human)
+    errors = item_differences(judge, human)
     summary = summarise(errors)
     if scale.kind == "binary":
         return summary.mean, bonett_price_pivot(summary, np.nansum(np.abs(errors), axis=1)).interval(alpha)
@@ -30,6 +31,6 @@ def biases(judge: Floats, human: Floats, scale: Scale, alpha: float) -> tuple[Fl
 
 def bias_varies(judge: Floats, human: Floats) -> FTest:
     """Box's F on the biases. Two of them covary through the labelled items that their models share, if any."""
-    n, mean, deviations = centred(differences(judge, human))
+    n, mean, deviations = centred(item_differences(judge, human))
     influence = centring(len(n)) @ (deviations / np.sqrt(n * (n - 1))[:, None])
     return box_f(Effects(centred(mean).deviations, [influence @ influence.T], [n.min() - 1]))

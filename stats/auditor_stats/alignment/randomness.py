@@ -10,6 +10,7 @@ from scipy.special import chdtrc, gammaln, kolmogorov
 from auditor_stats.base.arrays import Bools, Floats
 from auditor_stats.base.problems import AnalysisError
 from auditor_stats.base.records import RandomnessCheck, finite
+from auditor_stats.base.rounding import snapped
 from auditor_stats.corrections.multiplicity import Family
 
 # Each kind of check flags this share of truly random choices at most.
@@ -30,7 +31,7 @@ def randomness_checks(judge: Floats, human: Floats, columns: Mapping[str, ArrayL
     for models in draws.values():
         present = judged[models[0]]
         labelled = has_label[models[0], present]
-        scores = np.round(judge[models][:, present].mean(axis=0), 12)
+        scores = snapped(judge[models][:, present].mean(axis=0))
         found.setdefault(("judge_scores", None), []).append(_same_distribution(scores, labelled))
         found.setdefault(("item_order", None), []).append(("runs", _runs_p(labelled)))
         for name, table in tables.items():

@@ -27,11 +27,12 @@ from auditor_stats.base.inputs import (
 from auditor_stats.base.problems import Caution
 from auditor_stats.base.records import Agreement, RandomnessCheck, finite
 from auditor_stats.base.resampling import canonical_order
+from auditor_stats.base.rounding import centred, item_differences
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.cautions import judge_cautions, within_model_correlation
 from auditor_stats.ppi.weight import useful_rho2
-from auditor_stats.small_samples.scales import UNIT, detect_scale, differences, distinct
-from auditor_stats.small_samples.summaries import centred, correlation
+from auditor_stats.small_samples.scales import UNIT, detect_scale, distinct
+from auditor_stats.small_samples.summaries import correlation
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,7 @@ def _pairs(judge: Floats, human: Floats) -> PairColumns:
     a, b = np.triu_indices(len(judge), 1)
     worth = np.empty((4, len(a)))
     for rows in batches(len(a), judge.shape[1]):
-        worth[:, rows] = _worth(*(differences(table[a[rows]], table[b[rows]]) for table in (judge, human)))
+        worth[:, rows] = _worth(*(item_differences(table[a[rows]], table[b[rows]]) for table in (judge, human)))
     return PairColumns(a, b, *worth)
 
 

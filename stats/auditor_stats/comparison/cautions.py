@@ -12,9 +12,10 @@ from auditor_stats.comparison.study import Study
 from auditor_stats.comparison.verdicts import Verdicts
 from auditor_stats.corrections.all_pairs import ROMANO_WOLF_RESAMPLES
 from auditor_stats.paired.estimates import MIN_ITEMS
+from auditor_stats.paired.significance import sign_test_floor
 from auditor_stats.ppi.cautions import judge_cautions
 from auditor_stats.small_samples.intervals import EDGE
-from auditor_stats.small_samples.pivots import Pivot, sign_test_floor
+from auditor_stats.small_samples.pivots import Pivot
 from auditor_stats.small_samples.scales import UNIT, distinct, grid_step
 
 # Rating scales run at most from 0 to 100, and people use few of their points.

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from auditor_stats.base.arrays import Floats, divide
 from auditor_stats.base.choices import IntervalMethod, PairCorrection, PairTest, ScoreType
 from auditor_stats.base.records import Method, Methods
+from auditor_stats.base.rounding import centred, difference
 from auditor_stats.comparison.cautions import data_cautions, verdict_cautions
 from auditor_stats.comparison.omnibus import omnibus
 from auditor_stats.comparison.pair_tests import pair_tests
@@ -19,8 +20,7 @@ from auditor_stats.comparison.verdicts import decide
 from auditor_stats.corrections.multiplicity import rank_intervals
 from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.intervals import Bounds
-from auditor_stats.small_samples.scales import differences
-from auditor_stats.small_samples.summaries import centred, summarise
+from auditor_stats.small_samples.summaries import summarise
 
 
 def compare(
@@ -101,7 +101,7 @@ def _describe(study: Study) -> ComparisonColumns:
         n, n_labels, gap, weight = gaps.n, gaps.n_labels, gaps.mean, gaps.weight
     else:
         n, n_labels = (np.minimum(count[a], count[b]) for count in (means.n, means.n_labels))
-        gap, weight = differences(means.mean[a], means.mean[b]), np.full(len(a), np.nan)
+        gap, weight = difference(means.mean[a], means.mean[b]), np.full(len(a), np.nan)
 
     def if_labelled(column: Floats) -> Floats:
         return column if study.human is not None or study.all_labelled else _blank(column)

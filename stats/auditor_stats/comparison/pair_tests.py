@@ -6,6 +6,7 @@ import numpy as np
 
 from auditor_stats.base.arrays import Floats, divide
 from auditor_stats.base.records import Method
+from auditor_stats.base.rounding import item_differences
 from auditor_stats.comparison.routing import CHOSEN
 from auditor_stats.comparison.study import Study
 from auditor_stats.corrections.all_pairs import romano_wolf
@@ -14,7 +15,6 @@ from auditor_stats.ppi.hypotheses import ppi_mannwhitneyu, ppi_wilcoxon
 from auditor_stats.small_samples.intervals import student_pivot
 from auditor_stats.small_samples.pivots import Pivot
 from auditor_stats.small_samples.ranks import mann_whitney, signed_rank
-from auditor_stats.small_samples.scales import differences
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def _rank_test(study: Study, a: int, b: int) -> tuple[float, float]:
     in_a, in_b = ~np.isnan(study.scores[[a, b]])
     first, second = study.scores[a, in_a], study.scores[b, in_b]
     if study.human is None:
-        return signed_rank(differences(first, second)) if options.paired else mann_whitney(first, second)
+        return signed_rank(item_differences(first, second)) if options.paired else mann_whitney(first, second)
     test = ppi_wilcoxon if options.paired else ppi_mannwhitneyu
     human = study.human[a, in_a], study.human[b, in_b]
     result = test(first, second, human=human, guard=options.guard, seed=options.seed)

@@ -13,12 +13,12 @@ from auditor_stats.base.inputs import as_scores
 from auditor_stats.base.problems import AnalysisError, Caution
 from auditor_stats.base.records import Method
 from auditor_stats.base.resampling import canonical_order, resample_counts
+from auditor_stats.base.rounding import difference, with_copies_restored, without_dust
 from auditor_stats.comparison.one_factor import analyse
 from auditor_stats.comparison.results import ComparisonColumns
 from auditor_stats.comparison.study import Options, Study
 from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.intervals import Bounds
-from auditor_stats.small_samples.scales import differences
 
 Standing = Literal["front", "dominated", "undecided"]
 RESAMPLES = 2000
@@ -66,13 +66,16 @@ def pareto_front(
     ]
     one, other = (analyse(Study.of(table, None, names, own)) for table, own in zip(tables, options, strict=True))
     signs = np.where(lower_is_better, -1.0, 1.0)
-    merits = (signs[:, None, None] * np.array(tables))[:, :, ~np.isnan(tables[0][0])]
+    merits = (signs[:, None, None] * [with_copies_restored(table) for table in tables])[:, :, ~np.isnan(tables[0][0])]
     merits = merits[:, :, canonical_order(merits)]
     _, models, items = merits.shape
+    # Leads over the first model keep their precision in a sum, however large the scores are.
+    merits = difference(merits, merits[:, :1])
+    size = np.abs(merits).sum(axis=2)
     share = np.full(models, np.nan)
     if items >= MIN_ITEMS:
         blocks = resample_counts(items, RESAMPLES, seed, models**2)
-        share = np.sum([_on_front(merits @ counts.T).sum(axis=1) for counts in blocks], axis=0) / RESAMPLES
+        share = np.sum([_on_front(merits @ counts.T, size).sum(axis=1) for counts in blocks], axis=0) / RESAMPLES
     wins = _proven_wins(one, signs[0]), _proven_wins(other, signs[1])
     dominates, safe = wins[0] & wins[1], (wins[0] | wins[1]).sum(axis=1) == models - 1
     standing: list[Standing] = [
@@ -82,13 +85,13 @@ def pareto_front(
     reason = "The pairs of both metrics share one error rate, so all standings hold at once."
     method = Method("simultaneous-dominance", reason, "whether one model's means are better than another's")
     warnings = tuple(dict.fromkeys((*one.warnings, *other.warnings)))
-    on_front = _on_front(merits.sum(axis=2, keepdims=True))[:, 0]
+    on_front = _on_front(merits.sum(axis=2, keepdims=True), size)[:, 0]
     return ParetoFront(on_front, share, tuple(standing), dominates, (one, other), method, warnings)
 
 
-def _on_front(totals: Floats) -> Bools:
-    """Models x samples, from metrics x models x samples where more is better."""
-    leads = differences(totals[:, :, None], totals[:, None, :])
+def _on_front(totals: Floats, size: Floats) -> Bools:
+    """Models x samples, from metrics x models x samples where more is better. `size` is that of each row's terms."""
+    leads = without_dust(totals[:, :, None] - totals[:, None, :], (size[:, :, None] + size[:, None, :])[..., None])
     return np.asarray(~((leads >= 0).all(axis=0) & (leads > 0).any(axis=0)).any(axis=0))
 
 

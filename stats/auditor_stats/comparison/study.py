@@ -24,10 +24,11 @@ from auditor_stats.base.inputs import (
 )
 from auditor_stats.base.problems import AnalysisError
 from auditor_stats.base.resampling import canonical_order
+from auditor_stats.base.rounding import centred, item_differences, single_precision, with_copies_restored
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.means import Corrector
-from auditor_stats.small_samples.scales import Scale, detect_scale, differences
-from auditor_stats.small_samples.summaries import Summary, centred, summarise
+from auditor_stats.small_samples.scales import Scale, detect_scale
+from auditor_stats.small_samples.summaries import Summary, summarise
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,9 @@ class Study:
             raise AnalysisError("A comparison needs at least two models. Pass a row of scores for each.")
         names = names_for(names, len(given))
         runs = np.sort(given, axis=2) if given.ndim == 3 else None
-        scores = given if runs is None else centred(runs).mean
+        scores = with_copies_restored(given if runs is None else centred(runs).mean, single_precision(given))
         _check_scores(scores, names, options.paired)
-        human = None if labels is None else as_labels(labels, scores)
+        human = None if labels is None else with_copies_restored(as_labels(labels, scores))
         all_labelled = False
         if human is not None:
             for judged, labelled, name in zip(scores, human, names, strict=True):
@@ -132,7 +133,9 @@ class Study:
         if self.human is not None:
             return self.corrector.gaps(self.scores, self.human, a, b)
         blocks = batches(len(a), self.scores.shape[1])
-        return Summary.joined([summarise(differences(self.scores[a[rows]], self.scores[b[rows]])) for rows in blocks])
+        return Summary.joined(
+            [summarise(item_differences(self.scores[a[rows]], self.scores[b[rows]])) for rows in blocks]
+        )
 
     @cached_property
     def lone_wins(self) -> tuple[Floats, Floats]:

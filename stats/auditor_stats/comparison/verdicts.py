@@ -11,8 +11,8 @@ from auditor_stats.comparison.pair_tests import PairTests
 from auditor_stats.comparison.study import Study
 from auditor_stats.corrections.all_pairs import shaffer, sidak, sidak_level
 from auditor_stats.corrections.multiplicity import Family
-from auditor_stats.paired.intervals import Interval
-from auditor_stats.small_samples.pivots import Pivot, reconciled
+from auditor_stats.paired.intervals import Interval, reconciled
+from auditor_stats.small_samples.pivots import Pivot
 
 _STEPWISE = (
     "You chose this stepwise correction; where it finds a gap that the interval alone would not, that ends at 0."

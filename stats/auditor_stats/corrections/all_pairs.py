@@ -4,9 +4,8 @@ import numpy as np
 
 from auditor_stats.base.arrays import Floats, Ints, divide
 from auditor_stats.base.resampling import canonical_order, resample_counts
-from auditor_stats.small_samples.pivots import sign_test_floor
-from auditor_stats.small_samples.scales import differences
-from auditor_stats.small_samples.summaries import centred
+from auditor_stats.base.rounding import centred, item_differences
+from auditor_stats.paired.significance import sign_test_floor
 
 ROMANO_WOLF_RESAMPLES = 10_000
 
@@ -46,7 +45,7 @@ def romano_wolf(scores: Floats, a: Ints, b: Ints, seed: int) -> tuple[Floats, Fl
     """
     scores = scores[:, canonical_order(scores)]
     n = scores.shape[1]
-    _, gap, deviations = centred(differences(scores[a], scores[b]))
+    _, gap, deviations = centred(item_differences(scores[a], scores[b]))
     sd = np.sqrt((deviations**2).mean(axis=1))
     p = np.where(gap == 0, 1.0, sign_test_floor(n))
     adjusted = np.minimum(p * len(p), 1)

@@ -60,7 +60,7 @@ class Evidence:
         weights = np.ones_like(differences.n)
         if macro:
             weights = divide(divide(gap.n, differences.clusters)[:, None], differences.n, 0.0)
-        mean_square = divide((weights**2 * differences.squares).sum(axis=1), gap.n)
+        mean_square = divide((weights**2 * differences.about_zero().squares).sum(axis=1), gap.n)
         return cls(gap, mean_square, width * weights.max(axis=1), binary and not macro)
 
     def log_e(self) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 
 from auditor_stats.base.arrays import Bools, Floats, batches, divide
 from auditor_stats.paired.estimates import Estimate
+from auditor_stats.paired.significance import t_test
 from auditor_stats.paired.tally import Sums
 
 # Adds up a pairs x clusters array over some choice of clusters.
@@ -23,6 +24,10 @@ class Clustering:
     se: Floats
     df: Floats
 
+    def p_value(self, gap: Estimate) -> Floats:
+        """Clusters that agree exactly give no estimate of their spread, so the test on the items stands."""
+        return np.where(self.se == 0, t_test(gap.mean, gap.unbiased_se, gap.df), t_test(gap.mean, self.se, self.df))
+
 
 def clustering(differences: Sums, gap: Estimate, *, macro: bool) -> Clustering:
     """The design effect and clustered error of each pair.
@@ -37,7 +42,7 @@ def clustering(differences: Sums, gap: Estimate, *, macro: bool) -> Clustering:
         variance, df = _variance_of_mean_gap(differences, gap, _all_clusters), clusters - 1
     else:
         share = divide(differences.n, gap.n[:, None])
-        residuals = differences.total - differences.n * gap.mean[:, None]
+        residuals = differences.total - differences.n * _centre(differences, gap)
         variance = divide(_all_clusters(divide(residuals**2, 1 - share)), gap.n**2)
         leverage = divide(share**2, 1 - share)
         df = divide(1, _all_clusters(share**2) + _all_clusters(leverage) ** 2 - _all_clusters(leverage**2))
@@ -73,6 +78,11 @@ def _weighted_by(draws: Floats) -> Total:
     return lambda x: draws @ x.T
 
 
+def _centre(differences: Sums, gap: Estimate) -> Floats:
+    """The gap as a column, measured from where the sums are."""
+    return (gap.mean - differences.origin)[:, None]
+
+
 def _all_clusters(x: Floats) -> Floats:
     return np.asarray(x.sum(axis=1))
 
@@ -82,9 +92,9 @@ def _design_effect(differences: Sums, gap: Estimate, total: Total, macro: bool) 
     if macro:
         effect = np.fmax(divide(_variance_of_mean_gap(differences, gap, total), gap.se**2, 1.0), 1)
         return np.full_like(effect, np.nan), effect
-    sizes, means = differences.n, differences.cluster_means
+    sizes, means = differences.n, differences.means_from_origin
     n, clusters = total(sizes), total(np.sign(sizes))
-    between = _spread(means - gap.mean[:, None], sizes, total)
+    between = _spread(means - _centre(differences, gap), sizes, total)
     between = divide(np.where(between > differences.noise, between, 0), clusters - 1, 0.0)
     within = divide(np.maximum(total(differences.squares - sizes * means**2), 0), n - clusters)
     typical_size = divide(n - divide(total(sizes**2), n), clusters - 1)
@@ -95,7 +105,7 @@ def _design_effect(differences: Sums, gap: Estimate, total: Total, macro: bool) 
 def _variance_of_mean_gap(differences: Sums, gap: Estimate, total: Total) -> Floats:
     present = np.sign(differences.n)
     clusters = total(present)
-    spread = _spread(differences.cluster_means - gap.mean[:, None], present, total)
+    spread = _spread(differences.means_from_origin - _centre(differences, gap), present, total)
     return divide(np.maximum(spread, 0), clusters * (clusters - 1))
 
 

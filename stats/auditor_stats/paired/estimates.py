@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from auditor_stats.base.arrays import Floats, Ints, divide
+from auditor_stats.base.rounding import without_dust
 from auditor_stats.paired.tally import Sums
 
 # Below this many items a variance is too uncertain to use.
 MIN_ITEMS = 15
-# Scores that agree to this many decimals tie.
-TIE_DECIMALS = 12
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def macro_average(sums: Sums) -> Estimate:
 
     A small cluster's own variance is often zero by chance, so it takes at least the pooled one.
     """
-    pooled, clusters, means = micro_average(sums), sums.clusters, sums.cluster_means
+    pooled, clusters, means = micro_average(sums), sums.clusters, sums.means_from_origin
     within = np.maximum(divide(sums.squares, sums.n, 0.0) - means**2, 0)
     within = np.where(sums.n < MIN_ITEMS, np.maximum(within, pooled.variance[:, None]), within)
     squared_se = divide(divide(within, sums.n, 0.0).sum(axis=1), clusters**2)
@@ -64,14 +63,14 @@ def mean_of_benchmarks(parts: Sequence[Estimate]) -> Estimate:
     error. A row with too few items in any benchmark has a mean and no variance.
     """
     count = len(parts)
-    sizes = np.array([part.n for part in parts])
+    sizes, means = np.array([part.n for part in parts]), np.array([part.mean for part in parts])
     n = sizes.sum(axis=0)
     errors = np.array([part.unbiased_se**2 for part in parts])
     variance = n * np.sum([part.se**2 for part in parts], axis=0) / count**2
     freedom = np.array([part.df for part in parts])
     return Estimate(
         n=n,
-        mean=_without_dust(np.mean([part.mean for part in parts], axis=0)),
+        mean=without_dust(means.mean(axis=0), np.abs(means).max(axis=0)),
         variance=np.where(sizes.min(axis=0) >= MIN_ITEMS, variance, np.nan),
         unbiased_se=np.sqrt(errors.sum(axis=0)) / count,
         df=divide(errors.sum(axis=0) ** 2, divide(errors**2, freedom).sum(axis=0), n - 1),
@@ -83,11 +82,8 @@ def _estimate(sums: Sums, mean: Floats, variance: Floats, effective_n: Floats) -
     n = sums.n.sum(axis=1)
     noise = divide(sums.noise, n)
     constant = variance <= noise
-    # Two copies of a model that differ by rounding would otherwise show a gap with no error at all.
-    mean = np.where(constant & (mean**2 <= 10 * noise), 0.0, _without_dust(mean))
+    # Sums that cannot show a spread cannot vouch for a gap of its size, which would have no error at all.
+    mean = sums.origin + np.where(constant & (mean**2 <= 10 * noise), 0.0, mean)
+    mean = without_dust(mean, np.sqrt(divide(sums.magnitude.sum(axis=1), n)))
     variance = np.where(constant, 0.0, variance)
     return Estimate(n, mean, variance, np.sqrt(divide(variance, n - 1)), n - 1, effective_n)
-
-
-def _without_dust(mean: Floats) -> Floats:
-    return np.where(np.abs(mean) < 10.0**-TIE_DECIMALS, 0.0, mean)

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from auditor_stats.base.arrays import Floats, divide
+from auditor_stats.base.arrays import Bools, Floats, divide
 from auditor_stats.paired.estimates import Estimate
+from auditor_stats.paired.significance import t_test
 
 Interval = tuple[Floats, Floats]
 Bounds = tuple[float, float]
@@ -36,16 +37,36 @@ def student(mean: Floats, se: Floats, df: Floats, alpha: float, bounds: Bounds) 
     return np.clip(mean - half, *bounds), np.clip(mean + half, *bounds)
 
 
-def mean_interval(estimate: Estimate, alpha: float, bounds: Bounds) -> Interval:
-    """Student's interval, except that a constant sample does not get one of no width.
+def constant_limit(mean: Floats, n: Floats, alpha: float, bound: float) -> Floats:
+    """Clopper and Pearson's limit gives the share of items that could differ from a constant sample, up to a bound."""
+    return np.asarray(mean + (1 - (alpha / 2) ** divide(1, n)) * (bound - mean))
 
-    There Clopper and Pearson's limit gives the share of items that could still differ, and those may lie at
-    either bound. Without bounds that interval is infinite.
-    """
-    mean, constant = estimate.mean, estimate.variance == 0
-    low, high = student(mean, estimate.unbiased_se, estimate.df, alpha, bounds)
-    unseen = 1 - (alpha / 2) ** divide(1, estimate.effective_n)
-    return (
-        np.where(constant, mean + unseen * (bounds[0] - mean), low),
-        np.where(constant, mean + unseen * (bounds[1] - mean), high),
+
+def mean_interval(estimate: Estimate, alpha: float, bounds: Bounds) -> Interval:
+    """Student's interval, except that a constant sample gets its `constant_limit`s, which may be infinite."""
+    ends = student(estimate.mean, estimate.unbiased_se, estimate.df, alpha, bounds)
+    low, high = (
+        np.where(estimate.variance == 0, constant_limit(estimate.mean, estimate.effective_n, alpha, bound), end)
+        for bound, end in zip(bounds, ends, strict=True)
     )
+    return low, high
+
+
+def gap_interval(gap: Estimate, alpha: float, limit: float) -> Interval:
+    """The interval of a gap within ±`limit`. It excludes zero exactly when `t_test` rejects."""
+    p = t_test(gap.mean, gap.unbiased_se, gap.df)
+    return reconciled(mean_interval(gap, alpha, (-limit, limit)), gap.mean, p, alpha, p <= alpha)
+
+
+def reconciled(interval: Interval, gap: Floats, p: Floats, level: float, differs: Bools) -> Interval:
+    """Where a test of the mean and an interval disagree about zero, move the limit that is nearer to it.
+
+    The new limit is Miettinen's test-based one at `level`. If that still disagrees, which a stepwise correction
+    can bring about, the limit is zero.
+    """
+    low, high = interval
+    size, near = np.abs(gap), np.where(gap > 0, low, -high)
+    by_test = size * (1 - divide(ndtri(level / 2), ndtri(np.maximum(p, 1e-300) / 2), 2.0))
+    moved = np.where(differs, np.maximum(by_test, 0), np.clip(by_test, -size, 0))
+    near = np.where(differs == (near > 0), near, moved)
+    return np.where(gap > 0, near, low), np.where(gap < 0, 0.0 - near, high)

@@ -6,6 +6,7 @@ After Wang, arXiv 2512.21326.
 import numpy as np
 
 from auditor_stats.base.arrays import Floats, Ints, divide
+from auditor_stats.base.rounding import single_precision, with_copies_restored
 from auditor_stats.paired.tally import Sums
 
 
@@ -24,7 +25,10 @@ def average_runs(cells: Ints, scores: Floats, shape: tuple[int, int]) -> tuple[F
     repeated = runs > 1
     within = divide(deviations, np.maximum(runs - 1, 0), 0.0)
     typical = divide(within.sum(axis=1), repeated.sum(axis=1))
-    return means, divide(np.where(repeated, within, typical[:, None]), runs)
+    fits, fills = single_precision(scores)
+    models = cells // shape[1]
+    precision = np.bincount(models, ~fits, shape[0]) == 0, np.bincount(models, fills, shape[0]) > 0
+    return with_copies_restored(means, precision), divide(np.where(repeated, within, typical[:, None]), runs)
 
 
 def noise_variance(differences: Sums, noise_a: Floats, noise_b: Floats, *, macro: bool) -> Floats:

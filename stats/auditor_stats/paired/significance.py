@@ -21,7 +21,12 @@ def mcnemar_mid_p(only_a: Floats, only_b: Floats) -> Floats:
     return np.where(only_a == only_b, 1.0, np.clip(p, 0, 1))
 
 
+def sign_test_floor(n: Floats | float) -> Floats:
+    """The two-sided p-value of n wins out of n."""
+    return np.asarray(np.minimum(np.exp2(1 - n), 1))
+
+
 def t_test(mean: Floats, se: Floats, df: Floats) -> Floats:
-    """Student's test against zero. With no error, p is 1 for a zero mean and 0 for any other."""
-    t = divide(np.abs(mean), se, np.where(mean == 0, 0.0, np.inf))
-    return np.asarray(2 * stdtr(df, -t))
+    """Student's test against zero. A constant sample has no error to go by, and gets the exact sign test."""
+    p = 2 * stdtr(df, -divide(np.abs(mean), se, 0.0))
+    return np.where((se == 0) & (mean != 0), sign_test_floor(df + 1), p)

@@ -1,18 +1,19 @@
 """The tally: for each cluster, the sums from which every figure follows."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from auditor_stats.base.arrays import Floats, Ints, divide
+from auditor_stats.base.arrays import Floats, Ints, batches, divide
+from auditor_stats.base.rounding import LAST_BITS, SUM_ERROR, centred, item_differences, with_copies_restored
 
-# The relative error that a long sum of products can gather.
-ROUNDING = 1e-13
+# Sums of products give the variance of a − b to about seven digits while it is this share of the scores' squares.
+RESOLUTION = 1e-8
 
 
 @dataclass(frozen=True)
@@ -20,21 +21,34 @@ class Sums:
     """Sums of one quantity, with a row for each model or pair and a column for each cluster.
 
     `magnitude` is the size of the terms that `squares` was computed from, which bounds its rounding error.
+    Each row's quantity enters less its `origin`.
     """
 
     n: Floats
     total: Floats
     squares: Floats
     magnitude: Floats
+    origin: Floats | float = 0.0
+
+    def about_zero(self) -> "Sums":
+        if not np.any(self.origin):
+            return self
+        origin = np.reshape(self.origin, (-1, 1))
+        added = origin * (2 * self.total + self.n * origin)
+        return Sums(self.n, self.total + self.n * origin, self.squares + added, self.magnitude + added)
 
     def scaled(self, factor: Floats) -> "Sums":
-        """The sums of the quantity times a factor for each cluster."""
-        return Sums(self.n, self.total * factor, self.squares * factor**2, self.magnitude * factor**2)
+        """The sums of the quantity times one factor, or a factor for each cluster."""
+        sums = self if len(factor) == 1 else self.about_zero()
+        square = factor**2
+        return Sums(
+            sums.n, sums.total * factor, sums.squares * square, sums.magnitude * square, sums.origin * factor[0]
+        )
 
     @property
     def noise(self) -> Floats:
         """For each row, the sum of squares that cannot be told from zero."""
-        return np.asarray(ROUNDING * self.magnitude.sum(axis=1))
+        return np.asarray(SUM_ERROR * self.magnitude.sum(axis=1))
 
     @property
     def clusters(self) -> Floats:
@@ -44,7 +58,24 @@ class Sums:
     @property
     def cluster_means(self) -> Floats:
         """The mean in each cluster, and 0 in an empty one."""
+        return divide(self.about_zero().total, self.n, 0.0)
+
+    @property
+    def means_from_origin(self) -> Floats:
+        """The `cluster_means` that go with `squares`."""
         return divide(self.total, self.n, 0.0)
+
+
+class ClosePairs(NamedTuple):
+    """The pairs whose differences are too steady for sums of products to show, summed from the items instead.
+
+    `rows` says which they are. `total` and `squares` are of a − b less `origin`, with a column for each cluster.
+    """
+
+    rows: Ints
+    origin: Floats
+    total: Floats
+    squares: Floats
 
 
 @dataclass(frozen=True)
@@ -57,17 +88,24 @@ class PairSums:
     aa: Floats
     bb: Floats
     ab: Floats
+    close: ClosePairs | None = None
 
     def differences(self, sign: int = 1) -> Sums:
         """The sums of a − b, or of b − a when `sign` is −1."""
         magnitude = self.aa + self.bb
-        return Sums(self.n, sign * (self.a - self.b), np.maximum(magnitude - 2 * self.ab, 0), magnitude)
+        total, squares = sign * (self.a - self.b), np.maximum(magnitude - 2 * self.ab, 0)
+        if self.close is None:
+            return Sums(self.n, total, squares, magnitude)
+        rows, origin = self.close.rows, np.zeros(len(total))
+        origin[rows], total[rows] = sign * self.close.origin, sign * self.close.total
+        squares[rows] = magnitude[rows] = self.close.squares
+        return Sums(self.n, total, squares, magnitude, origin)
 
     def correlation(self) -> Floats:
         """Pearson's ρ over all shared items. A constant model has none."""
         n, a, b, aa, bb, ab = (s.sum(axis=1) for s in (self.n, self.a, self.b, self.aa, self.bb, self.ab))
         spread_a, spread_b = n * aa - a**2, n * bb - b**2
-        varies = (spread_a > ROUNDING * n * aa) & (spread_b > ROUNDING * n * bb)
+        varies = (spread_a > SUM_ERROR * n * aa) & (spread_b > SUM_ERROR * n * bb)
         return np.clip(divide(n * ab - a * b, np.sqrt(np.where(varies, spread_a * spread_b, 0))), -1, 1)
 
 
@@ -96,6 +134,8 @@ class ItemTally:
     def __init__(self, scores: NDArray[np.floating[Any]], cluster_sizes: Ints) -> None:
         missing = np.isnan(scores)
         self._binary = bool(((scores == 0) | (scores == 1) | missing).all())
+        if not self._binary and scores.dtype == float:
+            scores = with_copies_restored(np.asarray(scores, dtype=float))
         low, high = float(np.nanmin(scores)), float(np.nanmax(scores))
         self.offset = 0.0 if low >= 0 and high <= 1 else min(max(0.0, low), high)
         # Single precision counts exactly up to 2**24, at twice the speed.
@@ -117,6 +157,24 @@ class ItemTally:
 
     def pair_sums(self, a: Ints, b: Ints, *, pooled: bool = False) -> PairSums:
         edges = self._edges[[0, -1]] if pooled else self._edges
+        sums = self._product_sums(a, b, edges, pooled)
+        # Counts are exact.
+        return sums if self._binary else replace(sums, close=self._close_pairs(a, b, sums, edges))
+
+    def _close_pairs(self, a: Ints, b: Ints, sums: PairSums, edges: Ints) -> ClosePairs | None:
+        n, lead, magnitude, ab = (s.sum(axis=1) for s in (sums.n, sums.a - sums.b, sums.aa + sums.bb, sums.ab))
+        unseen = RESOLUTION * magnitude + n * (2 * LAST_BITS * self.offset) ** 2
+        rows = np.flatnonzero((magnitude - 2 * ab - divide(lead**2, n) < unseen) & (a != b))
+        parts = []
+        for batch in batches(len(rows), self._values.shape[1]):
+            _, origin, rest = centred(item_differences(self._scores(a[rows[batch]]), self._scores(b[rows[batch]])))
+            parts.append((origin, *(np.add.reduceat(terms, edges[:-1], axis=1) for terms in (rest, rest**2))))
+        return ClosePairs(rows, *map(np.concatenate, zip(*parts, strict=True))) if parts else None
+
+    def _scores(self, models: Ints) -> Floats:
+        return np.where(self._present is None or self._present[models] > 0, self._values[models] + self.offset, np.nan)
+
+    def _product_sums(self, a: Ints, b: Ints, edges: Ints, pooled: bool) -> PairSums:
         products = _multiplier(a, b, edges)
         values, squares, present = self._values, self._squares, self._present
         ab = products(values, values)
@@ -149,7 +207,8 @@ class StoredTally:
     """A tally that holds every pair's sums and no item.
 
     Each array is indexed [a, b, cluster], and sums over the items that a and b share: their count, a's
-    scores, a's squares, and the products of the two.
+    scores, a's squares, and the products of the two. `close_pairs` has a row for each of the `ClosePairs`:
+    a, b, the origin, the totals and the squares.
     """
 
     n: Floats
@@ -157,6 +216,7 @@ class StoredTally:
     squares: Floats
     products: Floats
     offset: float
+    close_pairs: Floats | None = None
 
     @classmethod
     def of(cls, tally: Tally) -> "StoredTally":
@@ -165,21 +225,40 @@ class StoredTally:
         a, b = np.divmod(np.arange(models * models), models)
         sums = tally.pair_sums(a, b)
         n, totals, squares, products = (s.reshape(models, models, clusters) for s in (sums.n, sums.a, sums.aa, sums.ab))
-        return cls(n, totals, squares, products, tally.offset)
+        close = sums.close and np.column_stack([a[sums.close.rows], b[sums.close.rows], *sums.close[1:]])
+        return cls(n, totals, squares, products, tally.offset, close)
 
     def select(self, models: Ints) -> "StoredTally":
         """The tally of some of the models."""
-        grid = np.ix_(models, models)
-        return StoredTally(self.n[grid], self.totals[grid], self.squares[grid], self.products[grid], self.offset)
+        grid, close = np.ix_(models, models), None
+        if self.close_pairs is not None:
+            places = self._close_places[grid]
+            close = np.column_stack([*np.nonzero(places >= 0), self.close_pairs[places[places >= 0], 2:]])
+        return StoredTally(self.n[grid], self.totals[grid], self.squares[grid], self.products[grid], self.offset, close)
 
     def model_sums(self) -> Sums:
         own = np.diag_indices(len(self.n))
         return Sums(self.n[own], self.totals[own], self.squares[own], self.squares[own])
 
     def pair_sums(self, a: Ints, b: Ints, *, pooled: bool = False) -> PairSums:
-        totals, squares = self.totals, self.squares
-        sums = (self.n[a, b], totals[a, b], totals[b, a], squares[a, b], squares[b, a], self.products[a, b])
-        return PairSums(*(s.sum(axis=1, keepdims=True) if pooled else s for s in sums))
+        def pool(columns: Floats) -> Floats:
+            return columns.sum(axis=1, keepdims=True) if pooled else columns
+
+        totals, squares, close = self.totals, self.squares, None
+        if self.close_pairs is not None:
+            places = self._close_places[a, b]
+            kept = self.close_pairs[places[places >= 0]]
+            close = ClosePairs(np.flatnonzero(places >= 0), kept[:, 2], *map(pool, np.hsplit(kept[:, 3:], 2)))
+        n, a_total, b_total = pool(self.n[a, b]), pool(totals[a, b]), pool(totals[b, a])
+        return PairSums(n, a_total, b_total, pool(squares[a, b]), pool(squares[b, a]), pool(self.products[a, b]), close)
+
+    @cached_property
+    def _close_places(self) -> Ints:
+        """Each pair's row of `close_pairs`, or −1."""
+        places = np.full(self.n.shape[:2], -1)
+        if self.close_pairs is not None:
+            places[tuple(self.close_pairs[:, :2].T.astype(np.intp))] = np.arange(len(self.close_pairs))
+        return places
 
     def lone_wins(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
         both = self.products[a, b].sum(axis=1)

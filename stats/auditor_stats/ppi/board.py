@@ -20,6 +20,7 @@ from auditor_stats.base.inputs import (
 )
 from auditor_stats.base.problems import Caution
 from auditor_stats.base.resampling import canonical_order
+from auditor_stats.base.rounding import with_copies_restored
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.cautions import judge_cautions
 from auditor_stats.ppi.guard import guard_variance
@@ -112,7 +113,7 @@ def judged_board(
     check_label_counts((~np.isnan(labels)).sum(axis=1), names_for(names, len(scores)))
     corrector = Corrector(detect_scale(scores, labels, score_range, score_type), guard, seed)
     order = canonical_order(scores, labels)
-    scores, labels = scores[:, order], labels[:, order]
+    scores, labels = (with_copies_restored(table[:, order]) for table in (scores, labels))
     means = corrector.means(scores, labels)
     low, high = corrector.mean_interval(means, alpha)
     return JudgedBoard(

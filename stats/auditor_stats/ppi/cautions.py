@@ -4,7 +4,8 @@ import numpy as np
 
 from auditor_stats.base.arrays import Floats
 from auditor_stats.base.problems import Caution
-from auditor_stats.small_samples.summaries import centred, correlation
+from auditor_stats.base.rounding import centred
+from auditor_stats.small_samples.summaries import correlation
 
 ADVISED_LABELS = 30
 # Below this ρ² a judge adds little to the labels.

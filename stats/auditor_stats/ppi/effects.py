@@ -7,12 +7,12 @@ import numpy as np
 
 from auditor_stats.base.arrays import Floats, divide
 from auditor_stats.base.resampling import canonical_order
+from auditor_stats.base.rounding import centred, snapped
 from auditor_stats.ppi.guard import error_size, guard_variance, guarded_share
 from auditor_stats.ppi.means import Corrector
 from auditor_stats.ppi.weight import ENOUGH_UNLABELLED, tune
 from auditor_stats.small_samples.anova import Effects, about_item_means, centring
-from auditor_stats.small_samples.ranks import mid_cdf, mid_ranks, ranks_within_items, snapped
-from auditor_stats.small_samples.summaries import centred
+from auditor_stats.small_samples.ranks import mid_cdf, mid_ranks, ranks_within_items
 
 
 @dataclass(frozen=True)

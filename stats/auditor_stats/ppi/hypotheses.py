@@ -14,12 +14,12 @@ from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
+from auditor_stats.base.rounding import item_differences
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi import effects
 from auditor_stats.ppi.effects import Sample
 from auditor_stats.ppi.results import PPIOmnibusResult, PPITestResult
 from auditor_stats.ppi.study import Study, first_effect
-from auditor_stats.small_samples.scales import differences
 
 
 def ppi_ttest_rel(
@@ -103,7 +103,7 @@ def ppi_wilcoxon(
     (True, 0.3)
     """
     study = Study.of((a, b), human, score_range, alpha, guard, seed, paired=True)
-    gaps = Sample(*(differences(side[0], side[1]) for side in study.samples[0].sides))
+    gaps = Sample(*(item_differences(side[0], side[1]) for side in study.samples[0].sides))
     corrected = effects.signed_ranks(gaps, study.corrector)
     return study.two_sample(first_effect(corrected.effects, (-0.5, 0.5)), corrected.weight)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from auditor_stats.base.arrays import Bools, Floats, Ints, batches, divide
 from auditor_stats.base.inputs import MIN_LABELS
+from auditor_stats.base.rounding import centred, difference, item_differences, snapped
 from auditor_stats.paired.intervals import Bounds, Interval
 from auditor_stats.ppi.guard import error_size, guard_variance, guarded_share
 from auditor_stats.ppi.weight import ENOUGH_UNLABELLED, tune
@@ -18,9 +19,8 @@ from auditor_stats.small_samples.intervals import (
     student_pivot,
 )
 from auditor_stats.small_samples.pivots import Pivot
-from auditor_stats.small_samples.ranks import snapped
-from auditor_stats.small_samples.scales import Scale, differences
-from auditor_stats.small_samples.summaries import Summary, centred, correlation, summarise
+from auditor_stats.small_samples.scales import Scale
+from auditor_stats.small_samples.summaries import Summary, correlation, summarise
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Corrector:
         """The gaps a − b, on the items that both have. An item is labelled when it is for both."""
         parts = []
         for pairs in batches(len(a), judge.shape[1]):
-            judged, labelled = (differences(table[a[pairs]], table[b[pairs]]) for table in (judge, human))
+            judged, labelled = (item_differences(table[a[pairs]], table[b[pairs]]) for table in (judge, human))
             parts.append(self._rows(judged, labelled, self.scale.gap_bounds))
         return Summary.joined(parts)
 
@@ -80,7 +80,7 @@ class Corrector:
         noise, helps = divide(judge_sd**2, rest.n, 0.0), rest.n > 0
         tuned = tune(y_deviations[:, None], f_deviations[:, None], noise, self.seed)
         weight, weight_variance = np.where(helps, tuned, 0.0)
-        shift = np.where(helps, differences(rest.mean, f_mean), 0.0)
+        shift = np.where(helps, difference(rest.mean, f_mean), 0.0)
         residuals = summarise(y_deviations - weight[:, None] * f_deviations)
         coarse = (labels.sd == 0) | (self.scale.kind == "binary")
         overhang = np.maximum(np.nanmax(judge, axis=1) - f.max(axis=1), f.min(axis=1) - np.nanmin(judge, axis=1))

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from auditor_stats.base.arrays import Floats, divide
 from auditor_stats.base.inputs import MIN_LABELS, as_labels, as_scores, check_label_counts, check_seed, check_share
 from auditor_stats.base.problems import AnalysisError, Caution
+from auditor_stats.base.rounding import centred, with_copies_restored
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi import effects
 from auditor_stats.ppi.cautions import few_labels, weak_judge
@@ -19,7 +20,7 @@ from auditor_stats.small_samples.anova import Effects, box_f, tempered_p
 from auditor_stats.small_samples.intervals import allow_for_skew, allow_for_unseen_gaps, guarded_welch_pivot
 from auditor_stats.small_samples.pivots import Pivot, interval_and_p
 from auditor_stats.small_samples.scales import detect_scale
-from auditor_stats.small_samples.summaries import Summary, centred, correlation, summarise
+from auditor_stats.small_samples.summaries import Summary, correlation, summarise
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Study:
             return cls(list(map(Sample.of, judge, labels)), corrector, n_labels, alpha)
         if len({len(judged) for judged in judge}) > 1:
             raise AnalysisError("Paired samples must be equally long. Pass the same items, in one order, for each.")
-        table = Sample.of(np.array(judge), np.array(labels))
+        table = Sample.of(*(with_copies_restored(np.array(side)) for side in (judge, labels)))
         if table.n_labels < MIN_LABELS:
             raise AnalysisError(
                 f"{table.n_labels} items are labelled in every sample, and a paired test needs {MIN_LABELS}. "

@@ -7,8 +7,10 @@ import numpy as np
 from scipy.special import fdtrc, stdtrit
 
 from auditor_stats.base.arrays import Floats, divide
-from auditor_stats.small_samples.pivots import Pivot, sign_test_floor
-from auditor_stats.small_samples.summaries import Summary, centred
+from auditor_stats.base.rounding import centred
+from auditor_stats.paired.significance import sign_test_floor
+from auditor_stats.small_samples.pivots import Pivot
+from auditor_stats.small_samples.summaries import Summary
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from auditor_stats.base.arrays import Bools, Floats, divide
+from auditor_stats.base.rounding import difference
 from auditor_stats.paired.intervals import Bounds, Interval, wilson
 from auditor_stats.small_samples.pivots import NORMAL_DF, Pivot
-from auditor_stats.small_samples.scales import Scale, differences
+from auditor_stats.small_samples.scales import Scale
 from auditor_stats.small_samples.summaries import Summary
 
 # A mean in this outer share of the range is near a bound, where rare failures decide a gap.
@@ -55,7 +56,7 @@ def agresti_caffo_pivot(first: Summary, second: Summary) -> Pivot:
 
 
 def welch_pivot(first: Summary, second: Summary, bounds: Bounds) -> Pivot:
-    gap, variance = differences(first.mean, second.mean), first.variance + second.variance
+    gap, variance = difference(first.mean, second.mean), first.variance + second.variance
     df = divide(variance**2, first.variance**2 / first.df + second.variance**2 / second.df, first.df + second.df)
     return Pivot(gap, gap, np.sqrt(variance), df, np.minimum(first.n_labels, second.n_labels), bounds)
 

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit, ndtri, stdtr, stdtrit
+from scipy.special import expit, logit, stdtr, stdtrit
 
 from auditor_stats.base.arrays import Bools, Floats, divide
-from auditor_stats.paired.intervals import Bounds, Interval
+from auditor_stats.paired.intervals import Bounds, Interval, constant_limit, reconciled
+from auditor_stats.paired.significance import sign_test_floor
 
 # Student's law on this many degrees of freedom is the normal law, to ten digits.
 NORMAL_DF = 1e12
@@ -62,36 +63,14 @@ class Pivot:
             position, error = self._logit()
             curved = self.bounds[0] + (self.bounds[1] - self.bounds[0]) * expit(position + side * t * error)
             limit = np.where(self.on_logit, curved, limit)
-        exponent = divide(1, self.n)
-        unseen = (1 - alpha**exponent) * (self.up if side > 0 else self.down)
+        unseen = (1 - alpha ** divide(1, self.n)) * (self.up if side > 0 else self.down)
         limit = self.mean + side * np.maximum(side * (limit - self.mean), unseen)
-        # Clopper and Pearson's limit on the share of items that could differ from a constant sample.
-        constant = self.mean + (1 - (alpha / 2) ** exponent) * (self.bounds[side > 0] - self.mean)
-        return np.where(self.se == 0, constant, limit)
+        return np.where(self.se == 0, constant_limit(self.mean, self.n, alpha, self.bounds[side > 0]), limit)
 
     def _logit(self) -> tuple[Floats, Floats]:
         width = self.bounds[1] - self.bounds[0]
         share = np.clip((self.centre - self.bounds[0]) / width, 1e-12, 1 - 1e-12)
         return logit(share), self.se / (width * share * (1 - share))
-
-
-def sign_test_floor(n: Floats | float) -> Floats:
-    """The two-sided p-value of n wins out of n."""
-    return np.asarray(np.minimum(np.exp2(1 - n), 1))
-
-
-def reconciled(interval: Interval, gap: Floats, p: Floats, level: float, differs: Bools) -> Interval:
-    """Where a test of the mean and an interval disagree about zero, move the limit that is nearer to it.
-
-    The new limit is Miettinen's test-based one at `level`. If that still disagrees, which a stepwise correction
-    can bring about, the limit is zero.
-    """
-    low, high = interval
-    size, near = np.abs(gap), np.where(gap > 0, low, -high)
-    by_test = size * (1 - divide(ndtri(level / 2), ndtri(np.maximum(p, 1e-300) / 2), 2.0))
-    moved = np.where(differs, np.maximum(by_test, 0), np.clip(by_test, -size, 0))
-    near = np.where(differs == (near > 0), near, moved)
-    return np.where(gap > 0, near, low), np.where(gap < 0, 0.0 - near, high)
 
 
 def interval_and_p(pivot: Pivot, alpha: float) -> tuple[Floats, Floats, Floats]:

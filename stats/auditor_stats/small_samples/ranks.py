@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import chdtrc, ndtr
 
 from auditor_stats.base.arrays import Floats, divide
-from auditor_stats.small_samples.scales import ROUNDING
+from auditor_stats.base.rounding import snapped
 
 # Up to this many nonzero differences, the signed-rank test is exact.
 MOST_EXACT = 200
@@ -17,15 +17,6 @@ class ChiSquared(NamedTuple):
     statistic: float
     df: tuple[int]
     p_value: float
-
-
-def snapped(values: Floats) -> Floats:
-    """Round away floating-point error, which would otherwise split true ties. The step is a power of ten."""
-    largest = np.abs(values[~np.isnan(values)]).max(initial=0)
-    if not largest:
-        return values
-    step = ROUNDING * 10 ** np.floor(np.log10(largest) - 2)
-    return np.asarray(np.round(values / step) * step)
 
 
 def mid_cdf(sample: Floats, at: Floats) -> Floats:

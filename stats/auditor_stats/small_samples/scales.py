@@ -9,12 +9,11 @@ from auditor_stats.base.arrays import Floats
 from auditor_stats.base.choices import ScoreType
 from auditor_stats.base.inputs import check_choice
 from auditor_stats.base.problems import AnalysisError
+from auditor_stats.base.rounding import TEXT_ERROR
 from auditor_stats.paired.intervals import UNBOUNDED, Bounds
 
 UNIT: Bounds = (0.0, 1.0)
 MOST_GRID_POINTS = 50
-# Values closer than this share of the scores' size differ only by rounding.
-ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -67,18 +66,12 @@ def distinct(scores: Floats) -> Floats:
 def grid_step(values: Floats, width: float) -> float | None:
     """The step of the coarse grid on which these sorted values lie, if there is one."""
     gaps = np.diff(values)
-    gaps = gaps[gaps > ROUNDING * width]
+    gaps = gaps[gaps > TEXT_ERROR * width]
     if not gaps.size:
         return None
     step = float(gaps.min())
     even = np.abs(gaps / step - np.round(gaps / step)).max() <= 0.05
     return step if even and round(width / step) + 1 <= MOST_GRID_POINTS else None
-
-
-def differences(first: Floats, second: Floats) -> Floats:
-    """first − second, with exactly 0 where the two differ only by rounding."""
-    gaps = first - second
-    return np.where(np.abs(gaps) <= ROUNDING * np.abs(first), 0.0, gaps)
 
 
 def _checked_range(declared: Bounds) -> Bounds:
@@ -88,7 +81,7 @@ def _checked_range(declared: Bounds) -> Bounds:
 
 
 def _check_within(values: Floats, bounds: Bounds, what: str) -> None:
-    slack = ROUNDING * (bounds[1] - bounds[0])
+    slack = TEXT_ERROR * (bounds[1] - bounds[0])
     if values.size and (values[0] < bounds[0] - slack or values[-1] > bounds[1] + slack):
         raise AnalysisError(
             f"The {what} run from {values[0]:g} to {values[-1]:g}, outside the range {bounds[0]:g} to "

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import NamedTuple
 
 import numpy as np
 
 from auditor_stats.base.arrays import Floats, Ints, divide
-from auditor_stats.small_samples.scales import ROUNDING
+from auditor_stats.base.rounding import centred
 
 
 @dataclass(frozen=True)
@@ -41,24 +40,6 @@ class Summary:
     @classmethod
     def joined(cls, parts: Sequence["Summary"]) -> "Summary":
         return cls(*(np.concatenate([[], *(getattr(part, field.name) for part in parts)]) for field in fields(cls)))
-
-
-class Centred(NamedTuple):
-    n: Floats
-    mean: Floats
-    deviations: Floats
-
-
-def centred(values: Floats) -> Centred:
-    """Each row's count, mean and deviations, skipping NaN. Missing values and constant rows deviate by exactly 0."""
-    present = ~np.isnan(values)
-    filled = np.where(present, values, 0.0)
-    n = present.sum(axis=-1).astype(float)
-    mean = divide(filled.sum(axis=-1), n)
-    deviations = np.where(present, filled - mean[..., None], 0.0)
-    dust = ROUNDING * np.abs(filled).max(axis=-1, initial=0)
-    varies = np.abs(deviations).max(axis=-1, initial=0) > dust
-    return Centred(n, np.where(np.abs(mean) < dust / 1000, 0.0, mean), deviations * varies[..., None])
 
 
 def correlation(first: Floats, second: Floats) -> Floats:
