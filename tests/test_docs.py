@@ -15,7 +15,7 @@ from auditor.analyses.audit import records as results
 from auditor.analyses.compare import records as judged_results
 from auditor.cli.commands import main
 from auditor.workflows.store import results as store_results
-from auditor.workflows.watch import results as watch_results
+from auditor.workflows.watch import check_result as watch_results
 from auditor_adapters.support import limits, sql
 from auditor_adapters.table.headers import USUAL_NAMES
 from tests.boards import ROOT, random_board, write

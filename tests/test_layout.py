@@ -23,7 +23,9 @@ def imported_by(file):
             yield from (name.name for name in node.names)
         elif isinstance(node, ast.ImportFrom):
             assert node.level == 0, file
-            yield from (part if (part := f"{node.module}.{name.name}") in MODULES else node.module for name in node.names)
+            yield from (
+                part if (part := f"{node.module}.{name.name}") in MODULES else node.module for name in node.names
+            )
 
 
 def test_no_imports_run_in_a_circle():

@@ -10,10 +10,10 @@ import click
 
 from auditor.analyses.audit.records import PairResult
 from auditor.analyses.audit.result import PairStream
-from auditor.analyses.context import warnings
 from auditor.cli.pipes import reader_left
 from auditor.output.data import write_batches, write_csv, write_json
 from auditor.output.markdown import to_markdown
+from auditor.output.notices import warnings
 from auditor.output.page import Page
 from auditor.output.result import Result
 from auditor.output.rows import Batch

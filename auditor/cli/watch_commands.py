@@ -10,7 +10,7 @@ import auditor
 from auditor.cli import flags
 from auditor.cli.output import echo, show
 from auditor.output.page import Bullets, Lines, printable
-from auditor.workflows.watch.results import Scheduler
+from auditor.workflows.watch.schedule_result import Scheduler
 from auditor_adapters.support.names import count
 
 strict = click.option("--strict", is_flag=True, help="Let an undecided claim fail too.")

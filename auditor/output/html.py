@@ -1,46 +1,78 @@
-"""A document as a piece of HTML, for a notebook or a report."""
+"""A page as HTML: one file that loads nothing else, or a piece for a notebook."""
 
+import base64
+import hashlib
 import re
-from html import escape
+from functools import cache
+from importlib.resources import files
+from typing import Any
 
-from auditor.output.page import Block, Bullets, Cell, Heading, Lines, Page, printable
+import jinja2
+from markupsafe import Markup, escape
+
+from auditor.output.numbers import percent, significant, size_text
+from auditor.output.page import Page, Title, plain, printable
+from auditor.output.spans import Span, SpanStyle, Text
 
 # What sentences spell for a terminal. The patterns are narrow, since sentences also hold names.
 _COMMAND = re.compile(r"`((?:auditor|inspect) [a-z -]+)`")
 _RHO_SQUARED = re.compile(r"(?<!\S)rho\^2(?!\S)")
+_SPANS: dict[SpanStyle, str] = {
+    "plain": "{words}",
+    "prose": "{words}",
+    "figure": '<span data-figure="{key}">{words}</span>',
+    "term": "<b>{words}</b>",
+    "soft": '<span class="soft">{words}</span>',
+    "small": "<small>{words}</small>",
+    "link": '<a href="#{key}">{words}</a>',
+    "break": "<br>",
+    "verdict": '<span class="verdict {key}">{words}</span>',
+    "sign": '<span aria-hidden="true">{words}</span>',
+}
 
 
-def to_html(document: Page) -> str:
+def to_html(title: Title, page: Page, footer: str) -> str:
+    style, script = ((files(__package__) / "templates" / name).read_text("utf-8") for name in ("page.css", "page.js"))
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    own = {"style": Markup(style), "script": Markup(script), "script_digest": digest}
+    return _templates().get_template("page.html").render(title=title, page=page, footer=footer, **own)
+
+
+def to_notebook(page: Page) -> str:
+    """A notebook has no style sheet of ours, so it gets the plain blocks."""
+    macros: Any = _templates().get_template("blocks.html").module
     # The classes keep a notebook from reading dollar signs in names as mathematics.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(_block, document))}</div>'
+    return f'<div class="tex2jax_ignore mathjax_ignore">{macros.blocks(plain(page))}</div>'
 
 
-def typeset(words: str) -> str:
-    """Our own words as HTML, with commands as code and symbols as symbols."""
-    return _RHO_SQUARED.sub("ρ²", _COMMAND.sub(r"<code>\1</code>", _text(words)))
+def _words(text: Text) -> str:
+    if not isinstance(text, Span):
+        return escape(printable(str(text)))
+    words = "".join(map(_typeset if text.style == "prose" else _words, text.parts))
+    return _SPANS[text.style].format(words=words, key=escape(text.key))
 
 
-def _text(cell: Cell) -> str:
-    return escape(printable(str(cell)))
+def _typeset(text: Text) -> str:
+    """A sentence of ours, with commands as code and symbols as symbols. Nothing in a span is taken for either."""
+    if not isinstance(text, str):
+        return _words(text)
+    return _RHO_SQUARED.sub("ρ²", _COMMAND.sub(r"<code>\1</code>", str(_words(text))))
 
 
-def _block(block: Block) -> str:
-    if isinstance(block, Heading):
-        return f"<h3>{_text(block.text)}</h3>"
-    if isinstance(block, Lines):
-        return f"<p>{' '.join(map(typeset, block.lines))}</p>" if block.lines else ""
-    if isinstance(block, Bullets):
-        label = "<b>Warning:</b> " if block.warning else ""
-        items = "".join(f"<li>{label}{typeset(line)}</li>" for line in block.lines)
-        return f"<ul>{items}</ul>" if items else ""
-    sides = [' class="number"' if side == "r" else ' class="text" style="text-align:left"' for side in block.align]
-    header = "".join(
-        f'<th scope="col"{side}>{typeset(cell)}</th>' for cell, side in zip(block.header, sides, strict=True)
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    rows = (
-        "".join(f"<td{side}>{_text(cell)}</td>" for cell, side in zip(row, sides, strict=True)) for row in block.rows
-    )
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return (
-        f'<div class="scroll" tabindex="0"><table><thead><tr>{header}</tr></thead><tbody>{body}</tbody></table></div>'
-    )
+    environment.filters |= {
+        "words": lambda text: Markup(_words(text)),
+        "typeset": lambda text: Markup(_typeset(text)),
+        "kind": lambda block: type(block).__name__,
+    }
+    environment.globals |= {"percent": percent, "significant": significant, "size_text": size_text}
+    return environment

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 ABSENT = "-"
-OVERALL_LENSES = "This allows for many pairs, but not for clusters or repeated looks."
 
 
 @dataclass(frozen=True)
@@ -20,6 +19,11 @@ class Units:
         """Show enough decimals for a tenth of the figures' uncertainty."""
         return cls(in_points, max(2, 1 - math.floor(math.log10((uncertainty or 1) * (100 if in_points else 1)))))
 
+    @property
+    def suffix(self) -> str:
+        """For the name of a chart's axis."""
+        return " (points)" if self.in_points else ""
+
     def scaled(self, value: float) -> float:
         return value * 100 if self.in_points else value
 
@@ -29,13 +33,13 @@ class Units:
     def gap(self, value: float | None) -> str:
         return f"{self.scaled(value):+,.{self.decimals}f}" if value else self.score(value)
 
-    def interval(self, low: float | None, high: float | None) -> str:
-        return ABSENT if low is None or high is None else f"{self.score(low)} to {self.score(high)}"
+    def interval(self, low: float | None, high: float | None, between: str = " to ") -> str:
+        return ABSENT if low is None or high is None else f"{self.score(low)}{between}{self.score(high)}"
 
     def score_intervals(self, intervals: Sequence[tuple[float | None, float | None]]) -> list[str]:
         """A dash saves room for names, where no minus sign could be mistaken for it."""
         between = " to " if any((low or 0) < 0 for low, _ in intervals) else "-"
-        return [self.interval(*ends).replace(" to ", between) for ends in intervals]
+        return [self.interval(*ends, between) for ends in intervals]
 
     def amount(self, value: float, digits: int = 3) -> str:
         """'1.3 points', to this many significant digits."""
@@ -51,6 +55,10 @@ def significant(value: float, digits: int) -> str:
 
 def percent(share: float) -> str:
     return f"{share * 100:.6g}%"
+
+
+def interval_name(alpha: float) -> str:
+    return f"{percent(1 - alpha)} interval"
 
 
 def size_text(size: int | None, *, applies: bool = True) -> str:
@@ -83,16 +91,3 @@ def p_text(p: float | None, name: str = "", digits: int = 3) -> str:
 
 def rank_span(low: int | None, high: int | None) -> str:
     return ABSENT if low is None or high is None else f"{low:,}" if low == high else f"{low:,}-{high:,}"
-
-
-def lens_label(lens: str, noun: str) -> str:
-    """What a fragile gap does not survive, in a word or two."""
-    return {"multiplicity": "many pairs", "cluster": noun, "anytime": "many looks"}[lens]
-
-
-def lens_phrase(lens: str, noun: str) -> str:
-    return {
-        "multiplicity": "the many pairs compared",
-        "cluster": f"the choice of {noun}",
-        "anytime": "repeated looks",
-    }[lens]

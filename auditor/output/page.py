@@ -1,51 +1,70 @@
-"""A page for people, made once and then written for a terminal or as Markdown."""
+"""A page for people: a list of blocks, made once and then written for a terminal, as Markdown or as HTML."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
+from auditor.output.charts import Bands, Curve, Drawing, Grid
 from auditor.output.numbers import ABSENT
+from auditor.output.spans import Text
+
+Cell = Text | Drawing
+
+
+@dataclass(frozen=True)
+class Title:
+    """What a page is about: a board's name, any one `part` of it, and its size. `links` lead to its sections."""
+
+    name: str
+    facts: str
+    part: str | None = None
+    question: str = ""
+    links: Sequence[Text] = ()
+
+    @property
+    def text(self) -> str:
+        return f"{self.name}, {self.part}: {self.facts}" if self.part else f"{self.name}: {self.facts}"
 
 
 @dataclass(frozen=True)
 class Heading:
+    """An `unseen` heading is there for screen readers."""
+
     text: str
+    level: int = 3
+    anchor: str = ""
+    unseen: bool = False
 
 
 @dataclass(frozen=True)
 class Lines:
-    """Sentences that each start a line."""
+    """Sentences that each start a line in a terminal, and run on as one paragraph elsewhere."""
 
     lines: Sequence[str]
 
 
 @dataclass(frozen=True)
 class Bullets:
-    lines: Sequence[str]
+    lines: Sequence[Text]
     warning: bool = False
 
 
 @dataclass(frozen=True)
-class Versus:
-    """A cell with two models' names. A narrow table may shorten them."""
-
-    a: str
-    b: str
-
-    def __str__(self) -> str:
-        return f"{self.a} / {self.b}"
-
-
-Cell = str | Versus
-
-
-@dataclass(frozen=True)
 class Table:
-    """`align` has a letter for each column: r for right, l for left, and w for left and free to wrap."""
+    """`align` has a letter for each column: r for right, l for left, w for left and free to wrap, d for drawings,
+    h for the rows' headings and n for headings that are names.
 
-    header: Sequence[str]
+    `data` has each row's attributes. A reader can sort a `searchable` table, and filter it by a, b and verdict.
+    """
+
+    header: Sequence[Cell]
     align: str
     rows: Sequence[Sequence[Cell]]
+    style: str = ""
+    caption: Text = ""
+    data: Sequence[Mapping[str, str]] = ()
+    searchable: bool = False
 
     @classmethod
     def of(cls, columns: Mapping[str, Sequence[Cell]], wrapped: Collection[str]) -> "Table":
@@ -55,8 +74,50 @@ class Table:
         return cls(list(filled), align, list(zip(*filled.values(), strict=True)))
 
 
-Block = Heading | Lines | Bullets | Table
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+    style: Literal["", "note", "caution", "quote", "command"] = ""
+    anchor: str = ""
+
+
+@dataclass(frozen=True)
+class Terms:
+    entries: Mapping[Text, str]
+    style: Literal["terms", "settings"]
+
+
+@dataclass(frozen=True)
+class Group:
+    """Blocks that belong together. A card and a folded part have a `heading`, and a card a `badge` beside it."""
+
+    style: Literal["section", "card", "folded", "answer", "panels", "panel"]
+    blocks: "Page"
+    heading: Text = ""
+    badge: Text = ""
+    anchor: str = ""
+    data: Mapping[str, str] = field(default_factory=dict)
+
+
+PlainBlock = Heading | Lines | Bullets | Table
+Block = PlainBlock | Title | Paragraph | Terms | Group | Bands | Grid | Curve
 Page = list[Block]
+
+
+def plain(page: Page) -> Iterator[PlainBlock]:
+    """The page for a writer that has only headings, sentences, lists and tables. Charts are left out."""
+    for block in page:
+        if isinstance(block, Title):
+            yield Heading(block.text)
+        elif isinstance(block, Paragraph):
+            yield Lines([str(block.text)])
+        elif isinstance(block, Terms):
+            yield Bullets([f"{term}: {meaning}" for term, meaning in block.entries.items()])
+        elif isinstance(block, Group):
+            yield from plain([Heading(str(block.heading)), *block.blocks] if block.heading else block.blocks)
+        elif isinstance(block, PlainBlock):
+            yield block
+
 
 # Controls, line separators, and the marks that turn the direction of text around.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -1,7 +1,10 @@
-"""Figures for a paper. They are made without pyplot, so they need no screen and leave no state behind."""
+"""Charts as figures for a paper. They are made without pyplot, so they need no screen and leave no state behind."""
 
+import io
 import textwrap
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Collection, Sequence
+from functools import singledispatch
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
@@ -10,18 +13,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from auditor.analyses.audit.records import ModelResult, PairResult
-from auditor.analyses.compare.records import BAND_LEVELS, Band
-from auditor.analyses.judge.pages import alignment_units
-from auditor.analyses.judge.results import Alignment
-from auditor.analyses.plan.result import Plan
 from auditor.errors import InputError
-from auditor.output.geometry import Curve, Gradient
-from auditor.output.numbers import Units, percent, significant
+from auditor.output.charts import Bands, Chart, Curve, Grid, Interval, Intervals, Line, Timeline
+from auditor.output.numbers import Units, significant
 from auditor.output.page import printable
-from auditor.workflows.report.contents import MOST_MAPPED, mark
-from auditor.workflows.watch.results import History
-from auditor_stats.paired.estimates import MIN_ITEMS
+from auditor.output.spans import Text, Versus
 
 
 class Look(NamedTuple):
@@ -44,142 +40,129 @@ LOOKS = {
 MOST_ROWS = 60
 
 
-def leaderboard(models: Sequence[ModelResult], units: Units, alpha: float) -> Figure:
-    figure, (scores, ranks) = _rows([f"{m.rank}. {m.model}" for m in models], columns=2)
-    for row, model in enumerate(models):
-        _interval(scores, row, units, model.score, model.ci_low, model.ci_high)
-        _interval(ranks, row, Units(False), model.rank, model.rank_low, model.rank_high)
-    scores.set_xlabel(f"Score{_unit(units)}, {percent(1 - alpha)} interval")
-    figure.set_layout_engine("constrained", wspace=0.06)
-    ranks.set_xlabel("Rank interval")
-    ranks.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+def to_figure(chart: Chart) -> Figure:
+    """The figure grows by its footnotes, which go under its key."""
+    figure = _draw(chart)
+    width = int(15 * figure.get_figwidth())
+    if lines := [line for note in chart.notes for line in textwrap.wrap(printable(note), width)]:
+        figure.set_figheight(figure.get_figheight() + 0.14 * len(lines))
+        figure.supxlabel("\n".join([figure.get_supxlabel(), *lines]).strip(), fontsize=8, parse_math=False)
     return figure
 
 
-def gaps(pairs: Sequence[PairResult], units: Units, alpha: float) -> Figure:
-    figure, [axes] = _rows([f"{pair.a}\n/ {pair.b}" for pair in pairs], height=0.4)
-    for row, pair in enumerate(pairs):
-        _interval(axes, row, units, pair.gap, pair.ci_low, pair.ci_high, pair.verdict)
-    axes.axvline(0, color=GREY, linewidth=0.8)
-    axes.set_xlabel(f"Gap{_unit(units)}, {percent(1 - alpha)} interval")
-    _legend(figure, pairs)
+def to_images(chart: Chart) -> dict[str, bytes]:
+    """The chart's files, by their endings."""
+    figure, images = to_figure(chart), {"svg": io.BytesIO(), "png": io.BytesIO()}
+    with warnings.catch_warnings():
+        # One warning for each letter that the font lacks would bury the output. The docs give the limit.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        for kind, image in images.items():
+            figure.savefig(image, format=kind, dpi=300, metadata={"Date": None} if kind == "svg" else None)
+    return {kind: image.getvalue() for kind, image in images.items()}
+
+
+@singledispatch
+def _draw(blank: Chart) -> Figure:
+    raise InputError(blank.label)
+
+
+@_draw.register
+def _intervals(chart: Intervals) -> Figure:
+    height = 0.4 if any(isinstance(name, Versus) for name in chart.names) else 0.28
+    figure, [axes, *beside] = _rows(chart.names, height, columns=2 if chart.ranks else 1)
+    _interval_rows(axes, chart.intervals, chart.units, chart.verdicts)
+    axes.set_xlabel(chart.label)
+    if chart.zero:
+        axes.axvline(0, color=GREY, linewidth=0.8)
+    for ranks in beside:
+        _interval_rows(ranks, chart.ranks, Units(False))
+        figure.set_layout_engine("constrained", wspace=0.06)
+        ranks.set_xlabel("Rank interval")
+        ranks.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    _legend(figure, chart.verdicts)
     return figure
 
 
-def resolution_map(models: Sequence[ModelResult], pairs: Mapping[tuple[int, int], PairResult]) -> Figure:
-    models = models[:MOST_MAPPED]
-    figure, [axes] = _rows([f"{m.rank}. {m.model}" for m in models], height=0.3)
-    figure.set_figwidth(3.5 + 0.32 * max(len(models), 10))
-    for row, below in enumerate(models):
-        for column, above in enumerate(models[:row]):
-            if pair := pairs.get((above.rank, below.rank)):
-                axes.add_patch(Rectangle((column - 0.47, row - 0.45), 0.94, 0.9, color=LOOKS[pair.verdict].cell))
-                axes.text(column, row, mark(pair), ha="center", va="center", fontsize=7)
-    axes.set_xticks(range(len(models) - 1), [str(model.rank) for model in models[:-1]])
-    axes.set_xlim(-0.5, len(models) - 1.5)
+@_draw.register
+def _grid(chart: Grid) -> Figure:
+    figure, [axes] = _rows(chart.names, 0.3)
+    figure.set_figwidth(3.5 + 0.32 * max(len(chart.names), 10))
+    for row, marks in enumerate(chart.marks):
+        for column, mark in enumerate(marks):
+            if mark:
+                axes.add_patch(Rectangle((column - 0.47, row - 0.45), 0.94, 0.9, color=LOOKS[mark.verdict].cell))
+                axes.text(column, row, mark.sign, ha="center", va="center", fontsize=7)
+    axes.set_xticks(range(len(chart.columns)), chart.columns)
+    axes.set(xlim=(-0.5, len(chart.columns) - 0.5), xlabel=chart.label)
     axes.grid(visible=False)
-    axes.set_xlabel("Rank of the other model")
-    few = "   ? too few items" if any(pair.verdict == "too_few_items" for pair in pairs.values()) else ""
-    key = f"● resolved   ○ unresolved{few}   fragile under: M many pairs, C clusters, A many looks"
-    figure.supxlabel(key, fontsize=8)
+    figure.supxlabel(chart.key, fontsize=8)
     return figure
 
 
-def resolution_curve(pairs: Sequence[PairResult], units: Units, power: float) -> Figure:
-    if (curve := Curve.of(pairs)) is None:
-        raise InputError("No pair has enough items, and scores that vary, to draw a resolution curve.")
+@_draw.register
+def _curve(curve: Curve) -> Figure:
     figure, axes = _single()
     ends = curve.x.low, curve.x.high
-    line = axes.loglog(ends, [units.scaled(curve.gap(n)) for n in ends], color=INK, label="a typical pair")
+    line = axes.loglog(ends, [curve.units.scaled(curve.gap(n)) for n in ends], color=INK, label="a typical pair")
     axes.axvline(curve.items, color=GREY, linestyle="--", linewidth=1)
     axes.annotate(f" {curve.items:,} items", (curve.items, 0.95), xycoords=("data", "axes fraction"), fontsize=8)
-    for pair in curve.pairs:
-        _point(axes, pair.fixed_n_star or 0, units.scaled(abs(pair.gap or 0)), pair.verdict)
-    axes.set(
-        xlabel="Items (for a pair: the items it needs)",
-        ylabel=f"Gap{_unit(units)} detected with {percent(power)} power",
-    )
+    for dot in curve.dots:
+        _point(axes, dot.items, curve.units.scaled(dot.gap), dot.verdict)
+    axes.set(xlabel="Items (for a pair: the items it needs)", ylabel=curve.label)
     if curve.y.high / curve.y.low < 1000:
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(FuncFormatter(lambda value, _: significant(value, 2)))
         axis.set_minor_formatter(NullFormatter())
-    _legend(figure, curve.pairs, line)
+    _legend(figure, {dot.verdict for dot in curve.dots}, line)
     return figure
 
 
-def gradient(bands: Sequence[Band], units: Units, *, pairs: bool) -> Figure:
-    if (found := Gradient.of(bands, pairs=pairs)) is None:
-        raise InputError("There are too few items for intervals to draw.")
-    judged = any(band.raw for band in bands)
-    figure, [axes] = _rows([name.replace(" / ", "\n/ ") for name in found.rows], height=0.5)
-    for row, sides in enumerate(found.rows.values()):
-        for side, colour, shift in zip(sides, (INK, RAW), (-0.19 if judged else 0, 0.19), strict=True):
-            for band in side:
-                if band.low is not None and band.high is not None:
-                    low, high = units.scaled(band.low), units.scaled(band.high)
-                    axes.barh(row + shift, high - low, 0.32, low, color=colour, alpha=0.22, linewidth=0)
-            if side and side[0].estimate is not None:
-                axes.plot(units.scaled(side[0].estimate), row + shift, "x" if side[0].raw else "o", color="black", ms=4)
+@_draw.register
+def _bands(chart: Bands) -> Figure:
+    figure, [axes] = _rows(list(chart.rows), 0.5)
+    scaled, judged = chart.units.scaled, chart.judged
+    for row, nests in enumerate(chart.rows.values()):
+        for raw, estimate, intervals in nests:
+            y, colour = (row + 0.19, RAW) if raw else (row - 0.19 if judged else row, INK)
+            for _, low, high in intervals.values():
+                if low is not None and high is not None:
+                    axes.barh(y, scaled(high) - scaled(low), 0.32, scaled(low), color=colour, alpha=0.22, linewidth=0)
+            if estimate is not None:
+                axes.plot(scaled(estimate), y, "x" if raw else "o", color="black", ms=4)
     axes.use_sticky_edges = False
-    if pairs:
+    if chart.gaps:
         axes.axvline(0, color=GREY, linewidth=0.8, zorder=1.5)
-    axes.set_xlabel(f"{'Gap' if pairs else 'Score'}{_unit(units)}; bands of {', '.join(map(percent, BAND_LEVELS))}")
+    axes.set_xlabel(chart.label)
     if judged:
         keys = [Patch(color=INK, alpha=0.6, label="● corrected"), Patch(color=RAW, alpha=0.6, label="× judge alone")]
-        figure.legend(handles=keys, loc="outside upper right", ncols=2, frameon=False, fontsize=8)
+        _legend(figure, (), keys)
     return figure
 
 
-def bias(result: Alignment) -> Figure:
-    units = alignment_units(result)
-    figure, [axes] = _rows([model.model for model in result.models])
-    for row, model in enumerate(result.models):
-        _interval(axes, row, units, model.bias, model.bias_low, model.bias_high)
-    axes.axvline(0, color=GREY, linewidth=0.8)
-    axes.set_xlabel(f"Judge less human{_unit(units)}, {percent(1 - result.alpha)} interval")
-    return figure
-
-
-def planned_power(plan: Plan) -> Figure:
-    from auditor import plan as size
-
-    if plan.n_star is None:
-        raise InputError("The two accuracies are equal, so there is no power to draw.")
-    sizes = sorted({max(round(plan.n_star * step / 20), MIN_ITEMS) for step in range(1, 51)})
-    given = {"alpha": plan.alpha, "power": plan.target_power}
-    powers = [size(plan.p_a, plan.p_b, plan.rho, n=n, comparisons=plan.comparisons, **given).power or 0 for n in sizes]
+@_draw.register
+def _line(chart: Line) -> Figure:
     figure, axes = _single()
-    axes.plot(sizes, powers, color=INK)
-    axes.axvline(plan.n_star, color=GREY, linestyle="--", linewidth=1)
-    axes.set(xlabel=f"Items (N* = {plan.n_star:,})", ylabel="Power", ylim=(0, 1))
+    axes.plot(list(chart.points), list(chart.points.values()), color=INK)
+    axes.axvline(chart.marked, color=GREY, linestyle="--", linewidth=1)
+    axes.set(xlabel=chart.x_label, ylabel=chart.label, ylim=(0, 1))
     return figure
 
 
-def over_time(history: History, benchmark: str | None) -> Figure:
+@_draw.register
+def _timeline(chart: Timeline) -> Figure:
     figure, axes = _single()
-    pairs = [pair for pair in history.pairs if pair.benchmark == benchmark]
-    if benchmark:
-        axes.set_title(_label(benchmark), fontsize=10, parse_math=False)
-    if not pairs:
-        axes.plot([s.id for s in history.snapshots], [s.items for s in history.snapshots], "o-", color=INK, ms=3)
-    for pair in pairs:
-        units = Units(pair.in_points)
-        if pair.anytime_low is not None and pair.anytime_high is not None:
-            axes.vlines(pair.snapshot, units.scaled(pair.anytime_low), units.scaled(pair.anytime_high), color=INK)
-        _point(axes, pair.snapshot, units.scaled(pair.gap or 0), pair.verdict)
+    if chart.title:
+        axes.set_title(_label(chart.title), fontsize=10, parse_math=False)
+    if not chart.verdicts:
+        axes.plot(chart.snapshots, [value or 0 for value, _, _ in chart.intervals], "o-", color=INK, ms=3)
+    for snapshot, (value, low, high), verdict in zip(chart.snapshots, chart.intervals, chart.verdicts, strict=False):
+        if low is not None and high is not None:
+            axes.vlines(snapshot, low, high, color=INK)
+        _point(axes, snapshot, value or 0, verdict)
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel="Snapshot", ylabel=f"Gap{_unit(Units(pairs[0].in_points))}, anytime interval" if pairs else "Items")
-    return figure
-
-
-def footnoted(figure: Figure, notes: Sequence[str]) -> Figure:
-    """The figure grows by its footnotes, which go under its key."""
-    if notes:
-        lines = [line for note in notes for line in textwrap.wrap(printable(note), int(15 * figure.get_figwidth()))]
-        figure.set_figheight(figure.get_figheight() + 0.14 * len(lines))
-        figure.supxlabel("\n".join([figure.get_supxlabel(), *lines]).strip(), fontsize=8, parse_math=False)
+    axes.set(xlabel="Snapshot", ylabel=chart.label)
     return figure
 
 
@@ -190,10 +173,10 @@ def _single() -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _rows(names: Sequence[str], columns: int = 1, height: float = 0.28) -> tuple[Figure, list[Axes]]:
+def _rows(names: Sequence[Text], height: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
     """Panels with a row for each name. With more rows than can be read, they are numbered instead."""
     named = len(names) <= MOST_ROWS
-    labels = ["\n".join(_label(line) for line in name.split("\n/ ")).replace("\n", "\n/ ") for name in names]
+    labels = [_label(name) for name in names]
     figure = Figure(figsize=(7.5, 1.1 + height * len(names) if named else 9), layout="constrained")
     panels = list(figure.subplots(1, columns, sharey=True, squeeze=False, width_ratios=[2, 1][:columns])[0])
     for axes in panels:
@@ -208,18 +191,20 @@ def _rows(names: Sequence[str], columns: int = 1, height: float = 0.28) -> tuple
     return figure, panels
 
 
-def _label(name: str) -> str:
-    name = printable(name)
+def _label(text: Text) -> str:
+    if isinstance(text, Versus):
+        return f"{_label(text.a)}\n/ {_label(text.b)}"
+    name = printable(str(text))
     return name if len(name) <= 48 else f"{name[:23]}…{name[-24:]}"
 
 
-def _interval(
-    axes: Axes, row: int, units: Units, value: float | None, low: float | None, high: float | None, verdict: str = ""
-) -> None:
-    if low is not None and high is not None:
-        axes.hlines(row, units.scaled(low), units.scaled(high), color=INK, linewidth=1.4)
-    if value is not None:
-        _point(axes, units.scaled(value), row, verdict)
+def _interval_rows(axes: Axes, intervals: Sequence[Interval], units: Units, verdicts: Sequence[str] = ()) -> None:
+    for row, interval in enumerate(intervals):
+        value, low, high = interval.scaled(units)
+        if low is not None and high is not None:
+            axes.hlines(row, low, high, color=INK, linewidth=1.4)
+        if value is not None:
+            _point(axes, value, row, verdicts[row] if verdicts else "")
 
 
 def _point(axes: Axes, x: float, y: float, verdict: str) -> None:
@@ -227,15 +212,11 @@ def _point(axes: Axes, x: float, y: float, verdict: str) -> None:
     axes.plot(x, y, shape, markeredgecolor=edge, markerfacecolor=face, markersize=5 if verdict else 3.5, zorder=3)
 
 
-def _legend(figure: Figure, pairs: Sequence[PairResult], lines: Sequence[Line2D] = ()) -> None:
-    keys = list(lines) + [
+def _legend(figure: Figure, verdicts: Collection[str], others: Sequence[Line2D | Patch] = ()) -> None:
+    keys = list(others) + [
         Line2D([], [], linestyle="", marker=shape, mec=edge, mfc=face, label=verdict.replace("_", " "))
         for verdict, (shape, edge, face, _) in LOOKS.items()
-        if any(pair.verdict == verdict for pair in pairs)
+        if verdict in verdicts
     ]
     if keys:
         figure.legend(handles=keys, loc="outside upper right", ncols=len(keys), frameon=False, fontsize=8)
-
-
-def _unit(units: Units) -> str:
-    return " (points)" if units.in_points else ""

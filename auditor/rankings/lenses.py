@@ -1,10 +1,11 @@
 """The lenses: the ways in which a gap can be doubted. A ranking computes their figures, and pages use their words."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from auditor.options.criteria import LensName
+from auditor.output.numbers import p_text
 
 # With fewer clusters the variance between them is a guess.
 MIN_CLUSTERS = 5
@@ -23,36 +24,105 @@ class LensFigures(NamedTuple, Generic[Figure]):
     high: Figure | None = None
 
 
+class LensWords(NamedTuple):
+    """What pages say of a lens. They fill in {noun}, the name of the clusters, and the other fields in braces."""
+
+    label: str
+    # Its part in "A lens is one way to doubt a gap: ...", with the term in brackets.
+    doubt: str
+    assumes: str
+    # Its letter in a map, and what follows "not once you allow for" and "resolved, also" where a gap fails it.
+    sign: str = ""
+    phrase: str = ""
+    condition: str = ""
+    # Why it may apply to no pair of a board, and to none of a board that human labels correct.
+    absent: str = ""
+    absent_if_judged: str = ""
+    # What it would take: the aim, what falls short where the items are enough, and where no number would be.
+    aim: str = ""
+    shortfall: str = ""
+    hopeless: str = ""
+    evidence: Callable[[float | None], str] = lambda p: p_text(p, "p")
+
+
 @dataclass(frozen=True)
 class Lens:
     """`keys` are the fields of a pair that hold its figures."""
 
     name: LensName
     keys: LensFigures[str]
+    words: LensWords
     least_clusters: int = 0
+
+    def label(self, cluster_noun: str) -> str:
+        return self.words.label.format(noun=cluster_noun)
+
+    def applies(self, pair: object) -> bool:
+        return getattr(pair, self.keys.q) is not None
 
     def of(self, pair: object) -> LensFigures[Any] | None:
         """Its figures for a pair, or None where it does not apply."""
-        figures = LensFigures[Any](*(key and getattr(pair, key) for key in self.keys))
-        return None if figures.q is None else figures
+        return LensFigures(*(key and getattr(pair, key) for key in self.keys)) if self.applies(pair) else None
 
     def counts(self, chosen: Collection[LensName] | None, clusters: Any) -> Any:
         """Whether it has a say in the verdict of a pair with this many clusters, or of an array of pairs."""
         return self.name in chosen if chosen else not self.least_clusters or clusters >= self.least_clusters
 
 
-FIXED = Lens("fixed", LensFigures("fixed_n_star", "fixed_q", "fixed_resolved", "p_value", "ci_low", "ci_high"))
+FIXED = Lens(
+    "fixed",
+    LensFigures("fixed_n_star", "fixed_q", "fixed_resolved", "p_value", "ci_low", "ci_high"),
+    LensWords("single test", doubt="as a [single test]", assumes="one pair, chosen in advance; independent items"),
+)
 MULTIPLICITY = Lens(
-    "multiplicity", LensFigures("multiplicity_n_star", "multiplicity_q", "multiplicity_resolved", "p_adjusted")
+    "multiplicity",
+    LensFigures("multiplicity_n_star", "multiplicity_q", "multiplicity_resolved", "p_adjusted"),
+    LensWords(
+        "many pairs",
+        doubt="as one of [many pairs], some of which differ by luck",
+        assumes="many pairs: {family_size:,} {family}, by {correction}",
+        sign="M",
+        phrase="the many pairs compared",
+        condition="after a {correction} correction for the {pairs} {family}",
+        aim="As one of {pairs}",
+        shortfall="the adjusted p-value is {p}",
+    ),
 )
 CLUSTER = Lens(
     "cluster",
     LensFigures(
         "cluster_n_star", "cluster_q", "cluster_resolved", "cluster_p_value", "cluster_ci_low", "cluster_ci_high"
     ),
+    LensWords(
+        "{noun}",
+        doubt="on other [{noun}] like these, since items of one kind are related",
+        assumes="the {noun} are a sample of others like them",
+        sign="C",
+        phrase="the choice of {noun}",
+        condition="after allowing for clusters of related items, by a design effect and a clustered test",
+        absent="no clusters of items",
+        aim="To hold on other {noun} like these",
+    ),
     least_clusters=MIN_CLUSTERS,
 )
 ANYTIME = Lens(
-    "anytime", LensFigures("anytime_n_star", "anytime_q", "anytime_resolved", "log_e", "anytime_low", "anytime_high")
+    "anytime",
+    LensFigures("anytime_n_star", "anytime_q", "anytime_resolved", "log_e", "anytime_low", "anytime_high"),
+    LensWords(
+        "many looks",
+        doubt="after [many looks] at a growing benchmark",
+        assumes="many looks, as the benchmark grows",
+        sign="A",
+        phrase="repeated looks",
+        condition="under an anytime-valid e-process",
+        absent="no known range",
+        absent_if_judged="corrected by labels",
+        aim="To hold up under repeated looks",
+        shortfall="the e-value is under {least_e:g}",
+        hopeless="The test for repeated looks cannot find a gap this small, with any number of items.",
+        evidence=lambda log_e: f"log e = {log_e or 0:.1f}",
+    ),
 )
 LENSES = (FIXED, MULTIPLICITY, CLUSTER, ANYTIME)
+# Those that can make a gap fragile, once the fixed lens resolves it.
+FURTHER_LENSES = LENSES[1:]

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 
 import auditor
 from auditor.errors import InputError, OptionError
-from auditor.output.geometry import needs_axis
+from auditor.workflows.report.cards import needs_axis
 from tests.boards import judged_board, random_board, table, wins, write
 
 JUDGED = {"human": "human", "range": (1, 5)}

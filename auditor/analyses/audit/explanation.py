@@ -4,17 +4,24 @@ import math
 from collections.abc import Iterator
 
 from auditor.analyses.audit.records import BenchmarkResult, Explanation, PairResult, Settings
+from auditor.analyses.audit.sentences import lens_facts
+from auditor.analyses.audit.verdicts import OVERALL_LENSES, failed_lenses
 from auditor.analyses.marks import footnotes, marked
 from auditor.model.source import OVERALL
-from auditor.output.numbers import OVERALL_LENSES, Units, lens_phrase, p_text, percent
+from auditor.output.numbers import Units, p_text, percent
+from auditor.rankings.lenses import CLUSTER, FURTHER_LENSES, MULTIPLICITY
 from auditor_adapters.support.names import count, listing
 from auditor_stats.paired.estimates import MIN_ITEMS
 
 
-def explain(pair: PairResult, benchmark: BenchmarkResult, settings: Settings) -> Explanation:
+def explain(pair: PairResult, benchmark: BenchmarkResult, settings: Settings, *, flags: bool = True) -> Explanation:
+    """Without `flags` it suggests none, for a reader who did not run the command."""
     units, far = benchmark.units, benchmark.far_from_published
     finding = (*_finding(marked(pair, far), benchmark, settings, units), *footnotes(far, (pair.a, pair.b)))
-    return Explanation(pair.benchmark, finding, tuple(_to_settle(pair, benchmark, settings, units)))
+    to_settle = list(_to_settle(pair, benchmark, settings, units))
+    if flags and pair.verdict == "unresolved" and pair.min_gap_n_star is None:
+        to_settle.append("To ask instead whether they are close enough to be interchangeable, give --min-gap.")
+    return Explanation(pair.benchmark, finding, tuple(to_settle))
 
 
 def _finding(pair: PairResult, benchmark: BenchmarkResult, settings: Settings, units: Units) -> Iterator[str]:
@@ -41,7 +48,7 @@ def _finding(pair: PairResult, benchmark: BenchmarkResult, settings: Settings, u
         if pair.benchmark == OVERALL:
             yield OVERALL_LENSES
     elif pair.verdict == "fragile":
-        failed = [lens_phrase(lens, benchmark.cluster_noun) for lens in (pair.fragile_under or "").split(",")]
+        failed = [lens.words.phrase.format(**lens_facts(benchmark, settings)) for lens in failed_lenses(pair, settings)]
         yield f"The gap is fragile: it is resolved as a single test, but not once you allow for {listing(failed)}."
     elif pair.gap and pair.p_value is not None and pair.p_value <= settings.alpha:
         yield (
@@ -97,31 +104,32 @@ def _uncertainty(pair: PairResult) -> str:
 
 
 def _other_lenses(pair: PairResult, benchmark: BenchmarkResult, settings: Settings) -> Iterator[str]:
-    family = f"As one of {count(benchmark.family_size, 'pair')}"
-    if pair.multiplicity_resolved is False and pair.multiplicity_n_star and benchmark.family_size > 1:
-        if pair.multiplicity_n_star > pair.n:
-            yield f"{family}, it needs {_more(pair.multiplicity_n_star, pair)}."
+    for lens in FURTHER_LENSES:
+        found, words = lens.of(pair), lens.words
+        # A family of one pair is the single test again.
+        if found is None or found.resolved or (lens is MULTIPLICITY and benchmark.family_size <= 1):
+            continue
+        facts = lens_facts(benchmark, settings)
+        aim = words.aim.format(**facts)
+        if lens is CLUSTER:
+            yield from _clusters(pair, aim, benchmark.cluster_noun, settings)
+        elif found.n_star is None:
+            yield from filter(None, [words.hopeless])
+        elif found.n_star > pair.n:
+            yield f"{aim}, it needs {_more(found.n_star, pair)}."
         else:
-            yield f"{family}, it needs more items: the adjusted p-value is {p_text(pair.p_adjusted)}."
-    if pair.cluster_resolved is False:
-        yield from _clusters(pair, benchmark.cluster_noun, settings)
-    if pair.anytime_resolved is False:
-        if pair.anytime_n_star is None:
-            yield "The test for repeated looks cannot find a gap this small, with any number of items."
-        elif pair.anytime_n_star > pair.n:
-            yield f"To hold up under repeated looks, it needs {_more(pair.anytime_n_star, pair)}."
-        else:
-            yield f"To hold up under repeated looks, it needs more items: the e-value is under {1 / settings.alpha:g}."
+            yield f"{aim}, it needs more items: {words.shortfall.format(p=p_text(found.evidence), **facts)}."
 
 
-def _clusters(pair: PairResult, noun: str, settings: Settings) -> Iterator[str]:
+def _clusters(pair: PairResult, aim: str, noun: str, settings: Settings) -> Iterator[str]:
+    """This lens asks for more clusters, and not for more items."""
     if (pair.cluster_q or 0) >= 1:
         yield (
-            f"To hold on other {noun} like these, it needs more of them, or ones of more even size: the "
+            f"{aim}, it needs more of them, or ones of more even size: the "
             f"clustered test gives {p_text(pair.cluster_p_value, 'p')}, above {settings.alpha:g}."
         )
         return
-    yield f"To hold on other {noun} like these, it needs {pair.clusters_needed:,} {noun}, not {pair.clusters:,}."
+    yield f"{aim}, it needs {pair.clusters_needed:,} {noun}, not {pair.clusters:,}."
     if pair.cluster_q_limit is not None and pair.cluster_q_limit < 1:
         yield f"No number of further items in the same {pair.clusters:,} {noun} would do that."
 
@@ -135,5 +143,3 @@ def _other_ways(pair: PairResult, settings: Settings, units: Units) -> Iterator[
             yield f"{share}. With any number of runs it would still need {count(pair.many_runs_n_star, 'item')}."
     if settings.min_gap is not None and pair.min_gap_n_star is not None:
         yield f"Detecting a gap of {units.amount(settings.min_gap)} needs {count(pair.min_gap_n_star, 'item')}."
-    elif not pair.fixed_resolved:
-        yield "To ask instead whether they are close enough to be interchangeable, give --min-gap."

@@ -1,20 +1,18 @@
-"""What the public API returns. Each result is frozen, and its `to_dict()` is the command's JSON.
+"""The rows and parts of an audit. Their fields are the keys of its JSON.
 
 None stands for a figure that is infinite or does not apply. `docs/output.md` explains every field.
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from auditor.model.claim import ClaimKind, ClaimTest
 from auditor.options.criteria import FamilyChoice, LensName, PairsChoice
 from auditor.options.read import Missing
 from auditor.output.numbers import Units, percent
+from auditor.rankings.lenses import Lens
 from auditor_adapters.core.provenance import Average, Check
 from auditor_stats.base.choices import AuditTest, Correction
-
-if TYPE_CHECKING:
-    pass
 
 Verdict = Literal["resolved", "fragile", "unresolved", "too_few_items"]
 ClaimStatus = Literal["supported", "refuted", "undecided"]
@@ -112,6 +110,10 @@ class LensCounts:
     cluster: int | None
     anytime: int | None
 
+    def under(self, lens: Lens) -> int | None:
+        unresolved: int | None = getattr(self, lens.name)
+        return unresolved
+
 
 @dataclass(frozen=True)
 class VerdictCounts:
@@ -179,6 +181,11 @@ class BenchmarkResult:
     summary: Summary
     cluster_sensitivity: Sensitivity | None
     far_from_published: tuple[Check, ...] = ()
+
+    @property
+    def judged(self) -> bool:
+        """Whether human labels correct its scores."""
+        return self.test == "ppi-t"
 
     @property
     def units(self) -> Units:

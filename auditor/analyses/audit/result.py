@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from auditor.analyses.audit import sentences, tables
+from auditor.analyses.audit.charts import charts_of
+from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import (
     BenchmarkResult,
     ClaimResult,
@@ -14,9 +17,12 @@ from auditor.analyses.audit.records import (
     Settings,
     Summary,
 )
+from auditor.analyses.provenance import closing
 from auditor.model.source import Source
-from auditor.output.page import Page
-from auditor.output.result import TabularResult
+from auditor.output.charts import Chart
+from auditor.output.notices import after_opening, opening
+from auditor.output.page import Bullets, Heading, Lines, Page
+from auditor.output.result import TabularResult, chosen_benchmark
 from auditor.output.rows import Batch, Rows, frame
 from auditor_adapters.core.provenance import Notice
 
@@ -39,10 +45,32 @@ class Audit(TabularResult):
     def models_frame(self) -> "pd.DataFrame":
         return frame(self.models, ModelResult)
 
-    def page(self) -> Page:
-        from auditor.analyses.audit.page import audit_page
+    def leaderboards(self) -> list[Leaderboard]:
+        """Each ranking as it is shown."""
+        return [Leaderboard.of(benchmark, self.models, self.pairs, self.settings) for benchmark in self.benchmarks]
 
-        return audit_page(self)
+    def page(self) -> Page:
+        parts, body = sentences.own_benchmarks(self.benchmarks), Page()
+        if len(parts) > 1:
+            body.append(Lines([sentences.verdict_line(self.summary, f" on {len(parts):,} benchmarks")]))
+        for shown in self.leaderboards():
+            if len(parts) > 1:
+                body.append(Heading(sentences.section_title(shown.benchmark, len(parts))))
+            answer = Lines(list(sentences.answer(shown)))
+            body += [answer, tables.pair_table(shown), tables.model_table(shown), Lines(shown.footnotes)]
+        body += tables.lens_counts(self.summary, parts, self.pairs, self.settings)
+        return self._framed(body, sentences.JUDGED_LEGEND if parts[0].judged else sentences.Q_LEGEND)
+
+    def _framed(self, body: Page, *legend: str) -> Page:
+        parts = sentences.own_benchmarks(self.benchmarks)
+        method = [*legend, sentences.method_line(self.settings, parts)]
+        ending = closing(self.source, after_opening(self.warnings), method)
+        return [sentences.title(self.source, parts), opening(self.warnings), *body, *ending]
+
+    def charts(self, benchmark: str | None = None) -> dict[str, Chart]:
+        by_name = {shown.benchmark.benchmark: shown for shown in self.leaderboards()}
+        shown = by_name[chosen_benchmark(benchmark, list(by_name))]
+        return charts_of(shown, shown.pairs)
 
     def csv_rows(self) -> Rows:
         return Rows(self.pairs, PairResult, self.warnings)
@@ -73,6 +101,18 @@ class PairAudit(Audit):
     requirement: ClaimResult | None
 
     def page(self) -> Page:
-        from auditor.analyses.audit.pair_page import pair_page
-
-        return pair_page(self)
+        parts, body = sentences.own_benchmarks(self.benchmarks), Page()
+        if gate := self.requirement:
+            passed = "passed" if gate.status == "supported" else "not passed: the data must show the claim"
+            body.append(Lines([f"The gate is {passed}.", gate.sentence]))
+        for shown, said in zip(self.leaderboards(), self.explanations, strict=True):
+            [pair] = shown.pairs
+            if len(parts) > 1:
+                body.append(Heading(sentences.section_title(shown.benchmark, len(parts))))
+            body += [Lines(said.finding), Heading(sentences.settle_heading(pair)), Bullets(said.to_settle)]
+            body.append(tables.model_table(shown))
+            if pair.verdict != "too_few_items":
+                details = sentences.pair_details(pair, self.settings, shown.units)
+                body += [tables.lens_table(pair, shown), Lines(list(details))]
+            body += tables.cluster_table([gap for gap in self.clusters if gap.benchmark == pair.benchmark], shown)
+        return self._framed(body)

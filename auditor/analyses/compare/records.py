@@ -1,4 +1,4 @@
-"""What `compare`, `judge_alignment`, `label` and a plan of labels return. `docs/output.md` explains every field."""
+"""The rows and parts of a comparison. `docs/output.md` explains every field."""
 
 import math
 from dataclasses import dataclass
@@ -110,6 +110,11 @@ class Part:
     models: tuple[ComparedModel, ...]
     pairs: tuple[ComparedPair, ...]
     omnibus: Omnibus | None
+
+    @property
+    def judged(self) -> bool:
+        """Whether human labels correct its scores."""
+        return self.models[0].raw_score is not None
 
 
 @dataclass(frozen=True)

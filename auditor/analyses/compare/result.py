@@ -3,9 +3,16 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from auditor.analyses.compare import blocks
+from auditor.analyses.compare.charts import band_charts
 from auditor.analyses.compare.records import Band, ComparedModel, ComparedPair, CompareSettings, Factor, Pareto, Part
+from auditor.analyses.marks import footnotes, marked
+from auditor.analyses.provenance import closing
 from auditor.model.source import Source
-from auditor.output.page import Page
+from auditor.output.charts import Chart
+from auditor.output.notices import after_opening, opening
+from auditor.output.numbers import Units
+from auditor.output.page import Lines, Page
 from auditor.output.result import TabularResult
 from auditor.output.rows import Rows, frame
 from auditor_adapters.core.provenance import Check, Notice
@@ -34,10 +41,27 @@ class Comparison(Part, TabularResult):
     def models_frame(self) -> "pd.DataFrame":
         return frame(self.models, ComparedModel)
 
-    def page(self) -> Page:
-        from auditor.analyses.compare.page import compare_page
+    @property
+    def units(self) -> Units:
+        widths = [model.ci_high - model.ci_low for model in self.models if model.ci_high and model.ci_low]
+        return Units.fitting(self.settings.range == (0, 1), max(widths, default=None))
 
-        return compare_page(self)
+    def page(self) -> Page:
+        shown = marked(self, self.far_from_published)
+        return [
+            blocks.title(self.source, self, self.factor),
+            opening(self.warnings),
+            Lines(list(blocks.answer(shown))),
+            *blocks.tables(shown, self.settings, self.units),
+            # Its levels and its Pareto front can show models that its first table does not, so all have their note.
+            Lines(footnotes(self.far_from_published)),
+            *blocks.details(shown, shown.factor, shown.pareto, self.settings, self.units),
+            *closing(self.source, after_opening(self.warnings), []),
+        ]
+
+    def charts(self, benchmark: str | None = None) -> dict[str, Chart]:
+        far = self.far_from_published
+        return band_charts(marked(self.bands, far), self.units, footnotes(far))
 
     def csv_rows(self) -> Rows:
         front = Notice("pareto", "CSV holds only the pairs. The Pareto front is in the other formats.")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from auditor.analyses.judge.results import AlignedModel, AlignedPair, Alignment
+from auditor.analyses.judge.result import AlignedModel, AlignedPair, Alignment
 from auditor.analyses.sample import Sample
 from auditor.model.board import Board
 from auditor.model.items import ItemScores

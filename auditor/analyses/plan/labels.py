@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from auditor.analyses.plan.result import LabelPlan
+from auditor.analyses.plan.label_result import LabelPlan
 from auditor.errors import OptionError
 from auditor.options.values import number, whole_number
 from auditor_adapters.core.provenance import Notice

@@ -1,20 +1,16 @@
-"""What `plan` returns."""
+"""What `plan` returns for the size of a benchmark."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from auditor.output.page import Page
+from auditor.output.charts import Blank, Chart, Line
+from auditor.output.numbers import Units, percent, q_text, size_text
+from auditor.output.page import Lines, Page, Table
 from auditor.output.result import TabularResult
 from auditor.output.rows import Rows
-from auditor_adapters.core.provenance import Notice
+from auditor_adapters.support.names import count
 
-if TYPE_CHECKING:
-    pass
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    pass
+POINTS = Units(in_points=True)
 
 
 @dataclass(frozen=True)
@@ -41,34 +37,57 @@ class Plan(TabularResult):
     power: float | None
 
     def page(self) -> Page:
-        from auditor.analyses.plan.page import plan_page
+        page: Page = [Lines(list(self._answer()))]
+        if self.n_star is not None:
+            rows = [
+                ("paired, N*", size_text(self.n_star), "use this: both models on the same items"),
+                ("paired, Connor", size_text(self.connor_n_star), "the same, with a separate variance under the null"),
+                ("unpaired", size_text(self.unpaired_n), "for each model, if each gets its own items"),
+                ("shortcut", size_text(self.shortcut_n), "do not use: (1 - rho) K / h^2, with Cohen's h"),
+            ]
+            page += [Table(["method", "items", "note"], "lrw", rows), Lines([" ".join(self._shortcut())])]
+        shared = f", shared by {self.comparisons:,} comparisons" if self.comparisons > 1 else ""
+        method = (
+            f"Method: two-sided alpha {self.alpha:g}{shared}, power {percent(self.target_power)}, independent items."
+        )
+        return [*page, Lines([method])]
 
-        return plan_page(self)
+    def _answer(self) -> Iterator[str]:
+        if self.n_star is None:
+            yield "The two accuracies are equal, and no number of items resolves a gap of zero."
+        else:
+            accuracies = f"{percent(self.p_a)} from {percent(self.p_b)}"
+            yield f"You need {count(self.n_star, 'item')} to tell {accuracies}, at a correlation of {self.rho:g}."
+        if self.n is not None and self.mde is not None:
+            yield f"{self.n:,} items can detect a gap of about {POINTS.amount(self.mde, 2)}."
+        if self.power is not None and self.n_star is not None:
+            chance = "over 99%" if self.power > 0.99 else f"{self.power:.0%}"
+            yield f"They find this gap of {POINTS.amount(abs(self.gap))} {chance} of the time (q = {q_text(self.q)})."
+
+    def _shortcut(self) -> Iterator[str]:
+        yield (
+            f"The shortcut gives {self.shortcut_ratio:.3f} of N*. K / h^2 counts the variance of one model's score, "
+            "but a difference carries that of both, so for close models the shortcut is half of the need."
+        )
+        # The expansion holds for small gaps only.
+        if self.lemma_ratio is not None and abs(self.lemma_ratio - (self.shortcut_ratio or 0)) < 0.02:
+            yield (
+                f"Kotawala's Lemma 1 puts it at 1/2 {'+' if self.lemma_ratio >= 0.5 else '-'} "
+                f"{self.lemma_constant:.3g} x gap^2 = {self.lemma_ratio:.3f}."
+            )
+
+    def charts(self, benchmark: str | None = None) -> dict[str, Chart]:
+        # These bring NumPy, which `import auditor` must not wait for.
+        from auditor_stats.paired.estimates import MIN_ITEMS
+        from auditor_stats.paired.margins import paired_variance
+        from auditor_stats.paired.sizing import achieved_power
+
+        if self.n_star is None:
+            return {"power": Blank("The two accuracies are equal, so there is no power to draw.")}
+        variance, level = paired_variance(self.p_a, self.p_b, self.rho), self.alpha / self.comparisons
+        sizes = (max(round(self.n_star * step / 20), MIN_ITEMS) for step in range(1, 51))
+        powers = {n: achieved_power(self.gap, variance, n, level) for n in sizes}
+        return {"power": Line("Power", f"Items (N* = {self.n_star:,})", powers, self.n_star)}
 
     def csv_rows(self) -> Rows:
         return Rows([self], Plan)
-
-
-@dataclass(frozen=True)
-class LabelPlan(TabularResult):
-    """What a number of labels buys at best. Detectable gaps are in standard deviations of the human scores."""
-
-    labels: int
-    rho2: float
-    n: int
-    alpha: float
-    target_power: float
-    effective_labels: float
-    width_ratio: float
-    most_effective_labels: float | None
-    mde_sd: float
-    labels_only_mde_sd: float
-    warnings: tuple[Notice, ...]
-
-    def page(self) -> Page:
-        from auditor.analyses.judge.pages import label_plan_page
-
-        return label_plan_page(self)
-
-    def csv_rows(self) -> Rows:
-        return Rows([self], LabelPlan, self.warnings)

@@ -1,17 +1,14 @@
 """Writing a report and its figures. All is made before anything is written, and each file lands whole or not at all."""
 
-import io
 import re
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from auditor.analyses.compare.page import compare_units
-from auditor.analyses.compare.records import Band
+from auditor.analyses.audit.charts import charts_of
+from auditor.analyses.compare.charts import band_charts
 from auditor.analyses.compare.result import Comparison
-from auditor.analyses.marks import comparison_footnotes, marked_comparison
 from auditor.errors import OptionError
 from auditor.model.board import Board
 from auditor.options.command_line import changed, command_line
@@ -19,17 +16,17 @@ from auditor.options.compare import CompareOptions
 from auditor.options.criteria import Criteria
 from auditor.options.read import ReadOptions
 from auditor.options.values import PathLike
-from auditor.output.geometry import Curve
-from auditor.output.numbers import Units
-from auditor.workflows.report import pages
-from auditor.workflows.report.contents import Contents, marked_contents
-from auditor.workflows.report.prose import without_folders
+from auditor.output.charts import Blank, Chart
+from auditor.output.html import to_html
+from auditor.output.markdown import to_markdown
+from auditor.output.page import Heading, Page, Paragraph, Title, printable
+from auditor.workflows.report.audit_page import audit_html, audit_markdown
+from auditor.workflows.report.compare_page import compare_html, compare_markdown
+from auditor.workflows.report.contents import Contents
+from auditor.workflows.report.prose import tool, without_folders
 from auditor.workflows.report.result import Report
 from auditor.workflows.report.sections import alignment_of, gather
 from auditor_adapters.support.files import replacing
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 MARKDOWN, HTML = (".md", ".markdown"), (".html", ".htm")
 
@@ -43,11 +40,10 @@ def write_report(
     # A stored board moves on, so the command names this snapshot of it.
     pinned = f"{source.name}@{source.snapshot}" if source.kind == "stored" else target
     command = command_line("report", pinned, path.name, {"pair": pair, **changed(options, Criteria)})
-    render = pages.audit_markdown if path.suffix.lower() in MARKDOWN else pages.audit_html
-    shown = marked_contents(report)
-    page = render(replace(shown, audit=without_folders(shown.audit)), command)
-    drawn = _images(plots, _audit_figures(shown)) if plots is not None else {}
-    _write({**drawn, path: page.encode()})
+    shared = replace(report, audit=without_folders(report.audit))
+    page = _markdown(audit_markdown(shared), command) if _is_markdown(path) else _html(*audit_html(shared), command)
+    drawn = _images(plots, _audit_charts(report)) if plots is not None else {}
+    _write({**drawn, path: page})
     return Report(str(path), tuple(map(str, drawn)), report.audit)
 
 
@@ -59,14 +55,16 @@ def write_comparison(
     plots: PathLike | None,
     options: Mapping[str, Any],
 ) -> None:
-    figures = _gradients(marked_comparison(result).bands, compare_units(result), comparison_footnotes(result))
-    files = {} if plots is None else _images(plots, figures)
+    files = {} if plots is None else _images(plots, _gradients(result.charts()))
     if output is not None:
         path, settings = page_path(output), result.settings
         alignment = alignment_of(board, settings.alpha, settings.seed)
-        render = pages.compare_markdown if path.suffix.lower() in MARKDOWN else pages.compare_html
         command = command_line("compare", target, path.name, changed(options, CompareOptions))
-        files[path] = render(without_folders(result), alignment and without_folders(alignment), command).encode()
+        shared = without_folders(result), alignment and without_folders(alignment)
+        if _is_markdown(path):
+            files[path] = _markdown(compare_markdown(*shared), command)
+        else:
+            files[path] = _html(*compare_html(*shared), command)
     _write(files)
 
 
@@ -78,43 +76,41 @@ def page_path(output: PathLike) -> Path:
     return path
 
 
-def _audit_figures(report: Contents) -> Iterator[tuple[str, "Figure"]]:
-    from auditor.output import plots
+def _is_markdown(path: Path) -> bool:
+    return path.suffix.lower() in MARKDOWN
 
-    settings = report.audit.settings
+
+def _markdown(page: Page, command: str) -> bytes:
+    # An indented block has no fence that a name could close.
+    return f"{to_markdown(page)}\nMade by {tool()} with:\n\n    {printable(command)}\n".encode()
+
+
+def _html(title: Title, page: Page, command: str) -> bytes:
+    again: Page = [Heading("To make this page again"), Paragraph(command, "command", "command")]
+    return to_html(title, page + again, f"Made by {tool()}.").encode()
+
+
+def _audit_charts(report: Contents) -> dict[str, Chart]:
+    """All that can be drawn, by the names of their files."""
+    charts: dict[str, Chart] = {}
     for number, section in enumerate(report.sections, 1):
-        name = re.sub(r"[^A-Za-z0-9_]+", "-", section.benchmark.benchmark or "")[:60]
+        shown = section.shown
+        name = re.sub(r"[^A-Za-z0-9_]+", "-", shown.benchmark.benchmark or "")[:60]
         prefix = f"{number}-{name}-" if len(report.sections) > 1 else ""
-        units, notes = section.benchmark.units, section.footnotes
-        yield f"{prefix}leaderboard", plots.footnoted(plots.leaderboard(section.models, units, settings.alpha), notes)
-        yield f"{prefix}gaps", plots.footnoted(plots.gaps(section.pairs, units, settings.alpha), notes)
-        yield f"{prefix}map", plots.footnoted(plots.resolution_map(section.models, section.mapped), notes)
-        if Curve.of(section.pairs):
-            yield f"{prefix}curve", plots.resolution_curve(section.pairs, units, settings.power)
-        if section.bands:
-            yield from _gradients(section.bands, units, notes, prefix)
+        own = charts_of(shown, section.mapped) | _gradients(band_charts(section.bands, shown.units, shown.footnotes))
+        charts |= {prefix + kind: chart for kind, chart in own.items() if not isinstance(chart, Blank)}
+    return charts
 
 
-def _gradients(
-    bands: Sequence[Band], units: Units, notes: Sequence[str], prefix: str = ""
-) -> Iterator[tuple[str, "Figure"]]:
-    from auditor.output import plots
-
-    yield f"{prefix}gradient-scores", plots.footnoted(plots.gradient(bands, units, pairs=False), notes)
-    yield f"{prefix}gradient-gaps", plots.footnoted(plots.gradient(bands, units, pairs=True), notes)
+def _gradients(charts: Mapping[str, Chart]) -> dict[str, Chart]:
+    return {f"gradient-{kind}": chart for kind, chart in charts.items()}
 
 
-def _images(folder: PathLike, figures: Iterator[tuple[str, "Figure"]]) -> dict[Path, bytes]:
-    images = {}
-    for name, figure in figures:
-        for kind in ("svg", "png"):
-            image = io.BytesIO()
-            with warnings.catch_warnings():
-                # One warning for each letter that the font lacks would bury the output. The docs give the limit.
-                warnings.filterwarnings("ignore", "Glyph .* missing from")
-                figure.savefig(image, format=kind, dpi=300, metadata={"Date": None} if kind == "svg" else None)
-            images[Path(folder, f"{name}.{kind}")] = image.getvalue()
-    return images
+def _images(folder: PathLike, charts: Mapping[str, Chart]) -> dict[Path, bytes]:
+    from auditor.output.plots import to_images
+
+    images = {name: to_images(chart) for name, chart in charts.items()}
+    return {Path(folder, f"{name}.{kind}"): image for name, own in images.items() for kind, image in own.items()}
 
 
 def _write(files: Mapping[Path, bytes]) -> None:

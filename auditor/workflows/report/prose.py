@@ -6,16 +6,14 @@ from importlib.metadata import version
 from pathlib import PurePath
 from typing import TypeVar
 
-from auditor.analyses.audit.page import CORRECTIONS
 from auditor.analyses.audit.result import Audit
+from auditor.analyses.audit.sentences import lens_facts, own_benchmarks
 from auditor.analyses.compare.result import Comparison
-from auditor.analyses.context import own_benchmarks
-from auditor.analyses.judge.results import Alignment
+from auditor.analyses.judge.result import Alignment
 from auditor.options.command_line import without_folder
-from auditor.options.criteria import LENS_NAMES
 from auditor.output.numbers import percent
-from auditor.rankings.lenses import MIN_CLUSTERS
-from auditor_adapters.support.names import count, listing
+from auditor.rankings.lenses import FURTHER_LENSES
+from auditor_adapters.support.names import listing
 
 TESTS = {
     "mcnemar-mid-p": "McNemar's mid-p test, with Bonett-Price intervals",
@@ -35,35 +33,29 @@ def shareable(name: str) -> str:
 
 
 def without_folders(result: Sourced) -> Sourced:
-    """Take out the folders that the result's files lay in. Unlike `shareable`, this finds those with spaces."""
+    """Take out the folders that the result's files lay in. Unlike `shareable` alone, this finds those with spaces."""
     source = result.source
     files = [path for origin in source.origins if (path := PurePath(origin.file)).is_absolute()]
     folders = {f"{folder.as_posix()}/" for file in files for folder in file.parents[:-1]}
-    if not folders:
-        return result
     longest_first = "|".join(map(re.escape, sorted(folders, key=len, reverse=True)))
     folder = re.compile(rf"(?<![\w/])(?:{longest_first})(?=[^\s,])")
     origins = tuple(replace(origin, file=folder.sub("", origin.file)) for origin in source.origins)
+    name, title = shareable(folder.sub("", source.name)), source.title and shareable(source.title)
     return replace(
         result,
-        source=replace(source, name=folder.sub("", source.name), origins=origins),
+        source=replace(source, name=name, title=title, origins=origins),
         warnings=tuple(replace(notice, message=folder.sub("", notice.message)) for notice in result.warnings),
     )
 
 
 def methods_paragraph(audit: Audit) -> str:
-    settings, parts = audit.settings, own_benchmarks(audit)
-    used = [lens for lens in settings.lenses or LENS_NAMES if getattr(audit.summary.unresolved, lens) is not None]
-    if settings.lenses is None and not any((pair.clusters or 0) >= MIN_CLUSTERS for pair in audit.pairs):
-        used = [lens for lens in used if lens != "cluster"]
-    family = "shown" if settings.family == "shown" else "on the board"
-    conditions = {
-        "multiplicity": f"after a {CORRECTIONS[settings.correction]} correction for the "
-        f"{count(parts[0].family_size, 'pair')} {family}",
-        "cluster": "after allowing for clusters of related items, by a design effect and a clustered test",
-        "anytime": "under an anytime-valid e-process",
-    }
-    further = listing(conditions[lens] for lens in used if lens in conditions)
+    settings, parts = audit.settings, own_benchmarks(audit.benchmarks)
+    clusters = max(pair.clusters or 0 for pair in audit.pairs)
+    further = listing(
+        lens.words.condition.format(**lens_facts(parts[0], settings))
+        for lens in FURTHER_LENSES
+        if audit.summary.unresolved.under(lens) is not None and lens.counts(settings.lenses, clusters)
+    )
     items = {
         "pairwise": "the items that both had",
         "common": "the items that all models had",

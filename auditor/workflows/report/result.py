@@ -1,14 +1,10 @@
 """What `report` returns."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from auditor.analyses.audit.result import Audit
 from auditor.output.page import Page
 from auditor.output.result import Result
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True)

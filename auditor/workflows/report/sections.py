@@ -10,18 +10,19 @@ from typing import Any
 import numpy as np
 
 from auditor.analyses.audit.auditor import Auditor
-from auditor.analyses.audit.explanation import explain
+from auditor.analyses.audit.charts import MOST_MAPPED
 from auditor.analyses.audit.records import PairResult
 from auditor.analyses.audit.result import Audit
 from auditor.analyses.compare.records import BAND_LEVELS, Band
-from auditor.analyses.judge.results import Alignment
+from auditor.analyses.judge.result import Alignment
+from auditor.analyses.marks import marked
 from auditor.errors import InputError, OptionError
 from auditor.loading.targets import open_board, open_snapshot
 from auditor.model.board import Board
 from auditor.options.compare import CompareOptions
 from auditor.options.criteria import Criteria
 from auditor.options.read import ReadOptions
-from auditor.workflows.report.contents import MOST_MAPPED, Card, Contents, Section, anchor
+from auditor.workflows.report.contents import Card, Contents, Section, anchor
 from auditor_adapters.support.groups import grouped
 
 MOST_CARDS = 2000
@@ -40,13 +41,13 @@ def gather(target: Any, pair: Sequence[str] | None, reading: ReadOptions, criter
     past = dict(_earlier(board, {name: [(p.a, p.b) for p in own] for name, own in shown.items()}, reading, criteria))
     bands = list(_judged_bands(audit, auditor)) if reading.judged else []
     sections = []
-    for benchmark in audit.benchmarks:
+    for leaderboard in audit.leaderboards():
+        benchmark = leaderboard.benchmark
         name = benchmark.benchmark or ""
         alone = replace(board, benchmarks=tuple(auditor.ranking(name).benchmarks))
         cards = [
             Card(
                 pair=found,
-                said=explain(found, benchmark, audit.settings),
                 clusters=auditor.cluster_gaps(found),
                 earlier=[*(pairs.get(anchor(found)) for pairs in past.values()), found] if past else [],
             )
@@ -54,11 +55,10 @@ def gather(target: Any, pair: Sequence[str] | None, reading: ReadOptions, criter
         ]
         sections.append(
             Section(
-                benchmark=benchmark,
-                models=[model for model in audit.models if model.benchmark == benchmark.benchmark],
+                shown=leaderboard,
                 cards=cards,
-                mapped={(found.rank_a, found.rank_b): found for found in mapped[name]},
-                bands=[band for band in bands if band.benchmark == benchmark.benchmark],
+                mapped=mapped[name],
+                bands=marked([b for b in bands if b.benchmark == benchmark.benchmark], benchmark.far_from_published),
                 alignment=alignment_of(alone, criteria.alpha, criteria.seed),
             )
         )

@@ -1,16 +1,22 @@
 """What `pull`, `boards` and `export` return. `docs/output.md` explains every field."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from auditor.output.page import Page
+from auditor.analyses.provenance import column_lines, run_lines
+from auditor.output.notices import warnings
+from auditor.output.numbers import bytes_text
+from auditor.output.page import Heading, Lines, Page, Table
 from auditor.output.result import Result, TabularResult
 from auditor.output.rows import Rows
 from auditor.storage.entries import BoardEntry
 from auditor_adapters.core.provenance import Check, Notice, Origin
+from auditor_adapters.support.names import count
 
-if TYPE_CHECKING:
-    pass
+MOST_FILES = 20
+ON_DISK = (
+    "FILE or FOLDER",
+    "Score tables, or the output of lm-eval, lighteval, Inspect, LiveBench, Every Eval Ever, MMLU-Pro or SWE-bench",
+)
 
 
 @dataclass(frozen=True)
@@ -30,9 +36,40 @@ class Boards(TabularResult):
     warnings: tuple[Notice, ...] = ()
 
     def page(self) -> Page:
-        from auditor.workflows.store.pages import boards_page
-
-        return boards_page(self)
+        stored = [
+            (
+                f"{board.name}@{board.snapshot}{' (partial)' if board.partial else ''}",
+                f"{board.models:,}",
+                f"{board.items:,}",
+                (board.taken_at or "")[:10],
+                board.location,
+            )
+            for board in self.boards
+            if board.kind == "stored"
+        ]
+        names = {board.name for board in self.boards if board.kind == "stored"}
+        shipped = [
+            (
+                b.name,
+                f"{b.models:,}",
+                f"{b.items:,}",
+                b.location + (" (hidden by the stored one)" if b.name in names else ""),
+            )
+            for b in self.boards
+            if b.kind == "shipped"
+        ]
+        return [
+            Heading(f"Stored in {self.db}"),
+            Table(["board", "models", "items", "pulled", "from"], "wrrlw", stored)
+            if stored
+            else warnings(self.warnings)
+            if self.warnings
+            else Lines(["Nothing yet. To store a table: auditor pull scores.csv --as NAME"]),
+            Heading("Shipped with the package"),
+            Table(["board", "models", "items", "title"], "lrrw", shipped),
+            Heading("Sources to pull"),
+            Table(["source", "holds"], "lw", [*((source.usage, source.summary) for source in self.sources), ON_DISK]),
+        ]
 
     def csv_rows(self) -> Rows:
         return Rows(self.boards, BoardEntry, self.warnings)
@@ -50,9 +87,15 @@ class Pull(Result):
     warnings: tuple[Notice, ...]
 
     def page(self) -> Page:
-        from auditor.workflows.store.pages import pull_page
-
-        return pull_page(self)
+        board = self.board
+        size = [count(board.models, "model"), count(board.items, "item")]
+        if board.benchmarks > 1:
+            size.append(count(board.benchmarks, "benchmark"))
+        if board.partial:
+            size.append("partial")
+        done = "Stored" if self.changed else "Nothing has changed since"
+        lines = [f"{done} {board.name}@{board.snapshot}: {', '.join(size)}.", *column_lines(self.origins)]
+        return [Lines([*lines, *run_lines(self.origins, self.checks), f"Store: {self.db}"]), warnings(self.warnings)]
 
     def csv_rows(self) -> Rows:
         return Rows([self.board], BoardEntry, self.warnings)
@@ -76,9 +119,15 @@ class DryRun(Result):
     warnings: tuple[Notice, ...]
 
     def page(self) -> Page:
-        from auditor.workflows.store.pages import dry_run_page
-
-        return dry_run_page(self)
+        unknown = " or more" if any(file.bytes is None for file in self.files) else ""
+        answer = (
+            f"{self.location}: {count(len(self.files), 'file')}, {bytes_text(self.bytes)}{unknown}, "
+            f"of which {bytes_text(self.bytes_to_fetch)}{unknown} would be downloaded."
+        )
+        rows = [(file.file, bytes_text(file.bytes), "yes" if file.cached else "no") for file in self.files[:MOST_FILES]]
+        rest = len(self.files) - len(rows)
+        more = Lines([f"--format csv also lists the other {rest:,}."] if rest else [])
+        return [Lines([answer]), Table(["file", "size", "here"], "wrl", rows), more, warnings(self.warnings)]
 
     def csv_rows(self) -> Rows:
         return Rows(self.files, PlannedFile, self.warnings)
@@ -95,6 +144,5 @@ class Export(Result):
     warnings: tuple[Notice, ...]
 
     def page(self) -> Page:
-        from auditor.workflows.store.pages import export_page
-
-        return export_page(self)
+        size = f"{count(self.models, 'model')}, {count(self.items, 'item')}, {bytes_text(self.bytes)}"
+        return [Lines([f"Wrote {self.path}: {size}."]), warnings(self.warnings)]

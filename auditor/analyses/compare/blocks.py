@@ -1,13 +1,13 @@
-"""A comparison for people."""
+"""The sentences and tables of a comparison."""
 
 from collections.abc import Iterator, Sequence
 
-from auditor.analyses.compare.records import ComparedPair, Factor, Pareto, Part
-from auditor.analyses.compare.result import Comparison
-from auditor.analyses.context import after_opening, closing, opening, source_kind
-from auditor.analyses.marks import comparison_footnotes, marked_comparison
-from auditor.output.numbers import ABSENT, Units, p_text, percent, rank_span, significant
-from auditor.output.page import Bullets, Cell, Heading, Lines, Page, Table, Versus
+from auditor.analyses.compare.records import ComparedPair, CompareSettings, Factor, Pareto, Part
+from auditor.analyses.provenance import source_kind
+from auditor.model.source import Source
+from auditor.output.numbers import ABSENT, Units, interval_name, p_text, percent, rank_span, significant
+from auditor.output.page import Bullets, Cell, Heading, Lines, Page, Table, Title
+from auditor.output.spans import Versus
 from auditor_adapters.support.names import count, listing
 from auditor_stats.base.records import Omnibus
 
@@ -31,50 +31,33 @@ JUDGE_ALONE = {
 }
 
 
-def compare_page(result: Comparison) -> Page:
-    result, units = marked_comparison(result), compare_units(result)
-    page: Page = [Heading(_title(result)), opening(result.warnings), *_part(result, result, units)]
-    page.append(Lines(comparison_footnotes(result)))
-    if result.factor:
-        page += _factor(result, result.factor, units)
-    if result.pareto:
-        page += _pareto(result.pareto, units, result.settings.alpha)
-    page += [Heading("Methods"), Bullets(list(_methods(result)))]
-    return [*page, *closing(result.source, after_opening(result.warnings), [])]
-
-
-def compare_units(result: Comparison) -> Units:
-    widths = [model.ci_high - model.ci_low for model in result.models if model.ci_high and model.ci_low]
-    return Units.fitting(result.settings.range == (0, 1), max(widths, default=None))
-
-
-def _title(result: Comparison) -> str:
+def title(source: Source, part: Part, factor: Factor | None) -> Title:
     def span(numbers: Sequence[int]) -> str:
         return rank_span(min(numbers), max(numbers))
 
-    size = [count(result.compared, "model"), f"{span([model.n for model in result.models])} items"]
-    if labels := [model.n_labels for model in result.models if model.n_labels is not None]:
+    size = [count(part.compared, "model"), f"{span([model.n for model in part.models])} items"]
+    if labels := [model.n_labels for model in part.models if model.n_labels is not None]:
         size.append(f"{span(labels)} labelled")
-    if result.factor:
-        size.append(f"averaged over {result.factor.levels.compared:,} levels of {result.factor.column}")
-    return f"{result.source.title or result.source.name}: {', '.join(size)}{source_kind(result.source)}"
+    if factor:
+        size.append(f"averaged over {factor.levels.compared:,} levels of {factor.column}")
+    return Title(source.title or source.name, ", ".join(size) + source_kind(source))
 
 
-def _part(result: Comparison, part: Part, units: Units, noun: str = "model") -> Page:
-    pairs, judged = part.pairs, part.models[0].raw_score is not None
-    page: Page = [Lines(list(_answer(part, noun, judged))), _model_table(result, part, units, noun)]
-    if result.settings.pairs is None and len(pairs) > MOST_PAIRS:
+def tables(part: Part, settings: CompareSettings, units: Units, noun: str = "model") -> Page:
+    pairs, judged = part.pairs, part.judged
+    page: Page = [_model_table(part, settings.alpha, units, noun)]
+    if settings.pairs is None and len(pairs) > MOST_PAIRS:
         pairs = tuple(p for p in pairs if p.rank_b == p.rank_a + 1 or p.judge_alone in ("reversed", "overstated"))
         misled = ", and those on which the judge is wrong" if judged else ""
         page.append(Lines([f"Neighbours in rank are shown{misled}; --pairs all shows all {len(part.pairs):,}."]))
-    return [*page, _pair_table(result, pairs, units, judged)]
+    return [*page, _pair_table(pairs, settings.alpha, units, judged)]
 
 
-def _answer(part: Part, noun: str, judged: bool) -> Iterator[str]:
+def answer(part: Part, noun: str = "model") -> Iterator[str]:
     if part.differing is None:
         yield "There are too few items for statistics, so these are only the means."
         return
-    pairs, by = part.compared * (part.compared - 1) // 2, "By the human labels, " if judged else ""
+    pairs, by = part.compared * (part.compared - 1) // 2, "By the human labels, " if part.judged else ""
     if pairs > 1:
         verb = "is" if part.differing == 1 else "are"
         yield f"{by}{part.differing:,} of the {pairs:,} pairs {verb} shown to differ."
@@ -101,15 +84,13 @@ def _omnibus(omnibus: Omnibus) -> str:
     return f"{omnibus.tests} gives {evidence}{effect}."
 
 
-def _model_table(result: Comparison, part: Part, units: Units, noun: str) -> Table:
-    models, judged = part.models, part.models[0].raw_score is not None
+def _model_table(part: Part, alpha: float, units: Units, noun: str) -> Table:
+    models, judged = part.models, part.judged
     columns = {
         "rank": [str(m.rank) for m in models],
         noun: [m.model for m in models],
         "corrected" if judged else "score": [units.score(m.score) for m in models],
-        f"{percent(1 - result.settings.alpha)} interval": units.score_intervals(
-            [(m.ci_low, m.ci_high) for m in models]
-        ),
+        interval_name(alpha): units.score_intervals([(m.ci_low, m.ci_high) for m in models]),
         "could be": [rank_span(m.rank_low, m.rank_high) for m in models],
         "judge alone": [
             ABSENT if m.raw_score is None else f"{units.score(m.raw_score)} ({m.raw_rank})" for m in models
@@ -119,14 +100,14 @@ def _model_table(result: Comparison, part: Part, units: Units, noun: str) -> Tab
     return Table.of(columns, wrapped=[noun])
 
 
-def _pair_table(result: Comparison, pairs: Sequence[ComparedPair], units: Units, judged: bool) -> Table:
+def _pair_table(pairs: Sequence[ComparedPair], alpha: float, units: Units, judged: bool) -> Table:
     def finding(differs: bool | None) -> str:
         return ABSENT if differs is None else "yes" if differs else "no"
 
     columns: dict[str, Sequence[Cell]] = {
         "pair": [Versus(p.a, p.b) for p in pairs],
         "gap": [units.gap(p.gap) for p in pairs],
-        f"{percent(1 - result.settings.alpha)} for all pairs": [units.interval(p.ci_low, p.ci_high) for p in pairs],
+        f"{percent(1 - alpha)} for all pairs": [units.interval(p.ci_low, p.ci_high) for p in pairs],
         "adjusted p": [p_text(p.p_adjusted, digits=2) for p in pairs],
         "effect": [ABSENT if p.effect_size is None or judged else f"{p.effect_size:z.2f}" for p in pairs],
         "differs": [finding(p.differs) for p in pairs],
@@ -135,11 +116,22 @@ def _pair_table(result: Comparison, pairs: Sequence[ComparedPair], units: Units,
     return Table.of(columns, wrapped=["pair", "judge alone"])
 
 
-def _factor(result: Comparison, factor: Factor, units: Units) -> Page:
+def details(part: Part, factor: Factor | None, pareto: Pareto | None, settings: CompareSettings, units: Units) -> Page:
+    """What follows the first tables: each level of a second factor, the Pareto front and the methods."""
+    page = _factor(factor, settings, units) if factor else []
+    if pareto:
+        page += _pareto(pareto, units, settings.alpha)
+    return [*page, Heading("Methods"), Bullets(list(_methods(part, settings)))]
+
+
+def _factor(factor: Factor, settings: CompareSettings, units: Units) -> Page:
+    def headed(heading: str, part: Part, noun: str = "model") -> Page:
+        return [Heading(heading), Lines(list(answer(part, noun))), *tables(part, settings, units, noun)]
+
     page: Page = [Lines([f"The test of {_omnibus(factor.interaction)}"] if factor.interaction else [])]
     for part in factor.within:
-        page += [Heading(f"{factor.column} = {part.level}"), *_part(result, part, units)]
-    return [*page, Heading(f"{factor.column}, averaged over the models"), *_part(result, factor.levels, units, "level")]
+        page += headed(f"{factor.column} = {part.level}", part)
+    return page + headed(f"{factor.column}, averaged over the models", factor.levels, "level")
 
 
 def _pareto(pareto: Pareto, units: Units, alpha: float) -> Page:
@@ -162,17 +154,17 @@ def _pareto(pareto: Pareto, units: Units, alpha: float) -> Page:
     return [heading, Lines(lines), Table.of(columns, wrapped=["model", "shown to be"])]
 
 
-def _methods(result: Comparison) -> Iterator[str]:
+def _methods(part: Part, settings: CompareSettings) -> Iterator[str]:
     for step, label in STEPS.items():
-        method = getattr(result.methods, step)
-        if method and (result.settings.p_values or step != "omnibus"):
+        method = getattr(part.methods, step)
+        if method and (settings.p_values or step != "omnibus"):
             about = f" It tests {method.tests}." if method.tests and step == "test" else ""
             yield f"{label}: {method.name}. {method.reason}{about}"
-    if result.pairs[0].effect_name and result.pairs[0].raw_gap is None:
-        yield f"Effect size: {result.pairs[0].effect_name}."
-    if any(model.stability is not None for model in result.models):
+    if part.pairs[0].effect_name and part.pairs[0].raw_gap is None:
+        yield f"Effect size: {part.pairs[0].effect_name}."
+    if any(model.stability is not None for model in part.models):
         yield "Stability is the share of one run's variance that is due to the item."
-    if result.pairs[0].raw_gap is not None:
+    if part.pairs[0].raw_gap is not None:
         yield "Each gap is corrected by itself, so it can differ from that of the two means, even in sign."
-    if result.settings.lower_is_better:
+    if settings.lower_is_better:
         yield "Lower is better, and a gap is the first model's lead."

@@ -1,0 +1,109 @@
+"""The tables of an audit and of one pair."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from auditor.analyses.audit.leaderboard import Leaderboard
+from auditor.analyses.audit.records import BenchmarkResult, ClusterGap, PairResult, Settings, Summary
+from auditor.analyses.audit.sentences import by_gap, lens_facts, sensitivity
+from auditor.analyses.audit.verdicts import verdict_text
+from auditor.model.source import OVERALL
+from auditor.output.numbers import ABSENT, interval_name, q_text, rank_span, size_text
+from auditor.output.page import Cell, Lines, Page, Table
+from auditor.output.spans import Span, Versus, figure
+from auditor.rankings.lenses import LENSES
+from auditor_adapters.support.names import count
+
+MOST_CLUSTERS = 20
+
+
+def model_table(shown: Leaderboard) -> Table:
+    models, units = shown.models, shown.units
+    scores = Counter(round(model.score, 12) for model in models)
+    columns = {
+        "rank": [f"{'=' if scores[round(m.score, 12)] > 1 else ''}{m.rank}" for m in models],
+        "model": [m.model for m in models],
+        "score" if models[0].raw_score is None else "corrected": [units.score(m.score) for m in models],
+        "rescaled": [units.score(m.displayed_score) for m in models],
+        interval_name(shown.settings.alpha): units.score_intervals([(m.ci_low, m.ci_high) for m in models]),
+        "could be": [rank_span(m.rank_low, m.rank_high) for m in models],
+        "judge alone": [
+            ABSENT if m.raw_score is None else f"{units.score(m.raw_score)} ({m.raw_rank})" for m in models
+        ],
+    }
+    return Table.of(columns, wrapped=["model"])
+
+
+def gap_figures(pair: PairResult, shown: Leaderboard) -> dict[str, Span]:
+    """A pair's cells in a table of gaps, by their headers."""
+    tested, items, labels = pair.fixed_q is not None, pair.fixed_n_star, pair.labels_needed
+    cells = {
+        "gap": figure("gap", shown.units.gap(pair.gap), pair.gap or 0, "gap"),
+        "items needed": figure("fixed_n_star", size_text(items, applies=tested), items or math.inf, "needs"),
+    }
+    if shown.benchmark.judged:
+        text = ABSENT if not tested else "> all" if labels is None else f"{labels:,}"
+        cells["labels needed"] = figure("labels_needed", text, labels or math.inf, "labels")
+    return cells | {"q": figure("fixed_q", q_text(pair.fixed_q), pair.fixed_q or 0, "q")}
+
+
+def pair_table(shown: Leaderboard) -> Table:
+    rows: list[Sequence[Cell]] = [
+        (f"{p.rank_a}-{p.rank_b}", Versus(p.a, p.b), *map(str, gap_figures(p, shown).values()), verdict_text(p, shown))
+        for p in shown.pairs
+    ]
+    figures = gap_figures(shown.pairs[0], shown)
+    return Table(["ranks", "pair", *figures, "verdict"], f"lw{'r' * len(figures)}w", rows)
+
+
+def lens_counts(
+    summary: Summary, parts: Sequence[BenchmarkResult], pairs: Sequence[PairResult], settings: Settings
+) -> Page:
+    """How many gaps each lens leaves unresolved, and how that goes with their size and with the clusters."""
+    if summary.unresolved.fixed is None:
+        return []
+    nouns = {part.cluster_noun for part in parts if part.clusters > 1}
+    facts = lens_facts(parts[0], settings) | {"noun": nouns.pop() if len(nouns) == 1 else "clusters"}
+    rows = []
+    for lens in LENSES:
+        if (unresolved := summary.unresolved.under(lens)) is None:
+            reason = (parts[0].judged and lens.words.absent_if_judged) or lens.words.absent
+            rows.append((lens.name, ABSENT, f"does not apply: {reason}"))
+        else:
+            applies = sum(lens.applies(pair) for pair in pairs if pair.benchmark != OVERALL)
+            aside = " (not in the verdict)" if settings.lenses and lens.name not in settings.lenses else ""
+            rows.append((lens.name, f"{unresolved:,} of {applies:,}", lens.words.assumes.format(**facts) + aside))
+    lines = [*by_gap(summary, parts), *sensitivity(parts)]
+    return [Table(["lens", "unresolved", "assumes"], "lrw", rows), Lines(lines)]
+
+
+def lens_table(pair: PairResult, shown: Leaderboard) -> Table:
+    rows = [
+        (
+            lens.name,
+            size_text(found.n_star),
+            q_text(found.q),
+            lens.words.evidence(found.evidence),
+            shown.units.interval(found.low, found.high),
+            "yes" if found.resolved else "no",
+        )
+        for lens in LENSES
+        if (found := lens.of(pair))
+    ]
+    header = ["lens", "items needed", "q", "evidence", interval_name(shown.settings.alpha), "resolved"]
+    return Table(header, "lrrlrl", rows)
+
+
+def largest_clusters(gaps: Sequence[ClusterGap]) -> list[ClusterGap]:
+    """In the order of their gaps."""
+    return sorted(sorted(gaps, key=lambda entry: -entry.n)[:MOST_CLUSTERS], key=lambda entry: -entry.gap)
+
+
+def cluster_table(gaps: Sequence[ClusterGap], shown: Leaderboard) -> Page:
+    if len(gaps) < 2:
+        return []
+    rows = [(entry.cluster, f"{entry.n:,}", shown.units.gap(entry.gap)) for entry in largest_clusters(gaps)]
+    rest = len(gaps) - len(rows)
+    more = [f"--format json also has the {count(rest, 'smaller one')}."] if rest else []
+    return [Table([shown.benchmark.cluster_noun, "items", "gap"], "wrr", rows), Lines(more)]

@@ -1,0 +1,138 @@
+"""What `judge_alignment` returns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from auditor.analyses.provenance import closing, source_kind
+from auditor.model.source import Source
+from auditor.output.charts import Chart, Interval, Intervals
+from auditor.output.numbers import ABSENT, Units, interval_name, p_text
+from auditor.output.page import Lines, Page, Table, Title
+from auditor.output.result import TabularResult
+from auditor.output.rows import Rows
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.support.names import count
+from auditor_stats.base.records import Agreement, RandomnessCheck
+
+MEASURES = {
+    "kappa": "Cohen's kappa",
+    "weighted_kappa": "weighted kappa",
+    "agreement": "share of agreement",
+    "icc": "ICC(2,1)",
+    "pearson": "Pearson's r",
+    "spearman": "Spearman's rho",
+}
+CHECKS = {"judge_scores": "the judge's scores", "item_order": "place in the table"}
+PLAIN = Units(in_points=False)
+
+
+@dataclass(frozen=True)
+class AlignedModel:
+    """`bias` is the mean of judge − human, and `agreement` the first of the report's measures."""
+
+    model: str
+    n: int
+    n_labels: int
+    agreement: float | None
+    bias: float | None
+    bias_low: float | None
+    bias_high: float | None
+    rho2: float | None
+    effective_labels: float | None
+
+
+@dataclass(frozen=True)
+class AlignedPair:
+    a: str
+    b: str
+    n: int
+    n_labels: int
+    rho2: float | None
+    effective_labels: float | None
+
+
+@dataclass(frozen=True)
+class Alignment(TabularResult):
+    """How well a judge follows the human labels."""
+
+    source: Source
+    alpha: float
+    range: tuple[float, float] | None
+    score_type: str
+    n: int
+    n_labels: int
+    agreement: tuple[Agreement, ...]
+    rho2: float | None
+    effective_labels: float | None
+    models: tuple[AlignedModel, ...]
+    pairs: tuple[AlignedPair, ...]
+    bias_varies_p_value: float | None
+    randomness: tuple[RandomnessCheck, ...]
+    looks_random: bool
+    warnings: tuple[Notice, ...]
+
+    @property
+    def units(self) -> Units:
+        return Units(in_points=self.range == (0, 1))
+
+    def page(self) -> Page:
+        size = f"{count(len(self.models), 'model')}, {self.n_labels:,} of {self.n:,} scores labelled"
+        in_points = ", in points" if self.units.in_points else ""
+        legend = f"Bias is the judge's score less the human's{in_points}. Worth is in labels alone."
+        return [
+            Title(self.source.title or self.source.name, size + source_kind(self.source)),
+            *self.findings(),
+            *closing(self.source, self.warnings, [legend]),
+        ]
+
+    def findings(self) -> Page:
+        """The page without its title and its warnings, as a report includes it."""
+        units, level = self.units, interval_name(self.alpha)
+        models, measures, checks = self.models, self.agreement, self.randomness
+        agreement = {
+            "agreement": [MEASURES.get(m.name, m.name) for m in measures],
+            "value": [PLAIN.score(m.value) for m in measures],
+            level: [PLAIN.interval(m.ci_low, m.ci_high) for m in measures],
+            "reads as": [m.wording or ABSENT for m in measures],
+        }
+        bias = {
+            "model": [m.model for m in models],
+            "labels": [f"{m.n_labels:,}" for m in models],
+            "judge's bias": [units.gap(m.bias) for m in models],
+            level: [units.interval(m.bias_low, m.bias_high) for m in models],
+            "rho^2": [PLAIN.score(m.rho2) for m in models],
+            "worth": [ABSENT if m.effective_labels is None else f"{m.effective_labels:,.0f}" for m in models],
+        }
+        randomness = {
+            "labelled items compared by": [c.column or CHECKS[c.name] for c in checks],
+            "p": [p_text(c.p_value, digits=2) for c in checks],
+            "stand out": ["not tested" if c.p_value is None else "yes" if c.flagged else "no" for c in checks],
+        }
+        page: Page = [
+            Lines(list(self._answer())),
+            Table.of(agreement, wrapped=["agreement", "reads as"]),
+            Table.of(bias, wrapped=["model"]),
+        ]
+        if checks:
+            page.append(Table.of(randomness, wrapped=["labelled items compared by"]))
+        return page
+
+    def _answer(self) -> Iterator[str]:
+        if self.rho2 is not None and self.effective_labels is not None:
+            worth = f", so {self.n_labels:,} labels are worth about {self.effective_labels:,.0f}"
+            follows = f"Within a model the judge follows the labels with rho^2 = {self.rho2:.2f}"
+            yield f"{follows}{worth}." if self.n_labels < self.n else f"{follows}."
+        if (p := self.bias_varies_p_value) is not None:
+            shown = "differs" if p <= self.alpha else "is not shown to differ"
+            yield f"Its bias {shown} between models ({p_text(p, 'p', 2)})."
+        if self.randomness:
+            yield f"The labelled items {'look' if self.looks_random else 'do not look'} like a random choice."
+        yield "No level of agreement makes tests on the raw scores safe: use `auditor compare` with the labels."
+
+    def charts(self, benchmark: str | None = None) -> dict[str, Chart]:
+        label = f"Judge less human{self.units.suffix}, {interval_name(self.alpha)}"
+        biases = [Interval(model.bias, model.bias_low, model.bias_high) for model in self.models]
+        return {"bias": Intervals(label, [model.model for model in self.models], biases, self.units, zero=True)}
+
+    def csv_rows(self) -> Rows:
+        return Rows(self.models, AlignedModel, self.warnings)

@@ -1,0 +1,56 @@
+"""What a page says of where its scores came from, and how they were read."""
+
+from collections.abc import Sequence
+
+from auditor.model.source import Source
+from auditor.output.notices import warnings
+from auditor.output.page import Lines, Page
+from auditor_adapters.core.provenance import Check, Notice, Origin
+from auditor_adapters.support.names import count, listing
+
+
+def closing(source: Source, notices: Sequence[Notice], method: Sequence[str]) -> Page:
+    read = column_lines(source.origins) if source.kind in ("file", "dataframe") else []
+    read += run_lines(source.origins, source.checks)
+    if source.credit:
+        read.append(f"Data: {source.credit}")
+    return [warnings(notices), Lines([*method, *read])]
+
+
+def run_lines(origins: Sequence[Origin], checks: Sequence[Check]) -> list[str]:
+    """Which of a harness's metrics were taken, and how the published scores held up."""
+    metrics: dict[str, set[str]] = {}
+    for origin in origins:
+        if origin.metric and origin.task:
+            how = "" if origin.filter in (None, "none", "mean") else f" ({origin.filter})"
+            metrics.setdefault(origin.metric + how, set()).add(origin.task.partition("/")[0])
+    said = [
+        f"{name} for {listing(sorted(on), 3)}" if len(metrics) > 1 else name for name, on in sorted(metrics.items())
+    ]
+    lines = [f"Metric: {'; '.join(said)}."] if said else []
+    if checks:
+        agree = sum(check.agrees for check in checks)
+        lines.append(f"The items give {agree:,} of {count(len(checks), 'published score')}.")
+    return lines
+
+
+def column_lines(origins: Sequence[Origin]) -> list[str]:
+    """How the tables' columns were understood: a line for each different way."""
+    ways: dict[str, list[str]] = {}
+    for origin in origins:
+        if origin.columns:
+            mapping = (role if role == name else f"{role} = {name}" for role, name in origin.columns.items())
+            ways.setdefault(", ".join(mapping), []).append(origin.file)
+    if len(ways) == 1:
+        return [f"Columns: {way}." for way in ways]
+    return [f"Columns of {listing(files, 2)}: {way}." for way, files in ways.items()]
+
+
+def source_kind(source: Source) -> str:
+    kind = {
+        "stored": f"stored snapshot {source.snapshot}, {(source.taken_at or '')[:10]}",
+        "export": "exported snapshot",
+        "shipped": "shipped snapshot",
+    }.get(source.kind)
+    notes = [note for note in (kind, "partial" if source.partial else None) if note]
+    return f" ({', '.join(notes)})" if notes else ""
