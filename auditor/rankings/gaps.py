@@ -12,8 +12,8 @@ from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.clusters import Clustering
 from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
 from auditor_stats.paired.intervals import Interval, gap_interval, student
+from auditor_stats.paired.sample_size import detectable_gap, required_items, resolution_interval
 from auditor_stats.paired.significance import t_test
-from auditor_stats.paired.sizing import detectable_gap, required_items, resolution_interval
 
 
 class MeanGaps:

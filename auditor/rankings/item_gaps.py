@@ -14,8 +14,8 @@ from auditor_stats.paired.anytime import Evidence
 from auditor_stats.paired.clusters import clustering
 from auditor_stats.paired.intervals import Interval, bonett_price
 from auditor_stats.paired.runs import noise_variance
+from auditor_stats.paired.sample_size import required_items
 from auditor_stats.paired.significance import discordant_counts, mcnemar_mid_p
-from auditor_stats.paired.sizing import required_items
 
 
 class ItemGaps(MeanGaps):

@@ -81,7 +81,7 @@ class CorrectedGaps(MeanGaps):
     def __init__(self, board: JudgedBoard, benchmark: Benchmark, a: Ints, b: Ints, power: float) -> None:
         self.board, self.benchmark, self.pairs = board, benchmark, (a, b)
         self.found = found = board.gaps(a, b, power=power)
-        estimate = _estimate(found.n, benchmark.sign * found.gap, found.variance, found.n_labels)
+        estimate = _estimate(found.n, benchmark.sign * found.mean, found.variance, found.n_labels)
         super().__init__(estimate, benchmark.gap_limit)
         self.size_df = estimate.df
 

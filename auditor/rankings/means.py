@@ -80,7 +80,7 @@ class BenchmarkRanking(MeanRanking):
         """
         if self.test != "mcnemar-mid-p":
             return super().test_pairs(a, b)
-        only_a, only_b = self.benchmark.tally.lone_wins(a, b)
+        only_a, only_b = self.benchmark.tally.discordant_counts(a, b)
         p, gap = mcnemar_mid_p(only_a, only_b), self.benchmark.sign * (only_a - only_b)
         if not (close := only_a + only_b < MIN_ITEMS).any():
             return PairTests(p, gap, True, (a[close], b[close]))

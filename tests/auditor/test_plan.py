@@ -3,8 +3,8 @@ import pytest
 from statsmodels.stats.power import NormalIndPower
 
 import auditor
-from auditor_stats.paired import margins
-from auditor_stats.paired.sizing import required_items
+from auditor_stats.paired import planned_size as margins
+from auditor_stats.paired.sample_size import required_items
 
 
 def test_the_papers_example(cli):

@@ -19,7 +19,7 @@ def limits(rows, row=0):
     return [rows.ci_low[row], rows.ci_high[row]]
 
 
-def lone_wins(case):
+def discordant_counts(case):
     a, b, n = case["n10"], case["n01"], case["n"]
     return [[1] * a + [0] * (n - a), [0] * a + [1] * b + [0] * (n - a - b)]
 
@@ -29,9 +29,9 @@ def test_intervals_of_proportions():
         scores = [np.arange(case["n"]) < case["successes"]] * 2
         assert limits(compare(scores, alpha=case["alpha"]).models) == approx(out["statsmodels"])
     for case, out in golden("intervals", "bonett_price"):
-        assert limits(compare(lone_wins(case)).pairs) == approx(out["evalstats"])
+        assert limits(compare(discordant_counts(case)).pairs) == approx(out["evalstats"])
     for case, out in golden("tests", "mcnemar_midp"):
-        assert compare(lone_wins(case)).pairs.p_value[0] == approx(out["evalstats"])
+        assert compare(discordant_counts(case)).pairs.p_value[0] == approx(out["evalstats"])
     for case, out in golden("intervals", "agresti_caffo"):
         places = np.arange(30)
         scores = [np.where(places < case[f"n{g}"], places < case[f"x{g}"], np.nan) for g in (1, 2)]

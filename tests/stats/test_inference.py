@@ -7,8 +7,8 @@ from statsmodels.stats.proportion import proportion_confint
 
 from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.intervals import wilson
+from auditor_stats.paired.sample_size import size_constant
 from auditor_stats.paired.significance import mcnemar_mid_p
-from auditor_stats.paired.sizing import size_constant
 from tests import direct
 
 p_values = st.lists(st.sampled_from([0, 0.001, 0.01, 1]) | st.floats(0, 0.2), min_size=1, max_size=20)

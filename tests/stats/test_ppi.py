@@ -120,7 +120,7 @@ def test_a_board_against_the_formulas():
 
     resampled = np.array([raw(rows) for rows in np.random.default_rng(1).integers(0, n, (2000, n))])
     assert weight == approx((n * raw(np.arange(n)) + 20 * (resampled >= 0.5).mean()) / (n + 20), abs=0.02)
-    assert [gap.n[0], gap.n_labels[0], gap.df[0], gap.gap[0]] == approx([370, n, n - 1, y.mean() + weight * shift])
+    assert [gap.n[0], gap.n_labels[0], gap.df[0], gap.mean[0]] == approx([370, n, n - 1, y.mean() + weight * shift])
     variance = (y - weight * f).var(ddof=1) / n + weight**2 * (u.var(ddof=1) / len(u) + 4 / (n * (n + 2)))
     assert gap.variance[0] == approx(variance + shift**2 * resampled.var(), rel=0.01)
 
@@ -136,11 +136,11 @@ def test_labels_needed_is_the_fewest_that_suffice(level):
     in_use = labels * (gaps.variance - spread * rho2 / 300) - 4 * gaps.weight**2 / (labels + 2)
     variance = np.maximum(spread * (1 - rho2), in_use) / n + spread * rho2 / 300
     variance += 4 * gaps.weight**2 / (n * (n + 2))
-    ahead, behind = np.where(gaps.gap > 0, board.mean[[a, b]], board.mean[[b, a]])
+    ahead, behind = np.where(gaps.mean > 0, board.mean[[a, b]], board.mean[[b, a]])
     mostly_tied = (human[a] == human[b]).sum(axis=1) >= 20
     unseen = (1 - level ** (1 / n)) * np.maximum(ahead - 1, 5 - behind) * mostly_tied
     critical = np.maximum(stats.t.ppf(1 - level / 2, n - 1) * variance**0.5, unseen)
-    enough = critical + stats.t.ppf(0.9, n - 1) * variance**0.5 <= np.abs(gaps.gap)
+    enough = critical + stats.t.ppf(0.9, n - 1) * variance**0.5 <= np.abs(gaps.mean)
     assert gaps.labels_needed.tolist() == np.where(enough, n, np.inf).min(axis=0).tolist()
     assert 0 < np.isinf(gaps.labels_needed).sum() < len(a)
 
@@ -151,9 +151,9 @@ def test_a_board_pair_with_too_few_shared_labels_has_only_counts():
     board = judged_board(judge, human)
     gaps = board.gaps(*np.triu_indices(3, 1))
     assert gaps.n_labels.tolist() == [30, 0, 0]
-    for column in (gaps.gap, gaps.variance, gaps.df, gaps.p_value, gaps.ci_low, gaps.labels_needed):
+    for column in (gaps.mean, gaps.variance, gaps.df, gaps.p_value, gaps.ci_low, gaps.labels_needed):
         assert np.isnan(column).tolist() == [False, True, True]
-    assert board.gaps(FIRST[:0], SECOND[:0]).gap.size == 0
+    assert board.gaps(FIRST[:0], SECOND[:0]).mean.size == 0
     assert plain(judged_board(judge[:, ::-1], human[:, ::-1])) == plain(board)
     assert (judged_board(judge, human, alpha=0.1).ci_low > board.ci_low).all()
     human[1] = np.nan

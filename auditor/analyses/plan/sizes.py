@@ -7,9 +7,9 @@ from auditor.errors import OptionError
 from auditor.options.values import flag, number, whole_number
 from auditor_stats.base.arrays import round_up
 from auditor_stats.base.rounding import rounded_share
-from auditor_stats.paired import margins
+from auditor_stats.paired import planned_size as margins
 from auditor_stats.paired.estimates import MIN_ITEMS
-from auditor_stats.paired.sizing import achieved_power, detectable_gap, required_items
+from auditor_stats.paired.sample_size import achieved_power, detectable_gap, required_items
 
 
 def plan_size(

@@ -5,7 +5,7 @@ from scipy.special import ndtr, stdtrit
 
 from auditor_stats.base.arrays import Floats, divide
 from auditor_stats.base.records import Agreement, finite
-from auditor_stats.base.resampling import canonical_order, resample_counts
+from auditor_stats.base.resamples import canonical_order, resample_counts
 from auditor_stats.base.rounding import LAST_BITS
 from auditor_stats.paired.intervals import wilson
 from auditor_stats.small_samples.scales import Scale

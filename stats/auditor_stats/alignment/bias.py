@@ -5,14 +5,8 @@ import numpy as np
 from auditor_stats.base.arrays import Floats
 from auditor_stats.base.rounding import centred, item_differences
 from auditor_stats.paired.intervals import Interval
+from auditor_stats.small_samples import intervals as small
 from auditor_stats.small_samples.anova import Effects, FTest, box_f, centring
-from auditor_stats.small_samples.intervals import (
-    allow_for_skew,
-    allow_for_unseen_gaps,
-    bonett_price_pivot,
-    mostly_tied,
-    student_pivot,
-)
 from auditor_stats.small_samples.scales import Scale
 from auditor_stats.small_samples.summaries import summarise
 
@@ -22,10 +16,10 @@ def biases(judge: Floats, human: Floats, scale: Scale, alpha: float) -> tuple[Fl
     errors = item_differences(judge, human)
     summary = summarise(errors)
     if scale.kind == "binary":
-        return summary.mean, bonett_price_pivot(summary, np.nansum(np.abs(errors), axis=1)).interval(alpha)
-    pivot = allow_for_skew(student_pivot(summary, scale.gap_bounds), summary.third)
+        return summary.mean, small.bonett_price_pivot(summary, np.nansum(np.abs(errors), axis=1)).interval(alpha)
+    pivot = small.allow_for_skew(small.student_pivot(summary, scale.gap_bounds), summary.third)
     human_mean = centred(human).mean
-    pivot = allow_for_unseen_gaps(pivot, human_mean + summary.mean, human_mean, mostly_tied(summary), scale)
+    pivot = small.allow_for_unseen_gaps(pivot, human_mean + summary.mean, human_mean, small.mostly_tied(summary), scale)
     return summary.mean, pivot.interval(alpha)
 
 

@@ -1,6 +1,6 @@
 """Everything about one judge: agreement, bias, the worth of the labels, and whether they look random."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
@@ -11,28 +11,19 @@ from auditor_stats.alignment.agreement import agreements, measure_names, measure
 from auditor_stats.alignment.bias import bias_varies, biases
 from auditor_stats.alignment.budget import effective_labels
 from auditor_stats.alignment.randomness import randomness_checks
-from auditor_stats.base.arrays import Floats, Ints, batches
+from auditor_stats.base import inputs
+from auditor_stats.base.arrays import Floats, Ints
 from auditor_stats.base.choices import ScoreType, Selection
-from auditor_stats.base.inputs import (
-    MIN_LABELS,
-    as_labels,
-    as_scores,
-    check_choice,
-    check_label_counts,
-    check_labels_are_judged,
-    check_seed,
-    check_share,
-    names_for,
-)
+from auditor_stats.base.inputs import MIN_LABELS
 from auditor_stats.base.problems import Caution
 from auditor_stats.base.records import Agreement, RandomnessCheck, finite
-from auditor_stats.base.resampling import canonical_order
-from auditor_stats.base.rounding import centred, item_differences
+from auditor_stats.base.resamples import canonical_order
+from auditor_stats.base.rounding import centred
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.cautions import judge_cautions, within_model_correlation
 from auditor_stats.ppi.weight import useful_rho2
 from auditor_stats.small_samples.scales import UNIT, detect_scale, distinct
-from auditor_stats.small_samples.summaries import correlation
+from auditor_stats.small_samples.summaries import correlation, pair_differences
 
 
 @dataclass(frozen=True)
@@ -99,14 +90,12 @@ def judge_alignment(
     Only the runs test reads the order of the items. `columns` are other facts, for each item or each cell, on
     which labelled and unlabelled items should be alike. `selection` is how the labelled items were chosen.
     """
-    check_share(alpha, "alpha")
-    check_seed(seed)
-    check_choice(selection, get_args(Selection), "selection")
-    scores = as_scores(judge, "judge's scores", [2])
-    labels, names = as_labels(human, scores), names_for(names, len(scores))
-    for judged, labelled, name in zip(scores, labels, names, strict=True):
-        check_labels_are_judged(judged, labelled, name)
-    check_label_counts((~np.isnan(labels)).sum(axis=1), names)
+    inputs.check_alpha_and_seed(alpha, seed)
+    inputs.check_choice(selection, get_args(Selection), "selection")
+    scores = inputs.as_scores(judge, "judge's scores", [2])
+    labels, names = inputs.as_labels(human, scores), inputs.names_for(names, len(scores))
+    inputs.check_labels_are_judged(scores, labels, names)
+    fewest_labels = min(inputs.label_counts(labels, names))
     scale = detect_scale(scores, labels, score_range, score_type)
     checks = randomness_checks(scores, labels, columns or {})
     order = canonical_order(scores, labels)
@@ -117,7 +106,7 @@ def judge_alignment(
     model_agreement = np.array([_measure(f, y, chosen[0]) for f, y in zip(scores, labels, strict=True)])
     varies = bias_varies(scores, labels).p_value if len(scores) > 1 else np.nan
     pooled_rho2 = float(useful_rho2(within_model_correlation(scores, labels)))
-    warnings = judge_cautions(scores, labels, n_labels.min())
+    warnings = judge_cautions(scores, labels, fewest_labels)
     if varies <= alpha and all(warning.code != "other_scale" for warning in warnings):
         message = (
             f"The judge treats the models differently: its score less the human one runs from {bias.min():+.3g} for "
@@ -156,22 +145,14 @@ def _worth(judge: Floats, human: Floats) -> Floats:
 
 def _pairs(judge: Floats, human: Floats) -> PairColumns:
     a, b = np.triu_indices(len(judge), 1)
-    worth = np.empty((4, len(a)))
-    for rows in batches(len(a), judge.shape[1]):
-        worth[:, rows] = _worth(*(item_differences(table[a[rows]], table[b[rows]]) for table in (judge, human)))
-    return PairColumns(a, b, *worth)
+    blocks = [_worth(*gaps) for gaps in pair_differences(a, b, judge, human)]
+    return PairColumns(a, b, *np.hstack([np.empty((4, 0)), *blocks]))
 
 
-def _not_random(checks: Sequence[RandomnessCheck], selection: Selection | None) -> list[Caution]:
+def _not_random(checks: Sequence[RandomnessCheck], selection: Selection | None) -> Iterator[Caution]:
     advice = "The correction holds only for items that were chosen at random, each with the same chance."
     where = {"judge_scores": "their judge scores", "item_order": "their places in the table"}
-    cautions = []
     if flagged := [where.get(check.name, f"their {check.column}") for check in checks if check.flagged]:
-        cautions.append(
-            Caution("labels_not_random", f"The labelled items stand out by {' and '.join(flagged)}. {advice}")
-        )
+        yield Caution("labels_not_random", f"The labelled items stand out by {' and '.join(flagged)}. {advice}")
     if selection not in (None, "random"):
-        cautions.append(
-            Caution("label_selection", f"The choice of labelled items is recorded as {selection}. {advice}")
-        )
-    return cautions
+        yield Caution("label_selection", f"The choice of labelled items is recorded as {selection}. {advice}")

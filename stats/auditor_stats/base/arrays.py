@@ -28,7 +28,7 @@ def batches(count: int, width: int, cells: int = 1 << 19) -> Iterator[slice]:
         yield slice(start, min(start + step, count))
 
 
-def boundary(holds: Callable[[Floats], Bools], fails_at: Floats, holds_at: Floats, steps: int = 44) -> Floats:
+def bisect(holds: Callable[[Floats], Bools], fails_at: Floats, holds_at: Floats, steps: int = 44) -> Floats:
     """Bisect every row at once for the point where a condition starts to hold."""
     for _ in range(steps):
         middle = (fails_at + holds_at) / 2

@@ -1,6 +1,6 @@
 """Checks on scores and labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,7 +59,8 @@ def check_share(value: float, name: str) -> None:
         raise AnalysisError(f"{name} must lie between 0 and 1, not {value}.")
 
 
-def check_seed(seed: int) -> None:
+def check_alpha_and_seed(alpha: float, seed: int) -> None:
+    check_share(alpha, "alpha")
     if not isinstance(seed, int | np.integer) or seed < 0:
         raise AnalysisError(f"The seed must be a whole number from 0 up, not {seed!r}.")
 
@@ -69,15 +70,20 @@ def check_choice(value: str | None, choices: Sequence[str], name: str) -> None:
         raise AnalysisError(f"There is no {name} {value!r}. Choose from: {', '.join(choices)}.")
 
 
-def check_label_counts(counts: ArrayLike, names: Sequence[str]) -> None:
-    labels = np.asarray(counts)
-    if short := [f"{names[i]} has {labels[i]:.0f}" for i in np.flatnonzero(labels < MIN_LABELS).tolist()]:
+def label_counts(human: Iterable[Floats], names: Sequence[str]) -> tuple[int, ...]:
+    """The number of labels in each row, which must be enough."""
+    counts = tuple(int((~np.isnan(row)).sum()) for row in human)
+    if short := [f"{name} has {count}" for name, count in zip(names, counts, strict=True) if count < MIN_LABELS]:
         raise AnalysisError(
             f"Too few human labels: {listed(short)}. Label at least {MIN_LABELS} randomly chosen items for each, "
             "and 30 or more if you can."
         )
+    return counts
 
 
-def check_labels_are_judged(judge: Floats, human: Floats, name: str) -> None:
-    if stray := int((np.isnan(judge) & ~np.isnan(human)).sum()):
-        raise AnalysisError(f"{name} has {stray} human label(s) with no judge score. Score those items, or drop them.")
+def check_labels_are_judged(judge: Floats, human: Floats, names: Sequence[str]) -> None:
+    for name, stray in zip(names, (np.isnan(judge) & ~np.isnan(human)).sum(axis=1), strict=True):
+        if stray:
+            raise AnalysisError(
+                f"{name} has {stray} human label(s) with no judge score. Score those items, or drop them."
+            )

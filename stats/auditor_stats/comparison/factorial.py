@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from auditor_stats.base.arrays import Floats
-from auditor_stats.base.choices import IntervalMethod, PairCorrection, PairTest, ScoreType
 from auditor_stats.base.inputs import MIN_LABELS, as_labels, as_scores, names_for
 from auditor_stats.base.problems import AnalysisError, Caution
 from auditor_stats.base.records import Omnibus
@@ -16,7 +16,6 @@ from auditor_stats.comparison.one_factor import analyse
 from auditor_stats.comparison.results import ComparisonColumns
 from auditor_stats.comparison.study import Options, Study
 from auditor_stats.paired.estimates import MIN_ITEMS
-from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.effects import Sample, paired_means
 from auditor_stats.small_samples.anova import about_item_means, box_f, centring, paired_effects
 
@@ -44,19 +43,12 @@ def compare_factors(
     *,
     names: Sequence[str] | None = None,
     level_names: Sequence[str] | None = None,
-    score_range: Bounds | None = None,
-    score_type: ScoreType | None = None,
-    interval: IntervalMethod | None = None,
-    test: PairTest | None = None,
-    correction: PairCorrection | None = None,
-    lower_is_better: bool = False,
-    alpha: float = 0.05,
-    guard: bool = True,
-    seed: int = 0,
+    **keywords: Any,
 ) -> FactorComparison:
     """Compare a complete models x levels x items table, which may have a last axis of runs.
 
     `human` is models x levels x items, and at least 15 items must be labelled for every model at every level.
+    The other keywords are the fields of `Options`.
     """
     table = as_scores(scores, "scores", [3, 4])
     runs = table if table.ndim == 4 else table[..., None]
@@ -65,23 +57,15 @@ def compare_factors(
         raise AnalysisError("A second factor needs at least two models and two levels. Compare on one factor instead.")
     names, level_names = names_for(names, models), names_for(level_names, levels, "level")
     labels = None if human is None else as_labels(human, runs[..., 0])
-    options = Options(
-        score_range=score_range,
-        score_type=score_type,
-        lower_is_better=lower_is_better,
-        alpha=alpha,
-        guard=guard,
-        seed=seed,
-    )
+    options = Options(**keywords)
     cells = Study.of(
         table.reshape(models * levels, *table.shape[2:]),
         None if labels is None else labels.reshape(-1, items),
         [f"{name} at {level}" for name in names for level in level_names],
-        options,
+        replace(options, interval=None, test=None, correction=None),
     )
     if cells.human is not None and (~np.isnan(cells.human)).all(axis=0).sum() < MIN_LABELS:
         raise AnalysisError(f"Label at least {MIN_LABELS} of the same items for every model at every level.")
-    options = replace(options, interval=interval, test=test, correction=correction)
 
     def part(judged: Floats, labelled: Floats | None, called: Sequence[str], chosen: Options) -> ComparisonColumns:
         # Every part keeps the scale of the whole table, whatever its own scores look like.
@@ -91,9 +75,8 @@ def compare_factors(
         judged = cells.scores.reshape(models, levels, -1).mean(axis=axis)
         labelled = None if cells.human is None else cells.human.reshape(models, levels, -1).mean(axis=axis)
         # Means of 0/1 scores are no longer 0/1, so the choices that need those stay within the levels.
-        chosen = replace(
-            options, interval=None if interval == "wilson" else interval, test=None if test == "mcnemar" else test
-        )
+        interval = None if options.interval == "wilson" else options.interval
+        chosen = replace(options, interval=interval, test=None if options.test == "mcnemar" else options.test)
         return part(judged, judged if cells.all_labelled else labelled, called, chosen)
 
     shared = replace(options, families=levels)
@@ -102,7 +85,7 @@ def compare_factors(
     interaction = _interaction(cells, models, levels) if cells.scores.shape[1] >= MIN_ITEMS else None
     # One warning of each kind. The last to be listed wins, which is the first level's.
     warnings = {caution.code: caution for result in (of_levels, across, *within[::-1]) for caution in result.warnings}
-    if interaction and interaction.p_value is not None and interaction.p_value <= alpha:
+    if interaction and interaction.p_value is not None and interaction.p_value <= options.alpha:
         message = "The gaps between the models change with the level, so read them within each level."
         warnings["interaction"] = Caution("interaction", message)
     return FactorComparison(within, across, of_levels, interaction, tuple(warnings.values()))

@@ -1,146 +1,90 @@
 """Compare k models."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from auditor_stats.base.arrays import Floats, divide
-from auditor_stats.base.choices import IntervalMethod, PairCorrection, PairTest, ScoreType
+from auditor_stats.base.arrays import Bools, Floats, divide
 from auditor_stats.base.records import Method, Methods
 from auditor_stats.base.rounding import centred, difference
 from auditor_stats.comparison.cautions import data_cautions, verdict_cautions
+from auditor_stats.comparison.intervals import gap_pivot, mean_intervals
 from auditor_stats.comparison.omnibus import omnibus
 from auditor_stats.comparison.pair_tests import pair_tests
 from auditor_stats.comparison.results import ComparisonColumns, ModelColumns, PairColumns
-from auditor_stats.comparison.routing import gap_pivot, mean_intervals
 from auditor_stats.comparison.study import Options, Study
 from auditor_stats.comparison.verdicts import decide
 from auditor_stats.corrections.multiplicity import rank_intervals
 from auditor_stats.paired.estimates import MIN_ITEMS
-from auditor_stats.paired.intervals import Bounds
 from auditor_stats.small_samples.summaries import summarise
+
+Table = TypeVar("Table", ModelColumns, PairColumns)
 
 
 def compare(
-    scores: ArrayLike,
-    human: ArrayLike | None = None,
-    *,
-    names: Sequence[str] | None = None,
-    paired: bool = True,
-    score_range: Bounds | None = None,
-    score_type: ScoreType | None = None,
-    interval: IntervalMethod | None = None,
-    test: PairTest | None = None,
-    correction: PairCorrection | None = None,
-    lower_is_better: bool = False,
-    alpha: float = 0.05,
-    guard: bool = True,
-    seed: int = 0,
+    scores: ArrayLike, human: ArrayLike | None = None, *, names: Sequence[str] | None = None, **options: Any
 ) -> ComparisonColumns:
     """Compare the rows of a models x items, or models x items x runs, table. NaN marks a missing score.
 
     With `human`, a models x items table with NaN where an item has no label, the scores are a judge's and every
-    figure is about the human score. `lower_is_better` turns only the ranks around: a gap is always a − b.
+    figure is about the human score. The other keywords are the fields of `Options`.
 
     >>> result = compare([[1] * 18 + [0] * 2, [1] * 8 + [0] * 12])
     >>> result.methods.test.name, result.pairs.gap.tolist(), result.pairs.differs.tolist()
     ('mcnemar', [0.5], [True])
     """
-    options = Options(paired, score_range, score_type, interval, test, correction, lower_is_better, alpha, guard, seed)
-    return analyse(Study.of(scores, human, names, options))
+    return analyse(Study.of(scores, human, names, Options(**options)))
 
 
 def analyse(study: Study) -> ComparisonColumns:
-    described = _describe(study)
-    if study.means.n.min() < MIN_ITEMS:
-        return described
-    mean_method, (low, high) = mean_intervals(study)
-    pair_method, pivot = gap_pivot(study)
-    tests = pair_tests(study, pair_method, pivot)
-    verdicts = decide(study, pivot, tests)
-    (a, b), found = study.pairs, verdicts.differs
-    a_wins = (pivot.mean > 0) != study.options.lower_is_better
-    best, worst = rank_intervals(len(study.scores), [(np.where(a_wins, a, b)[found], np.where(a_wins, b, a)[found])])
-    omnibus_method, overall = omnibus(study, pivot, tests) if len(study.scores) > 2 else (None, None)
-    return replace(
-        described,
-        methods=replace(
-            described.methods,
-            mean_interval=mean_method,
-            pair_interval=pair_method,
-            test=tests.method,
-            correction=verdicts.method,
-            omnibus=omnibus_method,
-        ),
-        models=replace(
-            described.models, ci_low=low, ci_high=high, rank_low=best.astype(float), rank_high=worst.astype(float)
-        ),
-        pairs=replace(
-            described.pairs,
-            se=pivot.se,
-            ci_low=verdicts.interval[0],
-            ci_high=verdicts.interval[1],
-            p_value=tests.p,
-            p_adjusted=verdicts.adjusted,
-            effect_size=tests.effect_size,
-            effect_name=tests.effect_name,
-            differs=found,
-        ),
-        omnibus=overall,
-        warnings=(*described.warnings, *verdict_cautions(study, pivot, tests, verdicts)),
-    )
+    methods = Methods(Method(study.scale.kind, study.scale.reason), _design(study), _judge(study))
+    (models, pairs), cautions, overall = _means_and_gaps(study), data_cautions(study), None
+    if study.means.n.min() >= MIN_ITEMS:
+        mean_method, (models["ci_low"], models["ci_high"]) = mean_intervals(study)
+        pair_method, pivot = gap_pivot(study)
+        tests = pair_tests(study, pair_method, pivot)
+        verdicts = decide(study, pivot, tests)
+        models["rank_low"], models["rank_high"] = _rank_intervals(study, pivot.mean, verdicts.differs)
+        pairs["ci_low"], pairs["ci_high"] = verdicts.interval
+        pairs.update(se=pivot.se, p_value=tests.p, p_adjusted=verdicts.adjusted, differs=verdicts.differs)
+        pairs.update(effect_size=tests.effect_size, effect_name=tests.effect_name)
+        omnibus_method, overall = omnibus(study, pivot, tests) if len(study.scores) > 2 else (None, None)
+        methods = replace(methods, mean_interval=mean_method, pair_interval=pair_method, test=tests.method)
+        methods = replace(methods, correction=verdicts.method, omnibus=omnibus_method)
+        cautions += verdict_cautions(study, pivot, tests, verdicts)
+    return ComparisonColumns(methods, _filled(ModelColumns, models), _filled(PairColumns, pairs), overall, (*cautions,))
 
 
-def _describe(study: Study) -> ComparisonColumns:
-    """The means and gaps, with no statistics."""
+def _means_and_gaps(study: Study) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The columns of the models and of the pairs that need no statistics."""
     means, (a, b) = study.means, study.pairs
     if study.options.paired:
-        gaps = study.paired_gaps
-        n, n_labels, gap, weight = gaps.n, gaps.n_labels, gaps.mean, gaps.weight
+        n, n_labels, gap = study.paired_gaps.n, study.paired_gaps.n_labels, study.paired_gaps.mean
     else:
         n, n_labels = (np.minimum(count[a], count[b]) for count in (means.n, means.n_labels))
-        gap, weight = difference(means.mean[a], means.mean[b]), np.full(len(a), np.nan)
-
-    def if_labelled(column: Floats) -> Floats:
-        return column if study.human is not None or study.all_labelled else _blank(column)
-
-    run_variance, stability = (_blank(means.n), _blank(means.n)) if study.runs is None else _run_stability(study.runs)
-    models = ModelColumns(
-        n=means.n,
-        n_labels=if_labelled(means.n_labels),
-        mean=means.mean,
-        ci_low=_blank(means.n),
-        ci_high=_blank(means.n),
-        rank_low=_blank(means.n),
-        rank_high=_blank(means.n),
-        run_variance=run_variance,
-        stability=stability,
-        weight=if_labelled(means.weight),
-    )
-    pairs = PairColumns(
-        a=a,
-        b=b,
-        n=n,
-        n_labels=if_labelled(n_labels),
-        gap=gap,
-        se=_blank(n),
-        ci_low=_blank(n),
-        ci_high=_blank(n),
-        p_value=_blank(n),
-        p_adjusted=_blank(n),
-        effect_size=_blank(n),
-        effect_name=None,
-        differs=np.zeros(len(a), dtype=bool),
-        weight=if_labelled(weight),
-    )
-    methods = Methods(Method(study.scale.kind, study.scale.reason), _design(study), _judge(study))
-    return ComparisonColumns(methods, models, pairs, None, tuple(data_cautions(study)))
+        gap = difference(means.mean[a], means.mean[b])
+    models = {"n": means.n, "mean": means.mean}
+    pairs = {"a": a, "b": b, "n": n, "gap": gap, "effect_name": None, "differs": np.zeros(len(a), dtype=bool)}
+    if study.human is not None or study.all_labelled:
+        models["n_labels"], pairs["n_labels"] = means.n_labels, n_labels
+    if study.runs is not None:
+        models["run_variance"], models["stability"] = _run_stability(study.runs)
+    return models, pairs
 
 
-def _blank(like: Floats) -> Floats:
-    return np.full_like(like, np.nan)
+def _filled(table: type[Table], columns: dict[str, Any]) -> Table:
+    """The table of these columns, with NaN in those that do not apply."""
+    blank: dict[str, Any] = {field.name: np.full_like(columns["n"], np.nan) for field in fields(table)}
+    return table(**blank | columns)
+
+
+def _rank_intervals(study: Study, gap: Floats, differs: Bools) -> Floats:
+    (a, b), a_wins = study.pairs, (gap > 0) != study.options.lower_is_better
+    winners, losers = np.where(a_wins, a, b)[differs], np.where(a_wins, b, a)[differs]
+    return np.array(rank_intervals(len(study.scores), [(winners, losers)]), dtype=float)
 
 
 def _run_stability(runs: Floats) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 from auditor_stats.base.arrays import Floats, divide
 from auditor_stats.base.records import Method
 from auditor_stats.base.rounding import item_differences
-from auditor_stats.comparison.routing import CHOSEN
+from auditor_stats.comparison.intervals import CHOSEN
 from auditor_stats.comparison.study import Study
 from auditor_stats.corrections.all_pairs import romano_wolf
 from auditor_stats.paired.significance import mcnemar_mid_p
@@ -44,7 +44,7 @@ def pair_tests(study: Study, interval: Method, pivot: Pivot) -> PairTests:
         return PairTests(Method("ppi-t" if judged else "t", CHOSEN, quantity), p, *effect)
     if options.test == "mcnemar" or (interval.name == "bonett-price" and study.zero_or_one):
         reason = "Only the items that one model alone gets right tell paired 0/1 scores apart."
-        return PairTests(Method("mcnemar", reason, quantity), mcnemar_mid_p(*study.lone_wins), *effect)
+        return PairTests(Method("mcnemar", reason, quantity), mcnemar_mid_p(*study.discordant_counts), *effect)
     reason = "The test inverts the interval, so the two agree."
     return PairTests(Method(interval.name, reason, quantity), pivot.p_value(), *effect)
 

@@ -11,8 +11,7 @@ from auditor_stats.base.arrays import Bools, Floats
 from auditor_stats.base.choices import ScoreType
 from auditor_stats.base.inputs import as_scores
 from auditor_stats.base.problems import AnalysisError, Caution
-from auditor_stats.base.records import Method
-from auditor_stats.base.resampling import canonical_order, resample_counts
+from auditor_stats.base.resamples import canonical_order, resample_counts
 from auditor_stats.base.rounding import difference, with_copies_restored, without_dust
 from auditor_stats.comparison.one_factor import analyse
 from auditor_stats.comparison.results import ComparisonColumns
@@ -39,7 +38,6 @@ class ParetoFront:
     standing: tuple[Standing, ...]
     dominates: Bools
     metrics: tuple[ComparisonColumns, ComparisonColumns]
-    method: Method
     warnings: tuple[Caution, ...]
 
 
@@ -59,6 +57,7 @@ def pareto_front(
     tables = as_scores(first, "first metric's scores", [2]), as_scores(second, "second metric's scores", [2])
     if tables[0].shape != tables[1].shape or (np.isnan(tables[0]) != np.isnan(tables[1])).any():
         raise AnalysisError("The two metrics must cover the same models and items. Keep only the items that have both.")
+    # The pairs of both metrics share one error rate, so all standings hold at once.
     shared = Options(alpha=alpha, guard=guard, seed=seed, families=2)
     options = [
         replace(shared, score_range=bounds, score_type=kind, lower_is_better=lower)
@@ -82,11 +81,9 @@ def pareto_front(
         "dominated" if beaten else "front" if clear else "undecided"
         for beaten, clear in zip(dominates.sum(axis=0), safe, strict=True)
     ]
-    reason = "The pairs of both metrics share one error rate, so all standings hold at once."
-    method = Method("simultaneous-dominance", reason, "whether one model's means are better than another's")
     warnings = tuple(dict.fromkeys((*one.warnings, *other.warnings)))
     on_front = _on_front(merits.sum(axis=2, keepdims=True), size)[:, 0]
-    return ParetoFront(on_front, share, tuple(standing), dominates, (one, other), method, warnings)
+    return ParetoFront(on_front, share, tuple(standing), dominates, (one, other), warnings)
 
 
 def _on_front(totals: Floats, size: Floats) -> Bools:

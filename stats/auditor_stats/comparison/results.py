@@ -12,7 +12,7 @@ class ModelColumns:
     """Models in the order given. Intervals are marginal, and rank intervals simultaneous.
 
     With repeated runs, `run_variance` is the mean variance between runs of an item, and `stability` the share of
-    a single run's variance that is due to the item. `weight` is the judge's λ.
+    a single run's variance that is due to the item.
     """
 
     n: Floats
@@ -24,7 +24,6 @@ class ModelColumns:
     rank_high: Floats
     run_variance: Floats
     stability: Floats
-    weight: Floats
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,6 @@ class PairColumns:
     effect_size: Floats
     effect_name: str | None
     differs: Bools
-    weight: Floats
 
 
 @dataclass(frozen=True)

@@ -8,32 +8,25 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from auditor_stats.base.arrays import Floats, Ints, batches
+from auditor_stats.base import inputs
+from auditor_stats.base.arrays import Floats, Ints
 from auditor_stats.base.choices import IntervalMethod, PairCorrection, PairTest, ScoreType
-from auditor_stats.base.inputs import (
-    MIN_LABELS,
-    as_labels,
-    as_scores,
-    check_choice,
-    check_label_counts,
-    check_labels_are_judged,
-    check_seed,
-    check_share,
-    listed,
-    names_for,
-)
+from auditor_stats.base.inputs import MIN_LABELS
 from auditor_stats.base.problems import AnalysisError
-from auditor_stats.base.resampling import canonical_order
-from auditor_stats.base.rounding import centred, item_differences, single_precision, with_copies_restored
+from auditor_stats.base.resamples import canonical_order
+from auditor_stats.base.rounding import centred, single_precision, with_copies_restored
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.means import Corrector
 from auditor_stats.small_samples.scales import Scale, detect_scale
-from auditor_stats.small_samples.summaries import Summary, summarise
+from auditor_stats.small_samples.summaries import Summary, pair_differences, summarise
 
 
 @dataclass(frozen=True)
 class Options:
-    """None leaves a choice to the data. The error rate is split evenly over `families` comparisons like this one."""
+    """None leaves a choice to the data. The error rate is split evenly over `families` comparisons like this one.
+
+    `lower_is_better` turns only the ranks around: a gap is always a − b.
+    """
 
     paired: bool = True
     score_range: Bounds | None = None
@@ -48,11 +41,10 @@ class Options:
     families: int = 1
 
     def __post_init__(self) -> None:
-        check_share(self.alpha, "alpha")
-        check_seed(self.seed)
-        check_choice(self.interval, get_args(IntervalMethod), "interval method")
-        check_choice(self.test, get_args(PairTest), "test")
-        check_choice(self.correction, get_args(PairCorrection), "correction")
+        inputs.check_alpha_and_seed(self.alpha, self.seed)
+        inputs.check_choice(self.interval, get_args(IntervalMethod), "interval method")
+        inputs.check_choice(self.test, get_args(PairTest), "test")
+        inputs.check_choice(self.correction, get_args(PairCorrection), "correction")
 
     @property
     def by_rank(self) -> bool:
@@ -84,18 +76,17 @@ class Study:
         scale: Scale | None = None,
     ) -> "Study":
         """Check the input. `scale` is given for a part of a larger table, whose scale is known."""
-        given = as_scores(values, "scores", [2, 3])
+        given = inputs.as_scores(values, "scores", [2, 3])
         if len(given) < 2:
             raise AnalysisError("A comparison needs at least two models. Pass a row of scores for each.")
-        names = names_for(names, len(given))
+        names = inputs.names_for(names, len(given))
         runs = np.sort(given, axis=2) if given.ndim == 3 else None
         scores = with_copies_restored(given if runs is None else centred(runs).mean, single_precision(given))
         _check_scores(scores, names, options.paired)
-        human = None if labels is None else with_copies_restored(as_labels(labels, scores))
+        human = None if labels is None else with_copies_restored(inputs.as_labels(labels, scores))
         all_labelled = False
         if human is not None:
-            for judged, labelled, name in zip(scores, human, names, strict=True):
-                check_labels_are_judged(judged, labelled, name)
+            inputs.check_labels_are_judged(scores, human, names)
             all_labelled = bool((np.isnan(human) == np.isnan(scores)).all())
             if all_labelled:
                 given, scores, human, runs = human, human, None, None
@@ -132,13 +123,10 @@ class Study:
         a, b = self.pairs
         if self.human is not None:
             return self.corrector.gaps(self.scores, self.human, a, b)
-        blocks = batches(len(a), self.scores.shape[1])
-        return Summary.joined(
-            [summarise(item_differences(self.scores[a[rows]], self.scores[b[rows]])) for rows in blocks]
-        )
+        return Summary.joined([summarise(gaps) for [gaps] in pair_differences(a, b, self.scores)])
 
     @cached_property
-    def lone_wins(self) -> tuple[Floats, Floats]:
+    def discordant_counts(self) -> tuple[Floats, Floats]:
         """On binary scores, each pair's items that only a and only b got right.
 
         With runs these are averaged over every way to match the runs, since their numbering means nothing.
@@ -163,10 +151,10 @@ def _item_order(scores: Floats, human: Floats | None, paired: bool) -> Ints:
 def _check_scores(scores: Floats, names: Sequence[str], paired: bool) -> None:
     present = ~np.isnan(scores)
     if empty := [names[i] for i in np.flatnonzero(~present.any(axis=1)).tolist()]:
-        raise AnalysisError(f"There are no scores for {listed(empty)}. Leave out the models that have none.")
+        raise AnalysisError(f"There are no scores for {inputs.listed(empty)}. Leave out the models that have none.")
     lacking = (present.any(axis=0) & ~present).sum(axis=1)
     if paired and lacking.any():
-        short = listed([f"{names[i]} lacks {lacking[i]}" for i in np.flatnonzero(lacking).tolist()])
+        short = inputs.listed([f"{names[i]} lacks {lacking[i]}" for i in np.flatnonzero(lacking).tolist()])
         raise AnalysisError(
             f"A paired comparison needs every model on every item, but {short}. Keep only the items that all "
             "models have, or ask for an unpaired comparison if the models were given different items."
@@ -174,8 +162,8 @@ def _check_scores(scores: Floats, names: Sequence[str], paired: bool) -> None:
 
 
 def _check_labels(human: Floats, names: Sequence[str], paired: bool) -> None:
+    inputs.label_counts(human, names)
     labelled = (~np.isnan(human)).astype(float)
-    check_label_counts(labelled.sum(axis=1), names)
     shared = labelled @ labelled.T
     if paired and shared.min() < MIN_LABELS:
         a, b = np.unravel_index(shared.argmin(), shared.shape)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from auditor_stats.base.arrays import Floats, Ints, divide
-from auditor_stats.base.resampling import canonical_order, resample_counts
+from auditor_stats.base.resamples import canonical_order, resample_counts
 from auditor_stats.base.rounding import centred, item_differences
 from auditor_stats.paired.significance import sign_test_floor
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaln, ndtri
 
-from auditor_stats.base.arrays import Bools, Floats, boundary, divide
+from auditor_stats.base.arrays import Bools, Floats, bisect, divide
 from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
 from auditor_stats.paired.intervals import Interval
 from auditor_stats.paired.tally import Sums
@@ -86,7 +86,7 @@ class Evidence:
 
         least = np.full_like(gap, np.log(MIN_ITEMS))
         low, high, unreached = _bracket(enough, least, hopeless=tied | np.isnan(gap + shortfall))
-        needed = np.where(enough(least), MIN_ITEMS, np.exp(boundary(enough, low, high)))
+        needed = np.where(enough(least), MIN_ITEMS, np.exp(bisect(enough, low, high)))
         return np.where(tied | unreached, np.inf, needed)
 
     def interval(self, alpha: float, limit: float) -> Interval:
@@ -99,7 +99,7 @@ class Evidence:
             return betting_log_e(divide(n * (mean - trial), reach), divide(squares, reach**2)) >= -math.log(alpha)
 
         ends = np.full_like(mean, limit)
-        return boundary(rejected, mean, -ends), boundary(rejected, mean, ends)
+        return bisect(rejected, mean, -ends), bisect(rejected, mean, ends)
 
     def _log_e(self, n: Floats, lead: Floats) -> Floats:
         squares = n * self.mean_square

@@ -121,7 +121,7 @@ class Tally(Protocol):
     def pair_sums(self, a: Ints, b: Ints, *, pooled: bool = False) -> PairSums:
         """The sums of the pairs (a[i], b[i]); if `pooled`, with all clusters in one column."""
 
-    def lone_wins(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+    def discordant_counts(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
         """For 0/1 scores, the shared items on which only a scored 1, and those on which only b did."""
 
 
@@ -187,7 +187,7 @@ class ItemTally:
         aa, bb = (sum_a, sum_b) if self._binary else (products(squares, present), products(present, squares))
         return PairSums(products(present, present), sum_a, sum_b, aa, bb, ab)
 
-    def lone_wins(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+    def discordant_counts(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
         products, ones = _multiplier(a, b, self._edges[[0, -1]]), self._values
         if self._present is not None:
             return products(ones, self._zeros)[:, 0], products(self._zeros, ones)[:, 0]
@@ -260,7 +260,7 @@ class StoredTally:
             places[tuple(self.close_pairs[:, :2].T.astype(np.intp))] = np.arange(len(self.close_pairs))
         return places
 
-    def lone_wins(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+    def discordant_counts(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
         both = self.products[a, b].sum(axis=1)
         return self.totals[a, b].sum(axis=1) - both, self.totals[b, a].sum(axis=1) - both
 

@@ -2,24 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from auditor_stats.base.arrays import Bools, Floats, Ints, boundary
-from auditor_stats.base.choices import ScoreType
-from auditor_stats.base.inputs import (
-    MIN_LABELS,
-    as_labels,
-    as_scores,
-    check_label_counts,
-    check_seed,
-    check_share,
-    names_for,
-)
+from auditor_stats.base import inputs
+from auditor_stats.base.arrays import Bools, Floats, Ints, bisect
+from auditor_stats.base.inputs import MIN_LABELS
 from auditor_stats.base.problems import Caution
-from auditor_stats.base.resampling import canonical_order
+from auditor_stats.base.resamples import canonical_order
 from auditor_stats.base.rounding import with_copies_restored
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.cautions import judge_cautions
@@ -32,39 +25,25 @@ from auditor_stats.small_samples.summaries import Summary
 
 
 @dataclass(frozen=True)
-class JudgedGaps:
+class JudgedGaps(Summary):
     """Corrected gaps a − b, a row each. A pair with under 15 shared labels has only its counts.
 
-    `variance` is the gap's squared standard error, with the guard. The marginal interval and `p_value` are those
-    of `compare`: they also allow for skew and for unseen scores, so they can be more cautious than a plain t-test.
-    `labels_needed` is infinite where labelling every item would not do.
+    The marginal interval and `p_value` are those of `compare`: they also allow for skew and for unseen scores, so
+    they can be more cautious than a plain t-test. `labels_needed` is infinite where labelling every item would not do.
     """
 
-    n: Floats
-    n_labels: Floats
-    gap: Floats
-    variance: Floats
-    df: Floats
     ci_low: Floats
     ci_high: Floats
     p_value: Floats
-    weight: Floats
-    correlation: Floats
     labels_needed: Floats
 
 
 @dataclass(frozen=True)
-class JudgedBoard:
-    """Each model's corrected mean, its squared standard error and its marginal interval."""
+class JudgedBoard(Summary):
+    """Each model's corrected mean, and its marginal interval."""
 
-    n: Floats
-    n_labels: Floats
-    mean: Floats
-    variance: Floats
     ci_low: Floats
     ci_high: Floats
-    weight: Floats
-    score_type: ScoreType
     alpha: float
     warnings: tuple[Caution, ...]
     _judge: Floats = field(repr=False)
@@ -74,24 +53,12 @@ class JudgedBoard:
     def gaps(self, a: Ints, b: Ints, *, power: float = 0.8, level: ArrayLike | None = None) -> JudgedGaps:
         """The pairs of these rows. `level` is the α, or each pair's, for `labels_needed`; by default the board's."""
         level = self.alpha if level is None else level
-        check_share(power, "power")
+        inputs.check_share(power, "power")
         gaps = self._corrector.gaps(self._judge, self._human, a, b)
         pivot = self._corrector.gap_pivot(gaps, self.mean[a], self.mean[b])
         low, high, p = interval_and_p(pivot, self.alpha)
-        reach = np.where(gaps.mean > 0, pivot.down, pivot.up)
-        return JudgedGaps(
-            n=gaps.n,
-            n_labels=gaps.n_labels,
-            gap=gaps.mean,
-            variance=gaps.variance,
-            df=np.where(gaps.n_labels < MIN_LABELS, np.nan, gaps.df),
-            ci_low=low,
-            ci_high=high,
-            p_value=p,
-            weight=gaps.weight,
-            correlation=gaps.correlation,
-            labels_needed=labels_needed(gaps, reach, np.asarray(level, dtype=float), power),
-        )
+        needed = labels_needed(gaps, pivot.towards_zero, np.asarray(level, dtype=float), power)
+        return JudgedGaps(**vars(gaps), ci_low=low, ci_high=high, p_value=p, labels_needed=needed)
 
 
 def judged_board(
@@ -100,43 +67,32 @@ def judged_board(
     *,
     names: Sequence[str] | None = None,
     score_range: Bounds | None = None,
-    score_type: ScoreType | None = None,
     alpha: float = 0.05,
     guard: bool = True,
     seed: int = 0,
 ) -> JudgedBoard:
     """Correct a models x items table. NaN marks what is missing, and a label with no judge score is not used."""
-    check_share(alpha, "alpha")
-    check_seed(seed)
-    scores = as_scores(judge, "judge's scores", [2])
-    labels = np.where(np.isnan(scores), np.nan, as_labels(human, scores))
-    check_label_counts((~np.isnan(labels)).sum(axis=1), names_for(names, len(scores)))
-    corrector = Corrector(detect_scale(scores, labels, score_range, score_type), guard, seed)
+    inputs.check_alpha_and_seed(alpha, seed)
+    scores = inputs.as_scores(judge, "judge's scores", [2])
+    labels = np.where(np.isnan(scores), np.nan, inputs.as_labels(human, scores))
+    fewest_labels = min(inputs.label_counts(labels, inputs.names_for(names, len(scores))))
+    corrector = Corrector(detect_scale(scores, labels, score_range), guard, seed)
     order = canonical_order(scores, labels)
     scores, labels = (with_copies_restored(table[:, order]) for table in (scores, labels))
     means = corrector.means(scores, labels)
     low, high = corrector.mean_interval(means, alpha)
-    return JudgedBoard(
-        n=means.n,
-        n_labels=means.n_labels,
-        mean=means.mean,
-        variance=means.variance,
-        ci_low=low,
-        ci_high=high,
-        weight=means.weight,
-        score_type=corrector.scale.kind,
-        alpha=alpha,
-        warnings=tuple(judge_cautions(scores, labels, means.n_labels.min())),
-        _judge=scores,
-        _human=labels,
-        _corrector=corrector,
-    )
+    about: dict[str, Any] = {
+        "ci_low": low,
+        "ci_high": high,
+        "warnings": tuple(judge_cautions(scores, labels, fewest_labels)),
+    }
+    return JudgedBoard(**vars(means) | about, alpha=alpha, _judge=scores, _human=labels, _corrector=corrector)
 
 
 def labels_needed(gaps: Summary, reach: Floats, level: Floats, power: float) -> Floats:
     """The fewest labels, from 15 to all items, with which each gap is found with this power.
 
-    `reach` is how far an unseen item could lie towards zero, as in `Pivot`.
+    `reach` is `Pivot.towards_zero`.
     """
     rho2 = useful_rho2(gaps.correlation)
     items = np.maximum(gaps.n, MIN_LABELS)
@@ -153,7 +109,7 @@ def labels_needed(gaps: Summary, reach: Floats, level: Floats, power: float) -> 
         return np.asarray((critical + stdtrit(labels - 1, power) * se <= np.abs(gaps.mean)) & (gaps.mean != 0))
 
     steps = int(np.log2(items.max(initial=1))) + 2
-    fewest = np.ceil(boundary(suffice, np.full_like(items, MIN_LABELS - 1), items, steps))
+    fewest = np.ceil(bisect(suffice, np.full_like(items, MIN_LABELS - 1), items, steps))
     # The bisection can stop just past a whole number.
     fewest = np.where((fewest > MIN_LABELS) & suffice(fewest - 1), fewest - 1, fewest)
     return np.where(np.isnan(gaps.mean + level), np.nan, np.where(suffice(items), fewest, np.inf))

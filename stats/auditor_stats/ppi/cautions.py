@@ -1,5 +1,7 @@
 """Warnings about the labels and the judge."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 from auditor_stats.base.arrays import Floats
@@ -37,18 +39,23 @@ def weak_judge(rho: float, constant: bool) -> list[Caution]:
     return [Caution("weak_judge", message)]
 
 
-def within_model_correlation(judge: Floats, human: Floats) -> float:
+def within_model_correlation(judge: Iterable[Floats], human: Iterable[Floats]) -> float:
     """ρ on the labelled cells, each about its model's mean. A judge gains nothing by knowing the better model."""
-    labelled = ~np.isnan(judge) & ~np.isnan(human)
-    y, f = (centred(np.where(labelled, table, np.nan)).deviations.ravel() for table in (human, judge))
-    return float(correlation(y, f))
+    rows = [centred(np.where(np.isnan(y + f), np.nan, [y, f])).deviations for f, y in zip(judge, human, strict=True)]
+    return float(correlation(*np.hstack(rows)))
+
+
+def precision_cautions(judge: Sequence[Floats], human: Sequence[Floats], fewest_labels: float) -> list[Caution]:
+    """Whether the labels are few, or the judge adds little to them. Each model has a row, of any length."""
+    cautions = few_labels(fewest_labels)
+    if any((np.isnan(y) & ~np.isnan(f)).any() for f, y in zip(judge, human, strict=True)):
+        constant = not any(centred(row).deviations.any() for row in judge)
+        cautions += weak_judge(within_model_correlation(judge, human), constant)
+    return cautions
 
 
 def judge_cautions(judge: Floats, human: Floats, fewest_labels: float) -> list[Caution]:
-    cautions = few_labels(fewest_labels)
-    if (np.isnan(human) & ~np.isnan(judge)).any():
-        cautions += weak_judge(within_model_correlation(judge, human), not centred(judge).deviations.any())
-    return cautions + _other_scale(judge, human)
+    return precision_cautions(list(judge), list(human), fewest_labels) + _other_scale(judge, human)
 
 
 def _other_scale(judge: Floats, human: Floats) -> list[Caution]:

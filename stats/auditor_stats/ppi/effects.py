@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from auditor_stats.base.arrays import Floats, divide
-from auditor_stats.base.resampling import canonical_order
+from auditor_stats.base.resamples import canonical_order
 from auditor_stats.base.rounding import centred, snapped
 from auditor_stats.ppi.guard import error_size, guard_variance, guarded_share
 from auditor_stats.ppi.means import Corrector
@@ -63,12 +63,12 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Corrected:
+class CorrectedEffects:
     effects: Effects
     weight: float
 
 
-def paired_means(sample: Sample, corrector: Corrector, projection: Floats | None = None) -> Corrected:
+def paired_means(sample: Sample, corrector: Corrector, projection: Floats | None = None) -> CorrectedEffects:
     """Each model's mean less the average, on shared items; or the contrasts that `projection` picks from those."""
     projection = centring(len(sample.y)) if projection is None else projection
     contrasts = Sample(*(projection @ about_item_means(side) for side in sample.sides))
@@ -81,7 +81,7 @@ def paired_means(sample: Sample, corrector: Corrector, projection: Floats | None
     )
 
 
-def paired_ranks(sample: Sample, corrector: Corrector) -> Corrected:
+def paired_ranks(sample: Sample, corrector: Corrector) -> CorrectedEffects:
     """Each model's mean rank within an item, less the average rank."""
     models, ranks = len(sample.y), Sample(*map(ranks_within_items, sample.sides))
     # One wrong 0/1 score moves a model by half of the ranks.
@@ -89,7 +89,7 @@ def paired_ranks(sample: Sample, corrector: Corrector) -> Corrected:
     return _correct([ranks], [guard], centred(ranks.y).mean, ranks.shift, corrector, coarse=True)
 
 
-def independent_means(groups: Sequence[Sample], corrector: Corrector) -> Corrected:
+def independent_means(groups: Sequence[Sample], corrector: Corrector) -> CorrectedEffects:
     """Each group's mean less the average of the means."""
     rows = centring(len(groups))
     placed = [Sample(*(np.outer(row, side) for side in group.sides)) for row, group in zip(rows, groups, strict=True)]
@@ -102,7 +102,7 @@ def independent_means(groups: Sequence[Sample], corrector: Corrector) -> Correct
     return _correct(placed, guards, labelled, shift, corrector, coarse)
 
 
-def independent_ranks(groups: Sequence[Sample], corrector: Corrector) -> Corrected:
+def independent_ranks(groups: Sequence[Sample], corrector: Corrector) -> CorrectedEffects:
     """For each group, the chance that its item beats an item of a random group, less ½. Ties count half."""
     count = len(groups)
     y, f, u = (_snapped_together(side) for side in zip(*(group.sides for group in groups), strict=True))
@@ -124,7 +124,7 @@ def independent_ranks(groups: Sequence[Sample], corrector: Corrector) -> Correct
     return _correct(placed, guards, effects(y), shift, corrector, coarse=True)
 
 
-def signed_ranks(gaps: Sample, corrector: Corrector) -> Corrected:
+def signed_ranks(gaps: Sample, corrector: Corrector) -> CorrectedEffects:
     """The chance that two paired differences sum to more than zero, less ½. Zeros are kept, and count half."""
     y, f, u = map(snapped, gaps.sides)
     placed = Sample(*(2 * mid_cdf(-side, side)[None] if len(side) else side[None] for side in (y, f, u)))
@@ -159,7 +159,7 @@ def _correct(
     corrector: Corrector,
     coarse: bool,
     tuned: tuple[float, float] | None = None,
-) -> Corrected:
+) -> CorrectedEffects:
     """Move the `labelled` effects by the judge's weighted `shift`.
 
     `samples` hold each item's influence on the effects, and `guards` each sample's h² as a covariance.
@@ -174,7 +174,9 @@ def _correct(
         + tuning_noise
         for sample, guard in zip(samples, guards, strict=True)
     ]
-    return Corrected(Effects(labelled + weight * shift, parts, [sample.n_labels - 1 for sample in samples]), weight)
+    return CorrectedEffects(
+        Effects(labelled + weight * shift, parts, [sample.n_labels - 1 for sample in samples]), weight
+    )
 
 
 def _shared_weight(samples: Sequence[Sample], seed: int) -> tuple[float, float]:

@@ -19,7 +19,7 @@ from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi import effects
 from auditor_stats.ppi.effects import Sample
 from auditor_stats.ppi.results import PPIOmnibusResult, PPITestResult
-from auditor_stats.ppi.study import Study, first_effect
+from auditor_stats.ppi.samples import LabelledSamples, first_effect
 
 
 def ppi_ttest_rel(
@@ -45,9 +45,9 @@ def ppi_ttest_rel(
     >>> result.pvalue > 0.05, result.n_labels, result.df
     (True, (40, 40), 39.0)
     """
-    study = Study.of((a, b), human, score_range, alpha, guard, seed, paired=True)
-    pivot, weights = study.paired_gaps()
-    return study.two_sample(pivot, float(weights[0]))
+    given = LabelledSamples.of((a, b), human, score_range, alpha, guard, seed, paired=True)
+    pivot, weights = given.paired_gaps()
+    return given.two_sample(pivot, float(weights[0]))
 
 
 def ppi_ttest_ind(
@@ -75,8 +75,8 @@ def ppi_ttest_ind(
     >>> 0 < low < 1 < high
     True
     """
-    study = Study.of((a, b), human, score_range, alpha, guard, seed, paired=False)
-    return study.two_sample(*study.independent_gap(equal_var))
+    given = LabelledSamples.of((a, b), human, score_range, alpha, guard, seed, paired=False)
+    return given.two_sample(*given.independent_gap(equal_var))
 
 
 def ppi_wilcoxon(
@@ -102,10 +102,10 @@ def ppi_wilcoxon(
     >>> result.pvalue < 0.001, round(result.estimate, 1)
     (True, 0.3)
     """
-    study = Study.of((a, b), human, score_range, alpha, guard, seed, paired=True)
-    gaps = Sample(*(item_differences(side[0], side[1]) for side in study.samples[0].sides))
-    corrected = effects.signed_ranks(gaps, study.corrector)
-    return study.two_sample(first_effect(corrected.effects, (-0.5, 0.5)), corrected.weight)
+    given = LabelledSamples.of((a, b), human, score_range, alpha, guard, seed, paired=True)
+    gaps = Sample(*(item_differences(side[0], side[1]) for side in given.samples[0].sides))
+    corrected = effects.signed_ranks(gaps, given.corrector)
+    return given.two_sample(first_effect(corrected.effects, (-0.5, 0.5)), corrected.weight)
 
 
 def ppi_mannwhitneyu(
@@ -132,9 +132,9 @@ def ppi_mannwhitneyu(
     >>> result.pvalue < 0.001, result.estimate > 0.2
     (True, True)
     """
-    study = Study.of((a, b), human, score_range, alpha, guard, seed, paired=False)
-    corrected = effects.independent_ranks(study.samples, study.corrector)
-    return study.two_sample(first_effect(corrected.effects, (-0.5, 0.5), factor=2), corrected.weight)
+    given = LabelledSamples.of((a, b), human, score_range, alpha, guard, seed, paired=False)
+    corrected = effects.independent_ranks(given.samples, given.corrector)
+    return given.two_sample(first_effect(corrected.effects, (-0.5, 0.5), factor=2), corrected.weight)
 
 
 def ppi_f_oneway(
@@ -157,9 +157,9 @@ def ppi_f_oneway(
     >>> result.pvalue < 0.001, [round(effect) for effect in result.estimate]
     (True, [1, 0, -1])
     """
-    study = Study.of(samples, human, score_range, alpha, guard, seed, paired=False)
-    corrected = effects.independent_means(study.samples, study.corrector)
-    return study.omnibus(corrected, study.corrector.scale.width, study.independent_gaps() if guard else None)
+    given = LabelledSamples.of(samples, human, score_range, alpha, guard, seed, paired=False)
+    corrected = effects.independent_means(given.samples, given.corrector)
+    return given.omnibus(corrected, given.corrector.scale.width, given.independent_gaps() if guard else None)
 
 
 def ppi_anova_rm(
@@ -182,9 +182,9 @@ def ppi_anova_rm(
     >>> result.pvalue < 0.001, [round(effect) for effect in result.estimate]
     (True, [1, 0, -1])
     """
-    study = Study.of(samples, human, score_range, alpha, guard, seed, paired=True)
-    corrected = effects.paired_means(study.samples[0], study.corrector)
-    return study.omnibus(corrected, study.corrector.scale.width, study.paired_gaps()[0] if guard else None)
+    given = LabelledSamples.of(samples, human, score_range, alpha, guard, seed, paired=True)
+    corrected = effects.paired_means(given.samples[0], given.corrector)
+    return given.omnibus(corrected, given.corrector.scale.width, given.paired_gaps()[0] if guard else None)
 
 
 def ppi_friedman(
@@ -208,8 +208,8 @@ def ppi_friedman(
     >>> result.pvalue < 0.001, result.estimate[0] > result.estimate[1] > result.estimate[2]
     (True, True)
     """
-    study = Study.of(samples, human, score_range, alpha, guard, seed, paired=True)
-    return study.omnibus(effects.paired_ranks(study.samples[0], study.corrector), (len(samples) - 1) / 2)
+    given = LabelledSamples.of(samples, human, score_range, alpha, guard, seed, paired=True)
+    return given.omnibus(effects.paired_ranks(given.samples[0], given.corrector), (len(samples) - 1) / 2)
 
 
 def ppi_kruskal(
@@ -232,5 +232,5 @@ def ppi_kruskal(
     >>> result.pvalue < 0.001, result.estimate[0] > result.estimate[1] > result.estimate[2]
     (True, True)
     """
-    study = Study.of(samples, human, score_range, alpha, guard, seed, paired=False)
-    return study.omnibus(effects.independent_ranks(study.samples, study.corrector), 0.5)
+    given = LabelledSamples.of(samples, human, score_range, alpha, guard, seed, paired=False)
+    return given.omnibus(effects.independent_ranks(given.samples, given.corrector), 0.5)

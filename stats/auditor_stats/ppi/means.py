@@ -4,23 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from auditor_stats.base.arrays import Bools, Floats, Ints, batches, divide
+from auditor_stats.base.arrays import Bools, Floats, Ints, divide
 from auditor_stats.base.inputs import MIN_LABELS
-from auditor_stats.base.rounding import centred, difference, item_differences, snapped
+from auditor_stats.base.rounding import centred, difference, snapped
 from auditor_stats.paired.intervals import Bounds, Interval
 from auditor_stats.ppi.guard import error_size, guard_variance, guarded_share
 from auditor_stats.ppi.weight import ENOUGH_UNLABELLED, tune
-from auditor_stats.small_samples.intervals import (
-    allow_for_skew,
-    allow_for_unseen_gaps,
-    allow_for_unseen_scores,
-    effective_wilson,
-    mostly_tied,
-    student_pivot,
-)
+from auditor_stats.small_samples import intervals as small
 from auditor_stats.small_samples.pivots import Pivot
 from auditor_stats.small_samples.scales import Scale
-from auditor_stats.small_samples.summaries import Summary, correlation, summarise
+from auditor_stats.small_samples.summaries import Summary, correlation, pair_differences, summarise
 
 
 @dataclass(frozen=True)
@@ -36,24 +29,24 @@ class Corrector:
 
     def gaps(self, judge: Floats, human: Floats, a: Ints, b: Ints) -> Summary:
         """The gaps a − b, on the items that both have. An item is labelled when it is for both."""
-        parts = []
-        for pairs in batches(len(a), judge.shape[1]):
-            judged, labelled = (item_differences(table[a[pairs]], table[b[pairs]]) for table in (judge, human))
-            parts.append(self._rows(judged, labelled, self.scale.gap_bounds))
-        return Summary.joined(parts)
+        blocks = pair_differences(a, b, judge, human)
+        return Summary.joined([self._rows(judged, labelled, self.scale.gap_bounds) for judged, labelled in blocks])
 
     def mean_interval(self, means: Summary, alpha: float) -> Interval:
         if self.scale.kind == "binary":
-            return effective_wilson(means, alpha)
-        pivot = student_pivot(means, self.scale.bounds)
-        return (allow_for_unseen_scores(allow_for_skew(pivot, means.third)) if self.guard else pivot).interval(alpha)
+            return small.effective_wilson(means, alpha)
+        pivot = small.student_pivot(means, self.scale.bounds)
+        if self.guard:
+            pivot = small.allow_for_unseen_scores(small.allow_for_skew(pivot, means.third))
+        return pivot.interval(alpha)
 
     def gap_pivot(self, gaps: Summary, first: Floats, second: Floats) -> Pivot:
         """`first` and `second` are the means of each pair's models."""
-        pivot = student_pivot(gaps, self.scale.gap_bounds)
+        pivot = small.student_pivot(gaps, self.scale.gap_bounds)
         if not self.guard:
             return pivot
-        return allow_for_unseen_gaps(allow_for_skew(pivot, gaps.third), first, second, mostly_tied(gaps), self.scale)
+        pivot = small.allow_for_skew(pivot, gaps.third)
+        return small.allow_for_unseen_gaps(pivot, first, second, small.mostly_tied(gaps), self.scale)
 
     def _rows(self, judge: Floats, human: Floats, bounds: Bounds) -> Summary:
         labelled = ~np.isnan(judge) & ~np.isnan(human)

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from auditor_stats.base.arrays import Floats, batches, divide
-from auditor_stats.base.resampling import resample_counts
+from auditor_stats.base.resamples import resample_counts
 
 RESAMPLES = 800
 # The bootstrap's target counts as much as this many labels.

@@ -39,7 +39,7 @@ def nig_pivot(gaps: Summary, bounds: Bounds) -> Pivot:
 
 
 def bonett_price_pivot(gaps: Summary, discordant: Floats) -> Pivot:
-    """Bonett and Price's interval, also for means of runs. `discordant` is the expected count of lone wins."""
+    """Bonett and Price's interval, also for means of runs. `discordant` counts the items that one model alone wins."""
     n = gaps.n
     squares = (n - 1) * gaps.sd**2 + n * gaps.mean**2
     centre = n * gaps.mean / (n + 2)

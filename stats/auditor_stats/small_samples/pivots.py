@@ -38,6 +38,11 @@ class Pivot:
     def unwidened(self) -> "Pivot":
         return replace(self, skew=0.0, down=0.0, up=0.0)
 
+    @property
+    def towards_zero(self) -> Floats:
+        """How far an unseen item could lie from the mean on the side of zero."""
+        return np.where(self.mean > 0, self.down, self.up)
+
     def interval(self, alpha: float) -> Interval:
         low, high = self._limit(alpha, -1), self._limit(alpha, 1)
         return np.clip(np.minimum(low, self.mean), *self.bounds), np.clip(np.maximum(high, self.mean), *self.bounds)
@@ -51,7 +56,7 @@ class Pivot:
         skew = np.maximum(-np.sign(self.mean) * self.skew, 0)
         rest = np.maximum(distance - skew / 6, 0)
         t = 2 * rest / (1 + np.sqrt(1 + 4 * skew * rest / 3))
-        share = divide(np.abs(self.mean), np.where(self.mean > 0, self.down, self.up), 1.0)
+        share = divide(np.abs(self.mean), self.towards_zero, 1.0)
         p = np.maximum(2 * stdtr(self.df, -t), np.maximum(1 - share, 0) ** self.n)
         return np.where(self.se == 0, np.where(self.mean == 0, 1.0, sign_test_floor(self.n)), p)
 

@@ -1,12 +1,12 @@
 """What intervals and tests need to know about a mean, with or without a judge."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
 
-from auditor_stats.base.arrays import Floats, Ints, divide
-from auditor_stats.base.rounding import centred
+from auditor_stats.base.arrays import Floats, Ints, batches, divide
+from auditor_stats.base.rounding import centred, item_differences
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Summary:
 
     @property
     def df(self) -> Floats:
-        return self.n_labels - 1
+        return np.where(np.isnan(self.mean), np.nan, self.n_labels - 1)
 
     def take(self, rows: Ints) -> "Summary":
         return Summary(**{name: column[rows] for name, column in vars(self).items()})
@@ -40,6 +40,12 @@ class Summary:
     @classmethod
     def joined(cls, parts: Sequence["Summary"]) -> "Summary":
         return cls(*(np.concatenate([[], *(getattr(part, field.name) for part in parts)]) for field in fields(cls)))
+
+
+def pair_differences(a: Ints, b: Ints, *tables: Floats) -> Iterator[list[Floats]]:
+    """Each models x items table's rows a − b, a block of pairs at a time."""
+    for rows in batches(len(a), tables[0].shape[1]):
+        yield [item_differences(table[a[rows]], table[b[rows]]) for table in tables]
 
 
 def correlation(first: Floats, second: Floats) -> Floats:

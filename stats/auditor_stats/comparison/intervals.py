@@ -52,7 +52,7 @@ def _paired(study: Study, chosen: str | None) -> tuple[Method, Pivot]:
         reason = _reason(study, "A corrected gap has Student's law", "skew and for scores that the labels missed")
         return Method("ppi-t", reason), study.corrector.gap_pivot(gaps, first, second)
     if scale.kind == "binary":
-        only_a, only_b = study.lone_wins
+        only_a, only_b = study.discordant_counts
         reason = "Bonett and Price's interval holds for paired proportions, also when few items separate the models."
         return Method("bonett-price", reason), small.bonett_price_pivot(gaps, only_a + only_b)
     if scale.kind == "unbounded":

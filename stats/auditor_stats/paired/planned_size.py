@@ -5,7 +5,7 @@ import math
 from scipy.special import ndtri
 
 from auditor_stats.paired.estimates import MIN_ITEMS
-from auditor_stats.paired.sizing import critical_z, size_constant
+from auditor_stats.paired.sample_size import critical_z, size_constant
 
 
 def paired_variance(p_a: float, p_b: float, rho: float) -> float:

@@ -1,4 +1,4 @@
-"""The checked input of a PPI test, and the steps from its corrected effects to a result."""
+"""The samples that a PPI test was given, and the steps from their corrected effects to its result."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,26 +6,27 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from auditor_stats.base import inputs
 from auditor_stats.base.arrays import Floats, divide
-from auditor_stats.base.inputs import MIN_LABELS, as_labels, as_scores, check_label_counts, check_seed, check_share
+from auditor_stats.base.inputs import MIN_LABELS
 from auditor_stats.base.problems import AnalysisError, Caution
 from auditor_stats.base.rounding import centred, with_copies_restored
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi import effects
-from auditor_stats.ppi.cautions import few_labels, weak_judge
-from auditor_stats.ppi.effects import Corrected, Sample
+from auditor_stats.ppi.cautions import precision_cautions
+from auditor_stats.ppi.effects import CorrectedEffects, Sample
 from auditor_stats.ppi.means import Corrector
 from auditor_stats.ppi.results import PPIOmnibusResult, PPITestResult
 from auditor_stats.small_samples.anova import Effects, box_f, tempered_p
 from auditor_stats.small_samples.intervals import allow_for_skew, allow_for_unseen_gaps, guarded_welch_pivot
 from auditor_stats.small_samples.pivots import Pivot, interval_and_p
 from auditor_stats.small_samples.scales import detect_scale
-from auditor_stats.small_samples.summaries import Summary, correlation, summarise
+from auditor_stats.small_samples.summaries import Summary, summarise
 
 
 @dataclass(frozen=True)
-class Study:
-    """Checked input: one sample for each independent group, or a single one that holds the paired table."""
+class LabelledSamples:
+    """One sample for each independent group, or a single one that holds the paired table."""
 
     samples: Sequence[Sample]
     corrector: Corrector
@@ -43,19 +44,17 @@ class Study:
         seed: int,
         *,
         paired: bool,
-    ) -> "Study":
-        check_share(alpha, "alpha")
-        check_seed(seed)
+    ) -> "LabelledSamples":
+        inputs.check_alpha_and_seed(alpha, seed)
         if len(scores) < 2:
             raise AnalysisError("A test needs at least two samples. Pass each as an argument of its own.")
         if not hasattr(human, "__len__") or len(human) != len(scores):
             raise AnalysisError(f"Pass human= {len(scores)} arrays of labels, one for each array of judge scores.")
-        judge = [as_scores(sample, "judge's scores", [1]) for sample in scores]
-        labels = [as_labels(sample, judged) for sample, judged in zip(human, judge, strict=True)]
+        judge = [inputs.as_scores(sample, "judge's scores", [1]) for sample in scores]
+        labels = [inputs.as_labels(sample, judged) for sample, judged in zip(human, judge, strict=True)]
         if any(np.isnan(judged).any() for judged in judge):
             raise AnalysisError("The judge's scores hold NaN. Leave out the items that the judge did not score.")
-        n_labels = tuple(int((~np.isnan(sample)).sum()) for sample in labels)
-        check_label_counts(n_labels, [f"sample {i + 1}" for i in range(len(judge))])
+        n_labels = inputs.label_counts(labels, inputs.names_for(None, len(judge), "sample"))
         corrector = Corrector(detect_scale(np.concatenate(judge), np.concatenate(labels), score_range), guard, seed)
         if not paired:
             return cls(list(map(Sample.of, judge, labels)), corrector, n_labels, alpha)
@@ -107,7 +106,7 @@ class Study:
             statistic, p, estimate, (low, high), df, self.n_labels, weight, self.alpha, self._warnings()
         )
 
-    def omnibus(self, corrected: Corrected, largest: float, pairs: Pivot | None = None) -> PPIOmnibusResult:
+    def omnibus(self, corrected: CorrectedEffects, largest: float, pairs: Pivot | None = None) -> PPIOmnibusResult:
         """`largest` bounds an effect. The allowances that `pairs` make for skew and unseen scores carry over."""
         found, test = corrected.effects, box_f(corrected.effects)
         pivot = _marginal_pivot(found, (-largest, largest))
@@ -127,13 +126,9 @@ class Study:
         )
 
     def _warnings(self) -> tuple[Caution, ...]:
-        cautions = few_labels(min(self.n_labels))
-        if any(sample.n_unlabelled for sample in self.samples):
-            y = np.concatenate([centred(sample.y).deviations.ravel() for sample in self.samples])
-            f = np.concatenate([centred(sample.f).deviations.ravel() for sample in self.samples])
-            constant = not any(centred(sample.judged).deviations.any() for sample in self.samples)
-            cautions += weak_judge(float(correlation(y, f)), constant)
-        return tuple(cautions)
+        judge = [row for sample in self.samples for row in np.atleast_2d(sample.judged)]
+        human = [row for sample in self.samples for row in np.atleast_2d(sample.human)]
+        return tuple(precision_cautions(judge, human, min(self.n_labels)))
 
 
 def _widening(pairs: Pivot, samples: int, alpha: float) -> Floats:
