@@ -1,6 +1,5 @@
 """From arrays of figures to the rows of a result."""
 
-import math
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -27,10 +26,6 @@ def as_batch(row_type: type, columns: Columns, constant: Mapping[str, Any]) -> B
 
 def rows_of(row_type: type[Row], columns: Columns, constant: Mapping[str, Any]) -> list[Row]:
     return list(map(row_type, *as_batch(row_type, columns, constant).values()))
-
-
-def finite(value: Any) -> float | None:
-    return float(value) if math.isfinite(value) else None
 
 
 def _cells(column: NDArray[Any], kind: type) -> list[Any]:

@@ -10,12 +10,12 @@ from auditor.errors import InputError
 from auditor.model.board import Board
 from auditor.model.claim import Claim
 from auditor.model.source import OVERALL
-from auditor.output.columns import finite
 from auditor.rankings.lenses import ANYTIME
 from auditor.rankings.protocol import Ranking
 from auditor_adapters.core.provenance import UNKNOWN_MODEL
 from auditor_adapters.support.names import listing
 from auditor_stats.base.arrays import Bools, Floats, Ints
+from auditor_stats.base.records import finite
 from auditor_stats.paired.estimates import MIN_ITEMS
 
 

@@ -15,7 +15,6 @@ from auditor.loading.missing import common_items
 from auditor.model.board import Board
 from auditor.options.compare import CompareOptions
 from auditor.options.read import ReadOptions
-from auditor.output.columns import finite
 from auditor.rankings.far_from_published import far_on
 from auditor.rankings.label_checks import unrandom_labels
 from auditor.rankings.order import rank_order
@@ -23,6 +22,7 @@ from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import listing
 from auditor_stats import comparison as stats
 from auditor_stats.base.arrays import Floats
+from auditor_stats.base.records import finite
 
 # The share of all items that every model must have for the design to be paired without being asked.
 NEARLY_COMPLETE = 0.9
