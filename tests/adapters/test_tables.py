@@ -223,3 +223,17 @@ def test_a_file_for_each_benchmark_is_not_pooled_in_silence(cli):
     assert "--benchmark-column filename" in said(auditor.audit("flat"), "pooled_files")
     for folder in ("grid", "flat"):
         assert figures(auditor.audit(folder, benchmark_column="filename")) == figures(auditor.audit(board))
+
+
+@pytest.mark.parametrize(
+    ("columns", "first"),
+    [("fluency,safety", ["--score-column", "fluency"]), ("gpt,llama", ["--benchmark-column", "filename"])],
+)
+def test_wide_files_on_the_same_items_are_offered_both_readings(cli, columns, first):
+    for name in ("alpha", "beta"):
+        write(f"wide/{name}.csv", f"item,{columns}\n" + "".join(f"q{i},{i % 2},{i % 3 // 2}\n" for i in range(20)))
+    message = cli.error("audit", "wide")
+    assert cli.advice(message) == first
+    assert f"--score-column {columns.partition(',')[0]}" in message
+    assert "--benchmark-column filename" in message
+    assert cli("audit", "wide", *first)

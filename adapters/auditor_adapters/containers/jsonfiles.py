@@ -9,6 +9,7 @@ from typing import Any, TextIO
 from auditor_adapters.core.source import File
 from auditor_adapters.support import limits
 from auditor_adapters.support.errors import ContentError
+from auditor_adapters.support.files import first_bytes
 
 CHUNK = 1 << 20
 CONTENT = re.compile(r"[^\s,]")
@@ -22,8 +23,7 @@ def document(file: File) -> Any:
 
 def head(file: File) -> bytes:
     """Enough of a file's start to tell what it is."""
-    with file.fetch().open("rb") as stream:
-        return stream.read(CHUNK)
+    return first_bytes(file.fetch(), CHUNK)
 
 
 def records(file: File) -> Iterator[Any]:

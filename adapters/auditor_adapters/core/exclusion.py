@@ -1,8 +1,8 @@
 """--exclude: the names to leave out, and a record of what they matched."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.provenance import UNNAMED, Notice
 from auditor_adapters.support.errors import ContentError, SourceError
 from auditor_adapters.support.names import count, matches, option, quoted, suggest
 
@@ -37,12 +37,22 @@ class Exclusion:
             self._matched.setdefault(kind, set()).update(found)
         return found
 
+    def covers(self, model: str, benchmark: str = UNNAMED) -> bool:
+        """For a reader that would otherwise warn of a file before the runs are selected."""
+        return any(self.among([name], kind) for name, kind in ((model, "model"), (benchmark, "benchmark")) if name)
+
+    def files_among(self, paths: Collection[str]) -> set[str]:
+        """A pattern such as 'old*' may fit a file's own name, or its path as it is shown."""
+        found = self.among(paths, "file")
+        names = self.among((path.rpartition("/")[2] for path in paths if path not in found), "file")
+        return found | {path for path in paths if path.rpartition("/")[2] in names}
+
     def report(self, where: str) -> Iterator[Notice]:
         """Once everything has been offered. A name that matched nothing is most likely mistyped."""
         for entry in self.entries:
             for pattern in () if entry in self._used else _parts(entry):
                 if pattern not in self._used:
-                    hint = suggest(pattern, self._seen - {""})
+                    hint = suggest(pattern, self._seen - {UNNAMED})
                     raise SourceError(f"--exclude: {where} has no model, benchmark or item {pattern!r}. {hint}")
         for kind, names in self._matched.items():
             yield Notice("excluded", f"--exclude leaves out {count(len(names), kind)}: {quoted(sorted(names))}.")

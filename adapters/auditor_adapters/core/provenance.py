@@ -9,7 +9,7 @@ Average = Literal["micro", "macro"]
 
 # The name of a board's only benchmark, where the source gives it none.
 UNNAMED = ""
-# Among the unread models, one whose file does not say which it is.
+# The model of a file that does not say whose it is.
 UNKNOWN_MODEL = ""
 
 
@@ -88,7 +88,7 @@ class Provenance:
     scoring: Mapping[str, Scoring] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
     partial: bool = False
-    # The models that a partial board lacks in whole or part, with '' where a file does not say whose it is.
+    # The models that a partial board lacks in whole or part, with `UNKNOWN_MODEL` where a file does not say whose.
     unread: tuple[str, ...] = ()
     checks: tuple[Check, ...] = ()
     entries: tuple[Entry, ...] = ()

@@ -23,22 +23,23 @@ Advance = Callable[[int], None]
 
 @dataclass(frozen=True)
 class TableSettings:
-    """How tables were saved. `encodings` is keyed by a file's name or path, with '' for any file."""
+    """How tables were saved. `encodings` is keyed by a file's name or path, with `FOR_ALL` for any file."""
 
     encodings: Mapping[str, str] = field(default_factory=dict)
     worksheet: str | None = None
 
     def encoding_of(self, file: "File") -> str | None:
-        return next((self.encodings[key] for key in (file.name, base_name(file), "") if key in self.encodings), None)
+        keys = file.name, base_name(file), FOR_ALL
+        return next((self.encodings[key] for key in keys if key in self.encodings), None)
 
 
 @dataclass(frozen=True)
 class Request:
     """What the user asked of a source. `argument` is what followed the source's name and a colon.
 
-    `metrics` and `filters` are (benchmark, name) pairs, with '' for any benchmark. `remembered` has the names
-    under which earlier pulls stored their runs. `words` gives the score of a word in lower case, or None for a
-    blank; the application itself translates codes that are numbers.
+    `metrics` and `filters` are (benchmark, name) pairs, with '' (`FOR_ALL`) for any benchmark. `remembered` has the
+    names under which earlier pulls stored their runs. `words` gives the score of a word in lower case, or None
+    for a blank; the application itself translates codes that are numbers.
     """
 
     argument: str = ""
@@ -121,11 +122,6 @@ class LocalFile:
 
     def fetch(self, advance: Advance | None = None) -> Path:
         return self.path
-
-
-def first_bytes(path: Path, size: int) -> bytes:
-    with path.open("rb") as stream:
-        return stream.read(size)
 
 
 def typed_name(file: File) -> Path:

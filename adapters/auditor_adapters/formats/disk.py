@@ -1,4 +1,4 @@
-"""Files and folders on disk, recognised from their content."""
+"""The plan for files and folders on disk: each file goes to the format that claims it, or to the table reader."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ from pathlib import Path
 from auditor_adapters.core.exclusion import without_file
 from auditor_adapters.core.provenance import Notice, Provenance
 from auditor_adapters.core.scores import Scores
-from auditor_adapters.core.source import File, LocalFile, Plan, Request, base_name
+from auditor_adapters.core.source import File, LocalFile, Plan, Request
 from auditor_adapters.formats.recognition import ARCHIVES, Format, Recogniser, installed_formats
 from auditor_adapters.support.errors import ContentError, SourceError
 from auditor_adapters.support.names import listing
@@ -83,12 +83,8 @@ def _plan(paths: Sequence[Path], request: Request, recogniser: Recogniser) -> tu
 
 
 def _without_excluded(files: Sequence[LocalFile], request: Request) -> list[LocalFile]:
-    """A pattern such as 'old*' may fit a file's own name, or its path as it is shown."""
-    if len(files) < 2:
-        return list(files)
-    excluded = request.exclude.among((file.name for file in files), "file")
-    excluded |= request.exclude.among((base_name(file) for file in files if file.name not in excluded), "file")
-    if not (kept := [file for file in files if not excluded & {file.name, base_name(file)}]):
+    excluded = request.exclude.files_among([file.name for file in files]) if len(files) > 1 else ()
+    if not (kept := [file for file in files if file.name not in excluded]) and excluded:
         raise SourceError("--exclude leaves no file. Narrow it.")
     return kept
 

@@ -5,15 +5,16 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from auditor_adapters.containers import jsonfiles
+from auditor_adapters.core.provenance import UNKNOWN_MODEL
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, LocalFile, Request, base_name, folder_name
 from auditor_adapters.runs.entries import entry_of
 from auditor_adapters.runs.faults import opening
-from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run, already
-from auditor_adapters.runs.selection import is_excluded, is_excluded_file
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run, preloaded
 from auditor_adapters.runs.settings import as_settings
 from auditor_adapters.support.digests import hash_of
 from auditor_adapters.support.errors import ContentError, expecting
@@ -39,11 +40,9 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
     for stem, file in samples.items():
         aggregate = aggregates.get(stem)
         if aggregate is None and isinstance(file, LocalFile):
-            beside = file.path.with_name(f"{stem.rpartition('/')[2]}.json")
-            aggregate = (
-                LocalFile(beside) if beside.is_file() and not is_excluded_file(request, LocalFile(beside)) else None
-            )
-        with opening(file, found, samples.values()), expecting(file.name, "Every Eval Ever's samples"):
+            beside = LocalFile(Path(f"{stem}.json"))
+            aggregate = beside if beside.path.is_file() and not request.exclude.files_among([beside.name]) else None
+        with opening(file, found, samples.values(), "Every Eval Ever's samples"):
             read += list(_runs(file, jsonfiles.document(aggregate) if aggregate else {}, found, request))
     for same in grouped(read, lambda pair: entry_of(pair[0]).identity).values():
         found.runs += _apart_by_prompt(same, found, request)
@@ -55,7 +54,7 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
 
 def _is_excluded(aggregate: File, request: Request) -> bool:
     with suppress(ContentError), expecting(aggregate.name, "Every Eval Ever's results"):
-        return bool(request.exclude) and is_excluded(request, jsonfiles.document(aggregate)["model_info"]["id"])
+        return bool(request.exclude) and request.exclude.covers(jsonfiles.document(aggregate)["model_info"]["id"])
     return False
 
 
@@ -69,10 +68,10 @@ def _apart_by_prompt(same: Sequence[tuple[Run, Prompts]], found: FoundRuns, requ
     ways = [prompts[first][:6] for _, prompts in same]
     if len(set(ways)) == 1:
         return runs
-    runs = [replace(run, load=already(_own_kind(run.load(), way))) for run, way in zip(runs, ways, strict=True)]
+    runs = [replace(run, load=preloaded(_own_kind(run.load(), way))) for run, way in zip(runs, ways, strict=True)]
     if "shots" in runs[0].settings:
         return runs
-    if not is_excluded(request, runs[0].model, runs[0].benchmark):
+    if not request.exclude.covers(runs[0].model, runs[0].benchmark):
         files = listing((f"prompt=#{way} is {base_name(run.file)}" for run, way in zip(runs, ways, strict=True)), 4)
         found.warn(
             "unlike_settings",
@@ -123,10 +122,9 @@ def _runs(
     if not rows:
         raise ContentError(f"{file.name} holds no scores.")
     declared = (aggregate.get("detailed_evaluation_results") or {}).get("total_rows") or 0
-    if rows < declared and not all(is_excluded(request, *task) for task in tasks):
-        found.lacks(
-            info.get("id") or "", "incomplete_run", f"{file.name} is incomplete: it has {rows:,} of {declared:,} rows."
-        )
+    if rows < declared and not all(request.exclude.covers(*task) for task in tasks):
+        message = f"{file.name} is incomplete: it has {rows:,} of {declared:,} rows."
+        found.lacks(info.get("id") or UNKNOWN_MODEL, "incomplete_run", message)
     details = info.get("additional_details") or {}
     for (model, benchmark), measured in tasks.items():
         generation = described[model, benchmark].get("generation_config") or {}
@@ -135,7 +133,7 @@ def _runs(
             model=model,
             benchmark=benchmark,
             file=file,
-            load=already(measured),
+            load=preloaded(measured),
             weights=as_settings({key: details.get(key) for key in ("revision", "dtype")}),
             settings=as_settings(generation.get("generation_args")) | as_settings({"shots": shots}),
             time=str(aggregate.get("evaluation_timestamp") or aggregate.get("retrieved_timestamp") or ""),

@@ -10,17 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from auditor_adapters.containers import jsonfiles, parquet
-from auditor_adapters.core.provenance import Scoring
+from auditor_adapters.core.provenance import UNKNOWN_MODEL, UNNAMED, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, LocalFile, Request, base_name
 from auditor_adapters.runs.faults import opening
-from auditor_adapters.runs.orphans import adopt, without_results
-from auditor_adapters.runs.paths import STAMP, digits, folders_of
+from auditor_adapters.runs.orphans import name_orphans, without_results
+from auditor_adapters.runs.paths import STAMP, folders_of, sortable_time
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run
-from auditor_adapters.runs.selection import is_excluded, is_excluded_file
 from auditor_adapters.runs.settings import as_settings, split_weights
 from auditor_adapters.support.digests import digest_of
-from auditor_adapters.support.errors import ContentError, expecting
+from auditor_adapters.support.errors import ContentError
 from auditor_adapters.table.values import is_number
 
 NAME = "lighteval"
@@ -52,30 +51,30 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
     unchecked = []
     for file, named in details.items():
         if named is None:
-            orphans.append(Run("", "", file, partial(read_details, file, {}, {})))
+            orphans.append(Run(UNKNOWN_MODEL, UNNAMED, file, partial(read_details, file, {}, {})))
             continue
         results = _results_of(file, named["time"], given, request)
-        with opening(results or file, found, files), expecting((results or file).name, "lighteval's results"):
+        with opening(results or file, found, files, "lighteval's results"):
             run = _run(file, named, jsonfiles.document(results) if results else {}, subtasks)
             if results is None and not re.fullmatch(STAMP, folders_of(file)[-1]) and isinstance(file, LocalFile):
                 # It has left the folders that lighteval names after the model.
-                orphans.append(replace(run, model=""))
+                orphans.append(replace(run, model=UNKNOWN_MODEL))
             else:
                 found.runs.append(run)
                 unchecked += [run] if results is None and isinstance(file, LocalFile) else []
-    times = {digits(named["time"]) for named in details.values() if named}
+    times = {sortable_time(named["time"]) for named in details.values() if named}
     for file in given:
-        if not any(digits(stamp) in times for stamp in re.findall(STAMP, base_name(file))):
-            with opening(file, found, files), expecting(file.name, "lighteval's results"):
-                if not (request.exclude and is_excluded(request, _model_name(jsonfiles.document(file)))):
+        if not any(sortable_time(stamp) in times for stamp in re.findall(STAMP, base_name(file))):
+            with opening(file, found, files, "lighteval's results"):
+                if not (request.exclude and request.exclude.covers(_model_name(jsonfiles.document(file)))):
                     message = f"{file.name} has only aggregate results. lighteval logs its items with --save-details."
-                    found.lacks("", "no_samples", message)
+                    found.lacks(UNKNOWN_MODEL, "no_samples", message)
     found.notices += without_results(unchecked, request)
-    return FoundRuns.joined([found, adopt(orphans, found.runs, request, NAME)])
+    return FoundRuns.joined([found, name_orphans(orphans, found.runs, request, NAME)])
 
 
 def _model_name(results: Mapping[str, Any]) -> str:
-    return str((results.get("config_general") or {}).get("model_name") or "")
+    return str((results.get("config_general") or {}).get("model_name") or UNKNOWN_MODEL)
 
 
 def _run(file: File, named: re.Match[str], content: Mapping[str, Any], subtasks: Mapping[str, int]) -> Run:
@@ -94,7 +93,7 @@ def _run(file: File, named: re.Match[str], content: Mapping[str, Any], subtasks:
         load=partial(read_details, file, scores, _metric_rules(content.get("config_tasks") or {}, name)),
         weights=weights,
         settings=settings | as_settings({"shots": shots}),
-        time=digits(named["time"]),
+        time=sortable_time(named["time"]),
         limit=int(general["max_samples"]) if general.get("max_samples") else None,
         scoring=Scoring("macro", cluster_noun="subtasks") if in_group else Scoring(),
     )
@@ -105,12 +104,12 @@ def read_details(file: File, scores: Mapping[str, Any], rules: Mapping[str, Any]
     columns = parquet.columns(file)
     nested = {name.partition(".")[2]: name for name in columns if name.startswith(("metrics.", "metric."))}
     metrics = nested or {name: name for name in (*FLAT_METRICS, *scores) if name in columns}
-    text = next((name for name in QUESTION_COLUMNS if columns.get(name, ("", ""))[1] == "VARCHAR"), None)
-    usable = [name for name in metrics.values() if is_number(columns[name][1]) or columns[name][1] == "VARCHAR"]
+    text = next((name for name in QUESTION_COLUMNS if columns.get(name) == "VARCHAR"), None)
+    usable = [name for name in metrics.values() if is_number(columns[name]) or columns[name] == "VARCHAR"]
     if not metrics:
         raise ContentError(f"{file.name} has no metric with a value for each item.")
     wanted = [name for name in (*usable, text, "doc.id") if name and name in columns]
-    rows = parquet.rows(file, {name: columns[name][0] for name in wanted}) if usable else []
+    rows = parquet.rows(file, wanted) if usable else []
     ids = [row.get("doc.id") for row in rows]
     numbered = len(set(filter(None, ids))) < len(rows)
     items = [
@@ -143,9 +142,8 @@ def _model_folder(file: File) -> tuple[str, str]:
 
 
 def _results_of(file: File, time: str, given: Sequence[File], request: Request) -> File | None:
-    same_time = [
-        other for other in given if (m := RESULTS.fullmatch(base_name(other))) and digits(m["time"]) == digits(time)
-    ]
+    stamps = {other: named["time"] for other in given if (named := RESULTS.fullmatch(base_name(other)))}
+    same_time = [other for other, stamp in stamps.items() if sortable_time(stamp) == sortable_time(time)]
     if len(same_time) == 1:
         return same_time[0]
     if isinstance(file, LocalFile):
@@ -153,7 +151,7 @@ def _results_of(file: File, time: str, given: Sequence[File], request: Request) 
         for folder in (file.path.parent, file.path.parent.parent, file.path.parent / root / "results" / model):
             if (path := folder / f"results_{time}.json").is_file():
                 typed = LocalFile(path if file.path.is_absolute() else Path(os.path.relpath(path)))
-                return None if is_excluded_file(request, typed) else typed
+                return None if request.exclude.files_among([typed.name]) else typed
     return None
 
 

@@ -5,13 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from auditor_adapters.containers import jsonfiles, parquet
-from auditor_adapters.core.provenance import Scoring
+from auditor_adapters.core.provenance import UNKNOWN_MODEL, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, Request
 from auditor_adapters.runs.faults import opening
-from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run, already
-from auditor_adapters.runs.selection import is_excluded
-from auditor_adapters.support.errors import expecting
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run, preloaded
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count
 
@@ -30,18 +28,18 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
     """As in LiveBench's own script, names are lower-cased, −1 is no score, and repeated judgments are averaged."""
     found = FoundRuns()
     for file in files:
-        with opening(file, found, files), expecting(file.name, "LiveBench's judgments"):
+        with opening(file, found, files, "LiveBench's judgments"):
             rows = list(_rows(file))
             placed = [row for row in rows if all(row[name] is not None for name in FIELDS if name != "score")]
             if len(placed) < len(rows):
-                stray = count(len(rows) - len(placed), "row")
-                found.lacks("", "unavailable", f"Left out: {stray} of {file.name} without a model, task or question.")
+                stray = f"{count(len(rows) - len(placed), 'row')} of {file.name} without a model, task or question"
+                found.lacks(UNKNOWN_MODEL, "unavailable", f"Left out: {stray}.")
             tasks = grouped(placed, lambda row: (row["model"].lower(), row["category"], row["task"]))
             found.runs += [
-                Run(model, category, file, already(_measured(own)), task, scoring=SCORING)
+                Run(model, category, file, preloaded(_measured(own)), task, scoring=SCORING)
                 for (model, category, task), own in tasks.items()
             ]
-    kept = (run for run in found.runs if not is_excluded(request, run.model, run.benchmark))
+    kept = (run for run in found.runs if not request.exclude.covers(run.model, run.benchmark))
     if repeats := sum(item.run is not None for run in kept for one in run.load().values() for item in one.items):
         message = f"{count(repeats, 'judgment repeats', 'judgments repeat')} a question. They are averaged, as runs."
         found.warn("repeated_judgments", message)
@@ -62,6 +60,4 @@ def _measured(rows: Sequence[Mapping[str, Any]]) -> dict[Measure, Measured]:
 def _rows(file: File) -> Iterable[Mapping[str, Any]]:
     if not file.name.endswith(".parquet"):
         return jsonfiles.records(file)
-    return parquet.rows(
-        file, {name: column for name, (column, _) in parquet.columns(file).items() if name in (*FIELDS, "tstamp")}
-    )
+    return parquet.rows(file, parquet.columns(file).keys() & {*FIELDS, "tstamp"})

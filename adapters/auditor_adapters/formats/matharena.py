@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from auditor_adapters.containers import parquet
-from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.provenance import UNKNOWN_MODEL, Notice
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, Request
 from auditor_adapters.runs.faults import opening
@@ -33,14 +33,13 @@ def find_runs(files: Sequence[File], request: Request, benchmark: str = NAME) ->
     found = FoundRuns()
     rows: list[dict[str, Any]] = []
     for file in files:
-        with opening(file, found, files), expecting(file.name, LAYOUT):
-            columns = parquet.columns(file)
-            wanted = {name: columns[name][0] for name in (*REQUIRED, *filter(OPTIONAL.fullmatch, columns))}
+        with opening(file, found, files, LAYOUT):
+            wanted = [*REQUIRED, *filter(OPTIONAL.fullmatch, parquet.columns(file))]
             own = [row | {"file": file} for row in parquet.rows(file, wanted)]
             rows += [row for row in own if row["model_name"] and row["problem_idx"] is not None]
             if nameless := sum(not row["model_name"] or row["problem_idx"] is None for row in own):
                 message = f"Left out: {count(nameless, 'row')} of {file.name} without a model or a problem."
-                found.lacks("", "unavailable", message)
+                found.lacks(UNKNOWN_MODEL, "unavailable", message)
     # A proof competition is scored by its judges' points, whatever `correct` says.
     proofs = any(map(_judges, rows))
     remarks = partial(_missing_problems, len({str(row["problem_idx"]) for row in rows}))

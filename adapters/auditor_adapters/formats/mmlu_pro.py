@@ -13,7 +13,7 @@ from auditor_adapters.core.provenance import Notice, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, LocalFile, Request, base_name, folder_name
 from auditor_adapters.runs.clusters import as_cluster
-from auditor_adapters.runs.paths import differing, digits, folders_of
+from auditor_adapters.runs.paths import differing, folders_of, sortable_time
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run
 from auditor_adapters.support.digests import digest_of
 from auditor_adapters.support.errors import ContentError, expecting
@@ -79,7 +79,7 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
                 file=file,
                 load=partial(_load, file),
                 settings={"shots": named["shots"]} if named["shots"] else {},
-                time=digits(named["time"] or ""),
+                time=sortable_time(named["time"] or ""),
                 scoring=Scoring(cluster_noun="subjects"),
                 remarks=_blank_answers,
                 fixed_items=True,

@@ -11,7 +11,7 @@ from auditor_adapters.formats.recognition import Format
 from auditor_adapters.runs.assembly import plan_of
 from auditor_adapters.runs.clusters import as_cluster
 from auditor_adapters.runs.faults import opening
-from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run, already
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run, preloaded
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import listing
 
@@ -29,7 +29,7 @@ def plan_runs(files: Mapping[Format, Sequence[File]], unknown: Sequence[File], r
                 found = FoundRuns.joined([found, kind.module.find_runs(own, request)])
                 continue
             for file in own:
-                with opening(file, found, known), kind.at_work_on(file) as module:
+                with opening(file, found, known, kind.name), kind.at_work_on(file) as module:
                     found.runs += _runs(file, module.read(file), kind.name)
         return found
 
@@ -47,6 +47,6 @@ def _runs(file: File, scores: Iterable[tuple[str, str, Item]], default_benchmark
     if not tasks:
         raise SourceError("it found no scores")
     return [
-        Run(*task, file, already({Measure("score"): one}), size=len({item.id for item in one.items}))
+        Run(*task, file, preloaded({Measure("score"): one}), size=len({item.id for item in one.items}))
         for task, one in tasks.items()
     ]

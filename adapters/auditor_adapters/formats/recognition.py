@@ -11,8 +11,9 @@ from typing import Any
 from auditor_adapters.containers import parquet
 from auditor_adapters.core import registry
 from auditor_adapters.core.provenance import Notice
-from auditor_adapters.core.source import File, LocalFile, first_bytes
+from auditor_adapters.core.source import File, LocalFile
 from auditor_adapters.support.errors import ContentError, SourceError
+from auditor_adapters.support.files import first_bytes
 from auditor_adapters.support.names import listing, quoted
 from auditor_adapters.table import filetypes
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import httpx
 
-from auditor_adapters.net.retries import PassingFault
+from auditor_adapters.net.retries import TransientError
 
 CHUNK = 1 << 20
 PACKED = ("gzip", "x-gzip", "deflate")
@@ -20,7 +20,7 @@ def whole_body(response: httpx.Response) -> Iterator[bytes]:
     # Other words, such as a character set's name, are a server's slip and say nothing of packing.
     for coding in reversed(response.headers.get_list("content-encoding", split_commas=True)):
         if coding.lower() in UNREADABLE:
-            raise PassingFault(f"packed as {coding.lower()}, which was not asked for")
+            raise TransientError(f"packed as {coding.lower()}, which was not asked for")
         if coding.lower() in PACKED:
             chunks = _unpacked(chunks)
     return chunks
@@ -42,6 +42,6 @@ def _unpacked(chunks: Iterator[bytes]) -> Iterator[bytes]:
                 packed = member.unused_data if member.eof else member.unconsumed_tail
         yield member.flush()
     except zlib.error as error:
-        raise PassingFault("its packed body is damaged") from error
+        raise TransientError("its packed body is damaged") from error
     if not member.eof:
-        raise PassingFault("its packed body is cut off")
+        raise TransientError("its packed body is cut off")

@@ -18,7 +18,7 @@ from tqdm import tqdm
 
 from auditor_adapters.core.source import Advance
 from auditor_adapters.net.downloads import RemoteFile
-from auditor_adapters.net.retries import retrying, screen
+from auditor_adapters.net.retries import raise_if_transient, retrying
 from auditor_adapters.net.transfers import CURRENT, Transfer, cut_short
 from auditor_adapters.support.digests import hash_of
 from auditor_adapters.support.errors import SourceError, UnavailableError
@@ -47,9 +47,9 @@ class Repository:
 
     @cached_property
     def commit(self) -> str:
-        note = self._note("revision", self._revision)
-        if hf.constants.is_offline_mode() and note.exists():
-            return note.read_text()
+        cached = self._cache_file("revision", self._revision)
+        if hf.constants.is_offline_mode() and cached.exists():
+            return cached.read_text()
         revision = "" if self._revision == "main" else f"/revision/{quote(self._revision, safe='')}"
 
         def sha(_: Transfer) -> str:
@@ -61,18 +61,18 @@ class Repository:
         commit = self.ask(self.name, sha)
         if not COMMIT.fullmatch(commit):
             raise UnavailableError(f"The Hub names no commit for {self.name}. Check HF_ENDPOINT.")
-        with replacing(note) as draft:
+        with replacing(cached) as draft:
             draft.write_text(commit)
         return commit
 
     def files(self, folder: str = "") -> list["HubFile"]:
         """A commit's listing never changes, so it is kept beside the cache, which also serves offline use."""
-        note = self._note(self.commit, folder)
-        if not note.exists():
+        cached = self._cache_file(self.commit, folder)
+        if not cached.exists():
             sizes = self.ask(f"{self.name}/{folder}".rstrip("/"), lambda transfer: self._sizes(folder, transfer))
-            with replacing(note) as draft:
+            with replacing(cached) as draft:
                 draft.write_text(json.dumps(sizes))
-        sizes = json.loads(note.read_text())
+        sizes = json.loads(cached.read_text())
         if unsafe := [path for path in sizes if UNSAFE_PATH.search(path)]:
             raise UnavailableError(
                 f"{self.name} lists a file whose name leads outside it, {unsafe[0]!r}, and is not used."
@@ -141,7 +141,7 @@ class Repository:
         self.refusal = UnavailableError(f"{self.name} {cause} {self.page}")
         return self.refusal
 
-    def _note(self, *about: str) -> Path:
+    def _cache_file(self, *about: str) -> Path:
         name = hash_of(hf.constants.ENDPOINT, self.name, *about)
         return Path(hf.constants.HF_ASSETS_CACHE) / "leaderboard-auditor" / "listings" / name
 
@@ -215,4 +215,4 @@ def _on_response(response: Any) -> None:
     """Raising here keeps the client from sleeping through a rate limit, however long, in each of its threads."""
     if transfer := CURRENT.get():
         transfer.on_response(response)
-        screen(response)
+        raise_if_transient(response)

@@ -25,7 +25,7 @@ COME_BACK = " Come back in "
 Outcome = TypeVar("Outcome")
 
 
-class PassingFault(Exception):
+class TransientError(Exception):
     """Another try may succeed. The message is the cause, in a few words."""
 
     def __init__(self, cause: str, response: Any = None) -> None:
@@ -33,17 +33,17 @@ class PassingFault(Exception):
         self.response = response
 
 
-def screen(response: Any) -> None:
-    """Raise a `PassingFault` for a rate limit, a server's fault, or less than was asked for."""
+def raise_if_transient(response: Any) -> None:
+    """Raise a `TransientError` for a rate limit, a server's fault, or less than was asked for."""
     status, asked = response.status_code, response.request.headers
     if status in RETRIED or is_rate_limit(response):
-        raise PassingFault(f"HTTP {status}", response)
+        raise TransientError(f"HTTP {status}", response)
     if status == 304 and "if-none-match" not in asked and "if-modified-since" not in asked:
-        raise PassingFault("HTTP 304, which was not asked for")
+        raise TransientError("HTTP 304, which was not asked for")
     if response.is_success and "range" not in asked:
         span = re.fullmatch(r"bytes (\d+)-(\d+)/(\d+)", response.headers.get("content-range", ""))
         if status == 206 or (span and int(span[2]) - int(span[1]) + 1 < int(span[3])):
-            raise PassingFault(f"HTTP {status} with only a part, which was not asked for")
+            raise TransientError(f"HTTP {status} with only a part, which was not asked for")
 
 
 def is_rate_limit(response: Any) -> bool:
@@ -75,12 +75,12 @@ def asked_wait(response: Any) -> float | None:
 
 
 def retrying(what: str, attempt: Callable[[], Outcome], *, outwait_limits: bool = False, advice: str = "") -> Outcome:
-    """Try again after each `PassingFault`. A rate limit is final, unless it is short and we may `outwait_limits`."""
+    """Try again after each `TransientError`. A rate limit is final, unless it is short and we may `outwait_limits`."""
     waits, waited = iter(WAITS), 0.0
     while True:
         try:
             return attempt()
-        except PassingFault as fault:
+        except TransientError as fault:
             response, wait = fault.response, next(waits, None)
             asked = None if response is None else asked_wait(response)
             limited = response is not None and response.status_code not in RETRIED

@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 
 from auditor_adapters.core.source import Advance
 from auditor_adapters.net.bodies import whole_body
-from auditor_adapters.net.retries import RETRIED, PassingFault, retrying, screen
+from auditor_adapters.net.retries import RETRIED, TransientError, raise_if_transient, retrying
 from auditor_adapters.net.transfers import Transfer
 from auditor_adapters.support import limits
 from auditor_adapters.support.errors import UnavailableError
@@ -25,7 +25,7 @@ Outcome = TypeVar("Outcome")
 
 class RefusedError(UnavailableError):
     def __init__(self, url: str, status: int) -> None:
-        super().__init__(f"{public(url)} was refused or not found (HTTP {status}). Check the address.")
+        super().__init__(f"{redacted(url)} was refused or not found (HTTP {status}). Check the address.")
         self.status = status
 
 
@@ -33,7 +33,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("AUDITOR_CACHE") or user_cache_path("leaderboard-auditor", appauthor=False))
 
 
-def public(url: str) -> str:
+def redacted(url: str) -> str:
     """The URL without a password or query, either of which may be a secret."""
     return str(httpx.URL(url).copy_with(username=None, password=None, query=None, fragment=None))
 
@@ -56,18 +56,18 @@ def exchange(transfer: Transfer, method: str, url: str, **options: Any) -> Itera
             yield response
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         # Not the error's own words, which may hold the URL or a header.
-        raise PassingFault(type(error).__name__) from None
+        raise TransientError(type(error).__name__) from None
 
 
 def get(
     url: str, use: Callable[[httpx.Response], Outcome], headers: Mapping[str, str] | None = None, advice: str = ""
 ) -> Outcome:
-    """Give a successful response to `use`, trying again after a passing fault. `advice` is for a rate limit."""
-    transfer = Transfer(public(url))
+    """Give a successful response to `use`, trying again after a transient error. `advice` is for a rate limit."""
+    transfer = Transfer(redacted(url))
 
     def attempt() -> Outcome:
         with exchange(transfer, "GET", url, headers=headers, follow_redirects=True) as response:
-            screen(response)
+            raise_if_transient(response)
             if response.status_code not in ANSWERS:
                 raise RefusedError(url, response.status_code)
             return use(response)
@@ -77,14 +77,14 @@ def get(
 
 def head(url: str, headers: Mapping[str, str], seconds: float) -> httpx.Response | None:
     """One try, whose failure is no error unless it is a rate limit: some servers answer only GET."""
-    transfer = Transfer(public(url), seconds)
+    transfer = Transfer(redacted(url), seconds)
 
     def attempt() -> httpx.Response | None:
         try:
             with exchange(transfer, "HEAD", url, headers=headers, follow_redirects=True) as response:
-                screen(response)
+                raise_if_transient(response)
                 return response if response.status_code in ANSWERS else None
-        except PassingFault as fault:
+        except TransientError as fault:
             if fault.response is not None and fault.response.status_code not in RETRIED:
                 raise
             return None
@@ -104,5 +104,5 @@ def save(response: httpx.Response, file: BinaryIO, advance: Advance) -> int:
     for chunk in whole_body(response):
         advance(file.write(chunk))
         if file.tell() > limits.UNPACKED_TEXT.most:
-            raise limits.UNPACKED_TEXT.passed(public(str(response.url)))
+            raise limits.UNPACKED_TEXT.passed(redacted(str(response.url)))
     return file.tell()

@@ -1,4 +1,4 @@
-"""Making a board of the runs that a source found."""
+"""The way from runs to a board: select, load, choose a measure, check, and add to `Scores`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from auditor_adapters.core.provenance import Check, Notice, Origin, Provenance, Scoring
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import File, Plan, Request
-from auditor_adapters.runs import published, questions
-from auditor_adapters.runs.comparability import paired
+from auditor_adapters.runs import clusters, published, questions
+from auditor_adapters.runs.comparability import comparable
 from auditor_adapters.runs.copies import fold_copies
 from auditor_adapters.runs.entrants import Entrant, in_benchmark
 from auditor_adapters.runs.entries import unlike_shots
-from auditor_adapters.runs.faults import Faults
+from auditor_adapters.runs.faults import FaultPolicy
 from auditor_adapters.runs.loader import load_entrants
 from auditor_adapters.runs.measures import choose_measures
 from auditor_adapters.runs.reruns import seeds_apart
@@ -56,14 +56,14 @@ class _Assembly:
         request, found = self.request, self.found
         self._require(found.runs)
         selection = select(found.runs, request, self.where)
-        faults = Faults(found, {entry.name for entry in selection.entries})
+        faults = FaultPolicy(found, {entry.name for entry in selection.entries})
         entrants = load_entrants(selection.tasks, request, faults)
         self._require(entrants)
         self._check_cluster_field(entrants)
         by_benchmark = dict(sorted(grouped(entrants, lambda entrant: entrant.benchmark).items()))
         scoring = {}
         for benchmark, (measure, chosen) in choose_measures(by_benchmark, request, faults).items():
-            if kept := paired(chosen, measure, request, faults):
+            if kept := comparable(chosen, measure, request, faults):
                 scoring[benchmark] = self._add(benchmark, kept, measure, scores)
         self._require(self.origins)
         stored = {(origin.model, origin.task) for origin in self.origins}
@@ -91,7 +91,7 @@ class _Assembly:
     def _check_cluster_field(self, entrants: Sequence[Entrant]) -> None:
         """A mistyped field would leave the items without clusters, and their errors too small."""
         asked = self.request.columns.get("cluster")
-        if not asked or asked.lower() == "none" or any(run.subtask for entrant in entrants for run in entrant.runs):
+        if not asked or clusters.are_ignored(self.request) or any(run.subtask for one in entrants for run in one.runs):
             return
         measured = (one for entrant in entrants for own in entrant.loaded for one in own.values())
         if all(item.cluster is None for one in measured for item in one.items):
@@ -108,13 +108,12 @@ class _Assembly:
         for remarks in dict.fromkeys(run.remarks for run, _ in parts if run.remarks):
             self.found.notices += remarks([(run.model, measured) for run, measured in parts if run.remarks == remarks])
         by_model = grouped(entrants, lambda entrant: entrant.model)
-        board: questions.Board = {
+        board: questions.ItemsByModel = {
             model: [item for entrant in own for item in entrant.as_runs()] for model, own in by_model.items()
         }
-        if scoring.average == "micro" and (folded := fold_copies(board)):
-            board, weight, rows = folded
-            scoring = self._folded(benchmark, scoring, board, weight, rows)
-        if self.request.columns.get("cluster", "").lower() == "none":
+        if scoring.average == "micro" and (folded := fold_copies(benchmark, board, scoring, self.found)):
+            board, scoring = folded
+        if clusters.are_ignored(self.request):
             board = {model: [item._replace(cluster=None) for item in items] for model, items in board.items()}
         for model, items in board.items():
             scores.add_items(listing((entrant.files for entrant in by_model[model]), 1), benchmark, model, items)
@@ -150,20 +149,6 @@ class _Assembly:
         if all(check.agrees for check in shown):
             score = published.recompute(items, scoring, displayed=True)
             self.checks += published.check(model, f"{benchmark}/displayed", score, run.displayed)
-
-    def _folded(self, benchmark: str, scoring: Scoring, board: questions.Board, weight: float, rows: int) -> Scoring:
-        units = len({item.id for items in board.values() for item in items})
-        message = (
-            f"{benchmark}: {rows:,} rows are {count(units, 'question')}, each counted once and weighted by its copies."
-        )
-        self.found.warn("copied_questions", message)
-        shares = all(0 <= (item.score or 0) <= weight for items in board.values() for item in items)
-        if weight == 1 or not (scoring.range or shares):
-            return scoring
-        low, high = scoring.range or (0.0, 1.0)
-        return replace(
-            scoring, range=(min(low * weight, 0), max(high * weight, 0)), weighted=scoring.weighted or shares
-        )
 
 
 def _scoring(parts: Sequence[tuple[Run, Measured]]) -> Scoring:

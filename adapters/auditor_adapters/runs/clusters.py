@@ -1,14 +1,15 @@
 """Giving every item of a benchmark one cluster, where any item has one."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Item
+from auditor_adapters.core.source import Request
 from auditor_adapters.runs.entrants import Entrant
-from auditor_adapters.runs.faults import Faults
+from auditor_adapters.runs.faults import FaultPolicy
+from auditor_adapters.support.groups import commonest
 from auditor_adapters.support.names import count, listing
 
 
@@ -19,17 +20,13 @@ def as_cluster(value: Any) -> str | None:
     return str(value) if str(value).strip() else None
 
 
-def with_usual_clusters(entrants: Sequence[Entrant], faults: Faults) -> list[Entrant]:
-    """Without those that put an item into another cluster than most do."""
-    usual, kept = _usual(entrants, lambda item: item.id), []
+def check_clusters(entrants: Sequence[Entrant], faults: FaultPolicy) -> None:
+    """Leave out those that put an item into another cluster than most do."""
+    usual = _usual(entrants, lambda item: item.id)
     for entrant in entrants:
-        odd = next((item for item in entrant.items if item.cluster not in (None, usual.get(item.id))), None)
-        if odd is None:
-            kept.append(entrant)
-            continue
-        cause = f"Item {odd.id!r} is in two clusters: {odd.cluster!r} in {entrant.files}, and {usual[odd.id]!r}."
-        faults.leave_out(entrant, cause, last_resort="To do without the clusters, add --cluster-column none.")
-    return kept
+        if odd := next((item for item in entrant.items if item.cluster not in (None, usual.get(item.id))), None):
+            cause = f"Item {odd.id!r} is in two clusters: {odd.cluster!r} in {entrant.files}, and {usual[odd.id]!r}."
+            faults.leave_out(entrant, cause, last_resort="To do without the clusters, add --cluster-column none.")
 
 
 def fill_clusters(entrants: Sequence[Entrant], key: Callable[[Item], str]) -> Iterator[Notice]:
@@ -58,5 +55,8 @@ def fill_clusters(entrants: Sequence[Entrant], key: Callable[[Item], str]) -> It
 
 
 def _usual(entrants: Sequence[Entrant], key: Callable[[Item], str]) -> dict[str, str]:
-    votes = Counter((key(item), item.cluster) for entrant in entrants for item in entrant.items)
-    return {item: cluster for (item, cluster), _ in reversed(votes.most_common()) if cluster is not None}
+    return commonest((key(item), item.cluster) for one in entrants for item in one.items if item.cluster is not None)
+
+
+def are_ignored(request: Request) -> bool:
+    return request.columns.get("cluster", "").lower() == "none"

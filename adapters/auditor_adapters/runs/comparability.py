@@ -1,11 +1,11 @@
-"""Making the items of one benchmark's entrants fit together, so that equal ids are equal questions."""
+"""Which entrants of a benchmark can be compared: those with its direction, scale, questions, items and clusters."""
 
 from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
 from auditor_adapters.core.source import Request
-from auditor_adapters.runs import clusters, questions, scales
+from auditor_adapters.runs import clusters, questions
 from auditor_adapters.runs.entrants import (
     Entrant,
     by_row,
@@ -14,39 +14,38 @@ from auditor_adapters.runs.entrants import (
     repeated_ids,
     repeats_as_runs,
 )
-from auditor_adapters.runs.faults import Faults
+from auditor_adapters.runs.faults import FaultPolicy
 from auditor_adapters.runs.run import Measure
 from auditor_adapters.support.names import count
 
 # A file that shares fewer of its questions with the others is of another data set.
 LEAST_PAIRED = 0.9
+# Beside shares, a typical score of more than this is a percentage and no heavy tail.
+FAR_ABOVE_SHARES = 10
 
 
-def paired(entrants: Sequence[Entrant], measure: Measure, request: Request, faults: Faults) -> list[Entrant]:
+def comparable(entrants: Sequence[Entrant], measure: Measure, request: Request, faults: FaultPolicy) -> list[Entrant]:
     """The entrants that fit, each with its `items`."""
-    entrants = [entrant for entrant in entrants if _take_items(entrant, measure, request, faults)]
-    entrants = scales.with_usual_direction(entrants, measure, faults)
-    weighted = any(measured.weighted for entrant in entrants for _, measured in entrant.parts(measure))
-    if not (weighted or request.explains_numbers or any(entrant.own for entrant in entrants)):
-        entrants = scales.with_usual_scale(entrants, faults)
-    clustered = request.columns.get("cluster", "").lower() != "none"
+    for entrant in entrants:
+        _take_items(entrant, measure, request, faults)
+    _check_direction(faults.kept(entrants), measure, faults)
+    weighted = any(measured.weighted for entrant in faults.kept(entrants) for _, measured in entrant.parts(measure))
+    if not (weighted or request.explains_numbers or any(entrant.is_local for entrant in entrants)):
+        _check_scale(faults.kept(entrants), faults)
     if request.match == "question":
-        entrants = [entrant for entrant in entrants if _has_questions(entrant, faults)]
-        faults.found.notices += clusters.fill_clusters(entrants, questions.question_of) if clustered else ()
-        for entrant in entrants:
-            entrant.items = questions.by_question(entrant.items)
-        return entrants
-    if request.match is None and entrants:
-        entrants = _on_the_same_items(_with_usual_ids(entrants, faults), faults)
-    if clustered:
-        entrants = clusters.with_usual_clusters(entrants, faults)
-        faults.found.notices += clusters.fill_clusters(entrants, lambda item: item.id)
-    if entrants:
-        faults.found.notices += questions.changes(entrants[0].benchmark, _board(entrants), request.match)
-    return entrants
+        return _by_question(faults.kept(entrants), request, faults)
+    if request.match is None and faults.kept(entrants):
+        _check_ids(faults.kept(entrants), faults)
+        _check_overlap(faults.kept(entrants), faults)
+    if not clusters.are_ignored(request):
+        clusters.check_clusters(faults.kept(entrants), faults)
+        faults.found.notices += clusters.fill_clusters(faults.kept(entrants), lambda item: item.id)
+    if kept := faults.kept(entrants):
+        faults.found.notices += questions.changes(kept[0].benchmark, _items_by_model(kept), request.match)
+    return kept
 
 
-def _take_items(entrant: Entrant, measure: Measure, request: Request, faults: Faults) -> bool:
+def _take_items(entrant: Entrant, measure: Measure, request: Request, faults: FaultPolicy) -> None:
     for run, measured in entrant.parts(measure):
         items = by_row(measured.items) if request.match == "row" else measured.items
         if repeated := repeated_ids(items):
@@ -58,67 +57,83 @@ def _take_items(entrant: Entrant, measure: Measure, request: Request, faults: Fa
                 else:
                     cause, option = f"{cause}, for different questions", "Pair by question with --match question."
                 faults.leave_out(entrant, f"{cause}.", option=option)
-                return False
+                return
             items = repeats_as_runs(items) if alike else items
         entrant.items += in_benchmark(run, items)
-    return True
 
 
-def _has_questions(entrant: Entrant, faults: Faults) -> bool:
-    if all(item.digest for item in entrant.items):
-        return True
-    cause = f"--match question: the files of {entrant.name} on {entrant.benchmark} do not identify the questions."
-    faults.leave_out(entrant, cause, option="To pair by id, leave out --match.")
-    return False
+def _check_direction(entrants: Sequence[Entrant], measure: Measure, faults: FaultPolicy) -> None:
+    """A run whose results file is missing says nothing of the direction, and goes along."""
+    says = {entrant: {one.lower_is_better for _, one in entrant.parts(measure)} - {None} for entrant in entrants}
+    votes = Counter(way for ways in says.values() for way in ways)
+    lower = votes[True] > votes[False]
+    for entrant in (entrant for entrant in entrants if says[entrant] - {lower}):
+        cause = f"The runs of {entrant.benchmark} disagree on whether lower is better: {entrant.files} says it is"
+        faults.leave_out(entrant, f"{cause} not." if lower else f"{cause}.")
 
 
-def _with_usual_ids(entrants: Sequence[Entrant], faults: Faults) -> list[Entrant]:
-    """Where ids stand for other questions, a stranger's file is paired by question if that is safe."""
-    clashes = questions.clashes(_board(entrants))
-    if not clashes:
-        return list(entrants)
-    sound = [entrant for entrant in entrants if entrant.name not in clashes] or entrants[:1]
-    kept = []
-    for entrant in entrants:
-        if entrant not in sound:
-            clash, renumbered = clashes[entrant.name], questions.renumbered(entrant.items, _board(sound))
-            shared = len(renumbered) / len(entrant.items)
-            if entrant.own or shared < LEAST_PAIRED:
-                option = "If only the wording differs, pair them by id with --match id."
-                if clash.moved:
-                    option = "Pair items by their questions with --match question, or by their ids with --match id."
-                faults.leave_out(entrant, f"{entrant.benchmark}: {clash.cause}", option=option)
-                continue
-            message = (
-                f"{entrant.name} has other item ids on {entrant.benchmark} than the rest, and is paired by question."
-            )
-            if lost := len(entrant.items) - len(renumbered):
-                message += f" {count(lost, 'item has', 'items have')} no match, and so no part in its score."
-                faults.found.unread.append(entrant.model)
-            faults.found.warn("paired_by_question", message)
-            entrant.items = renumbered
-        kept.append(entrant)
+def _check_scale(entrants: Sequence[Entrant], faults: FaultPolicy) -> None:
+    """Only strangers' files need this: the application refuses one's own, and names the option that mends them."""
+    values = {entrant: [item.score for item in entrant.items if item.score is not None] for entrant in entrants}
+    scored = [scores for scores in values.values() if scores]
+    # The score of a right answer, where most files hold only that and 0.
+    tops = (top for top in (1, 100) if 2 * sum(set(s) <= {0, top} and top in s for s in scored) >= max(len(scored), 1))
+    top = next(tops, None)
+    shares = 2 * sum(min(scores) >= 0 and max(scores) <= 1 for scores in scored) > len(scored)
+
+    def is_odd(scores: Sequence[float]) -> bool:
+        if top is None:
+            return shares and median(scores) > FAR_ABOVE_SHARES
+        on_other_scale = min(scores) < 0 or max(scores) > top or (top > 1 and 0 < max(scores) <= 1)
+        return on_other_scale or {0, top}.isdisjoint(scores)
+
+    for entrant in (entrant for entrant, scores in values.items() if scores and is_odd(scores)):
+        own = f"{entrant.files} has scores from {min(values[entrant]):g} to {max(values[entrant]):g}"
+        faults.leave_out(entrant, f"{own}, where the others have {f'0 or {top}' if top else '0 to 1'}.")
+
+
+def _by_question(entrants: Sequence[Entrant], request: Request, faults: FaultPolicy) -> list[Entrant]:
+    for entrant in (entrant for entrant in entrants if not all(item.digest for item in entrant.items)):
+        cause = f"--match question: the files of {entrant.name} on {entrant.benchmark} do not identify the questions."
+        faults.leave_out(entrant, cause, option="To pair by id, leave out --match.")
+    kept = faults.kept(entrants)
+    faults.found.notices += () if clusters.are_ignored(request) else clusters.fill_clusters(kept, questions.question_of)
+    for entrant in kept:
+        entrant.items = questions.by_question(entrant.items)
     return kept
 
 
-def _on_the_same_items(entrants: Sequence[Entrant], faults: Faults) -> list[Entrant]:
+def _check_ids(entrants: Sequence[Entrant], faults: FaultPolicy) -> None:
+    """Where ids stand for other questions, a stranger's file is paired by question if that is safe."""
+    clashes = questions.clashes(_items_by_model(entrants))
+    sound = [entrant for entrant in entrants if entrant.name not in clashes] or entrants[:1]
+    for entrant in (entrant for entrant in entrants if entrant not in sound):
+        clash, renumbered = clashes[entrant.name], questions.renumbered(entrant.items, _items_by_model(sound))
+        if entrant.is_local or len(renumbered) / len(entrant.items) < LEAST_PAIRED:
+            option = "If only the wording differs, pair them by id with --match id."
+            if clash.moved:
+                option = "Pair items by their questions with --match question, or by their ids with --match id."
+            faults.leave_out(entrant, f"{entrant.benchmark}: {clash.cause}", option=option)
+            continue
+        message = f"{entrant.name} has other item ids on {entrant.benchmark} than the rest, and is paired by question."
+        if lost := len(entrant.items) - len(renumbered):
+            message += f" {count(lost, 'item has', 'items have')} no match, and so no part in its score."
+            faults.found.unread.append(entrant.model)
+        faults.found.warn("paired_by_question", message)
+        entrant.items = renumbered
+
+
+def _check_overlap(entrants: Sequence[Entrant], faults: FaultPolicy) -> None:
     """A stranger's run on other items, or on a small part of a fixed set, would be ranked on another test."""
     ids = {entrant: {item.id for item in entrant.items} for entrant in entrants}
     holders = Counter(item for own in ids.values() for item in own)
-    usual = median(map(len, ids.values())) if ids else 0
-    kept = []
-    for entrant, own in ids.items():
-        shared = sum(holders[item] > 1 for item in own)
-        if entrant.own:
-            kept.append(entrant)
-        elif not shared and max(holders.values()) > 1:
+    usual = median(map(len, ids.values()))
+    for entrant in (entrant for entrant in entrants if not entrant.is_local):
+        if all(holders[item] == 1 for item in ids[entrant]) and max(holders.values()) > 1:
             faults.leave_out(entrant, f"{entrant.files} shares no item with the other models.")
-        elif entrant.runs[0].fixed_items and 2 * len(own) < usual:
-            faults.leave_out(entrant, f"{entrant.files} has only {len(own):,} of the {usual:,.0f} items.")
-        else:
-            kept.append(entrant)
-    return kept
+        elif entrant.runs[0].fixed_items and 2 * len(ids[entrant]) < usual:
+            faults.leave_out(entrant, f"{entrant.files} has only {len(ids[entrant]):,} of the {usual:,.0f} items.")
 
 
-def _board(entrants: Sequence[Entrant]) -> questions.Board:
+def _items_by_model(entrants: Sequence[Entrant]) -> questions.ItemsByModel:
     return {entrant.name: entrant.items for entrant in entrants}

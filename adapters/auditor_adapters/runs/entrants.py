@@ -1,4 +1,4 @@
-"""One model's try at one benchmark: the unit that is checked, and kept or left out whole."""
+"""An entrant is one model's runs on all subtasks of one benchmark. It is checked, and kept or left out, whole."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -35,7 +35,8 @@ class Entrant:
         return self.model if self.repeat is None else f"{self.model} (run {self.repeat})"
 
     @property
-    def own(self) -> bool:
+    def is_local(self) -> bool:
+        """A local file is the user's own, who can mend it. Any other is a stranger's."""
         return isinstance(self.runs[0].file, LocalFile)
 
     @property

@@ -1,4 +1,4 @@
-"""Which runs are one entry of the board, and what that entry is called."""
+"""An entry is a model with its weights and settings: one row of a board. This gives each a stable name."""
 
 import re
 from collections import defaultdict
@@ -7,11 +7,10 @@ from dataclasses import replace
 from itertools import chain, count
 
 from auditor_adapters.core.provenance import Entry, Notice
-from auditor_adapters.core.source import Request
 from auditor_adapters.runs.run import Run
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.groups import grouped
-from auditor_adapters.support.names import choose, listing
+from auditor_adapters.support.names import listing
 
 LOCAL_PATH = re.compile(r"[/~]|\.\.?/|[A-Za-z]:[\\/]")
 
@@ -33,7 +32,7 @@ def name_entries(entries: Sequence[Entry], remembered: Sequence[Entry], rename: 
     stored_names, filled = set(given.values()), {(entry.name, entry.task) for entry in remembered}
     new = (entry for identity, entry in everything.items() if identity not in given)
     for (short, explicit, _), same in grouped(new, lambda e: (*natural[e.identity], e.task.partition("/")[0])).items():
-        free = (name for name in chain([short], _numbered(explicit)) if name not in stored_names)
+        free = (name for name in chain([short], numbered(explicit)) if name not in stored_names)
         candidates = chain([lent[short]] if short in lent else [], free)
         name = next(name for name in candidates if not any((name, entry.task) in filled for entry in same))
         given |= dict.fromkeys((entry.identity for entry in same), name)
@@ -43,16 +42,6 @@ def name_entries(entries: Sequence[Entry], remembered: Sequence[Entry], rename: 
         if len({entry.identity for entry in same}) > 1:
             raise SourceError(f"--rename would give two different runs on {task} the name {name!r}. Choose another.")
     return named
-
-
-def choose_entries(entries: Sequence[Entry], request: Request, where: str) -> set[str]:
-    """The names that --models picks and --exclude leaves. A model's own name stands for all its entries."""
-    known = sorted({name for entry in entries for name in (entry.name, entry.model)})
-    picked, excluded = set(choose(known, request.models, "model", where)), request.exclude.among(known, "model")
-    chosen = {e.name for e in entries if picked & {e.name, e.model} and not excluded & {e.name, e.model}}
-    if excluded and not chosen:
-        raise SourceError(f"--exclude leaves {where} no model. Name fewer.")
-    return chosen
 
 
 def unlike_shots(entries: Sequence[Entry]) -> Iterator[Notice]:
@@ -118,7 +107,7 @@ def _short_names(models: set[str]) -> dict[str, str]:
     return short
 
 
-def _numbered(name: str) -> Iterator[str]:
+def numbered(name: str) -> Iterator[str]:
     yield name
     for number in count(2):
         yield f"{name} #{number}"

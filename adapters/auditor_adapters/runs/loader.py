@@ -1,22 +1,27 @@
 """Reading the items of the runs that were selected."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
-from auditor_adapters.core.source import Request
+from auditor_adapters.core.source import OTHER_WORDS, Request
+from auditor_adapters.core.verdicts import are_verdicts, value_options
 from auditor_adapters.runs import reruns
 from auditor_adapters.runs.entrants import Entrant
-from auditor_adapters.runs.faults import FILE_FAULTS, Faults
+from auditor_adapters.runs.faults import FILE_FAULTS, FaultPolicy
 from auditor_adapters.runs.measures import asked_for
 from auditor_adapters.runs.run import Measure, Measured, Run
-from auditor_adapters.runs.words import with_words
 from auditor_adapters.support.errors import ContentError
 from auditor_adapters.support.groups import grouped
+from auditor_adapters.support.names import quoted
+
+# More or longer texts than this are answers and no grades, and a stored warning must not quote them.
+MOST_WORDS, LONGEST_WORD = 20, 30
 
 
-def load_entrants(tasks: Sequence[Sequence[Run]], request: Request, faults: Faults) -> list[Entrant]:
+def load_entrants(tasks: Sequence[Sequence[Run]], request: Request, faults: FaultPolicy) -> list[Entrant]:
     """A model whose benchmark cannot be had whole is left out of it, since a part would rank wrongly."""
     choices = []
     for runs in tasks:
@@ -73,4 +78,27 @@ def _load(run: Run, request: Request) -> Mapping[Measure, Measured]:
         ).encode()
     except UnicodeError as error:
         raise ContentError(f"{run.file.name} has an id that is not valid text.") from error
-    return {measure: with_words(one, request.words) for measure, one in measured.items()}
+    return {measure: _with_words(one, request.words) for measure, one in measured.items()}
+
+
+def _with_words(measured: Measured, words: Mapping[str, float | None]) -> Measured:
+    """The items with the scores that --value gives. A word that has none makes the measure unusable."""
+    if not measured.texts:
+        return measured
+    items, unknown, first = list(measured.items), Counter[str](), None
+    for place, text in measured.texts.items():
+        if text.lower() in words or (items[place].score is None and OTHER_WORDS in words):
+            items[place] = items[place]._replace(score=words.get(text.lower(), words.get(OTHER_WORDS)))
+        elif items[place].score is None:
+            unknown[text] += 1
+            first = first or items[place]
+    if first is None or measured.unusable:
+        return replace(measured, items=items)
+    cause = f"item {first.id} has text as its value"
+    if len(unknown) > MOST_WORDS or max(map(len, unknown)) > LONGEST_WORD:
+        return replace(measured, unusable=cause)
+    words_found = [word for word, _ in unknown.most_common()]
+    beside_numbers = len(measured.texts) < len(items)
+    flags = value_options(words_found, beside_numbers=beside_numbers) if are_verdicts(words_found) else []
+    listed = quoted(words_found, MOST_WORDS)
+    return replace(measured, unusable=cause, fix=f"Score {listed} with {' '.join(flags) or '--value WORD=NUMBER'}.")

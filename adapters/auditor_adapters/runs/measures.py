@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
-from auditor_adapters.core.source import Request
+from auditor_adapters.core.source import FOR_ALL, Request
 from auditor_adapters.runs.entrants import Entrant
-from auditor_adapters.runs.faults import Faults
+from auditor_adapters.runs.faults import FaultPolicy
 from auditor_adapters.runs.run import Measure
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import listing, matches, option, quoted, suggest
@@ -22,7 +22,9 @@ class _UnauditableError(SourceError):
     pass
 
 
-def choose_measures(benchmarks: Mapping[str, list[Entrant]], request: Request, faults: Faults) -> dict[str, Choice]:
+def choose_measures(
+    benchmarks: Mapping[str, list[Entrant]], request: Request, faults: FaultPolicy
+) -> dict[str, Choice]:
     """Every benchmark that needs a choice is named at once, so that one more command is enough."""
     offered = [m for entrants in benchmarks.values() for one in entrants for measured in one.loaded for m in measured]
     _check_known("metric", request.metrics, {_name(measure, "metric") for measure in offered}, benchmarks)
@@ -43,19 +45,19 @@ def choose_measures(benchmarks: Mapping[str, list[Entrant]], request: Request, f
 
 def asked_for(benchmark: str, asked: Sequence[tuple[str, str]]) -> list[str]:
     """The choice for this benchmark, or else those for all."""
-    own = [name for pattern, name in asked if pattern and matches(benchmark, pattern)]
-    return own[:1] or [name for pattern, name in asked if not pattern]
+    own = [name for pattern, name in asked if pattern != FOR_ALL and matches(benchmark, pattern)]
+    return own[:1] or [name for pattern, name in asked if pattern == FOR_ALL]
 
 
 def _check_known(kind: str, asked: Sequence[tuple[str, str]], known: set[str], benchmarks: Collection[str]) -> None:
     for benchmark, name in asked:
-        if benchmark and not any(matches(other, benchmark) for other in benchmarks):
+        if benchmark != FOR_ALL and not any(matches(other, benchmark) for other in benchmarks):
             raise SourceError(f"--{kind}: there is no benchmark {benchmark!r}. {suggest(benchmark, benchmarks)}")
         if name not in known:
             raise SourceError(f"--{kind}: no file has the {kind} {name!r}. {suggest(name, known)}")
 
 
-def _choose(benchmark: str, entrants: list[Entrant], request: Request, faults: Faults) -> Choice:
+def _choose(benchmark: str, entrants: list[Entrant], request: Request, faults: FaultPolicy) -> Choice:
     offered = {measure for entrant in entrants for measure in entrant.measures}
     if not offered:
         raise _UnauditableError("its subtasks have no metric in common.")
@@ -68,7 +70,7 @@ def _choose(benchmark: str, entrants: list[Entrant], request: Request, faults: F
         faults.found.warn("other_metric", message)
     entrants = [entrant for entrant in entrants if not asked or wanted & entrant.measures]
     wanted = _declared(wanted, entrants)
-    if not entrants[0].own:
+    if not entrants[0].is_local:
         entrants = _without_odd_ones(entrants, wanted, faults)
     common = wanted.intersection(*(entrant.measures for entrant in entrants))
     if not common:
@@ -92,7 +94,7 @@ def _choose(benchmark: str, entrants: list[Entrant], request: Request, faults: F
 def _asked(benchmark: str, kind: str, asked: Sequence[tuple[str, str]], offered: set[str]) -> str | None:
     """A choice for this benchmark must be on offer. A choice for all holds where it is."""
     names = asked_for(benchmark, asked)
-    if any(pattern and matches(benchmark, pattern) for pattern, _ in asked) and names[0] not in offered:
+    if any(pattern != FOR_ALL and matches(benchmark, pattern) for pattern, _ in asked) and names[0] not in offered:
         raise SourceError(f"No run of {benchmark} has the {kind} {names[0]!r}. {suggest(names[0], offered)}")
     return next((name for name in names if name in offered), None)
 
@@ -104,12 +106,12 @@ def _declared(measures: set[Measure], entrants: Sequence[Entrant]) -> set[Measur
         if len(named) == 1:
             narrowed = {measure for measure in measures if getattr(measure, kind) in named}
             # One's own older runs may lack what the newer name, and still share another.
-            if narrowed and all(narrowed & entrant.measures or not entrant.own for entrant in entrants):
+            if narrowed and all(narrowed & entrant.measures or not entrant.is_local for entrant in entrants):
                 measures = narrowed
     return measures
 
 
-def _without_odd_ones(entrants: list[Entrant], wanted: set[Measure], faults: Faults) -> list[Entrant]:
+def _without_odd_ones(entrants: list[Entrant], wanted: set[Measure], faults: FaultPolicy) -> list[Entrant]:
     """Strangers' files that lack what most of the others offer."""
     usable = {entrant: {m for m in wanted & entrant.measures if not _fault(entrant, m)} for entrant in entrants}
     holders = Counter(measure for measures in usable.values() for measure in measures)
@@ -119,7 +121,7 @@ def _without_odd_ones(entrants: list[Entrant], wanted: set[Measure], faults: Fau
     for entrant in (entrant for entrant in entrants if usual not in usable[entrant]):
         cause, fix = _fault(entrant, usual) or (f"{entrant.files} has {_all_spelt(entrant.measures)}", "")
         faults.leave_out(entrant, f"The others are scored by {_spelt(usual)}, but {cause}.", option=fix)
-    return [entrant for entrant in entrants if usual in usable[entrant]]
+    return faults.kept(entrants)
 
 
 def _fault(entrant: Entrant, measure: Measure) -> tuple[str, str] | None:

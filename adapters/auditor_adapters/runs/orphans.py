@@ -9,12 +9,12 @@ from dataclasses import replace
 from functools import cache
 
 from auditor_adapters.core.exclusion import without_file
-from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.provenance import UNKNOWN_MODEL, UNNAMED, Notice
 from auditor_adapters.core.source import Request, base_name
-from auditor_adapters.runs.paths import STAMP, differing, digits, folders_of, words_of
+from auditor_adapters.runs.entries import numbered
+from auditor_adapters.runs.paths import STAMP, differing, folders_of, sortable_time, words_of
 from auditor_adapters.runs.questions import question_of
 from auditor_adapters.runs.run import FoundRuns, Run
-from auditor_adapters.runs.selection import is_excluded
 from auditor_adapters.support.errors import ContentError
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
@@ -23,8 +23,8 @@ SEED = re.compile(r"(?:^|[_.-])(?:seed|run|rep|trial)[_=-]?(\d+)(?=$|[_.-])", re
 HARNESS_WORDS = ("samples", "details")
 
 
-def adopt(orphans: Sequence[Run], named: Sequence[Run], request: Request, harness: str) -> FoundRuns:
-    """`orphans` have no model, and no benchmark if they were renamed. `named` are the runs that have both."""
+def name_orphans(orphans: Sequence[Run], named: Sequence[Run], request: Request, harness: str) -> FoundRuns:
+    """`orphans` have `UNKNOWN_MODEL`, and are `UNNAMED` if they were renamed. `named` are the runs that have both."""
     if not orphans:
         return FoundRuns()
     runs = [replace(run, load=cache(run.load)) for run in orphans]
@@ -34,13 +34,14 @@ def adopt(orphans: Sequence[Run], named: Sequence[Run], request: Request, harnes
     names = _model_names([(number, run, labels[number]) for number, run in places], request)
     found, taken = FoundRuns(), {run.benchmark for run in (*named, *runs)}
     for number, task in enumerate(tasks):
-        if not task[0].benchmark:
-            name = _free("_".join(labels[number]) or _shared_words(task) or harness, taken)
+        if task[0].benchmark == UNNAMED:
+            candidates = numbered("_".join(labels[number]) or _shared_words(task) or harness)
+            name = next(name for name in candidates if name not in taken)
             task[0] = replace(task[0], benchmark=name)
             taken.add(name)
     for (number, run), (model, seed) in zip(places, names, strict=True):
         like = tasks[number][0]
-        if not run.model:
+        if run.model == UNKNOWN_MODEL:
             settings = {**run.settings, "seed": seed} if seed else run.settings
             run = replace(run, benchmark=like.benchmark, subtask=like.subtask, scoring=like.scoring)
             found.runs.append(replace(run, model=model, settings=settings))
@@ -49,7 +50,7 @@ def adopt(orphans: Sequence[Run], named: Sequence[Run], request: Request, harnes
 
 
 def without_results(runs: Sequence[Run], request: Request) -> Iterator[Notice]:
-    if files := [run.file.name for run in runs if not is_excluded(request, run.model, run.benchmark)]:
+    if files := [run.file.name for run in runs if not request.exclude.covers(run.model, run.benchmark)]:
         yield Notice(
             "no_results_file",
             f"{count(len(files), 'file of samples has', 'files of samples have')} no results file "
@@ -61,7 +62,7 @@ def without_results(runs: Sequence[Run], request: Request) -> Iterator[Notice]:
 def _by_questions(orphans: Sequence[Run], named: Sequence[Run]) -> list[list[Run]]:
     """The runs of each task. The first of each knows the task's name, if any does."""
     tasks = list(grouped((run for run in (*named, *orphans) if run.benchmark), lambda run: run.task).values())
-    renamed = [run for run in orphans if not run.benchmark]
+    renamed = [run for run in orphans if run.benchmark == UNNAMED]
     asked = [_questions(task[0]) for task in tasks] if renamed else []
     for run in renamed:
         own = _questions(run)
@@ -122,9 +123,8 @@ def _model_names(runs: Sequence[tuple[int, Run, Collection[str]]], request: Requ
     folders = differing([[part for part in path[:-1] if part] for path in bare])
     stems = _short_stems([path[-1] for path in bare])
     numbers = [number for number, _, _ in runs]
-    if len(set(zip(numbers, folders, strict=True))) == len(set(zip(numbers, folders, stems, strict=True))) and any(
-        folders
-    ):
+    by_folder, by_stem = set(zip(numbers, folders, strict=True)), set(zip(numbers, folders, stems, strict=True))
+    if any(folders) and len(by_folder) == len(by_stem):
         stems = [""] * len(runs)
     paths = [[*folder, stem] for folder, stem in zip(folders, stems, strict=True)]
     unseeded = [_joined([SEED.sub("", part).strip("_.-") for part in path]) for path in paths]
@@ -135,7 +135,7 @@ def _model_names(runs: Sequence[tuple[int, Run, Collection[str]]], request: Requ
         folder = next((part for part in reversed(whole[:-1]) if part), "model")
         if by_time:
             times = re.findall(STAMP, run.file.name)
-            names.append((next((time for time in times if digits(time) == run.time), folder), ""))
+            names.append((next((time for time in times if sortable_time(time) == run.time), folder), ""))
         elif short or request.repeats:
             names.append((short or folder, ".".join(seed for part in path for seed in SEED.findall(part))))
         else:
@@ -160,7 +160,3 @@ def _without(text: str, words: Collection[str]) -> str:
 
 def _joined(parts: Sequence[str]) -> str:
     return "/".join(part for part in parts if part)
-
-
-def _free(name: str, taken: Collection[str]) -> str:
-    return next(other for n in range(1, len(taken) + 2) if (other := name if n == 1 else f"{name} #{n}") not in taken)

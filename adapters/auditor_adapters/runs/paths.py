@@ -34,6 +34,6 @@ def _shared(paths: Sequence[Sequence[str]]) -> int:
     return [*alike, False].index(False)
 
 
-def digits(stamp: str) -> str:
+def sortable_time(stamp: str) -> str:
     """A time in a form that compares and sorts, whether it was spelt with colons or with hyphens."""
     return re.sub(r"\D", "", stamp)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import Match
-from auditor_adapters.support.groups import grouped
+from auditor_adapters.support.groups import commonest, grouped
 from auditor_adapters.support.names import count, listing
 
 # Each model's items on one benchmark.
-Board = Mapping[str, Sequence[Item]]
+ItemsByModel = Mapping[str, Sequence[Item]]
 
 
 class Clash(NamedTuple):
@@ -30,7 +30,7 @@ class _Difference(NamedTuple):
     shared: int
 
 
-def clashes(board: Board) -> dict[str, Clash]:
+def clashes(board: ItemsByModel) -> dict[str, Clash]:
     """A few changed questions are paired by id, as boards do. Where ids have moved, or most differ, that is wrong."""
     digests = _digests(board)
     differences = _differences(digests)
@@ -56,7 +56,7 @@ def _clash(model: str, difference: _Difference, digests: Mapping[str, Mapping[st
     return Clash(cause, bool(moved) or 2 * sum(_hash(digests[model][name]) in theirs for name in odd) > len(odd))
 
 
-def changes(benchmark: str, board: Board, match: Match | None) -> Iterator[Notice]:
+def changes(benchmark: str, board: ItemsByModel, match: Match | None) -> Iterator[Notice]:
     differences = _differences(_digests(board))
     if changed := {model: one.differ for model, one in differences.items() if one.differ}:
         items = sorted({item for differ in changed.values() for item in differ})
@@ -74,14 +74,13 @@ def changes(benchmark: str, board: Board, match: Match | None) -> Iterator[Notic
         )
 
 
-def _digests(board: Board) -> dict[str, dict[str, str]]:
+def _digests(board: ItemsByModel) -> dict[str, dict[str, str]]:
     return {model: {item.id: item.digest for item in items if item.digest} for model, items in board.items()}
 
 
 def _differences(digests: Mapping[str, Mapping[str, str]]) -> dict[str, _Difference]:
     """Hold each model's digests against those that most models have."""
-    votes = Counter(pair for own in digests.values() for pair in own.items())
-    usual = {item: digest for (item, digest), _ in reversed(votes.most_common())}
+    usual = commonest(pair for own in digests.values() for pair in own.items())
     holders = Counter(item for own in digests.values() for item in own)
     homes = Counter(map(_hash, usual.values()))
     found = {}
@@ -108,10 +107,10 @@ def _under_new_ids(digests: Mapping[str, Mapping[str, str]]) -> dict[str, Clash]
     return found
 
 
-def renumbered(items: Sequence[Item], others: Board) -> list[Item]:
+def renumbered(items: Sequence[Item], others: ItemsByModel) -> list[Item]:
     """The items under the ids that the others have for their questions, without those that have none.
 
-    Where most ids are right already, a question that was only reworded keeps its id, as in any other file.
+    Where most ids are right preloaded, a question that was only reworded keeps its id, as in any other file.
     """
     known = {(item.id, item.digest): item for theirs in others.values() for item in theirs if item.digest}
     places = grouped(sorted(known.values(), key=_id_order), question_of)

@@ -64,7 +64,7 @@ def seeds_apart(entries: Sequence[Entry]) -> Iterator[Notice]:
 
 
 def _is_peer(run: Run, best: Run) -> bool:
-    """A few failed items do not make a run a smoke test."""
+    """Whether a run is complete enough to count as a repeat of the best. A few failed items do not matter."""
     full = run.size is None or 2 * run.size > (best.size or 0)
     return full and (run.finished, run.limit) == (best.finished, best.limit)
 

@@ -64,7 +64,7 @@ class Measured:
     def add(self, item: Item, value: Any, grades: Mapping[str, float] | None = None) -> None:
         """`grades` are the harness's own words."""
         try:
-            score = as_number(value)
+            score = score_of(value)
         except (ValueError, OverflowError):
             if isinstance(value, str):
                 text = self.texts[len(self.items)] = value.strip()
@@ -111,7 +111,7 @@ class Run:
     fixed_items: bool = False
 
     def __post_init__(self) -> None:
-        """A field of another type is then the fault of the file that is being read, and not of the whole board."""
+        """Check types now, inside the reader's `expecting`, so that the error names the file that is at fault."""
         "".join((self.model, self.benchmark, self.subtask or "")).encode()
         if not isinstance(self.size, int | None):
             raise TypeError(self.size)
@@ -145,7 +145,7 @@ class FoundRuns:
         )
 
 
-def as_number(value: Any) -> float | None:
+def score_of(value: Any) -> float | None:
     """None for an unscored item. A list is never taken for true."""
     if value is None or (isinstance(value, str) and not value.strip()):
         return None
@@ -154,6 +154,6 @@ def as_number(value: Any) -> float | None:
     return None if math.isnan(number) else number
 
 
-def already(measured: Mapping[Measure, Measured]) -> Callable[[], Mapping[Measure, Measured]]:
+def preloaded(measured: Mapping[Measure, Measured]) -> Callable[[], Mapping[Measure, Measured]]:
     """The `load` of a run whose items have been read."""
     return lambda: measured

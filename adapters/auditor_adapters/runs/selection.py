@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from auditor_adapters.core.provenance import Entry
-from auditor_adapters.core.source import File, Request, base_name
+from auditor_adapters.core.source import File, Request
 from auditor_adapters.runs import reruns
-from auditor_adapters.runs.entries import choose_entries, entry_of, name_entries
+from auditor_adapters.runs.entries import entry_of, name_entries
 from auditor_adapters.runs.run import Run
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.groups import grouped
@@ -48,21 +48,19 @@ def choose_benchmarks(known: Sequence[str], request: Request, where: str) -> lis
     return chosen
 
 
-def is_excluded(request: Request, model: str, benchmark: str = "") -> bool:
-    """For a reader that would otherwise warn of a file before the runs are selected."""
-    return any(
-        request.exclude.among([name], kind) for name, kind in ((model, "model"), (benchmark, "benchmark")) if name
-    )
-
-
-def is_excluded_file(request: Request, file: File) -> bool:
-    """For a file that a reader found by itself, beside those that were given."""
-    return bool(request.exclude.among([file.name], "file") or request.exclude.among([base_name(file)], "file"))
-
-
 def _named(entries: Sequence[Entry], request: Request) -> list[Entry]:
     joined = reruns.seeded(entries) if request.repeats else {}
     merged = [bare if (bare := reruns.seedless(entry)).identity in joined else entry for entry in entries]
     # A seed that an earlier pull stored by itself must not keep the model's name from all its seeds together.
     remembered = [e for e in request.remembered if (bare := reruns.seedless(e)) == e or bare.identity not in joined]
     return name_entries(merged, remembered, request.rename)
+
+
+def choose_entries(entries: Sequence[Entry], request: Request, where: str) -> set[str]:
+    """The names that --models picks and --exclude leaves. A model's own name stands for all its entries."""
+    known = sorted({name for entry in entries for name in (entry.name, entry.model)})
+    picked, excluded = set(choose(known, request.models, "model", where)), request.exclude.among(known, "model")
+    chosen = {e.name for e in entries if picked & {e.name, e.model} and not excluded & {e.name, e.model}}
+    if excluded and not chosen:
+        raise SourceError(f"--exclude leaves {where} no model. Name fewer.")
+    return chosen

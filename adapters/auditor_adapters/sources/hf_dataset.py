@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -43,10 +42,7 @@ def plan(request: Request) -> Plan:
     for file in files:
         if not filetypes.is_table(Path(file.path)):
             raise SourceError(f"{file.name} does not end in {filetypes.ENDINGS}, so it cannot be read.")
-    tables = plan_tables(files, request)
-    return replace(
-        tables, read=lambda scores: replace(tables.read(scores), source="hf", title=about.title, credit=about.credit)
-    )
+    return plan_tables(files, request, about)
 
 
 def _data_files(

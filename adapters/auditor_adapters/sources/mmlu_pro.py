@@ -7,7 +7,6 @@ from auditor_adapters.core.source import Plan, Request, base_name
 from auditor_adapters.formats.mmlu_pro import NAME, PREFIX, find_runs
 from auditor_adapters.net.github import GitHubRepository
 from auditor_adapters.runs.assembly import plan_known
-from auditor_adapters.runs.selection import is_excluded
 
 USAGE = NAME
 SUMMARY = "MMLU-Pro's official prediction files, from GitHub"
@@ -20,6 +19,6 @@ def plan(request: Request) -> Plan:
     found = find_runs(archived, request)
     for file in (file for file in listed if file not in archived and base_name(file).startswith(PREFIX)):
         model = re.split(r"_\d+-?shots?|\.[a-z]", base_name(file).removeprefix(PREFIX), flags=re.IGNORECASE)[0]
-        if not request.models and not is_excluded(request, model):
+        if not request.models and not request.exclude.covers(model):
             found.lacks(model, "unavailable", f"{model} is left out. {file.name} is neither a .zip nor a .json file.")
     return plan_known(found, request, Provenance(NAME, "MMLU-Pro", f"{REPOSITORY} (Apache-2.0)."))

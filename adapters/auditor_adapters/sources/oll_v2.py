@@ -5,7 +5,7 @@ from functools import partial
 from auditor_adapters.core.provenance import Provenance, Scoring
 from auditor_adapters.formats import lm_eval
 from auditor_adapters.formats.lm_eval.results import board_cluster
-from auditor_adapters.formats.lm_eval.samples import IFEVAL, Declared, read_samples
+from auditor_adapters.formats.lm_eval.samples import IFEVAL, TaskResults, read_samples
 from auditor_adapters.sources import open_llm
 from auditor_adapters.sources.open_llm.layout import Benchmark, Leaderboard
 
@@ -54,7 +54,7 @@ BOARD = Leaderboard(
         ),
     },
     file_name=lm_eval.SAMPLES,
-    load=lambda file, task: read_samples(file, Declared(), board_cluster(task)),
+    load=lambda file, task: read_samples(file, TaskResults(), board_cluster(task)),
     has_raw=True,
     trusts_flagged=True,
 )

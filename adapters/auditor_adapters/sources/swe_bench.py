@@ -11,6 +11,7 @@ from auditor_adapters.formats.swe_bench.submissions import DETAILS, NAME, from_l
 from auditor_adapters.net.github import GitHubRepository
 from auditor_adapters.runs.assembly import plan_known
 from auditor_adapters.runs.run import FoundRuns
+from auditor_adapters.runs.selection import choose_benchmarks
 from auditor_adapters.support.errors import RateLimitError, SourceError, UnavailableError
 from auditor_adapters.support.names import choose
 
@@ -24,13 +25,11 @@ BASH_ONLY = re.compile(r"/verified/\d+_mini-v\d")
 def plan(request: Request) -> Plan:
     repository = GitHubRepository(REPOSITORY)
     wanted = choose(DATA_SETS, request.benchmarks or [request.argument or "verified"], "benchmark", NAME)
-    excluded = request.exclude.among(wanted, "benchmark")
-    splits = [split for split in wanted if split not in excluded]
-    if not splits:
-        raise SourceError(f"--exclude leaves {NAME} no benchmark. Name fewer.")
+    request = replace(request, benchmarks=())
+    splits = choose_benchmarks(wanted, request, NAME)
     found = FoundRuns.joined([from_listing(split, _listing(repository, split), request) for split in splits])
     about = Provenance(NAME, "SWE-bench", f"{REPOSITORY}, and those who submitted to it.")
-    return plan_known(found, replace(request, benchmarks=()), about)
+    return plan_known(found, request, about)
 
 
 def _listing(repository: GitHubRepository, split: str) -> Sequence[File]:

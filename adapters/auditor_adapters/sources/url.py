@@ -2,20 +2,20 @@
 
 import json
 import re
-from dataclasses import replace
 from email.message import Message
 from pathlib import Path
 
 import httpx
 
+from auditor_adapters.core.provenance import Provenance
 from auditor_adapters.core.source import Advance, Plan, Request
 from auditor_adapters.net import web
 from auditor_adapters.net.bodies import ends_by_hanging_up
 from auditor_adapters.net.downloads import RemoteFile
-from auditor_adapters.net.retries import PassingFault
+from auditor_adapters.net.retries import TransientError
 from auditor_adapters.support.digests import file_digest, hash_of
 from auditor_adapters.support.errors import SourceError
-from auditor_adapters.support.files import replacing
+from auditor_adapters.support.files import first_bytes, replacing
 from auditor_adapters.table import filetypes
 from auditor_adapters.table.reader import plan_tables
 
@@ -50,8 +50,7 @@ def plan(request: Request) -> Plan:
         file = UrlFile(request.argument)
     except httpx.InvalidURL as error:
         raise SourceError("That is not a valid URL. It should be like https://HOST/scores.csv") from error
-    tables = plan_tables([file], request)
-    return replace(tables, read=lambda scores: replace(tables.read(scores), source="url"))
+    return plan_tables([file], request, Provenance("url"))
 
 
 class UrlFile(RemoteFile):
@@ -61,7 +60,7 @@ class UrlFile(RemoteFile):
     """
 
     def __init__(self, url: str) -> None:
-        super().__init__(web.public(url), None, None)
+        super().__init__(web.redacted(url), None, None)
         if url.lower().endswith((".html", ".htm")):
             raise SourceError(f"{self.name} is a web page, so it is no table. Use the file's raw or export address.")
         self._url, self._note = url, web.cache_folder() / "url" / f"{hash_of(url)}.note"
@@ -93,7 +92,7 @@ class UrlFile(RemoteFile):
             if response.status_code == httpx.codes.NOT_MODIFIED:
                 return None
             if web.save(response, file, advance) < (self.size or 0) and ends_by_hanging_up(response):
-                raise PassingFault("it is shorter than the server had said")
+                raise TransientError("it is shorter than the server had said")
             return response
 
         with replacing(self._note) as note:
@@ -114,8 +113,7 @@ def _is_ascii(header: str | None) -> bool:
 
 def _ending_of(name: str, url: str, response: httpx.Response, body: Path) -> str:
     """The ending of a download. `.gz` goes by the content, since a server may count a file's packing as its own."""
-    with body.open("rb") as file:
-        start = file.read(4096)
+    start = first_bytes(body, 4096)
     if WEB_PAGE.match(start):
         raise SourceError(
             f"{name} gives a web page, perhaps one to sign in, so it is no table. Use the file's raw or export "

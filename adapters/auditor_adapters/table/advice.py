@@ -7,9 +7,8 @@ from itertools import permutations
 
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.verdicts import UNGRADED, are_verdicts, value_options
-from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import listing, option, plain, quoted
-from auditor_adapters.table.cells import Cells
+from auditor_adapters.table.cells import Cells, LayoutError
 from auditor_adapters.table.headers import (
     ANSWER_KEYS,
     ANSWERS,
@@ -32,10 +31,6 @@ Sample = Mapping[str, Sequence[str]]
 SAMPLED_ROWS, SAMPLED_COLUMNS = 50_000, 40
 NO_AVERAGES = "A table of averages cannot be audited: it takes each model's score on each item."
 IDS = re.compile(r"u?id|idx|index|key|no|nr|number|name|\w*(question|problem|task|item|case|prompt|input|instruction)")
-
-
-class LayoutError(SourceError):
-    """It is not clear what a table's columns hold. In a folder, it may be no table of scores at all."""
 
 
 def sample_of(scores: Scores, cells: Cells) -> dict[str, list[str]]:

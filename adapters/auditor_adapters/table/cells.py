@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support import sql
-from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.errors import ContentError, SourceError
 
 MOST_TITLE_ROWS = 10
 # How many of the names that a header should have stand in a row. It tells the header from title rows.
@@ -67,9 +67,18 @@ class Cells:
         return {column: [row[i] for row in filled] for i, column in enumerate(columns)}
 
 
-class EmptyTableError(SourceError):
-    """A table with no rows."""
+class LayoutError(SourceError):
+    """It is not clear what a table's columns hold. In a folder, it may be no table of scores at all."""
 
 
-def empty_error(file: str) -> EmptyTableError:
-    return EmptyTableError(f"{file} is empty: it has no scores. It needs rows with a model, an item and a score.")
+class EmptyTableError(LayoutError):
+    def __init__(self, file: str) -> None:
+        super().__init__(f"{file} is empty: it has no scores. It needs rows with a model, an item and a score.")
+
+
+def open_end_error(file: str, row: int, value: str) -> ContentError:
+    """For cells that have `ends_open`, and no other blank."""
+    return ContentError(
+        f"{file}, row {row}: the file stops where its last {value} should be.",
+        f"If it was cut off, write it again. If that {value} is meant to be blank, end the line with a line break.",
+    )

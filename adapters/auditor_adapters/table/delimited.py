@@ -10,8 +10,8 @@ from pathlib import Path
 
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support import limits, sql
-from auditor_adapters.support.errors import SourceError
-from auditor_adapters.table.cells import MOST_TITLE_ROWS, Cells, HeaderTest, empty_error
+from auditor_adapters.support.errors import ContentError, SourceError
+from auditor_adapters.table.cells import MOST_TITLE_ROWS, Cells, EmptyTableError, HeaderTest
 from auditor_adapters.table.text import unended_line
 from auditor_adapters.table.titles_and_notes import Header, find_header, may_be_a_note, notes_notice, table_end
 from auditor_adapters.table.values import SPACES, reads_as_score
@@ -43,7 +43,7 @@ def _separator_and_header(name: str, path: Path, test: HeaderTest) -> tuple[str,
     with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as stream:
         lines = list(islice(iter(lambda: stream.readline(limits.LINE.most), ""), 5 * MOST_TITLE_ROWS))
     if not "".join(lines).strip(SPACES + SEPARATORS + "\r\n"):
-        raise empty_error(name)
+        raise EmptyTableError(name)
     if "\0" in lines[0]:
         raise SourceError(f"{name} is not UTF-8 text, and looks like Excel's Unicode text. Add --encoding utf-16.")
     found = []
@@ -53,9 +53,9 @@ def _separator_and_header(name: str, path: Path, test: HeaderTest) -> tuple[str,
             even = all(len(row) == len(header.cells) for row in rows[header.end :][:2] if any(row))
             found.append(((len(header.cells) > 1, header.names, even), separator, header))
     if not found:
-        raise SourceError(
-            f"{name} has no header with several columns, or has a quote that is not closed. "
-            "Its first row should be like: model,item,score"
+        raise ContentError(
+            f"{name} has no header with several columns, or has a quote that is not closed.",
+            "Its first row should be like: model,item,score",
         )
     _, separator, header = max(found, key=lambda one: one[0])
     # Bytes that are no UTF-8 were let through, and fail here.

@@ -1,4 +1,4 @@
-"""Opening a table by the format that its name gives, and saying why one cannot be read."""
+"""The file types of tables, told by their endings: how each is opened, and why one cannot be read."""
 
 import codecs
 import json
@@ -15,12 +15,12 @@ import duckdb
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import File, TableSettings, typed_name
 from auditor_adapters.support import limits, sql
-from auditor_adapters.support.errors import SourceError
-from auditor_adapters.table.advice import LayoutError
-from auditor_adapters.table.cells import Cells, HeaderTest, empty_error
+from auditor_adapters.support.errors import ContentError, SourceError
+from auditor_adapters.support.files import first_bytes, last_bytes
+from auditor_adapters.table.cells import Cells, EmptyTableError, HeaderTest, LayoutError
 from auditor_adapters.table.delimited import open_delimited
 from auditor_adapters.table.json_objects import may_wrap_scores, records_of, unwrapped
-from auditor_adapters.table.text import CHUNK, LARGEST_TIDIED, as_plain_text, last_bytes
+from auditor_adapters.table.text import CHUNK, LARGEST_TIDIED, as_plain_text
 
 DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 JSON = (".jsonl", ".ndjson", ".json")
@@ -47,7 +47,7 @@ def open_tables(
             f"{file.name} is no harness's output, and not a kind of table that can be read. Save it as {ENDINGS}."
         )
     if path.stat().st_size == 0:
-        raise empty_error(file.name)
+        raise EmptyTableError(file.name)
     if kind in PARQUET:
         cells = Cells.typed(scores, sql.parquet(path), row_number="file_row_number + 1")
         yield _with_own_names(cells, scores, f"select name from parquet_schema({sql.one_file(path)})")
@@ -66,8 +66,7 @@ def _open_json(
     scores: Scores, file: File, encoding: str | None, copy: Path, named: Mapping[str, str], *, may_be_object: bool
 ) -> Cells:
     # DuckDB does not see an array behind a byte-order mark, so such a file is copied whatever its size.
-    with file.fetch().open("rb") as stream:
-        marked = stream.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8
+    marked = first_bytes(file.fetch(), len(codecs.BOM_UTF8)) == codecs.BOM_UTF8
     path = as_plain_text(file, encoding or ("utf-8" if marked else None), copy)
     # DuckDB takes an array that stops between two records for a whole one.
     if last_bytes(path, CHUNK).rstrip().endswith(b","):
@@ -107,8 +106,7 @@ def _json_cells(scores: Scores, path: Path) -> Cells:
 
 def _only_object(name: str, path: Path) -> dict[str, Any] | None:
     """None for an array, and for several objects in a row."""
-    with path.open("rb") as stream:
-        start = stream.read(CHUNK).strip()
+    start = first_bytes(path, CHUNK).strip()
     if not start.startswith(b"{") or re.match(rb"[^\n]*\}\s*\n\s*\{", start):
         return None
     limits.DOCUMENT.check(path.stat().st_size, name)
@@ -116,7 +114,7 @@ def _only_object(name: str, path: Path) -> dict[str, Any] | None:
     def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if len(members := dict(pairs)) < len(pairs):
             [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-            raise SourceError(f"{name} has the key {key!r} twice in one object. Rename or remove one.")
+            raise ContentError(f"{name} has the key {key!r} twice in one object.", "Rename or remove one.")
         return members
 
     try:
@@ -159,9 +157,10 @@ def _encoding_error(file: str, place: str) -> SourceError:
 
 
 def _json_error(place: str) -> SourceError:
-    return SourceError(
-        f"{place} is not valid JSON. If the file was cut off, write it again; if it was typed, look for a comment, "
-        "a comma after the last entry, or text around the records."
+    return ContentError(
+        f"{place} is not valid JSON.",
+        "If the file was cut off, write it again; if it was typed, look for a comment, a comma after the last entry, "
+        "or text around the records.",
     )
 
 
@@ -173,27 +172,28 @@ def _reading_error(file: str, error: duckdb.Error) -> SourceError:
     place = f"{file}, line {line[1] or line[2]}" if line else file
     if cells := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", text):
         if int(cells[2]) < int(cells[1]):
-            return SourceError(
-                f"{place} has {cells[2]} of the header's {cells[1]} cells. "
-                "If the file was cut off, write it again; otherwise fill in the row, or remove it."
+            return ContentError(
+                f"{place} has {cells[2]} of the header's {cells[1]} cells.",
+                "If the file was cut off, write it again; otherwise fill in the row, or remove it.",
             )
-        return SourceError(
-            f"{place} has more cells than the header's {cells[1]}. Put quotes around text that holds a separator."
+        return ContentError(
+            f"{place} has more cells than the header's {cells[1]}.", "Put quotes around text that holds a separator."
         )
     if re.search("Maximum line size|maximum_object_size|Parallel CSV Reader", text):
         return limits.LINE.passed(place)
     if "unterminated quote" in text:
-        return SourceError(
-            f"{place} has a quote that is not closed. If the file was cut off, write it again; otherwise close it, "
-            'and write a quote in text as "".'
+        return ContentError(
+            f"{place} has a quote that is not closed.",
+            'If the file was cut off, write it again; otherwise close it, and write a quote in text as "".',
         )
     if re.search(r"unicode|utf-?8|utf-?16|byte order mark", text, re.IGNORECASE):
         return _encoding_error(file, place)
     if re.search("Malformed JSON|Invalid JSON|Missing closing bracket|Unexpected character", text):
         return _json_error(place)
     if re.search(r"state machine|sniffing", text):
-        return SourceError(
+        return ContentError(
             f"{file} cannot be split into rows and cells: it was cut off, has a stray quote, mixes line endings, "
-            "or is not UTF-8 text (see --encoding). Save it again as UTF-8 CSV."
+            "or is not UTF-8 text (see --encoding).",
+            "Save it again as UTF-8 CSV.",
         )
-    return SourceError(f"{file} cannot be read: {sql.cause(error)}. Check that it is whole, and write it again.")
+    return ContentError(f"{file} cannot be read: {sql.cause(error)}.", "Check that it is whole, and write it again.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.names import plain
-from auditor_adapters.table.cells import Cells, empty_error
+from auditor_adapters.table.cells import Cells, EmptyTableError
 from auditor_adapters.table.headers import usual_names
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ FRAME = "the DataFrame"
 def open_frame(scores: Scores, frame: "pd.DataFrame", named: Mapping[str, str]) -> Cells:
     """An index counts as columns if it has a name, or holds text."""
     if frame.empty:
-        raise empty_error(FRAME)
+        raise EmptyTableError(FRAME)
     # A pivot has the name of its values above the models' names.
     while frame.columns.nlevels > 1 and frame.columns.get_level_values(0).nunique() == 1:
         frame = frame.droplevel(0, axis=1)

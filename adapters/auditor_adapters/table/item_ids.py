@@ -10,7 +10,7 @@ from auditor_adapters.support.names import count, listing
 from auditor_adapters.support.sql import renamed
 from auditor_adapters.table.headers import PROMPTS
 
-# The rows that hold each item once.
+# The key of one pass over the items, in which each should come once.
 PASS = "benchmark, model, level, run"
 
 

@@ -9,8 +9,8 @@ from auditor_adapters.support import sql
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import plain, quoted
 from auditor_adapters.table import filetypes, values
-from auditor_adapters.table.cells import EmptyTableError
-from auditor_adapters.table.numbers import Numbers
+from auditor_adapters.table.cells import EmptyTableError, open_end_error
+from auditor_adapters.table.numbers import NumberColumn
 
 KEY, LABEL = "sheet_id", "label"
 
@@ -46,12 +46,9 @@ def read_sheet(file: File, saved: TableSettings, words: Mapping[str, float | Non
     is_header = f"ltrim(key, '\ufeff') is not distinct from {sql.literal(cells.header[key])}"
     rows = f"(from sheet where (key is not null or label is not null) and not ({is_header}))"
     fix = "Write a number on the judge's scale there, or leave it blank."
-    Numbers(file.name, rows, "label", sql.literal(cells.header[label])).check(scores, fix)
+    NumberColumn(file.name, rows, "label", sql.literal(cells.header[label])).check(scores, fix)
     sheet = [SheetRow(*row) for row in scores.fetch(f"select row, coalesce(key, ''), label from {rows} order by row")]
     blank = [row for row in sheet if row.label is None]
     if cells.ends_open and label == len(header) - 1 and blank and blank == sheet[-1:]:
-        raise SourceError(
-            f"{file.name}, row {blank[0].row}: the file stops where its last label should be. If it was cut off, "
-            "write it again. If that label is meant to be blank, end the line with a line break."
-        )
+        raise open_end_error(file.name, blank[0].row, "label")
     return sheet

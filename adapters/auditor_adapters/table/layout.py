@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support import sql
-from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.errors import ContentError, SourceError
 from auditor_adapters.support.names import option, plain, quoted, suggest
-from auditor_adapters.table.cells import Cells
-from auditor_adapters.table.headers import FACT, FLAGS, OPTIONAL, QUESTIONS, USUAL_NAMES
+from auditor_adapters.table.cells import Cells, LayoutError
+from auditor_adapters.table.headers import FACT, FLAGS, OPTIONAL, QUESTIONS, USUAL_NAMES, usual_names
 from auditor_adapters.table.values import as_text
 
 
@@ -30,12 +30,8 @@ class Layout:
     notices: tuple[Notice, ...] = ()
 
 
-class NoSuchColumnError(SourceError):
-    """A table lacks a column that an option names."""
-
-
 def called_twice_error(file: str, names: list[str]) -> SourceError:
-    return SourceError(f"{file}: more than one column is called {quoted(names)}. Rename or remove one.")
+    return ContentError(f"{file}: more than one column is called {quoted(names)}.", "Rename or remove one.")
 
 
 def find_roles(file: str, cells: Cells, named: Mapping[str, str]) -> Layout:
@@ -52,13 +48,13 @@ def find_roles(file: str, cells: Cells, named: Mapping[str, str]) -> Layout:
             roles[role] = column
     if len(set(roles.values())) < len(roles):
         shared = next(i for i in roles.values() if list(roles.values()).count(i) > 1)
-        raise SourceError(f"{file}: the column {cells.name(shared)!r} is named by two options. Give each its own.")
+        raise ContentError(f"{file}: the column {cells.name(shared)!r} is named by two options.", "Give each its own.")
     for role in USUAL_NAMES:
         # Where ids start again in each subject, the subject is a part of the id and still the cluster.
         taken = {*roles.values(), *(() if role == "cluster" else parts)}
         if role not in named and (found := _usual_column(file, cells, role, set(range(own)) - taken)) is not None:
             roles[role] = found
-    ignored = {name for role in OPTIONAL if role in named for name in (role, *sum(USUAL_NAMES[role], ()))}
+    ignored = {name for role in OPTIONAL if role in named for name in usual_names(role)}
     free = [i for i in range(own) if i not in {*roles.values(), *parts} and plain(cells.header[i]) not in ignored]
     question = next((i for name in QUESTIONS for i in free if plain(cells.header[i]) == name), None)
     return Layout(cells, roles, tuple(free), tuple(facts), question, notices=cells.notices)
@@ -93,7 +89,7 @@ def _named_column(file: str, cells: Cells, role: str, name: str) -> tuple[Cells,
     found = found or [i for i, column in enumerate(names) if plain(column) == plain(name)]
     if not found:
         flag = "" if role.startswith(FACT) else f" for {FLAGS.get(role, f'--{role}-column')}"
-        raise NoSuchColumnError(f"{file} has no column {name!r}{flag}. {suggest(name, names)}")
+        raise LayoutError(f"{file} has no column {name!r}{flag}. {suggest(name, names)}")
     if len(found) > 1:
         raise called_twice_error(file, [name])
     return cells, found[0], set()

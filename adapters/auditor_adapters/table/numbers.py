@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.verdicts import UNGRADED, are_choices, are_verdicts, value_options
-from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.errors import ContentError, SourceError
 from auditor_adapters.support.names import option, plain, quoted
 from auditor_adapters.support.sql import literal
 from auditor_adapters.table.headers import usual_names
@@ -16,12 +16,12 @@ from auditor_adapters.table.values import as_number, is_number
 THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
 
 
-class NotANumberError(SourceError):
+class NotANumberError(ContentError):
     """Some cell holds text."""
 
 
 @dataclass(frozen=True)
-class Numbers:
+class NumberColumn:
     """`rows` has `row`, the number in the column `role`, and in `typed_ROLE` the cell that it was read from.
 
     `header` is SQL for that cell's column name.
@@ -63,29 +63,31 @@ class Numbers:
                     fix or f"Read it as a blank with {option('--value', f'{cell}=')} or write a finite number there."
                 )
                 raise SourceError(f"{said} infinite. {blank}")
-            raise NotANumberError(f"{said} not a number. {fix or self._advice(scores, column, cell, str(kind))}")
+            listed, advice = ("", fix) if fix else self._advice(scores, column, cell, str(kind))
+            raise NotANumberError(f"{said} not a number.", listed, advice)
         # A comma is a decimal one if any cell shows it.
         if "comma" in found and "decimal comma" not in found:
             [(row, _, cell, _)] = first("comma")
-            raise SourceError(
-                f"{self.file}, row {row}: the comma in {cell!r} could mark decimals or thousands. "
-                "Write scores with a decimal point and no thousands separator."
+            raise ContentError(
+                f"{self.file}, row {row}: the comma in {cell!r} could mark decimals or thousands.",
+                "Write scores with a decimal point and no thousands separator.",
             )
         # Beside 85%, a bare 45 could be 45% as well as 45.
         for row, _, cell, _ in first("bare") if "percent" in found else ():
-            raise SourceError(
-                f"{self.file}, row {row}: {cell!r} has no %, though other scores do. Write them all in one way."
+            raise ContentError(
+                f"{self.file}, row {row}: {cell!r} has no %, though other scores do.", "Write them all in one way."
             )
 
-    def _advice(self, scores: Scores, column: str, cell: str, kind: str) -> str:
+    def _advice(self, scores: Scores, column: str, cell: str, kind: str) -> tuple[str, str]:
+        """The column's words, which a stored warning must not quote, and the options that would read them."""
         typed = f"typed_{self.role}"
         if kind.startswith(("STRUCT", "MAP")):
             [(cell,)] = scores.fetch(f"select to_json({typed}) from {self.rows} where {typed} is not null limit 1")
         if fields := [name for name, text in fields_of(cell).items() if as_number(text) is not None]:
             field = max(fields, key=lambda name: plain(name.rpartition(".")[2]) in usual_names("score"))
-            return f"Name one of its fields, such as {option('--score-column', f'{column}.{field}')}."
+            return "", f"Name one of its fields, such as {option('--score-column', f'{column}.{field}')}."
         if cell.startswith("[") and cell.endswith("]"):
-            return "If such a list holds repeated runs of the item, add --repeats runs."
+            return "", "If such a list holds repeated runs of the item, add --repeats runs."
         found = scores.fetch(
             f"""select min(trim({typed}::varchar)) from {self.rows} where isnan({self.role})
             group by lower(trim({typed}::varchar)) order by count(*) desc, 1 limit 100"""
@@ -95,13 +97,13 @@ class Numbers:
             f"""select count(*) filter (isfinite(try_cast({typed}::varchar as double))), count(*)
             from {self.rows} where isfinite({self.role}) and {self.header} = {literal(column)}"""
         )
-        listed = f"The words there are {quoted((word[:40] for word in words), 12)}. " if len(words) > 1 else ""
+        listed = f"The words there are {quoted((word[:40] for word in words), 12)}." if len(words) > 1 else ""
         if not readable and are_choices(words):
-            return f"{listed}They look like answers, not scores. {UNGRADED}"
+            return listed, f"They look like answers, not scores. {UNGRADED}"
         if not readable and not are_verdicts(words):
-            return (
-                f"{listed}Give each its score, as in {option('--value', f'{words[0][:40]}=NUMBER')}, or name another "
+            return listed, (
+                f"Give each its score, as in {option('--value', f'{words[0][:40]}=NUMBER')}, or name another "
                 "column with --score-column. If these are answers, they must be graded first."
             )
         flags = " ".join(value_options(words, beside_numbers=bool(numbers)))
-        return f"{listed}Say how to read it with {flags} (a number after the = is its score, or leave it blank)."
+        return listed, f"Say how to read it with {flags} (a number after the = is its score, or leave it blank)."

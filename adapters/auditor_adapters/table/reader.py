@@ -1,6 +1,5 @@
 """Reading score tables into `Scores`."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,22 +11,30 @@ from auditor_adapters.core.provenance import Notice, Origin, Provenance, Scoring
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import File, LocalFile, Plan, Request
 from auditor_adapters.support import sql
-from auditor_adapters.support.errors import RateLimitError, SourceError
+from auditor_adapters.support.errors import RateLimitError, SourceError, cause_of
 from auditor_adapters.support.names import listing, option, plain, quoted
 from auditor_adapters.table import filetypes, repeats
-from auditor_adapters.table.advice import LayoutError, missing_roles_error
-from auditor_adapters.table.cells import Cells, EmptyTableError
+from auditor_adapters.table.advice import missing_roles_error
+from auditor_adapters.table.cells import Cells, EmptyTableError, LayoutError
 from auditor_adapters.table.frames import FRAME, open_frame
 from auditor_adapters.table.headers import CLUSTER_NOUNS, FILE_NAME, NEEDED, PLAIN_SCORES, QUESTIONS, roles_named
 from auditor_adapters.table.item_ids import pair_items
-from auditor_adapters.table.layout import Layout, NoSuchColumnError, find_roles, has_column
+from auditor_adapters.table.layout import Layout, find_roles, has_column
 from auditor_adapters.table.model_names import RUN_MARK, SHARD_MARK, Place, model_names, without_marks
-from auditor_adapters.table.rows import Table, TooFewColumnsError
-from auditor_adapters.table.sidecars import Read, Unread, refuse_unlike_scores, sidecars_among, sort_unread
+from auditor_adapters.table.rows import TableRows, TooFewColumnsError
+from auditor_adapters.table.sidecars import (
+    AddedTable,
+    UnreadTable,
+    refuse_unlike_scores,
+    sidecars_added,
+    sidecars_unread,
+)
 from auditor_adapters.table.wide import as_wide
 
 if TYPE_CHECKING:
     import pandas as pd
+
+TABLE = Provenance("table")
 
 
 @dataclass(frozen=True)
@@ -41,20 +48,22 @@ class _Input:
     remote: bool = False
 
 
-def plan_tables(files: Sequence[File], request: Request) -> Plan:
+def plan_tables(files: Sequence[File], request: Request, about: Provenance = TABLE) -> Plan:
+    """`about` has the name, title and credit of the source that the tables are from."""
+
     def input_of(file: File) -> _Input:
         test = partial(roles_named, named=request.columns)
         tables = partial(filetypes.open_tables, file=file, saved=request.saved, test=test, named=request.columns)
         return _Input(file.name, lambda: file.revision, tables, remote=not isinstance(file, LocalFile))
 
     _refuse_harness_options(request)
-    return Plan(files, lambda scores: _Tables(list(map(input_of, files)), request, scores).read())
+    return Plan(files, lambda scores: _TableReader(list(map(input_of, files)), request, scores).read(about))
 
 
 def plan_frame(frame: "pd.DataFrame", request: Request) -> Plan:
     _refuse_harness_options(request)
     given = _Input(FRAME, lambda: None, lambda scores: [open_frame(scores, frame, request.columns)])
-    return Plan((), lambda scores: _Tables([given], request, scores).read())
+    return Plan((), lambda scores: _TableReader([given], request, scores).read(TABLE))
 
 
 def _refuse_harness_options(request: Request) -> None:
@@ -69,37 +78,30 @@ def _question_columns(layout: Layout) -> set[str]:
     return {plain(layout.cells.name(i)) for i in columns} & set(QUESTIONS)
 
 
-def _cause(error: SourceError) -> str:
-    """Its first sentence, and any that offers an option. The rest is advice for the file's owner."""
-    first, *rest = re.split(r"(?<=\.) (?=[A-Z])", str(error))
-    return " ".join([first, *(sentence for sentence in rest if " --" in sentence)])
-
-
-class _Tables:
+class _TableReader:
     """All the tables of a target. A table's number in `self.tables` is its `file` in the scores."""
 
     def __init__(self, inputs: Sequence[_Input], request: Request, scores: Scores) -> None:
         self.inputs, self.scores = inputs, scores
+        self.input_of = {given.name: given for given in inputs}
         self.by_file = {role for role in ("model", "benchmark") if request.columns.get(role) == FILE_NAME}
         self.request = replace(request, columns={**request.columns, **dict.fromkeys(self.by_file, "none")})
         self.where = listing((given.name for given in inputs), 2)
-        self.tables: list[Read] = []
-        self.sources: list[_Input] = []
-        self.unread: list[Unread] = []
+        self.tables: list[AddedTable] = []
+        self.unread: list[UnreadTable] = []
         self.faults: dict[str, SourceError] = {}
 
-    def read(self) -> Provenance:
+    def read(self, about: Provenance) -> Provenance:
         for given in self.inputs:
             self._add_input(given)
         if self.faults and not self.tables:
             raise next(iter(self.faults.values()))
-        passed = sort_unread(self.unread, self.tables, self.scores, self._refuse) | sidecars_among(
-            self.tables, self.scores
-        )
+        passed = sidecars_unread(self.unread, self.tables, self.scores, self._refuse)
+        passed |= sidecars_added(self.tables, self.scores)
         kept = [table for table in self.tables if table.name not in passed]
         notices = [notice for table in kept for notice in table.notices]
         notices += [
-            Notice("unavailable", f"{name} is left out. {_cause(fault)}") for name, fault in self.faults.items()
+            Notice("unavailable", f"{name} is left out. {cause_of(fault)}") for name, fault in self.faults.items()
         ]
         if passed:
             message = f"Passed over, since they hold no item scores: {listing(sorted(passed), 100)}."
@@ -110,21 +112,21 @@ class _Tables:
         questions = {name for table in kept for name in _question_columns(table.layout)}
         notices += pair_items(self.scores, self.request, self.where, questions)
         self.scores.advise_on_repeat = self._advise_on_repeat
-        origins = tuple(Origin(table.file, self.sources[table.number].revision(), table.mapping) for table in kept)
+        origins = tuple(Origin(table.file, self.input_of[table.file].revision(), table.mapping) for table in kept)
         noun = CLUSTER_NOUNS.get(plain(origins[0].columns.get("cluster", "")), "clusters")
         scoring = {name: Scoring(cluster_noun=noun) for name in self.scores.distinct("benchmark")}
         # An empty file may be a run that is still being written.
         unfinished = bool(self.faults) or any(isinstance(one.error, EmptyTableError) for one in self.unread)
         said = tuple(dict.fromkeys(notices))
-        return Provenance("table", origins=origins, scoring=scoring, notices=said, partial=unfinished)
+        return replace(about, origins=origins, scoring=scoring, notices=said, partial=unfinished)
 
     def _add_input(self, given: _Input) -> None:
         try:
             with filetypes.reading(given.name), self.scores.working(f"Reading {given.name}"):
                 for cells in given.tables(self.scores):
                     self._add_or_note(given, cells)
-        except (EmptyTableError, LayoutError) as error:
-            self.unread.append(Unread(given.name, given.name, error))
+        except LayoutError as error:
+            self.unread.append(UnreadTable(given.name, given.name, error))
         except SourceError as error:
             if len(self.inputs) == 1 or isinstance(error, RateLimitError):
                 raise
@@ -144,10 +146,10 @@ class _Tables:
             self._add(given, name, cells)
         except SourceError as error:
             # A config's words and blanks are no fault.
-            no_table = cells.from_object or isinstance(error, LayoutError | NoSuchColumnError | EmptyTableError)
+            no_table = cells.from_object or isinstance(error, LayoutError)
             if not (no_table and self._is_one_of_many(cells)):
                 raise
-            self.unread.append(Unread.of(name, given.name, error, self.scores, cells, self.request))
+            self.unread.append(UnreadTable.of(name, given.name, error, self.scores, cells, self.request))
 
     def _add(self, given: _Input, name: str, cells: Cells) -> None:
         layout = self._layout(name, cells)
@@ -160,11 +162,10 @@ class _Tables:
             raise missing_roles_error(name, layout, self._missing(layout), self.scores) from None
         by_name = [*filled, *(() if "model" in (*layout.roles, layout.wide) else ["model"])]
         mapping = dict.fromkeys(by_name, "(worksheet)" if cells.has_siblings else "(file name)") | table.mapping()
-        self.tables.append(Read(len(self.tables), name, given.name, place, layout, mapping, table.notices))
-        self.sources.append(given)
+        self.tables.append(AddedTable(len(self.tables), name, given.name, place, layout, mapping, table.notices))
 
-    def _table(self, name: str, layout: Layout, filled: Mapping[str, str], *, in_place: bool) -> Table:
-        table = Table(name, layout, self.request, self.scores)
+    def _table(self, name: str, layout: Layout, filled: Mapping[str, str], *, in_place: bool) -> TableRows:
+        table = TableRows(name, layout, self.request, self.scores)
         try:
             table.add(filled, in_place=in_place)
         except duckdb.InvalidInputException:
@@ -200,7 +201,7 @@ class _Tables:
             raise missing_roles_error(name, layout, missing, self.scores)
         return wide or layout
 
-    def _name_models(self, tables: Sequence[Read]) -> Iterator[Notice]:
+    def _name_models(self, tables: Sequence[AddedTable]) -> Iterator[Notice]:
         unnamed = [table for table in tables if "model" not in (*table.layout.roles, table.layout.wide)]
         if not unnamed:
             return
@@ -219,7 +220,7 @@ class _Tables:
         listed = ", ".join(sql.literal(chosen.get(number)) for number in range(len(self.tables)))
         self.scores.rewrite(model=f"coalesce(model, [{listed}][file + 1])")
 
-    def _check_benchmarks(self, tables: Sequence[Read]) -> Iterator[Notice]:
+    def _check_benchmarks(self, tables: Sequence[AddedTable]) -> Iterator[Notice]:
         if not (lacking := [table.name for table in tables if "benchmark" not in table.mapping]):
             return
         if len(lacking) < len(tables):
@@ -233,19 +234,11 @@ class _Tables:
             yield Notice("pooled_files", f"{message} --benchmark-column {FILE_NAME}.")
 
     def _advise_on_repeat(self, first: int, second: int) -> str:
-        one, other = self.tables[first], self.tables[second]
-        if (
-            one.layout.wide == "model"
-            and len(self.tables) > 1
-            and (fix := repeats.as_measures(self.scores, one.layout))
-        ):
-            return fix
+        one = self.tables[first]
         if first != second:
-            worksheets = [one.place.stem, other.place.stem] if one.file == other.file else []
-            files, places = [one.file, other.file], [one.place, other.place]
-            return repeats.across_tables(self.scores, files, places, worksheets, wide=bool(one.layout.wide))
+            return repeats.across_tables(self.scores, one, self.tables[second])
         with filetypes.reading(one.file):
-            tables = self.sources[first].tables(self.scores)
+            tables = self.input_of[one.file].tables(self.scores)
             cells = next(cells for cells in tables if cells.worksheet == one.layout.cells.worksheet)
             try:
                 return repeats.within_table(self.scores, self._layout(one.name, cells))

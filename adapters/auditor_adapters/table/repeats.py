@@ -8,7 +8,8 @@ from auditor_adapters.support.names import option, plain, quoted
 from auditor_adapters.table.advice import NO_AVERAGES
 from auditor_adapters.table.headers import ANSWERS, COSTS, FILE_NAME, METRICS, QUESTIONS, has_word
 from auditor_adapters.table.layout import Layout
-from auditor_adapters.table.model_names import RUN_MARK, Place
+from auditor_adapters.table.model_names import RUN_MARK
+from auditor_adapters.table.sidecars import AddedTable
 
 RUNS = re.compile(r"runs?|seed|trial|rep|repeat|repetition|attempt|try|epoch|iter\w*|sample|draw|date|rollout|rater")
 MODELS = re.compile(r"temp\w*|prompt|template|variant|version|setting|method|config\w*|quant\w*|shots?|size|step|mode")
@@ -80,39 +81,33 @@ def _in_one_order(scores: Scores) -> bool:
     return not scores.fetch(f"select 1 from ({orders}) group by benchmark having min(items) < max(items)")
 
 
-def as_measures(scores: Scores, layout: Layout) -> str | None:
-    """Wide tables on the very same items may each be one model, with a column for each measure."""
-    names = [layout.cells.name(i) for i in layout.spread]
-    sets = "select bit_xor(hash(item)) as items from (select distinct file, item from scores) group by file"
-    files = [scores.place(file) for (file,) in scores.fetch("select distinct file from scores")]
-    if scores.fetch(f"select count(distinct items) from ({sets})") != [(1,)] or any(map(KNOWN_MODELS.search, names)):
-        return None
-    if any(RUN_MARK.search(Place.of(file, None).stem) or STALE.search(file) for file in files):
-        return None
-    return (
-        f"The columns {quoted(names, 4)} were read as models. If each file is a model, choose its score, as with "
-        f"{option('--score-column', names[0])}. If each is a benchmark, add --benchmark-column {FILE_NAME}. {AS_RUNS}"
-    )
-
-
-def across_tables(
-    scores: Scores, files: Sequence[str], places: Sequence[Place], worksheets: Sequence[str], *, wide: bool
-) -> str:
-    """For two tables. `worksheets` are their names where they share a workbook."""
+def across_tables(scores: Scores, one: AddedTable, other: AddedTable) -> str:
+    """Each way in which two tables come to hold one score, the likeliest first."""
+    stems = [one.place.stem, other.place.stem]
+    stale = [table.file for table in (one, other) if STALE.search(f"{table.place.folders[-1]}/{table.place.stem}")]
+    columns = [one.layout.cells.name(i) for i in one.layout.spread]
     benchmarks = f"If each is a benchmark, add --benchmark-column {FILE_NAME}."
     runs = "If they are repeated runs, add --repeats runs."
-    if worksheets:
-        choose = f"Choose one with {option('--worksheet', worksheets[-1])}."
-        return f"The workbook has a table in the worksheets {quoted(worksheets)}. {choose} {benchmarks} {runs}"
-    paths = ["/".join((*place.folders[-1:], place.stem)) for place in places]
-    stale = [file for file, path in zip(files, paths, strict=True) if STALE.search(path)]
-    exclude = f"If one is out of date, leave it out, as with {option('--exclude', (stale or files)[0])}."
+    exclude = f"If one is out of date, leave it out, as with {option('--exclude', [*stale, one.file][0])}."
     models = f"If each file is a model, add --model-column {FILE_NAME}."
+    if columns:
+        models = f"If each is a model and each column a measure, try {option('--score-column', columns[0])}."
+    if _are_measures(scores, one, columns) and not stale and not any(map(RUN_MARK.search, stems)):
+        return f"The columns {quoted(columns, 4)} were read as models. {models} {benchmarks} {runs}"
+    if one.file == other.file:
+        choose = f"Choose one with {option('--worksheet', stems[-1])}."
+        return f"The workbook has a table in the worksheets {quoted(stems)}. {choose} {benchmarks} {runs}"
     if len(stale) == 1:
         return f"{exclude} {runs}"
-    if len({re.sub(r"\d+", "", RUN_MARK.sub("", place.stem)) for place in places}) == 1:
+    if len({re.sub(r"\d+", "", RUN_MARK.sub("", stem)) for stem in stems}) == 1:
         return f"{runs} {exclude} {models}"
-    if not wide and len(scores.distinct("model")) == 1:
+    if not columns and len(scores.distinct("model")) == 1:
         return f"{models} {runs} {exclude}"
-    columns = " If each file is a model and each column a measure, name the score with --score-column." * wide
-    return f"{benchmarks} {runs} {exclude}{columns}"
+    return f"{benchmarks} {runs} {exclude}" + f" {models}" * bool(columns)
+
+
+def _are_measures(scores: Scores, table: AddedTable, columns: Sequence[str]) -> bool:
+    """Wide tables on the very same items may each be one model, with a column for each measure."""
+    sets = "select bit_xor(hash(item)) as items from (select distinct file, item from scores) group by file"
+    unknown = table.layout.wide == "model" and not any(map(KNOWN_MODELS.search, columns))
+    return unknown and scores.fetch(f"select count(distinct items) from ({sets})") == [(1,)]

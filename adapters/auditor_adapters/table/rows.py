@@ -7,13 +7,13 @@ from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import OTHER_WORDS, Request
 from auditor_adapters.support import limits, sql
-from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.errors import ContentError, SourceError
 from auditor_adapters.support.names import count, listing, quoted
 from auditor_adapters.table import values
 from auditor_adapters.table.advice import NO_AVERAGES
-from auditor_adapters.table.cells import empty_error
+from auditor_adapters.table.cells import EmptyTableError, open_end_error
 from auditor_adapters.table.layout import Layout
-from auditor_adapters.table.numbers import NotANumberError, Numbers
+from auditor_adapters.table.numbers import NotANumberError, NumberColumn
 from auditor_adapters.table.titles_and_notes import MOST_NOTES
 from auditor_adapters.table.unused_columns import unused_columns
 
@@ -32,8 +32,8 @@ class TooFewColumnsError(Exception):
 
 
 @dataclass
-class Table:
-    """One table with its layout, on its way into `scores`."""
+class TableRows:
+    """Turns one table into long rows, checks their ids and numbers, and adds them to `scores`."""
 
     file: str
     layout: Layout
@@ -135,7 +135,7 @@ class Table:
             filled = " or ".join(f"{role} is not null" for role in (*self.layout.roles, "score"))
             rows = self._with_ids(f"(from {rows} where ({filled}) and not {self._is_header()})", required)
         if not self.scores.fetch(f"select 1 from {rows} limit 1"):
-            raise empty_error(self.file)
+            raise EmptyTableError(self.file)
         return rows
 
     def _is_untidy(self, rows: str, role: str, kind: str) -> bool:
@@ -178,11 +178,14 @@ class Table:
         column = self.cells.name(self.layout.roles[role])
         is_a_score = role == "model" and not self.layout.wide and ("item", None) not in zip(required, ids, strict=True)
         if last is None or row < last or len(lacking) > MOST_NOTES or is_a_score:
-            other = {"model": "Split any merged cells", "item": "Pair items by their place with --match row"}
-            fix = f"{other.get(role, f'Ignore that column with --{role}-column none')}, or fill in the {role}."
+            said = f"{self.file}, row {row}: column {column!r} is blank."
             if not self.scores.fetch(f"select 1 from {rows} where row = {row} and isfinite(score)"):
-                fix = "The row has no score either, so remove it."
-            raise SourceError(f"{self.file}, row {row}: column {column!r} is blank. {fix}")
+                raise ContentError(said, "The row has no score either, so remove it.")
+            if role == "model":
+                raise ContentError(said, "Split any merged cells, or fill in the model.")
+            way = {"item": "Pair items by their place with --match row"}
+            fix = f"{way.get(role, f'Ignore that column with --{role}-column none')}, or fill in the {role}."
+            raise SourceError(f"{said} {fix}")
         numbers = [str(row) for row, *_ in lacking]
         message = f"{self.file}: passed over under the table, with no {column!r}: row{'s' * (len(numbers) > 1)}"
         self.notices.append(Notice("notes", f"{message} {listing(numbers)}."))
@@ -195,11 +198,11 @@ class Table:
             rows = self._without_text_columns(rows)
         try:
             for role in numbers:
-                Numbers(self.file, rows, role, self._header(role)).check(self.scores)
+                NumberColumn(self.file, rows, role, self._header(role)).check(self.scores)
         except NotANumberError:
             if not self.layout.wide or rows == (fewer := self._without_text_columns(rows)):
                 raise
-            Numbers(self.file, rows := fewer, "score", self._header("score")).check(self.scores)
+            NumberColumn(self.file, rows := fewer, "score", self._header("score")).check(self.scores)
         if catch_all:
             self.notices += self._other_words(rows)
         return rows
@@ -245,10 +248,7 @@ class Table:
             f"select count(*) - count(score), max(row) filter (score is null), max(row) from {rows}"
         )
         if blanks == 1 and row == last_row:
-            raise SourceError(
-                f"{self.file}, row {row}: the file stops where its last score should be. If it was cut off, write it "
-                "again. If that score is meant to be blank, end the line with a line break."
-            )
+            raise open_end_error(self.file, row, "score")
 
     def _averages(self, rows: str) -> Iterator[Notice]:
         graded = f"select 1 from {rows} having avg((score not in (0, 1))::int) > 0.2"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
@@ -21,10 +22,12 @@ from auditor_adapters.table.values import as_number
 SIDECARS = re.compile(r"summary|config|settings|args|params|meta\w*|metrics|stats|index|manifest|questions|leaderboard")
 # A summary by model or by subject has few rows.
 FEWEST_ITEMS = 15
+# Is given a fault, and the name by which --exclude would leave its table out.
+Refuse = Callable[[SourceError, str], None]
 
 
 @dataclass(frozen=True)
-class Read:
+class AddedTable:
     """A table whose scores were added. `name` tells the worksheets of a `file` apart."""
 
     number: int
@@ -37,7 +40,7 @@ class Read:
 
 
 @dataclass(frozen=True)
-class Unread:
+class UnreadTable:
     """A table that gave no scores, with its first rows."""
 
     name: str
@@ -48,7 +51,7 @@ class Unread:
     from_object: bool = False
 
     @classmethod
-    def of(cls, name: str, file: str, error: SourceError, scores: Scores, cells: Cells, request: Request) -> "Unread":
+    def of(cls, name: str, file: str, error: SourceError, scores: Scores, cells: Cells, request: Request) -> Self:
         items = {*usual_names("item"), *map(plain, re.split("[,.]", request.columns.get("item", "item")))}
         has_items = request.match == "row" or not items.isdisjoint(map(plain, cells.header))
         excluded_as = (cells.has_siblings and cells.worksheet) or file
@@ -59,8 +62,8 @@ class Unread:
         return max(map(len, self.sample.values()), default=0)
 
 
-def sort_unread(
-    unread: Sequence[Unread], tables: Sequence[Read], scores: Scores, refuse: Callable[[SourceError, str], None]
+def sidecars_unread(
+    unread: Sequence[UnreadTable], tables: Sequence[AddedTable], scores: Scores, refuse: Refuse
 ) -> set[str]:
     """The names of those to pass over. One that looks like a model's results is refused, lest that model vanish."""
     if not tables and not unread:
@@ -82,18 +85,18 @@ def sort_unread(
     return passed
 
 
-def _likeness(unread: Unread) -> tuple[int, ...]:
-    """To a table of results, whose fault is the one worth telling."""
+def _likeness(unread: UnreadTable) -> tuple[int, ...]:
+    """How much it looks like a table of results. Where none can be read, the likeliest one's error is raised."""
     return unread.rows > 1, _is_graded(unread), roles_named(list(unread.sample), {}), unread.rows
 
 
-def _is_graded(unread: Unread) -> bool:
+def _is_graded(unread: UnreadTable) -> bool:
     if (name := likeliest_score(unread.sample)) is None:
         return False
     return has_word(name, METRICS) or all(0 <= (as_number(cell) or 0) <= 1 for cell in unread.sample[name])
 
 
-def refuse_unlike_scores(tables: Sequence[Read]) -> None:
+def refuse_unlike_scores(tables: Sequence[AddedTable]) -> None:
     """One file's 'score' must not stand against the others' 'correct', where it has a 'correct' that differs."""
     taken = {name for table in tables if (name := table.mapping.get("score"))}
     for table in tables:
@@ -105,7 +108,7 @@ def refuse_unlike_scores(tables: Sequence[Read]) -> None:
             )
 
 
-def sidecars_among(tables: Sequence[Read], scores: Scores) -> set[str]:
+def sidecars_added(tables: Sequence[AddedTable], scores: Scores) -> set[str]:
     """Take out the tables that only look like scores, as a config or a table of averages can. They share no item."""
     if len(tables) < 2:
         return set()

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from auditor_adapters.core.source import File, typed_name
 from auditor_adapters.support import limits
-from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.errors import ContentError, SourceError
+from auditor_adapters.support.files import last_bytes
 from auditor_adapters.support.progress import stage
 
 # Nobody edits a larger file by hand, so DuckDB reads it where it lies.
@@ -38,16 +39,10 @@ def as_plain_text(file: File, encoding: str | None, copy: Path) -> Path:
                     raise limits.UNPACKED_TEXT.passed(file.name)
                 text = source.read(CHUNK)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise SourceError(f"{file.name} is cut off or damaged ({error}). Write it again.") from error
+        raise ContentError(f"{file.name} is cut off or damaged ({error}).", "Write it again.") from error
     except UnicodeError as error:
         raise SourceError(f"{file.name} is not {encoding} text. Give --encoding the one it was saved in.") from error
     return copy
-
-
-def last_bytes(path: Path, size: int) -> bytes:
-    with path.open("rb") as stream:
-        stream.seek(max(path.stat().st_size - size, 0))
-        return stream.read()
 
 
 def unended_line(name: str, path: Path) -> bytes:

@@ -8,7 +8,7 @@ from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Request
 from auditor_adapters.core.verdicts import UNGRADED
 from auditor_adapters.support.names import option, plain, quoted
-from auditor_adapters.table.advice import LayoutError
+from auditor_adapters.table.cells import LayoutError
 from auditor_adapters.table.headers import (
     ANSWER_KEYS,
     COSTS,

@@ -13,10 +13,10 @@ import openpyxl
 
 from auditor_adapters.containers import archives
 from auditor_adapters.core.source import File
-from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.errors import ContentError, SourceError
 from auditor_adapters.support.names import suggest
 from auditor_adapters.support.progress import stage
-from auditor_adapters.table.cells import MOST_TITLE_ROWS, Cells, HeaderTest, empty_error
+from auditor_adapters.table.cells import MOST_TITLE_ROWS, Cells, EmptyTableError, HeaderTest
 from auditor_adapters.table.delimited import delimited_cells
 from auditor_adapters.table.titles_and_notes import find_header, notes_notice, table_end
 from auditor_adapters.table.values import SPACES
@@ -31,7 +31,7 @@ def open_worksheets(file: File, wanted: str | None, test: HeaderTest, copy: Path
     headers = {name: header for name, rows in contents.items() if (header := find_header(_start(rows), test))}
     tables = {name: header for name, header in headers.items() if header.names} or headers
     if not tables:
-        raise empty_error(file.name)
+        raise EmptyTableError(file.name)
     for name, header in tables.items():
         body = contents[name][header.end :]
         end = table_end(body, len(header.cells), ended=True)
@@ -56,7 +56,7 @@ def _worksheets(file: File) -> Iterator[dict[str, Any]]:
             with closing(openpyxl.load_workbook(stream, read_only=True, data_only=True)) as book:
                 yield {sheet.title: sheet for sheet in book.worksheets}
         except (LookupError, ValueError, TypeError, SyntaxError) as error:
-            raise SourceError(f"{file.name} is no workbook, or is damaged ({error}). Save it again.") from error
+            raise ContentError(f"{file.name} is no workbook, or is damaged ({error}).", "Save it again.") from error
 
 
 def _start(rows: list[list[str]]) -> list[list[str]]:

@@ -47,7 +47,7 @@ class Webhook:
 
     def post(self, text: str) -> Fault | None:
         from auditor_adapters.net import web
-        from auditor_adapters.net.retries import PassingFault, asked_wait
+        from auditor_adapters.net.retries import TransientError, asked_wait
         from auditor_adapters.net.transfers import StalledError, Transfer
 
         transfer = Transfer("The webhook")
@@ -64,7 +64,7 @@ class Webhook:
 
         try:
             status = transfer.run(send)
-        except PassingFault as fault:
+        except TransientError as fault:
             return Fault(str(fault))
         except StalledError:
             return Fault(f"no answer in {transfer.seconds:g} seconds")

@@ -15,11 +15,10 @@ from auditor_adapters.formats.inspect_logs.scorers import headline_of, measures_
 from auditor_adapters.runs.clusters import as_cluster
 from auditor_adapters.runs.entries import entry_of
 from auditor_adapters.runs.faults import opening
-from auditor_adapters.runs.run import FoundRuns, Run, already
-from auditor_adapters.runs.selection import is_excluded
+from auditor_adapters.runs.run import FoundRuns, Run, preloaded
 from auditor_adapters.runs.settings import as_settings, split_weights
 from auditor_adapters.support.digests import digest_of
-from auditor_adapters.support.errors import expecting
+from auditor_adapters.support.files import first_bytes
 
 PRECEDENCE = 60
 LAYOUT = "an Inspect log"
@@ -36,14 +35,14 @@ def recognises(file: File, keys: set[str]) -> bool:
 def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
     found, crashed = FoundRuns(), []
     for file in files:
-        with opening(file, found, files), expecting(file.name, LAYOUT):
+        with opening(file, found, files, LAYOUT):
             log = _read(file)
             # Where a sample was tried again, the last try counts.
             samples = list({(str(s["id"]), s.get("epoch", 1)): s for s in log.get("samples") or []}.values())
             run = _run(file, log, samples, request)
             if run.size:
                 found.runs.append(run)
-            elif is_excluded(request, run.model, run.benchmark):
+            elif request.exclude.covers(run.model, run.benchmark):
                 continue
             elif not run.finished:
                 crashed.append(run)
@@ -61,9 +60,8 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
 
 def _read(file: File) -> dict[str, Any]:
     """An archive's summaries stand in for its samples. An unfinished one has only its journal."""
-    with file.fetch().open("rb") as stream:
-        if stream.read(2) != b"PK":
-            return dict(jsonfiles.document(file))
+    if first_bytes(file.fetch(), 2) != b"PK":
+        return dict(jsonfiles.document(file))
     with archives.opened(file) as archive, jsonfiles.decoding(file.name):
         names = archive.namelist()
         log = dict(json.loads(archive.read("header.json" if "header.json" in names else "_journal/start.json")))
@@ -108,7 +106,7 @@ def _run(file: File, log: Mapping[str, Any], samples: Sequence[Mapping[str, Any]
         model=spec["model"],
         benchmark=spec["task"].removeprefix("inspect_evals/").replace("/", "."),
         file=file,
-        load=already(measured),
+        load=preloaded(measured),
         weights=weights,
         settings=settings,
         time=f"{datetime.fromisoformat(spec['created']).astimezone(UTC):%Y%m%d%H%M%S%f}" if "created" in spec else "",

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from auditor_adapters.containers import jsonfiles
+from auditor_adapters.core.provenance import UNKNOWN_MODEL, UNNAMED
 from auditor_adapters.core.source import File, LocalFile, Request, base_name, folder_name
-from auditor_adapters.formats.lm_eval.results import Results, board_cluster, board_metric
-from auditor_adapters.formats.lm_eval.samples import Declared, read_samples
+from auditor_adapters.formats.lm_eval.results import LAYOUT, ResultsFile, board_cluster, board_metric
+from auditor_adapters.formats.lm_eval.samples import TaskResults, read_samples
 from auditor_adapters.runs.faults import opening
-from auditor_adapters.runs.orphans import adopt
-from auditor_adapters.runs.paths import STAMP, digits
+from auditor_adapters.runs.orphans import name_orphans
+from auditor_adapters.runs.paths import STAMP, sortable_time
 from auditor_adapters.runs.run import FoundRuns, Run
-from auditor_adapters.runs.selection import is_excluded, is_excluded_file
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import listing
 
@@ -31,11 +31,11 @@ def recognises(file: File, keys: set[str]) -> bool:
 
 def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
     found, orphans = FoundRuns(), []
-    logged: list[tuple[Results, str, File]] = []
-    given: list[Results] = []
+    logged: list[tuple[ResultsFile, str, File]] = []
+    given: list[ResultsFile] = []
     for own in grouped(files, folder_name).values():
         samples = [file for file in own if _is_samples(file)]
-        results = {file: Results(file) for file in (*own, *_results_beside(own[0], request)) if file not in samples}
+        results = {file: ResultsFile(file) for file in (*own, *_results_beside(own[0], request)) if file not in samples}
         times = {named["time"] for file in samples if (named := SAMPLES.fullmatch(base_name(file)))}
         needed = [one for one in results.values() if one.file in own or one.time in times]
         broken = [one for one in needed if not _is_readable(one, found, files)]
@@ -47,17 +47,17 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
                 orphans.append(file)
     in_groups = [(results, task) for results, task, _ in logged if results.group(task)]
     for own_results, task, file in logged:
-        with opening(own_results.file, found, files):
+        with opening(own_results.file, found, files, LAYOUT):
             # A subtask that was run by itself joins its group, preferably as a rerun of the same model's.
             homes = [] if own_results.group(task) else [other for other, same in in_groups if same == task]
-            home = max(homes, key=lambda other: other.way(task) == own_results.way(task), default=own_results)
+            home = max(homes, key=lambda other: other.setup(task) == own_results.setup(task), default=own_results)
             found.runs.append(own_results.run(task, file, home, request))
     for one in given:
-        with opening(one.file, found, files):
+        with opening(one.file, found, files, LAYOUT):
             _name_unlogged(one, logged, found, request)
     in_group = {task: results for results, task in in_groups}
     runs = [_orphan(file, in_group, request) for file in orphans]
-    return FoundRuns.joined([found, adopt(runs, found.runs, request, NAME)])
+    return FoundRuns.joined([found, name_orphans(runs, found.runs, request, NAME)])
 
 
 def _is_samples(file: File) -> bool:
@@ -66,8 +66,8 @@ def _is_samples(file: File) -> bool:
     return isinstance(file, LocalFile) and bool(re.search(rb'"doc_id"\s*:\s*\d', jsonfiles.head(file)))
 
 
-def _is_readable(results: Results, found: FoundRuns, files: Sequence[File]) -> bool:
-    with opening(results.file, found, files):
+def _is_readable(results: ResultsFile, found: FoundRuns, files: Sequence[File]) -> bool:
+    with opening(results.file, found, files, LAYOUT):
         results.check()
         return True
     return False
@@ -77,11 +77,11 @@ def _results_beside(file: File, request: Request) -> list[File]:
     """A samples file that is named by itself still needs its results file, which has the model's name."""
     paths = sorted(file.path.parent.glob("*.json")) if isinstance(file, LocalFile) else []
     named = [LocalFile(path) for path in paths if path.name == "results.json" or re.search(STAMP, path.name)]
-    kept = (other for other in named if not is_excluded_file(request, other) and not _is_samples(other))
+    kept = (other for other in named if not request.exclude.files_among([other.name]) and not _is_samples(other))
     return [other for other in kept if re.search(rb'"results"\s*:\s*\{', jsonfiles.head(other))]
 
 
-def _results_of(file: File, candidates: Sequence[Results]) -> tuple[Results, str] | None:
+def _results_of(file: File, candidates: Sequence[ResultsFile]) -> tuple[ResultsFile, str] | None:
     """Files are paired by their time. Up to 0.4.2 they have none, and the name ends in the task."""
     if named := SAMPLES.fullmatch(base_name(file)):
         paired = [(results, named["task"]) for results in candidates if results.time == named["time"]]
@@ -93,14 +93,14 @@ def _results_of(file: File, candidates: Sequence[Results]) -> tuple[Results, str
 
 
 def _name_unlogged(
-    results: Results, logged: Sequence[tuple[Results, str, File]], found: FoundRuns, request: Request
+    results: ResultsFile, logged: Sequence[tuple[ResultsFile, str, File]], found: FoundRuns, request: Request
 ) -> None:
     """The board lacks nothing where the same run was made again with its samples."""
     own = {task for other, task, _ in logged if other is results}
     unlogged = [
         task
         for task in results.tasks
-        if task not in own and not is_excluded(request, results.model_name, results.group(task) or task)
+        if task not in own and not request.exclude.covers(results.model_name, results.group(task) or task)
     ]
     if unlogged:
         found.warn(
@@ -109,21 +109,21 @@ def _name_unlogged(
             "To log their items, lm_eval must be run with --log_samples and --output_path.",
         )
         later = [(other, task) for other, task, _ in logged if task in unlogged and other.time > results.time]
-        if {task for other, task in later if other.way(task) == results.way(task)} != set(unlogged):
+        if {task for other, task in later if other.setup(task) == results.setup(task)} != set(unlogged):
             found.unread.append(results.model_name)
 
 
-def _orphan(file: File, in_group: Mapping[str, Results], request: Request) -> Run:
+def _orphan(file: File, in_group: Mapping[str, ResultsFile], request: Request) -> Run:
     """`in_group` has, for each subtask, a results file that knows its group."""
     named = SAMPLES.fullmatch(base_name(file))
-    task, times = named["task"] if named else "", re.findall(STAMP, file.name)
+    task, times = named["task"] if named else UNNAMED, re.findall(STAMP, file.name)
     group = in_group[task].group(task) if task in in_group else None
     return Run(
-        model="",
+        model=UNKNOWN_MODEL,
         benchmark=group or task,
         subtask=task.removeprefix(f"{group}_") if group else None,
         file=file,
-        load=partial(read_samples, file, Declared(), request.columns.get("cluster", board_cluster(task))),
-        time=digits(times[-1]) if times else "",
+        load=partial(read_samples, file, TaskResults(), request.columns.get("cluster", board_cluster(task))),
+        time=sortable_time(times[-1]) if times else "",
         metric=board_metric(task),
     )

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
 from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean
@@ -12,17 +11,18 @@ from typing import Any
 from auditor_adapters.containers import jsonfiles
 from auditor_adapters.core.provenance import Scoring
 from auditor_adapters.core.source import File, Request, base_name
-from auditor_adapters.formats.lm_eval.samples import IFEVAL, Declared, read_samples
-from auditor_adapters.runs.paths import STAMP, digits
+from auditor_adapters.formats.lm_eval.samples import IFEVAL, TaskResults, read_samples
+from auditor_adapters.runs.paths import STAMP, sortable_time
 from auditor_adapters.runs.run import Measure, Run
 from auditor_adapters.runs.settings import as_settings, split_weights
 from auditor_adapters.support.errors import expecting
 
+LAYOUT = "lm-eval's results"
 HUB_CACHE = re.compile(r"models--(.+?)--(.+?)[\\/]snapshots[\\/](\w+)[\\/]?$")
 PROMPT_FIELDS = ("description", "doc_to_text", "doc_to_target", "doc_to_choice", "generation_kwargs")
 
 
-class Results:
+class ResultsFile:
     """Who was run and how, and the scores that the harness gave."""
 
     def __init__(self, file: File) -> None:
@@ -31,16 +31,15 @@ class Results:
 
     @cached_property
     def content(self) -> dict[str, Any]:
-        with self._reading():
+        with expecting(self.file.name, LAYOUT):
             content = dict(jsonfiles.document(self.file))
             return content | {"results": {task: dict(scores) for task, scores in content["results"].items()}}
 
     def check(self) -> None:
-        """Raise now what would be raised when it is asked about its tasks."""
-        with self._reading():
-            for task in self.tasks:
-                self.group(task)
-            self._model()
+        """Parse the tasks, groups and model now, so that a fault shows while the file can still be left out."""
+        for task in self.tasks:
+            self.group(task)
+        self._model()
 
     @property
     def tasks(self) -> list[str]:
@@ -55,44 +54,39 @@ class Results:
 
     @property
     def model_name(self) -> str:
-        with self._reading():
-            return self._model()[0]
+        return self._model()[0]
 
-    def way(self, task: str) -> tuple[Any, ...]:
+    def setup(self, task: str) -> tuple[Any, ...]:
         """Who was run on a task, and how."""
-        with self._reading():
+        with expecting(self.file.name, LAYOUT):
             return self._model(), self._task_settings([task])
 
-    def run(self, task: str, file: File, home: "Results", request: Request) -> Run:
+    def run(self, task: str, file: File, home: "ResultsFile", request: Request) -> Run:
         """`home` is the results file that says which group the task is in."""
-        with self._reading():
-            model, weights, settings = self._model()
-            group = home.group(task)
-            # A group's subtasks share their settings, so that they stay one entry where one fixes its own shots.
-            with_group = group is not None and home.way(task) == self.way(task)
-            settings |= home._task_settings(home._leaves(group or "")) if with_group else self._task_settings([task])
-            default = board_cluster(task)
-            cluster = request.columns.get("cluster", default)
-            return Run(
-                model=model,
-                benchmark=group or task,
-                subtask=task.removeprefix(f"{group}_") if group else None,
-                file=file,
-                load=partial(read_samples, file, self._declared(task), cluster),
-                weights=weights,
-                settings=settings,
-                time=digits(self.time),
-                size=self._size(task),
-                scoring=home._scoring(group) if group else Scoring(cluster_noun="subjects" if default else "clusters"),
-                metric=board_metric(task),
-            )
+        model, weights, settings = self._model()
+        group = home.group(task)
+        # A group's subtasks share their settings, so that they stay one entry where one fixes its own shots.
+        with_group = group is not None and home.setup(task) == self.setup(task)
+        settings |= home._task_settings(home._leaves(group or "")) if with_group else self._task_settings([task])
+        default = board_cluster(task)
+        cluster = request.columns.get("cluster", default)
+        return Run(
+            model=model,
+            benchmark=group or task,
+            subtask=task.removeprefix(f"{group}_") if group else None,
+            file=file,
+            load=partial(read_samples, file, self._declared(task), cluster),
+            weights=weights,
+            settings=settings,
+            time=sortable_time(self.time),
+            size=self._size(task),
+            scoring=home._scoring(group) if group else Scoring(cluster_noun="subjects" if default else "clusters"),
+            metric=board_metric(task),
+        )
 
-    def _reading(self) -> AbstractContextManager[None]:
-        return expecting(self.file.name, "lm-eval's results")
-
-    def _declared(self, task: str) -> Declared:
+    def _declared(self, task: str) -> TaskResults:
         config, directions = self.part("configs", task) or {}, self.part("higher_is_better", task) or {}
-        return Declared(config, self.scores(task), self.scores(self.group(task) or ""), directions)
+        return TaskResults(config, self.scores(task), self.scores(self.group(task) or ""), directions)
 
     def _size(self, task: str) -> int | None:
         return (self.part("n-samples", task) or {}).get("effective")
@@ -141,7 +135,7 @@ class Results:
     def _groups(self) -> dict[str, str]:
         """For each task, the widest group around it that is scored alike, and has a score or no inner group."""
         groups: dict[str, str] = {}
-        with self._reading():
+        with expecting(self.file.name, LAYOUT):
             for group in sorted(self.content.get("group_subtasks") or {}, key=self._descendants):
                 leaves = self._leaves(group)
                 alike = leaves and set.intersection(*(set(self.scores(leaf)) for leaf in leaves))

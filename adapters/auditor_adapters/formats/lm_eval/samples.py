@@ -20,7 +20,7 @@ IFEVAL = "strict_acc"
 
 
 @dataclass(frozen=True)
-class Declared:
+class TaskResults:
     """What the results file says of the task."""
 
     config: Mapping[str, Any] = field(default_factory=dict)
@@ -29,7 +29,7 @@ class Declared:
     higher_is_better: Mapping[str, Any] = field(default_factory=dict)
 
 
-def read_samples(file: File, task: Declared, cluster: str | None) -> dict[Measure, Measured]:
+def read_samples(file: File, task: TaskResults, cluster: str | None) -> dict[Measure, Measured]:
     """Stream the rows. `cluster` names a field of the documents."""
     config, scores = task.config, task.scores
     values: dict[Measure, list[tuple[Item, Any]]] = {}
@@ -74,7 +74,7 @@ def _values(row: Mapping[str, Any]) -> dict[str, Any]:
     return {metric: row[metric] for metric in metrics}
 
 
-def _filters(task: Declared, rows: Mapping[str, int]) -> Sequence[str | None]:
+def _filters(task: TaskResults, rows: Mapping[str, int]) -> Sequence[str | None]:
     """Without a results file, the filters can only be counted, from the rows that each document has."""
     named = [how["name"] for how in task.config.get("filter_list") or []]
     number = min(rows.values(), default=1)

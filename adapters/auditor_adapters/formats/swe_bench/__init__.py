@@ -35,7 +35,7 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
         if file.name.endswith((DETAILS, "results/results.json")):
             submissions.append(file)
             continue
-        with opening(file, found, files), expecting(file.name, "SWE-bench's results"):
+        with opening(file, found, files, "SWE-bench's results"):
             content = jsonfiles.document(file)
             if "leaderboards" in content:
                 parts.append(_site(file, content["leaderboards"], request))

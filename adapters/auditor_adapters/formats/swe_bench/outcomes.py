@@ -13,8 +13,14 @@ from auditor_adapters.core.provenance import Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, Request
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published
-from auditor_adapters.runs.selection import is_excluded
-from auditor_adapters.support.errors import ContentError, RateLimitError, SourceError, UnavailableError, cause_of
+from auditor_adapters.support.errors import (
+    ContentError,
+    RateLimitError,
+    SourceError,
+    UnavailableError,
+    cause_of,
+    expecting,
+)
 from auditor_adapters.support.names import count, listing, matches
 
 DATA_SETS = {
@@ -54,7 +60,7 @@ def measured(
 def without_instances(split: str, entries: Sequence[str], request: Request) -> FoundRuns:
     """Name the entries that the site ranks and we cannot."""
     found = FoundRuns()
-    names = [name for name in entries if not is_excluded(request, name, split)]
+    names = [name for name in entries if not request.exclude.covers(name, split)]
     if request.models:
         wanted = [part.strip() for entry in request.models for part in entry.split(",")]
         if named := [name for name in names if name in wanted]:
@@ -87,7 +93,8 @@ def hub_instances(split: str) -> list[str]:
 
     try:
         files = Repository(DATA_SETS[split]).tables("data/test")
-        return sorted(row["id"] for file in files for row in parquet.rows(file, {"id": "instance_id"}))
+        with expecting(DATA_SETS[split], "SWE-bench's instances"):
+            return sorted(row["instance_id"] for file in files for row in parquet.rows(file, ["instance_id"]))
     except RateLimitError:
         raise
     except SourceError as error:

@@ -13,7 +13,6 @@ from auditor_adapters.core.source import File, LocalFile, Request, base_name
 from auditor_adapters.formats.swe_bench import outcomes
 from auditor_adapters.runs.faults import FILE_FAULTS
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run
-from auditor_adapters.runs.selection import is_excluded
 from auditor_adapters.support import limits
 from auditor_adapters.support.errors import ContentError, SourceError, UnavailableError, cause_of, expecting
 from auditor_adapters.support.groups import grouped
@@ -47,7 +46,7 @@ def from_disk(files: Sequence[File], request: Request) -> FoundRuns:
             folders[path.with_suffix("")] = {"results.json": file}
     for parent in sorted({folder.parent for folder in folders}):
         beside = {path.parent for name in METADATA for path in parent.glob(f"*/{name}")} - folders.keys()
-        beside = {folder for folder in beside if not is_excluded(request, folder.name)}
+        beside = {folder for folder in beside if not request.exclude.covers(folder.name)}
         # Where some submissions were picked from a folder, its others are not asked about.
         if not any((folder / name).exists() for folder in beside for name in OUTCOMES):
             folders |= {folder: {} for folder in sorted(beside)}
@@ -76,7 +75,7 @@ def _instances(split: str, submissions: Sequence[tuple[str, Submission]], reques
         return listed
     detailed: set[str] = set()
     for model, files in submissions:
-        if isinstance(file := files.get(DETAILS), LocalFile) and not is_excluded(request, model):
+        if isinstance(file := files.get(DETAILS), LocalFile) and not request.exclude.covers(model):
             # A faulty file is reported if its own submission is read.
             with suppress(ContentError), expecting(file.name, "SWE-bench's results"):
                 detailed |= jsonfiles.document(file).keys()

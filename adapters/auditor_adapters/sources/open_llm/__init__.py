@@ -8,7 +8,7 @@ from auditor_adapters.net.downloads import in_parallel
 from auditor_adapters.runs.assembly import plan_of
 from auditor_adapters.runs.run import FoundRuns
 from auditor_adapters.runs.selection import choose_benchmarks
-from auditor_adapters.sources.open_llm.attempts import find_candidates, settle
+from auditor_adapters.sources.open_llm.attempts import choose_attempt, find_candidates
 from auditor_adapters.sources.open_llm.layout import Leaderboard
 from auditor_adapters.sources.open_llm.table import choose_rows
 from auditor_adapters.support.errors import SourceError
@@ -27,7 +27,7 @@ def plan(board: Leaderboard, request: Request) -> Plan:
     likeliest = list(dict.fromkeys(run.file for one in candidates for run in one.attempts[0]))
 
     def find() -> FoundRuns:
-        return FoundRuns.joined([missing, *(settle(board, one) for one in candidates)])
+        return FoundRuns.joined([missing, *(choose_attempt(board, one) for one in candidates)])
 
     # The names were chosen against the whole table, so they hold whichever models are pulled with them.
     entries = [replace(row.entry, task=name) for row in rows for name in benchmarks]

@@ -14,7 +14,7 @@ from auditor_adapters.formats.lighteval import RESULTS
 from auditor_adapters.net.hub import Repository
 from auditor_adapters.runs.entrants import in_benchmark
 from auditor_adapters.runs.faults import FILE_FAULTS
-from auditor_adapters.runs.paths import digits
+from auditor_adapters.runs.paths import sortable_time
 from auditor_adapters.runs.published import recompute
 from auditor_adapters.runs.run import FoundRuns, Run
 from auditor_adapters.sources.open_llm.layout import Leaderboard
@@ -50,7 +50,7 @@ def find_candidates(
     try:
         repository = Repository(board.details.format(model.replace("/", "__")))
         files = repository.files()
-        results = {digits(named["time"]): file for file in files if (named := RESULTS.fullmatch(base_name(file)))}
+        results = {sortable_time(named["time"]): f for f in files if (named := RESULTS.fullmatch(base_name(f)))}
         for row in rows:
             for benchmark in benchmarks:
                 if attempts := _attempts(_runs(board, row, benchmark, files)):
@@ -67,7 +67,7 @@ def find_candidates(
     return candidates, missing
 
 
-def settle(board: Leaderboard, candidates: Candidates) -> FoundRuns:
+def choose_attempt(board: Leaderboard, candidates: Candidates) -> FoundRuns:
     """Take the first attempt that is whole and gives the table's score; failing that, the fullest."""
     found, name, benchmark = FoundRuns(), candidates.row.entry.name, candidates.benchmark
     tried, fault = _try_attempts(board, candidates)
@@ -93,7 +93,7 @@ def _runs(board: Leaderboard, row: Row, name: str, files: Sequence[File]) -> lis
                 file=file,
                 load=cache(partial(board.load, file, named["task"])),
                 weights=row.entry.weights,
-                time=digits(named["time"]),
+                time=sortable_time(named["time"]),
                 scoring=benchmark.scoring,
                 metric=benchmark.metric,
                 shown=board.shown(row.cells, name),

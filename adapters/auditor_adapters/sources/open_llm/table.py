@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from auditor_adapters.containers import parquet
-from auditor_adapters.core.provenance import Entry, Notice
+from auditor_adapters.core.provenance import UNNAMED, Entry, Notice
 from auditor_adapters.core.source import Request
 from auditor_adapters.net.hub import Repository
-from auditor_adapters.runs.entries import choose_entries, name_entries
-from auditor_adapters.runs.faults import from_a_stranger
+from auditor_adapters.runs.entries import name_entries
 from auditor_adapters.runs.run import Published
+from auditor_adapters.runs.selection import choose_entries
 from auditor_adapters.sources.open_llm.layout import Cells, Leaderboard
-from auditor_adapters.support.errors import expecting
+from auditor_adapters.support.errors import ContentError, SourceError, expecting
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 
@@ -40,16 +40,18 @@ def _read(board: Leaderboard, benchmarks: Sequence[str]) -> list[Cells]:
     scores = [column for name in benchmarks for column in board.columns(name)]
     table: list[Cells] = []
     for file in Repository(board.contents).tables("data/train"):
-        with from_a_stranger(), expecting(file.name, "the leaderboard's table"):
-            columns = parquet.columns(file)
-            wanted = ["fullname", *scores, *(name for name in ("Precision", "Model", "Flagged") if name in columns)]
-            table += parquet.rows(file, {name: columns[name][0] for name in wanted})
+        try:
+            with expecting(file.name, "the leaderboard's table"):
+                columns = parquet.columns(file)
+                table += parquet.rows(file, ["fullname", *scores, *columns.keys() & {"Precision", "Model", "Flagged"}])
+        except ContentError as error:
+            raise SourceError(error.cause) from error
     return list({(cells["fullname"], cells.get("Precision")): cells for cells in table if cells["fullname"]}.values())
 
 
 def _named(table: Sequence[Cells], request: Request) -> list[Row]:
     stored = {(entry.model, entry.weights.get("precision")): entry.name for entry in request.remembered}
-    entries = name_entries([Entry("", cells["fullname"], "", _weights(cells), {}) for cells in table], (), {})
+    entries = name_entries([Entry("", cells["fullname"], UNNAMED, _weights(cells), {}) for cells in table], (), {})
     by_model = grouped(table, lambda cells: str(cells["fullname"]))
     rows = []
     for cells, entry in zip(table, entries, strict=True):
