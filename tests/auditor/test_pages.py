@@ -3,7 +3,7 @@
 import pytest
 
 import auditor
-from auditor.analyses.audit.verdicts import failed_lenses
+from auditor.analyses.audit.leaderboard import failed_lenses
 from auditor.output.axis import Axis
 from auditor.output.charts import Grid, Strip
 from auditor.output.html import to_html, to_notebook

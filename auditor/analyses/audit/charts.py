@@ -6,7 +6,6 @@ from statistics import median
 
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import ModelResult, PairResult
-from auditor.analyses.audit.verdicts import sign, verdict_text
 from auditor.output.charts import Blank, Chart, Curve, Dot, Grid, Interval, Intervals, Mark
 from auditor.output.numbers import interval_name, percent, size_text
 from auditor.output.spans import Span, Versus, soft
@@ -56,8 +55,8 @@ def resolution_map(shown: Leaderboard, pairs: Sequence[PairResult]) -> Grid:
     def mark(above: ModelResult, below: ModelResult) -> Mark | None:
         if (pair := by_ranks.get((above.rank, below.rank))) is None:
             return None
-        title = f"{above.model}: {shown.units.gap(pair.gap)}, {verdict_text(pair, shown)}"
-        return Mark(pair.verdict, sign(pair, shown.settings), title)
+        title = f"{above.model}: {shown.units.gap(pair.gap)}, {shown.verdict_text(pair)}"
+        return Mark(pair.verdict, shown.sign(pair), title)
 
     marks = [[mark(above, below) for above in models[:row]] for row, below in enumerate(models)]
     few = "   ? too few items" if any(pair.verdict == "too_few_items" for pair in pairs) else ""

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 
+from auditor.analyses.audit.leaderboard import failed_lenses
 from auditor.analyses.audit.records import BenchmarkResult, Explanation, PairResult, Settings
-from auditor.analyses.audit.sentences import lens_facts
-from auditor.analyses.audit.verdicts import OVERALL_LENSES, failed_lenses
+from auditor.analyses.audit.sentences import OVERALL_LENSES, lens_facts
 from auditor.analyses.marks import footnotes, marked
 from auditor.model.source import OVERALL
 from auditor.output.numbers import Units, p_text, percent

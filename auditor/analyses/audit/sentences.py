@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import BenchmarkResult, PairResult, Settings, Summary
-from auditor.analyses.audit.verdicts import OVERALL_LENSES
 from auditor.analyses.provenance import source_kind
 from auditor.model.source import OVERALL, Source
 from auditor.output.numbers import (
@@ -20,6 +19,7 @@ from auditor.rankings.lenses import MIN_CLUSTERS
 from auditor_adapters.support.names import count, listing
 
 CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "bh": "Benjamini-Hochberg"}
+OVERALL_LENSES = "This allows for many pairs, but not for clusters or repeated looks."
 Q_LEGEND = "q is the items there are over the items needed; a gap is resolved from q = 1."
 JUDGED_LEGEND = f"{Q_LEGEND} Items needed keeps the labelled share as it is; labels needed keeps the items."
 

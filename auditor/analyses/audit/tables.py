@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from auditor.analyses.audit.leaderboard import Leaderboard
-from auditor.analyses.audit.records import BenchmarkResult, ClusterGap, PairResult, Settings, Summary
+from auditor.analyses.audit.records import BenchmarkResult, ClusterGap, ModelResult, PairResult, Settings, Summary
 from auditor.analyses.audit.sentences import by_gap, lens_facts, sensitivity
-from auditor.analyses.audit.verdicts import verdict_text
+from auditor.analyses.compare.records import ComparedModel
 from auditor.model.source import OVERALL
-from auditor.output.numbers import ABSENT, interval_name, q_text, rank_span, size_text
+from auditor.output.numbers import ABSENT, Units, interval_name, q_text, rank_span, size_text
 from auditor.output.page import Cell, Lines, Page, Table
 from auditor.output.spans import Span, Versus, figure
 from auditor.rankings.lenses import LENSES
@@ -26,13 +26,21 @@ def model_table(shown: Leaderboard) -> Table:
         "model": [m.model for m in models],
         "score" if models[0].raw_score is None else "corrected": [units.score(m.score) for m in models],
         "rescaled": [units.score(m.displayed_score) for m in models],
-        interval_name(shown.settings.alpha): units.score_intervals([(m.ci_low, m.ci_high) for m in models]),
+    }
+    return Table.of(columns | uncertainty_columns(models, units, shown.settings.alpha), wrapped=["model"])
+
+
+def uncertainty_columns(
+    models: Sequence[ModelResult | ComparedModel], units: Units, alpha: float
+) -> dict[str, list[str]]:
+    """What follows the scores in a table of models, a comparison's too."""
+    return {
+        interval_name(alpha): units.score_intervals([(m.ci_low, m.ci_high) for m in models]),
         "could be": [rank_span(m.rank_low, m.rank_high) for m in models],
         "judge alone": [
             ABSENT if m.raw_score is None else f"{units.score(m.raw_score)} ({m.raw_rank})" for m in models
         ],
     }
-    return Table.of(columns, wrapped=["model"])
 
 
 def gap_figures(pair: PairResult, shown: Leaderboard) -> dict[str, Span]:
@@ -50,7 +58,7 @@ def gap_figures(pair: PairResult, shown: Leaderboard) -> dict[str, Span]:
 
 def pair_table(shown: Leaderboard) -> Table:
     rows: list[Sequence[Cell]] = [
-        (f"{p.rank_a}-{p.rank_b}", Versus(p.a, p.b), *map(str, gap_figures(p, shown).values()), verdict_text(p, shown))
+        (f"{p.rank_a}-{p.rank_b}", Versus(p.a, p.b), *map(str, gap_figures(p, shown).values()), shown.verdict_text(p))
         for p in shown.pairs
     ]
     figures = gap_figures(shown.pairs[0], shown)

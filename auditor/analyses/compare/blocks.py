@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from auditor.analyses.audit.tables import uncertainty_columns
 from auditor.analyses.compare.records import ComparedPair, CompareSettings, Factor, Pareto, Part
 from auditor.analyses.provenance import source_kind
 from auditor.model.source import Source
-from auditor.output.numbers import ABSENT, Units, interval_name, p_text, percent, rank_span, significant
+from auditor.output.numbers import ABSENT, Units, p_text, percent, rank_span, significant
 from auditor.output.page import Bullets, Cell, Heading, Lines, Page, Table, Title
 from auditor.output.spans import Versus
 from auditor_adapters.support.names import count, listing
@@ -90,11 +91,7 @@ def _model_table(part: Part, alpha: float, units: Units, noun: str) -> Table:
         "rank": [str(m.rank) for m in models],
         noun: [m.model for m in models],
         "corrected" if judged else "score": [units.score(m.score) for m in models],
-        interval_name(alpha): units.score_intervals([(m.ci_low, m.ci_high) for m in models]),
-        "could be": [rank_span(m.rank_low, m.rank_high) for m in models],
-        "judge alone": [
-            ABSENT if m.raw_score is None else f"{units.score(m.raw_score)} ({m.raw_rank})" for m in models
-        ],
+        **uncertainty_columns(models, units, alpha),
         "stability": [ABSENT if m.stability is None else f"{m.stability:.2f}" for m in models],
     }
     return Table.of(columns, wrapped=[noun])

@@ -11,7 +11,6 @@ from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import ModelResult, PairResult, Verdict
 from auditor.analyses.audit.result import Audit
 from auditor.analyses.audit.tables import gap_figures, lens_counts, lens_table
-from auditor.analyses.audit.verdicts import sign, verdict_text
 from auditor.analyses.provenance import column_lines, run_lines
 from auditor.output.axis import Axis
 from auditor.output.charts import Grid, Mark, Scale, Strip
@@ -136,7 +135,7 @@ def _gaps(section: Section, explained: bool) -> Page:
     for place, (card, pair) in enumerate(zip(section.cards, shown.pairs, strict=True), 1):
         ranks = Span(f"{pair.rank_a}–{pair.rank_b}", sort=place)
         link = Span(pair.a, Span(style="break"), pair.b, style="link", key=anchor(card.pair))
-        remark = Span(verdict_text(pair, shown, beside_badge=True), style="small")
+        remark = Span(shown.verdict_text(pair, beside_badge=True), style="small")
         verdict = Span(badge(pair.verdict), remark, sort=get_args(Verdict).index(pair.verdict))
         rows.append((ranks, link, *gap_figures(pair, shown).values(), verdict))
     figures = [name if name == "q" else name.capitalize() for name in gap_figures(shown.pairs[0], shown)]
@@ -180,7 +179,7 @@ def _curve(shown: Leaderboard) -> Page:
 def _history(section: Section, snapshots: Sequence[int]) -> Page:
     def mark(then: PairResult, now: PairResult) -> Mark:
         behind = "↓" if then.gap and (then.a == now.a) == then.reversed else ""
-        return Mark(then.verdict, sign(then, section.shown.settings) + behind, verdict_text(then, section.shown))
+        return Mark(then.verdict, section.shown.sign(then) + behind, section.shown.verdict_text(then))
 
     if not snapshots:
         return []

@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 
 from auditor.analyses.audit.explanation import explain
-from auditor.analyses.audit.leaderboard import Leaderboard
+from auditor.analyses.audit.leaderboard import SIGNS, Leaderboard
 from auditor.analyses.audit.records import ClusterGap, PairResult, Verdict
 from auditor.analyses.audit.sentences import settle_heading
 from auditor.analyses.audit.tables import largest_clusters
-from auditor.analyses.audit.verdicts import SIGNS
 from auditor.output.axis import Axis
 from auditor.output.charts import Interval, Strip
 from auditor.output.numbers import Units, interval_name, size_text
