@@ -78,10 +78,9 @@ class Plan(TabularResult):
 
     def charts(self, benchmark: str | None = None) -> dict[str, Chart]:
         # These bring NumPy, which `import auditor` must not wait for.
-        from auditor_stats.paired.margins import paired_variance
-        from auditor_stats.paired.sizing import achieved_power
-
         from auditor_stats.paired.estimates import MIN_ITEMS
+        from auditor_stats.paired.planned_size import paired_variance
+        from auditor_stats.paired.sample_size import achieved_power
 
         if self.n_star is None:
             return {"power": Blank("The two accuracies are equal, so there is no power to draw.")}
