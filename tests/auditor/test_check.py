@@ -139,9 +139,10 @@ def test_one_boards_failure_does_not_stop_the_others(cli):
 )
 def test_claims_and_exit_statuses(cli, claim, scores, status):
     watch(claim)
-    assert check(wins(*scores)).claims[0].status == status
+    write("s.csv", wins(*scores))
     assert f"{status.capitalize()}: A" in cli.run("check", "w.toml", status=3 * (status == "refuted")).stdout
-    cli.run("check", "w.toml", "--strict", status=3 * (status != "supported"))
+    strict = cli.run("check", "w.toml", "--strict", "--format", "json", status=3 * (status != "supported"))
+    assert json.loads(strict.stdout)["boards"][0]["claims"][0]["status"] == status
 
 
 def test_a_claims_interval_is_the_anytime_one():

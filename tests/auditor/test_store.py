@@ -116,6 +116,7 @@ def test_an_older_store_is_migrated_when_it_is_opened(monkeypatch):
 def test_a_locked_store_names_who_holds_it(cli, monkeypatch):
     auditor.pull(random_board(1), "b")
     monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.2)
+    monkeypatch.setattr("auditor.workflows.store.catalogue.LOCK_WAIT_SECONDS", 0.2)
     hold = "import duckdb, os; c = duckdb.connect(os.environ['AUDITOR_DB']); print(flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", hold], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         holder.stdout.readline()

@@ -11,7 +11,7 @@ from auditor.loading.screening.grid import Grid, Kind, Lines, is_graded
 from auditor.loading.screening.scales import Misfit
 from auditor_adapters.support.names import option, plain
 from auditor_adapters.support.sql import literal
-from auditor_stats.base.arrays import Floats, Ints, divide
+from auditor_stats.base.arrays import Bools, Floats, Ints, divide
 
 # A name never makes a total. It only settles what a few numbers leave open.
 TOTALS = ("total", "totals", "grand_total", "sum", "average", "avg", "mean", "overall", "all")
@@ -204,7 +204,7 @@ def _numbers_the_rows(lines: Lines, line: int, across: Lines) -> bool:
         return True
     values = values[~np.isnan(values)]
     others = lines.values[:: -(-len(lines.names) // MOST_VALUES)]
-    others = others[[not _counts_up(other) for other in others]]
+    others = others[~_counts_up(others)]
     # Where the scores are ranks, every item counts up.
     if len(values) < 3 or 2 * len(others) < min(len(lines.names), MOST_VALUES // 2):
         return False
@@ -214,6 +214,9 @@ def _numbers_the_rows(lines: Lines, line: int, across: Lines) -> bool:
     return bool(others.max(initial=0) <= 1 or among_fractions or len(values) >= (6 if in_order else 12))
 
 
-def _counts_up(values: Floats) -> bool:
-    known = np.sort(values[~np.isnan(values)])
-    return len(known) > 1 and known[0] in (0, 1, 2) and known[-1] > 1 and bool((np.diff(known) == 1).all())
+def _counts_up(values: Floats) -> Bools:
+    """For one line, or for each of several. Blanks are sorted last, and passed over."""
+    known = np.sort(values)
+    steps = np.diff(known)
+    in_steps = ((steps == 1) | np.isnan(steps)).all(axis=-1)
+    return np.asarray(in_steps & np.isin(known[..., 0], (0, 1, 2)) & (known[..., 1:] > 1).any(axis=-1))
