@@ -3,19 +3,17 @@
 import re
 import shlex
 import shutil
-from dataclasses import fields
-from typing import get_args
+from dataclasses import fields, is_dataclass
+from typing import get_args, get_type_hints
 
 import duckdb
 import pytest
 from click.testing import CliRunner
 
 import auditor
-from auditor.analyses.audit import records as results
-from auditor.analyses.compare import records as judged_results
 from auditor.cli.commands import main
-from auditor.workflows.store import results as store_results
-from auditor.workflows.watch import check_result as watch_results
+from auditor.output.result import Result
+from auditor.workflows.watch.check_result import ChangeKind
 from auditor_adapters.support import limits, sql
 from auditor_adapters.table.headers import USUAL_NAMES
 from tests.boards import ROOT, random_board, write
@@ -135,23 +133,26 @@ def test_every_command_and_option_is_documented():
         assert [flag for flag in options if f"`{flag}" not in manual] == []
 
 
+def keys_of(kind):
+    """Those of a result, and of all that it holds."""
+    if not is_dataclass(kind):
+        return {key for inner in get_args(kind) for key in keys_of(inner)}
+    own = [field.name for field in fields(kind) if field.repr]
+    return {*own, *(key for name in own for key in keys_of(get_type_hints(kind)[name]))}
+
+
 def test_every_key_and_column_name_is_documented():
-    kinds = (
-        "PairAudit PairResult ModelResult BenchmarkResult Summary Sensitivity Source Plan Pull DryRun Boards BoardEntry"
-    )
-    keys = {field.name for kind in kinds.split() for field in fields((vars(results) | vars(store_results))[kind])}
-    judged = "Comparison ComparedModel ComparedPair Omnibus Factor ParetoModel Alignment AlignedModel LabelPlan"
-    keys |= {field.name for kind in judged.split() for field in fields(getattr(judged_results, kind))}
-    watch = (
-        watch_results.History,
-        watch_results.PairAt,
-        watch_results.Check,
-        watch_results.BoardCheck,
-        watch_results.Change,
-    )
-    keys |= {field.name for kind in (*watch, results.ClaimResult) for field in fields(kind)}
-    assert all(f"`{kind}`" in page("docs/watching.md") for kind in get_args(watch_results.ChangeKind))
-    keys -= {field.name for field in fields(auditor.Comparison) if not field.repr}
+    exported = [getattr(auditor, name) for name in auditor.__all__]
+    results = [kind for kind in exported if isinstance(kind, type) and issubclass(kind, Result)]
+    keys = {key for kind in results for key in keys_of(kind)}
+    assert {"fixed_q", "left_out", "dominated_by", "rank_before"} <= keys
+    assert all(f"`{kind}`" in page("docs/watching.md") for kind in get_args(ChangeKind))
     assert {key for key in keys if f"`{key}" not in page("docs/output.md")} == set()
     names = {name for tiers in USUAL_NAMES.values() for tier in tiers for name in tier}
     assert {name for name in names if f"`{name}`" not in page("docs/tables.md")} == set()
+
+
+def test_the_paths_that_contributors_are_sent_to_exist():
+    paths = re.findall(r"`((?:auditor|tests|benchmarks)/[\w./]+)`", page("docs/contributing.md"))
+    assert len(paths) > 15
+    assert [path for path in paths if not (ROOT / path).exists()] == []

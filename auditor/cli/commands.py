@@ -4,30 +4,20 @@ import sys
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 import auditor
-from auditor.cli import flags, judged_commands, watch_commands
+from auditor.cli import flags
 from auditor.cli.group import Commands
-from auditor.cli.output import show, show_stream
-from auditor.output.page import printable
+from auditor.cli.output import echo, show, show_stream
+from auditor.output.page import Bullets, Lines, printable
+from auditor.workflows.watch.schedule_result import Scheduler
+from auditor_adapters.support.names import count
 
 
-@click.group(
-    cls=Commands,
-    commands=[
-        judged_commands.compare,
-        judged_commands.alignment,
-        judged_commands.label,
-        watch_commands.history,
-        watch_commands.remove,
-        watch_commands.check,
-        watch_commands.schedule,
-    ],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="leaderboard-auditor", prog_name="auditor")
 def main() -> None:
     """Say which ranks on a leaderboard are real, from per-item results.
@@ -178,6 +168,149 @@ def report(target: tuple[str, ...], **options: Any) -> None:
     written = auditor.report(target, **options)
     figures = f", and {len(written.plots)} figure files in {options['plots']}" if written.plots else ""
     click.echo(printable(f"Wrote {Path(written.path).absolute()}{figures}"))
+
+
+@main.command()
+@flags.target
+@flags.output("Also write a page with gradient plots: .html, or .md.")
+@flags.plots
+@flags.output_format
+@flags.of(auditor.compare)
+def compare(target: tuple[str, ...], output_format: str, **options: Any) -> None:
+    """Which models differ, on few items or by an LLM judge?
+
+    The methods are chosen from the data, and the output says which and why. With human labels on a random few
+    of the items, the judge's bias is corrected.
+
+    \b
+    Examples:
+      auditor compare ratings.csv --range 1 5
+      auditor compare ratings.csv --range 1 5 --labels sheet.csv
+    """
+    result = auditor.compare(target, **options)
+    show(result, output_format)
+    for written in filter(None, (options["output"], options["plots"])):
+        click.echo(printable(f"Wrote {written}"), err=True)
+
+
+@main.command()
+@flags.target
+@flags.output_format
+@flags.of(auditor.judge_alignment)
+def alignment(target: tuple[str, ...], output_format: str, **options: Any) -> None:
+    """How well does the judge follow the human labels?
+
+    \b
+    Example:
+      auditor alignment ratings.csv --range 1 5 --human human
+    """
+    result = auditor.judge_alignment(target, **options)
+    show(result, output_format)
+
+
+@main.command()
+@flags.target
+@flags.output("The sheet to write.", default="labels.csv")
+@click.option("--n", default=30, show_default=True, help="How many items to draw. Each has a row for every model.")
+@flags.of(auditor.label)
+def label(target: tuple[str, ...], **options: Any) -> None:
+    """Draw a random sheet for people to label.
+
+    The rows are shuffled, and show neither the model nor the judge's score. With --labels or --human, items
+    that have labels already are left out.
+
+    \b
+    Example:
+      auditor label ratings.csv --n 30 --show question,answer -o sheet.csv
+    """
+    show(auditor.label(target, **options))
+
+
+@main.command()
+@click.argument("name")
+@click.option("--pair", nargs=2, metavar="A B", help="Follow the lead of A over B through the snapshots.")
+@flags.output_format
+@flags.of(auditor.history)
+def history(name: str, output_format: str, **options: Any) -> None:
+    """How did a stored board change?
+
+    With --pair, the statistical options and --benchmark apply to its lead.
+
+    \b
+    Examples:
+      auditor history nightly
+      auditor history nightly --pair candidate baseline
+    """
+    result = auditor.history(name, **options)
+    show(result, output_format)
+
+
+@main.command()
+@click.argument("name")
+@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@flags.of(auditor.remove)
+def remove(name: str, yes: bool, db: str | None) -> None:
+    """Delete a stored board, with all its snapshots.
+
+    \b
+    Example:
+      auditor remove nightly
+    """
+    snapshots = count(len(auditor.history(name, db=db).snapshots), "snapshot")
+    if not yes:
+        click.confirm(f"Delete {printable(name)} and its {snapshots} for good?", abort=True, err=True)
+    echo([Lines([f"Removed {auditor.remove(name, db=db).name} and its {snapshots}."])])
+
+
+@main.command()
+@click.argument("watchlist", type=flags.PATH)
+@flags.strict
+@click.option("--quiet", is_flag=True, help="Print nothing unless something changed or failed.")
+@flags.output_format
+@flags.of(auditor.check)
+def check(watchlist: str, strict: bool, quiet: bool, output_format: str, db: str | None) -> None:
+    """Did anything change, and do my claims hold?
+
+    Pulls and audits each board of a WATCHLIST. Exits 3 if a claim is refuted. Changes are also posted to the
+    webhook in $AUDITOR_WEBHOOK_URL.
+
+    \b
+    Example:
+      auditor check watchlist.toml --format markdown
+    """
+    result = auditor.check(watchlist, strict=strict, db=db)
+    errors = [printable(f"Error: {board.name}: {board.error}") for board in result.boards if board.error]
+    if not quiet or result.changes or result.warnings or errors:
+        show(result, output_format)
+    for error in errors:
+        click.echo(error, err=True)
+    sys.exit(result.exit_status)
+
+
+@main.command()
+@click.argument("watchlist", type=flags.PATH)
+@click.option("--every", default="1d", show_default=True, help="Such as 15m, 6h, 1d or 1w.")
+@click.option("--for", "scheduler", type=click.Choice(get_args(Scheduler)), required=True, help="Your scheduler.")
+@flags.output("Write the files there, and not to standard output.", "FOLDER")
+@click.option("--install", metavar="PACKAGE", help="For GitHub: what pip is to install, such as a git+https URL.")
+@flags.strict
+@flags.of(auditor.schedule)
+def schedule(watchlist: str, output: str | None, **options: Any) -> None:
+    """Write an entry that checks a watchlist regularly.
+
+    Nothing is installed or started: the steps for that go to standard error.
+
+    \b
+    Example:
+      auditor schedule watchlist.toml --every 1d --for cron
+    """
+    result = auditor.schedule(watchlist, output=output, **options)
+    for name, text in result.files.items():
+        if output:
+            click.echo(printable(f"Wrote {Path(output, name)}"))
+        else:
+            click.echo(f"# {name}\n{text}" if len(result.files) > 1 else text, nl=len(result.files) > 1)
+    echo([Bullets(result.steps)], err=True)
 
 
 def _preload_scipy() -> None:

@@ -58,3 +58,4 @@ output_format = click.option(
     show_default=True,
     help="How to print the result.",
 )
+strict = click.option("--strict", is_flag=True, help="Let an undecided claim fail too.")

@@ -31,15 +31,5 @@ class Source:
     def of(
         cls, about: Provenance, name: str, kind: SourceKind, snapshot: int | None = None, taken_at: str | None = None
     ) -> "Source":
-        return cls(
-            name,
-            kind,
-            snapshot,
-            taken_at,
-            about.source,
-            about.title,
-            about.credit,
-            about.partial,
-            about.origins,
-            about.checks,
-        )
+        described = about.source, about.title, about.credit, about.partial, about.origins, about.checks
+        return cls(name, kind, snapshot, taken_at, *described)

@@ -144,7 +144,7 @@ class Scores:
         """The error for a board on which some model has two scores for one item and run."""
         [(model, item, run, places)] = self.fetch(
             """select model, item, run, list((file, row) order by file, row)[:2] as places from scores
-            group by benchmark, model, level, item, run having count(*) > 1 order by places limit 1"""
+            group by benchmark, model, level, item, run having count(*) > 1 order by places, min(col) limit 1"""
         )
         both = "" if run is None else f" Both are run {run!r}."
         said = f"{self._places(places)}: model {model!r} has two scores for item {item!r}.{both}"
