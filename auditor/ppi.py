@@ -2,20 +2,8 @@
 
 from auditor.errors import translated
 from auditor_stats.ppi import hypotheses
-from auditor_stats.ppi.results import PPIOmnibusResult, PPITestResult
-
-__all__ = [
-    "PPIOmnibusResult",
-    "PPITestResult",
-    "ppi_anova_rm",
-    "ppi_f_oneway",
-    "ppi_friedman",
-    "ppi_kruskal",
-    "ppi_mannwhitneyu",
-    "ppi_ttest_ind",
-    "ppi_ttest_rel",
-    "ppi_wilcoxon",
-]
+from auditor_stats.ppi.results import PPIOmnibusResult as PPIOmnibusResult
+from auditor_stats.ppi.results import PPITestResult as PPITestResult
 
 ppi_anova_rm = translated()(hypotheses.ppi_anova_rm)
 ppi_f_oneway = translated()(hypotheses.ppi_f_oneway)

@@ -1,6 +1,11 @@
-"""Where a board came from."""
+"""Where a board came from, and how it is listed."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    pass
+
 from typing import TYPE_CHECKING, Literal
 
 from auditor_adapters.core.provenance import Check, Origin, Provenance
@@ -33,3 +38,18 @@ class Source:
     ) -> "Source":
         described = about.source, about.title, about.credit, about.partial, about.origins, about.checks
         return cls(name, kind, snapshot, taken_at, *described)
+
+
+@dataclass(frozen=True)
+class BoardEntry:
+    """A board at its newest snapshot."""
+
+    name: str
+    kind: SourceKind
+    snapshot: int | None
+    taken_at: str | None
+    models: int
+    items: int
+    benchmarks: int
+    partial: bool
+    location: str

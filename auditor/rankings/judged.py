@@ -14,11 +14,11 @@ from auditor.output.columns import Columns
 from auditor.rankings import cautions
 from auditor.rankings.gaps import MeanGaps
 from auditor.rankings.item_gaps import ItemGaps
-from auditor.rankings.label_checks import unrandom_labels
 from auditor.rankings.lenses import CLUSTER, FIXED, MULTIPLICITY
 from auditor.rankings.means import BenchmarkRanking, MeanRanking
 from auditor.rankings.protocol import Findings
 from auditor_adapters.core.provenance import Notice
+from auditor_stats.alignment.randomness import randomness_checks
 from auditor_stats.base.arrays import Floats, Ints
 from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.clusters import clustering
@@ -110,3 +110,15 @@ class CorrectedGaps(MeanGaps):
 def _estimate(n: Floats, mean: Floats, variance: Floats, labels: Floats) -> Estimate:
     """σ² = N·V, where V is the corrected variance, so that N* assumes that the labelled share stays as it is."""
     return Estimate(n, mean, n * variance, np.sqrt(variance), labels - 1, labels)
+
+
+def unrandom_labels(judge: Floats, human: Floats, *, in_order: bool = True) -> list[Notice]:
+    """Without `in_order`, the items' order is not held against them."""
+    checks = [check for check in randomness_checks(judge, human, {}) if in_order or check.name != "item_order"]
+    if not any(check.flagged for check in checks):
+        return []
+    message = (
+        "The labelled items do not look like a random choice, and the correction holds only for one. "
+        "`auditor alignment` says more, and `auditor label` draws one."
+    )
+    return [Notice("labels_not_random", message)]

@@ -15,8 +15,8 @@ from typing import Any
 import duckdb
 
 from auditor.errors import InputError, StoreError
+from auditor.model.source import BoardEntry
 from auditor.options.values import PathLike
-from auditor.storage.entries import BoardEntry
 from auditor.storage.schema import FORMAT_VERSION, MIGRATIONS
 from auditor_adapters.core.provenance import Provenance
 from auditor_adapters.core.scores import Scores

@@ -366,6 +366,7 @@ import auditor, hashlib, sys
 def audit(*_, **__):
     print("working", file=sys.stderr, flush=True)
     hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1)
+import auditor.cli.commands
 auditor.audit = audit
 """
     with started("audit", "mmlu-pro", setup=stuck) as process:

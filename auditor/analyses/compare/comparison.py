@@ -16,7 +16,7 @@ from auditor.model.board import Board
 from auditor.options.compare import CompareOptions
 from auditor.options.read import ReadOptions
 from auditor.rankings.far_from_published import far_on
-from auditor.rankings.label_checks import unrandom_labels
+from auditor.rankings.judged import unrandom_labels
 from auditor.rankings.order import rank_order
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import listing

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from auditor.errors import InputError
-from auditor.storage.entries import BoardEntry
+from auditor.model.source import BoardEntry
 from auditor.storage.exports.files import FORMAT_VERSION, MANIFEST, SUMS
 from auditor_adapters.support import limits
 from auditor_stats.base.arrays import Floats

@@ -8,11 +8,10 @@ from pathlib import Path
 
 from auditor.errors import AuditorError, InputError, StoreError, translated
 from auditor.loading.targets import open_snapshot
-from auditor.model.source import OVERALL
+from auditor.model.source import OVERALL, BoardEntry
 from auditor.options.read import ReadOptions
 from auditor.options.values import PathLike
 from auditor.storage.database import opened
-from auditor.storage.entries import BoardEntry
 from auditor.workflows.store.pull import pull_board
 from auditor.workflows.watch import webhook
 from auditor.workflows.watch.audited import Audited

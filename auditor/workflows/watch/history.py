@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from auditor.analyses.audit.auditor import Auditor
 from auditor.errors import InputError
 from auditor.loading.targets import open_snapshot
-from auditor.model.source import OVERALL
+from auditor.model.source import OVERALL, BoardEntry
 from auditor.options.criteria import Criteria
 from auditor.options.read import ReadOptions
 from auditor.options.values import PathLike
 from auditor.rankings.far_from_published import far_on
 from auditor.storage import changes
 from auditor.storage.database import Store, opened
-from auditor.storage.entries import BoardEntry
 from auditor.workflows.watch.history_result import History, PairAt, Removal, Snapshot
 from auditor_adapters.core.provenance import UNNAMED, Check
 from auditor_adapters.support.names import suggest

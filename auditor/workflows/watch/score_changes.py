@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from auditor.model.source import BoardEntry
 from auditor.storage import changes
 from auditor.storage.changes import Difference
 from auditor.storage.database import Store
-from auditor.storage.entries import BoardEntry
 from auditor.storage.scoring import scoring_changes
 from auditor.workflows.watch.check_result import Change, ChangeKind
 from auditor_adapters.core.provenance import UNKNOWN_MODEL, Provenance
