@@ -50,11 +50,15 @@ def test_mcnemar_at_the_edges(cli, only_a, only_b, p):
     assert (pair["fixed_n_star"] is None) == (only_a == only_b)
 
 
-@pytest.mark.parametrize("scores", [{"A": [1] * 50, "B": [0] * 50}, {"A": [2, 3, 4, 5] * 10, "B": [1, 2, 3, 4] * 10}])
-def test_no_variance_is_not_no_evidence(scores):
+@pytest.mark.parametrize(
+    ("scores", "p"),
+    [({"A": [1] * 50, "B": [0] * 50}, 2.0**-50), ({"A": [2, 3, 4, 5] * 10, "B": [1, 2, 3, 4] * 10}, 2.0**-39)],
+    ids=["McNemar's mid-p", "the exact sign test"],
+)
+def test_no_variance_is_not_no_evidence(scores, p):
     [pair] = auditor.audit(table(scores)).pairs
     assert (pair.verdict, pair.fixed_n_star) == ("resolved", 15)
-    assert pair.p_value < 1e-12
+    assert pair.p_value == pytest.approx(p, rel=1e-9, abs=0)
 
 
 def test_no_floor_under_p_blocks_findings_on_a_large_board():

@@ -58,8 +58,8 @@ def test_a_constant_gap_gets_the_sign_test_also_in_clusters_and_overall():
     scores = np.random.default_rng(0).random(ITEMS) / 2
     parts = [board({"a": scores + lead, "b": scores}, benchmark=name) for name, lead in (("x", 1e-3), ("y", 2e-3))]
     pairs = {pair.benchmark: pair for pair in auditor.audit(pd.concat(parts)).pairs}
-    assert (pairs["x"].p_value, pairs["x"].cluster_p_value) == (2.0**-ITEMS,) * 2
-    assert (pairs["overall"].gap, pairs["overall"].p_value) == (approx(1.5e-3), 2.0 ** (-2 * ITEMS))
+    assert (pairs["x"].p_value, pairs["x"].cluster_p_value) == (2.0 ** (1 - ITEMS),) * 2
+    assert (pairs["overall"].gap, pairs["overall"].p_value) == (approx(1.5e-3), 2.0 ** (1 - 2 * ITEMS))
     assert all(map(excludes_zero, pairs.values()))
 
 

@@ -12,7 +12,7 @@ from auditor_stats.comparison.study import Study
 from auditor_stats.comparison.verdicts import Verdicts
 from auditor_stats.corrections.all_pairs import ROMANO_WOLF_RESAMPLES
 from auditor_stats.paired.estimates import MIN_ITEMS
-from auditor_stats.paired.significance import unanimous_p
+from auditor_stats.paired.significance import sign_test_floor
 from auditor_stats.ppi.cautions import judge_cautions
 from auditor_stats.small_samples.intervals import EDGE
 from auditor_stats.small_samples.pivots import Pivot
@@ -86,15 +86,15 @@ def _assumed_range(study: Study) -> list[Caution]:
 
 
 def _p_floor(study: Study, pivot: Pivot, tests: PairTests, verdicts: Verdicts) -> list[Caution]:
-    options, least = study.options, float(unanimous_p(pivot.n.min()))
-    by_signs = tests.method.name == "mcnemar" or (pivot.se == 0).any()
+    options, exact = study.options, float(sign_test_floor(pivot.n.min()))
     if tests.method.name == "bootstrap-t" and options.families / (ROMANO_WOLF_RESAMPLES + 1) > options.alpha:
         message = (
             f"With {ROMANO_WOLF_RESAMPLES:,} resamples no p-value can reach the corrected level, so only constant "
             "gaps can be found. Choose another correction."
         )
-    # Wilcoxon's p-value is no mid-p, so it stops at twice the least.
-    elif (by_signs and least > verdicts.level) or (tests.method.name == "wilcoxon" and 2 * least > verdicts.level):
+    elif (tests.method.name == "mcnemar" and exact / 2 > verdicts.level) or (
+        (tests.method.name == "wilcoxon" or (pivot.se == 0).any()) and exact > verdicts.level
+    ):
         message = (
             f"On {pivot.n.min():.0f} items even a win on every one cannot reach the corrected level of "
             f"{verdicts.level:.2g} in an exact test. Add items, or compare fewer models."

@@ -5,7 +5,7 @@ import numpy as np
 from auditor_stats.base.arrays import Floats, Ints, divide
 from auditor_stats.base.resamples import canonical_order, resample_counts
 from auditor_stats.base.rounding import centred, item_differences
-from auditor_stats.paired.significance import unanimous_p
+from auditor_stats.paired.significance import sign_test_floor
 
 ROMANO_WOLF_RESAMPLES = 10_000
 
@@ -47,7 +47,7 @@ def romano_wolf(scores: Floats, a: Ints, b: Ints, seed: int) -> tuple[Floats, Fl
     n = scores.shape[1]
     _, gap, deviations = centred(item_differences(scores[a], scores[b]))
     sd = np.sqrt((deviations**2).mean(axis=1))
-    p = np.where(gap == 0, 1.0, unanimous_p(n))
+    p = np.where(gap == 0, 1.0, sign_test_floor(n))
     adjusted = np.minimum(p * len(p), 1)
     t = divide(np.abs(gap), sd, 0.0)
     order = np.array([pair for pair in np.argsort(t, kind="stable") if sd[pair]], dtype=np.intp)

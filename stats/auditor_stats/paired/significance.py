@@ -21,12 +21,12 @@ def mcnemar_mid_p(only_a: Floats, only_b: Floats) -> Floats:
     return np.where(only_a == only_b, 1.0, np.clip(p, 0, 1))
 
 
-def unanimous_p(n: Floats | float) -> Floats:
-    """The sign test's two-sided mid-p for n wins out of n, which is McNemar's on 0/1 scores."""
-    return np.asarray(np.exp2(-n))
+def sign_test_floor(n: Floats | float) -> Floats:
+    """The two-sided p-value of n wins out of n."""
+    return np.asarray(np.minimum(np.exp2(1 - n), 1))
 
 
 def t_test(mean: Floats, se: Floats, df: Floats) -> Floats:
     """Student's test against zero. A constant sample has no error to go by, and gets the exact sign test."""
     p = 2 * stdtr(df, -divide(np.abs(mean), se, 0.0))
-    return np.where((se == 0) & (mean != 0), unanimous_p(df + 1), p)
+    return np.where((se == 0) & (mean != 0), sign_test_floor(df + 1), p)

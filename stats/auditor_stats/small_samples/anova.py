@@ -8,7 +8,7 @@ from scipy.special import fdtrc, stdtrit
 
 from auditor_stats.base.arrays import Floats, divide
 from auditor_stats.base.rounding import centred
-from auditor_stats.paired.significance import unanimous_p
+from auditor_stats.paired.significance import sign_test_floor
 from auditor_stats.small_samples.pivots import Pivot
 from auditor_stats.small_samples.summaries import Summary
 
@@ -49,7 +49,7 @@ def box_f(effects: Effects) -> FTest:
     covariance, signal = effects.covariance, float(effects.estimate @ effects.estimate)
     noise = float(np.trace(covariance))
     if noise <= 1e-18 * signal:
-        p = float(unanimous_p(min(effects.dfs) + 1)) if signal else 1.0
+        p = float(sign_test_floor(min(effects.dfs) + 1)) if signal else 1.0
         return FTest(np.inf if signal else 0.0, (1.0, effects.df), p)
     df = noise**2 / float((covariance**2).sum()), effects.df
     return FTest(signal / noise, df, float(fdtrc(*df, signal / noise)))

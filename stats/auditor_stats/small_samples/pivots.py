@@ -7,7 +7,7 @@ from scipy.special import expit, logit, stdtr, stdtrit
 
 from auditor_stats.base.arrays import Bools, Floats, divide
 from auditor_stats.paired.intervals import Bounds, Interval, constant_limit, reconciled
-from auditor_stats.paired.significance import unanimous_p
+from auditor_stats.paired.significance import sign_test_floor
 
 # Student's law on this many degrees of freedom is the normal law, to ten digits.
 NORMAL_DF = 1e12
@@ -58,7 +58,7 @@ class Pivot:
         t = 2 * rest / (1 + np.sqrt(1 + 4 * skew * rest / 3))
         share = divide(np.abs(self.mean), self.towards_zero, 1.0)
         p = np.maximum(2 * stdtr(self.df, -t), np.maximum(1 - share, 0) ** self.n)
-        return np.where(self.se == 0, np.where(self.mean == 0, 1.0, unanimous_p(self.n)), p)
+        return np.where(self.se == 0, np.where(self.mean == 0, 1.0, sign_test_floor(self.n)), p)
 
     def _limit(self, alpha: float, side: int) -> Floats:
         t = -stdtrit(self.df, alpha / 2)
