@@ -12,8 +12,11 @@ demo: .venv/.installed
 	@$(BIN)/auditor report mmlu-pro -o build/mmlu-pro.html
 
 # There is a worker for each core, so the threads of BLAS would only spin in each other's way.
+test: export OPENBLAS_NUM_THREADS := 1
+# DuckDB allocates a great deal to plan a query. With these settings, glibc keeps more of what is freed at hand.
+test: export GLIBC_TUNABLES := glibc.malloc.tcache_count=4000:glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864:glibc.malloc.mmap_threshold=33554432
 test: .venv/.installed-test
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.installed-lint
 	$(BIN)/ruff check .

@@ -18,9 +18,9 @@ def shared(path):
     return SHARED / path
 
 
-def seeds(thorough):
-    """So many seeds under the profile `thorough`, and otherwise one."""
-    return range(thorough if settings.get_current_profile_name() == "thorough" else 1)
+def seeds(thorough, quick=1):
+    """The seeds to try, which are more under the profile `thorough`."""
+    return range(thorough if settings.get_current_profile_name() == "thorough" else quick)
 
 
 def examples(quick):

@@ -25,8 +25,10 @@ for name in [name for name in os.environ if name.startswith(("HF_", "HUGGING_FAC
 os.environ.update(SERVERS.environment)
 
 
-def pytest_collection_finish():
-    """Modules and tests last for the whole run, so no collection of garbage needs to search them."""
+@pytest.fixture(autouse=True, scope="module")
+def frozen_imports():
+    """What is left from imports and earlier tests lasts, so no later collection of garbage needs to search it."""
+    gc.collect()
     gc.freeze()
 
 

@@ -6,14 +6,14 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 import auditor
 from tests import direct
-from tests.boards import assert_close, codes, figures, random_board, said, table, wins
+from tests.boards import assert_close, codes, examples, figures, random_board, said, table, wins
 
 KINDS = ["binary", "fraction", "unbounded"]
 
@@ -210,7 +210,7 @@ def test_suspect_models_are_named():
     assert "'A' and 'a'" in said(result, "similar_names")
 
 
-@settings(max_examples=15)
+@examples(5)
 @given(st.integers(0, 10**6), st.sampled_from(KINDS))
 def test_the_order_of_rows_and_columns_changes_nothing(seed, kind):
     board = pd.concat([random_board(seed + run, kind, 3, 40, 0, 0.1, run=run) for run in range(3)])

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 import auditor
 from auditor.rankings.far_from_published import far_on
@@ -84,7 +85,8 @@ def test_every_page_has_the_mark_and_opens_with_the_caution(board, cli, command,
 @pytest.mark.parametrize("command", [["report"], ["report", "--pair", "odd", "near"], ["compare"]])
 def test_reports_and_their_plots(board, cli, command, monkeypatch):
     # Only the SVG files can be read back.
-    monkeypatch.setattr("matplotlib.backends.backend_agg.FigureCanvasAgg.print_png", lambda *_, **__: None)
+    save = Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda *given, **how: how["format"] == "svg" and save(*given, **how))
     cli(command[0], "b", *command[1:], "--benchmark", "piqa", "-o", "page.html", "--plots", "plots")
     page = re.sub("<[^>]*>", " ", Path("page.html").read_text("utf-8").partition("</header>")[2])
     assert_marked(page)

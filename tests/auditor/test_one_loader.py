@@ -6,7 +6,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import auditor
@@ -14,7 +14,7 @@ from auditor.loading.targets import open_board
 from auditor.model.sheet_ids import answer_id, score_seal
 from auditor.options.read import ReadOptions
 from auditor.output.columns import rows_of
-from tests.boards import ROOT, codes, random_board, write
+from tests.boards import ROOT, codes, examples, random_board, write
 
 BLANK_RUN = ROOT / "tests" / "cases" / "blank-second-run" / "blank.csv"
 CODE = 0.999
@@ -76,7 +76,7 @@ READING = st.fixed_dictionaries(
 BENCHMARK = st.sampled_from([{"benchmark": "y"}, {"benchmark": "x", "group": {"x": "x?"}}])
 
 
-@settings(max_examples=15)
+@examples(5)
 @given(
     st.integers(0, 99), st.integers(1, 2), st.booleans(), READING, BENCHMARK, st.sampled_from([None, "common", "wrong"])
 )

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import auditor
-from tests.boards import codes, figures, judged_board, said, write
+from tests.boards import codes, figures, judged_board, said, seeds, write
 from tests.harnesses import lm_eval, right
 
 TRUTH = judged_board(labels=300).assign(answer=lambda board: [f"answer {i}" for i in range(len(board))])
@@ -37,7 +37,8 @@ def test_a_draw_follows_the_seed_and_not_the_order_of_rows():
     assert Path("a.csv").read_bytes() == Path("b.csv").read_bytes()
     small = BOARD[BOARD.item.str.len() == 2]
     drawn = [
-        pd.read_csv(auditor.label(small, f"{seed}.csv", n=5, show="item", seed=seed).path).item for seed in range(30)
+        pd.read_csv(auditor.label(small, f"{seed}.csv", n=5, show="item", seed=seed).path).item
+        for seed in seeds(30, quick=10)
     ]
     counts = pd.concat(drawn).value_counts() / 3
     assert (len(counts), stats.chisquare(counts).pvalue > 0.05) == (10, True)
