@@ -12,8 +12,6 @@ from auditor_adapters.containers import jsonfiles
 from auditor_adapters.core.provenance import UNKNOWN_MODEL
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, LocalFile, Request, base_name, folder_name
-from auditor_adapters.runs.entries import entry_of
-from auditor_adapters.runs.faults import opening
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run, preloaded
 from auditor_adapters.runs.settings import as_settings
 from auditor_adapters.support.digests import hash_of
@@ -42,9 +40,9 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
         if aggregate is None and isinstance(file, LocalFile):
             beside = LocalFile(Path(f"{stem}.json"))
             aggregate = beside if beside.path.is_file() and not request.exclude.files_among([beside.name]) else None
-        with opening(file, found, samples.values(), "Every Eval Ever's samples"):
+        with found.opening(file, samples.values(), "Every Eval Ever's samples"):
             read += list(_runs(file, jsonfiles.document(aggregate) if aggregate else {}, found, request))
-    for same in grouped(read, lambda pair: entry_of(pair[0]).identity).values():
+    for same in grouped(read, lambda pair: pair[0].entry.identity).values():
         found.runs += _apart_by_prompt(same, found, request)
     for file in (file for stem, file in aggregates.items() if stem not in samples):
         if not _is_excluded(file, request):

@@ -13,7 +13,6 @@ from auditor_adapters.containers import jsonfiles, parquet
 from auditor_adapters.core.provenance import UNKNOWN_MODEL, UNNAMED, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, LocalFile, Request, base_name
-from auditor_adapters.runs.faults import opening
 from auditor_adapters.runs.orphans import name_orphans, without_results
 from auditor_adapters.runs.paths import STAMP, folders_of, sortable_time
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run
@@ -54,7 +53,7 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
             orphans.append(Run(UNKNOWN_MODEL, UNNAMED, file, partial(read_details, file, {}, {})))
             continue
         results = _results_of(file, named["time"], given, request)
-        with opening(results or file, found, files, "lighteval's results"):
+        with found.opening(results or file, files, "lighteval's results"):
             run = _run(file, named, jsonfiles.document(results) if results else {}, subtasks)
             if results is None and not re.fullmatch(STAMP, folders_of(file)[-1]) and isinstance(file, LocalFile):
                 # It has left the folders that lighteval names after the model.
@@ -65,7 +64,7 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
     times = {sortable_time(named["time"]) for named in details.values() if named}
     for file in given:
         if not any(sortable_time(stamp) in times for stamp in re.findall(STAMP, base_name(file))):
-            with opening(file, found, files, "lighteval's results"):
+            with found.opening(file, files, "lighteval's results"):
                 if not (request.exclude and request.exclude.covers(_model_name(jsonfiles.document(file)))):
                     message = f"{file.name} has only aggregate results. lighteval logs its items with --save-details."
                     found.lacks(UNKNOWN_MODEL, "no_samples", message)

@@ -8,7 +8,6 @@ from auditor_adapters.containers import jsonfiles, parquet
 from auditor_adapters.core.provenance import UNKNOWN_MODEL, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, Request
-from auditor_adapters.runs.faults import opening
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run, preloaded
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count
@@ -28,7 +27,7 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
     """As in LiveBench's own script, names are lower-cased, −1 is no score, and repeated judgments are averaged."""
     found = FoundRuns()
     for file in files:
-        with opening(file, found, files, "LiveBench's judgments"):
+        with found.opening(file, files, "LiveBench's judgments"):
             rows = list(_rows(file))
             placed = [row for row in rows if all(row[name] is not None for name in FIELDS if name != "score")]
             if len(placed) < len(rows):

@@ -10,7 +10,6 @@ from auditor_adapters.containers import parquet
 from auditor_adapters.core.provenance import UNKNOWN_MODEL, Notice
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, Request
-from auditor_adapters.runs.faults import opening
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run
 from auditor_adapters.runs.settings import as_settings
 from auditor_adapters.support.digests import digest_of
@@ -33,7 +32,7 @@ def find_runs(files: Sequence[File], request: Request, benchmark: str = NAME) ->
     found = FoundRuns()
     rows: list[dict[str, Any]] = []
     for file in files:
-        with opening(file, found, files, LAYOUT):
+        with found.opening(file, files, LAYOUT):
             wanted = [*REQUIRED, *filter(OPTIONAL.fullmatch, parquet.columns(file))]
             own = [row | {"file": file} for row in parquet.rows(file, wanted)]
             rows += [row for row in own if row["model_name"] and row["problem_idx"] is not None]

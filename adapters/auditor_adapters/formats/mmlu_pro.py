@@ -12,9 +12,8 @@ from auditor_adapters.containers import archives, jsonfiles
 from auditor_adapters.core.provenance import Notice, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, LocalFile, Request, base_name, folder_name
-from auditor_adapters.runs.clusters import as_cluster
 from auditor_adapters.runs.paths import differing, folders_of, sortable_time
-from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run, as_cluster
 from auditor_adapters.support.digests import digest_of
 from auditor_adapters.support.errors import ContentError, expecting
 from auditor_adapters.support.groups import grouped

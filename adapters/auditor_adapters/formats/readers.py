@@ -9,9 +9,7 @@ from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, Plan, Request
 from auditor_adapters.formats.recognition import Format
 from auditor_adapters.runs.assembly import plan_of
-from auditor_adapters.runs.clusters import as_cluster
-from auditor_adapters.runs.faults import opening
-from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run, preloaded
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run, as_cluster, preloaded
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import listing
 
@@ -29,7 +27,7 @@ def plan_runs(files: Mapping[Format, Sequence[File]], unknown: Sequence[File], r
                 found = FoundRuns.joined([found, kind.module.find_runs(own, request)])
                 continue
             for file in own:
-                with opening(file, found, known, kind.name), kind.at_work_on(file) as module:
+                with found.opening(file, known, kind.name), kind.at_work_on(file) as module:
                     found.runs += _runs(file, module.read(file), kind.name)
         return found
 

@@ -1,22 +1,17 @@
 """Which entrants of a benchmark can be compared: those with its direction, scale, questions, items and clusters."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import Request
-from auditor_adapters.runs import clusters, questions
-from auditor_adapters.runs.entrants import (
-    Entrant,
-    by_row,
-    in_benchmark,
-    one_question_each,
-    repeated_ids,
-    repeats_as_runs,
-)
-from auditor_adapters.runs.faults import FaultPolicy
+from auditor_adapters.runs import questions
+from auditor_adapters.runs.entrants import Entrant, FaultPolicy, in_benchmark
 from auditor_adapters.runs.run import Measure
-from auditor_adapters.support.names import count
+from auditor_adapters.support.groups import commonest
+from auditor_adapters.support.names import count, listing
 
 # A file that shares fewer of its questions with the others is of another data set.
 LEAST_PAIRED = 0.9
@@ -37,9 +32,9 @@ def comparable(entrants: Sequence[Entrant], measure: Measure, request: Request, 
     if request.match is None and faults.kept(entrants):
         _check_ids(faults.kept(entrants), faults)
         _check_overlap(faults.kept(entrants), faults)
-    if not clusters.are_ignored(request):
-        clusters.check_clusters(faults.kept(entrants), faults)
-        faults.found.notices += clusters.fill_clusters(faults.kept(entrants), lambda item: item.id)
+    if not ignores_clusters(request):
+        _check_clusters(faults.kept(entrants), faults)
+        faults.found.notices += _fill_clusters(faults.kept(entrants), lambda item: item.id)
     if kept := faults.kept(entrants):
         faults.found.notices += questions.changes(kept[0].benchmark, _items_by_model(kept), request.match)
     return kept
@@ -47,19 +42,34 @@ def comparable(entrants: Sequence[Entrant], measure: Measure, request: Request, 
 
 def _take_items(entrant: Entrant, measure: Measure, request: Request, faults: FaultPolicy) -> None:
     for run, measured in entrant.parts(measure):
-        items = by_row(measured.items) if request.match == "row" else measured.items
-        if repeated := repeated_ids(items):
-            alike = one_question_each(items)
-            if not (request.repeats if alike else request.match == "question"):
-                cause = f"{run.file.name} repeats {count(len(repeated), 'item id')}, such as {repeated[0]!r}"
-                if alike:
-                    option = "If the repeats are runs, add --repeats runs."
-                else:
-                    cause, option = f"{cause}, for different questions", "Pair by question with --match question."
-                faults.leave_out(entrant, f"{cause}.", option=option)
+        items = _by_row(measured.items) if request.match == "row" else measured.items
+        if repeated := [item.id for item, n in _counted(items) if n == 2]:
+            cause = f"{run.file.name} repeats {count(len(repeated), 'item id')}, such as {repeated[0]!r}"
+            alike = len({(item.id, item.digest) for item in items}) == len({item.id for item in items})
+            if alike and request.repeats:
+                items = [item if n == 1 else item._replace(run=f"{item.run or 1}#{n}") for item, n in _counted(items)]
+            elif alike:
+                faults.leave_out(entrant, f"{cause}.", option="If the repeats are runs, add --repeats runs.")
                 return
-            items = repeats_as_runs(items) if alike else items
+            elif request.match != "question":
+                option = "Pair by question with --match question."
+                faults.leave_out(entrant, f"{cause}, for different questions.", option=option)
+                return
         entrant.items += in_benchmark(run, items)
+
+
+def _by_row(items: Sequence[Item]) -> list[Item]:
+    """The items with their places in the file for ids. The runs of one id keep one place."""
+    places: dict[tuple[str, int], int] = {}
+    return [item._replace(id=str(places.setdefault((item.id, n), len(places) + 1))) for item, n in _counted(items)]
+
+
+def _counted(items: Sequence[Item]) -> Iterator[tuple[Item, int]]:
+    """Each item with how often its id and run have come so far."""
+    seen: Counter[tuple[str, str | None]] = Counter()
+    for item in items:
+        seen[item.id, item.run] += 1
+        yield item, seen[item.id, item.run]
 
 
 def _check_direction(entrants: Sequence[Entrant], measure: Measure, faults: FaultPolicy) -> None:
@@ -97,7 +107,8 @@ def _by_question(entrants: Sequence[Entrant], request: Request, faults: FaultPol
         cause = f"--match question: the files of {entrant.name} on {entrant.benchmark} do not identify the questions."
         faults.leave_out(entrant, cause, option="To pair by id, leave out --match.")
     kept = faults.kept(entrants)
-    faults.found.notices += () if clusters.are_ignored(request) else clusters.fill_clusters(kept, questions.question_of)
+    if not ignores_clusters(request):
+        faults.found.notices += _fill_clusters(kept, questions.question_of)
     for entrant in kept:
         entrant.items = questions.by_question(entrant.items)
     return kept
@@ -137,3 +148,45 @@ def _check_overlap(entrants: Sequence[Entrant], faults: FaultPolicy) -> None:
 
 def _items_by_model(entrants: Sequence[Entrant]) -> questions.ItemsByModel:
     return {entrant.name: entrant.items for entrant in entrants}
+
+
+def _check_clusters(entrants: Sequence[Entrant], faults: FaultPolicy) -> None:
+    """Leave out those that put an item into another cluster than most do."""
+    usual = _usual_clusters(entrants, lambda item: item.id)
+    for entrant in entrants:
+        if odd := next((item for item in entrant.items if item.cluster not in (None, usual.get(item.id))), None):
+            cause = f"Item {odd.id!r} is in two clusters: {odd.cluster!r} in {entrant.files}, and {usual[odd.id]!r}."
+            faults.leave_out(entrant, cause, last_resort="To do without the clusters, add --cluster-column none.")
+
+
+def _fill_clusters(entrants: Sequence[Entrant], key: Callable[[Item], str]) -> Iterator[Notice]:
+    """An item without one takes it from another file, or stands alone. `key` says which items are one."""
+    usual = _usual_clusters(entrants, key)
+    lacking = [(entrant.name, key(item)) for entrant in entrants for item in entrant.items if item.cluster is None]
+    if not usual or not lacking:
+        return
+    for entrant in entrants:
+        entrant.items = [
+            item if item.cluster is not None else item._replace(cluster=usual.get(key(item), f"item {key(item)}"))
+            for item in entrant.items
+        ]
+    items = dict.fromkeys(item for _, item in lacking)
+    alone = sum(item not in usual for item in items)
+    outcomes = {
+        count(len(items) - alone, "takes", "take") + " it from another file": len(items) - alone,
+        count(alone, "is a cluster of its own", "are clusters of their own"): alone,
+    }
+    yield Notice(
+        "missing_clusters",
+        f"{entrants[0].benchmark}: {count(len(items), 'item lacks its', 'items lack their')} cluster "
+        f"({listing(items, 3)}) in {listing(dict.fromkeys(name for name, _ in lacking), 3)}. "
+        f"{listing(text for text, number in outcomes.items() if number)}.",
+    )
+
+
+def _usual_clusters(entrants: Sequence[Entrant], key: Callable[[Item], str]) -> dict[str, str]:
+    return commonest((key(item), item.cluster) for one in entrants for item in one.items if item.cluster is not None)
+
+
+def ignores_clusters(request: Request) -> bool:
+    return request.columns.get("cluster", "").lower() == "none"

@@ -1,13 +1,13 @@
 """An entrant is one model's runs on all subtasks of one benchmark. It is checked, and kept or left out, whole."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import LocalFile
-from auditor_adapters.runs.run import Measure, Measured, Run
-from auditor_adapters.support.names import listing
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run
+from auditor_adapters.support import names
+from auditor_adapters.support.errors import ContentError, SourceError, UnavailableError
 
 
 @dataclass(eq=False)
@@ -17,18 +17,12 @@ class Entrant:
     `items` are those of all subtasks under the benchmark's measure, once that is chosen.
     """
 
+    model: str
+    benchmark: str
     runs: list[Run]
-    repeat: int | None = None
+    repeat: int | None
     loaded: list[Mapping[Measure, Measured]] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
-
-    @property
-    def model(self) -> str:
-        return self.runs[0].model
-
-    @property
-    def benchmark(self) -> str:
-        return self.runs[0].benchmark
 
     @property
     def name(self) -> str:
@@ -41,7 +35,7 @@ class Entrant:
 
     @property
     def files(self) -> str:
-        return listing(dict.fromkeys(run.file.name for run in self.runs), 1)
+        return names.listing(dict.fromkeys(run.file.name for run in self.runs), 1)
 
     @property
     def measures(self) -> set[Measure]:
@@ -63,27 +57,33 @@ def in_benchmark(run: Run, items: Sequence[Item]) -> Iterator[Item]:
         yield item if run.subtask is None else item._replace(id=f"{run.subtask}/{item.id}", cluster=run.subtask)
 
 
-def by_row(items: Sequence[Item]) -> list[Item]:
-    """The items with their places in the file for ids. The runs of one id keep one place."""
-    places: dict[tuple[str, int], int] = {}
-    return [item._replace(id=str(places.setdefault((item.id, n), len(places) + 1))) for item, n in _counted(items)]
+@dataclass(frozen=True)
+class FaultPolicy:
+    """A stranger's faulty file is left out and named, and one's own is an error. `models` are all that were chosen."""
 
+    found: FoundRuns
+    models: Collection[str]
+    left_out: set[Entrant] = field(default_factory=set)
 
-def repeated_ids(items: Sequence[Item]) -> list[str]:
-    return [item.id for item, n in _counted(items) if n == 2]
+    def kept(self, entrants: Iterable[Entrant]) -> list[Entrant]:
+        return [entrant for entrant in entrants if entrant not in self.left_out]
 
+    def leave_out(self, entrant: Entrant, cause: str, *, option: str = "", last_resort: str = "") -> None:
+        """`option` is advice that keeps the model on the board, whoever's the file is."""
+        if not entrant.is_local:
+            return self._record(entrant, f"{cause} {option}".rstrip())
+        start = "Or leave" if option else "Leave"
+        exclude = f"{start} the model out with {names.option('--exclude', entrant.model)}." * (len(self.models) > 1)
+        raise SourceError(" ".join(filter(None, (cause, option, exclude, last_resort))))
 
-def one_question_each(items: Sequence[Item]) -> bool:
-    return len({(item.id, item.digest) for item in items}) == len({item.id for item in items})
+    def unreadable(self, entrant: Entrant, error: ContentError | UnavailableError) -> None:
+        if isinstance(error, UnavailableError):
+            self._record(entrant, str(error))
+        elif entrant.is_local and error.option:
+            self.leave_out(entrant, error.cause, option=error.option)
+        else:
+            self.leave_out(entrant, error.cause, last_resort=error.otherwise if len(self.models) > 1 else error.fix)
 
-
-def repeats_as_runs(items: Sequence[Item]) -> list[Item]:
-    return [item if n == 1 else item._replace(run=f"{item.run or 1}#{n}") for item, n in _counted(items)]
-
-
-def _counted(items: Sequence[Item]) -> Iterator[tuple[Item, int]]:
-    """Each item with how often its id and run have come so far."""
-    seen: Counter[tuple[str, str | None]] = Counter()
-    for item in items:
-        seen[item.id, item.run] += 1
-        yield item, seen[item.id, item.run]
+    def _record(self, entrant: Entrant, why: str) -> None:
+        self.left_out.add(entrant)
+        self.found.lacks(entrant.model, "unavailable", f"{entrant.name} is left out of {entrant.benchmark}. {why}")

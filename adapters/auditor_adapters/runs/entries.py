@@ -1,22 +1,17 @@
 """An entry is a model with its weights and settings: one row of a board. This gives each a stable name."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
 
 from auditor_adapters.core.provenance import Entry, Notice
-from auditor_adapters.runs.run import Run
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import listing
 
 LOCAL_PATH = re.compile(r"[/~]|\.\.?/|[A-Za-z]:[\\/]")
-
-
-def entry_of(run: Run) -> Entry:
-    return Entry("", run.model, run.task, run.weights, run.settings)
 
 
 def name_entries(entries: Sequence[Entry], remembered: Sequence[Entry], rename: Mapping[str, str]) -> list[Entry]:
@@ -95,16 +90,14 @@ def _label(key: str, value: str) -> str:
 
 def _short_names(models: set[str]) -> dict[str, str]:
     """A checkpoint's path is cut to the last folders that tell it from the others."""
-    paths = {model: re.split(r"[\\/]+", model.rstrip("\\/")) for model in models if LOCAL_PATH.match(model)}
-    endings = defaultdict(set, {model: {model} for model in models})
-    for model, parts in paths.items():
-        for start in range(len(parts)):
-            endings["/".join(parts[start:])].add(model)
-    short = {model: model for model in models}
-    for model, parts in paths.items():
-        tails = ("/".join(parts[start:]) for start in reversed(range(len(parts))))
-        short[model] = next((tail for tail in tails if tail and len(endings[tail]) == 1), model)
-    return short
+    tails = {model: _tails(model) for model in models}
+    holders = Counter(tail for model, own in tails.items() for tail in {model, *own})
+    return {model: next((tail for tail in own if tail and holders[tail] == 1), model) for model, own in tails.items()}
+
+
+def _tails(model: str) -> list[str]:
+    parts = re.split(r"[\\/]+", model.rstrip("\\/")) if LOCAL_PATH.match(model) else []
+    return ["/".join(parts[start:]) for start in reversed(range(len(parts)))]
 
 
 def numbered(name: str) -> Iterator[str]:

@@ -8,11 +8,10 @@ from functools import cache
 
 from auditor_adapters.core.source import OTHER_WORDS, Request
 from auditor_adapters.core.verdicts import are_verdicts, value_options
-from auditor_adapters.runs import reruns
-from auditor_adapters.runs.entrants import Entrant
-from auditor_adapters.runs.faults import FILE_FAULTS, FaultPolicy
+from auditor_adapters.runs.entrants import Entrant, FaultPolicy
 from auditor_adapters.runs.measures import asked_for
-from auditor_adapters.runs.run import Measure, Measured, Run
+from auditor_adapters.runs.run import FILE_FAULTS, Measure, Measured, Run
+from auditor_adapters.runs.selection import counted, passed_over
 from auditor_adapters.support.errors import ContentError
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import quoted
@@ -26,17 +25,19 @@ def load_entrants(tasks: Sequence[Sequence[Run]], request: Request, faults: Faul
     choices = []
     for runs in tasks:
         fitting = _with_the_metric([replace(run, load=cache(run.load)) for run in runs], request)
-        used = reruns.counted(fitting, request)
+        used = counted(fitting, request)
         choices.append((used, [run for run in fitting if run not in used]))
         lacking = [run.file.name for run in runs if run.file not in {other.file for other in fitting}]
         for file in lacking:
             faults.found.warn("other_metric", f"{file} is left out, since it lacks the metric that --metric names.")
-    faults.found.notices += reruns.passed_over(choices)
+    faults.found.notices += passed_over(choices)
     entrants = []
-    for subtasks in grouped((used for used, _ in choices), lambda runs: (runs[0].model, runs[0].benchmark)).values():
+    by_entry = grouped((used for used, _ in choices), lambda runs: (runs[0].model, runs[0].benchmark))
+    for (model, benchmark), subtasks in by_entry.items():
         tries = max(map(len, subtasks))
         for at in range(tries):
-            entrant = Entrant([runs[at] for runs in subtasks if at < len(runs)], at + 1 if tries > 1 else None)
+            own = [runs[at] for runs in subtasks if at < len(runs)]
+            entrant = Entrant(model, benchmark, own, at + 1 if tries > 1 else None)
             try:
                 entrant.loaded = [_load(run, request) for run in entrant.runs]
             except FILE_FAULTS as error:
@@ -46,26 +47,19 @@ def load_entrants(tasks: Sequence[Sequence[Run]], request: Request, faults: Faul
     return entrants
 
 
-def _with_the_metric(runs: Sequence[Run], request: Request) -> list[Run]:
+def _with_the_metric(runs: list[Run], request: Request) -> list[Run]:
     """A rerun under another metric does not displace the run that --metric asks for."""
-    asked = set(asked_for(runs[0].benchmark, request.metrics))
+    asked = asked_for(runs[0].benchmark, request.metrics)
 
-    def lacks(run: Run) -> bool:
+    def has_it(run: Run) -> bool | None:
+        """None for a faulty file, whose fault shows if it is used."""
         with suppress(*FILE_FAULTS):
-            return asked.isdisjoint(measure.metric for measure in run.load())
-        # Its fault shows if it is used.
-        return False
+            return any(measure.metric in asked for measure in run.load())
+        return None
 
-    if not asked or len(runs) == 1 or not any(map(lacks, reruns.counted(runs, request))):
-        return list(runs)
-    fitting = [run for run in runs if not lacks(run)]
-    return fitting if any(map(_is_readable, fitting)) else list(runs)
-
-
-def _is_readable(run: Run) -> bool:
-    with suppress(*FILE_FAULTS):
-        return bool(run.load())
-    return False
+    if asked and len(runs) > 1 and False in map(has_it, counted(runs, request)) and any(map(has_it, runs)):
+        return [run for run in runs if has_it(run) is not False]
+    return runs
 
 
 def _load(run: Run, request: Request) -> Mapping[Measure, Measured]:

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from auditor_adapters.core.source import FOR_ALL, Request
-from auditor_adapters.runs.entrants import Entrant
-from auditor_adapters.runs.faults import FaultPolicy
+from auditor_adapters.runs.entrants import Entrant, FaultPolicy
 from auditor_adapters.runs.run import Measure
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import listing, matches, option, quoted, suggest

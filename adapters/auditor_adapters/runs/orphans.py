@@ -30,8 +30,7 @@ def name_orphans(orphans: Sequence[Run], named: Sequence[Run], request: Request,
     runs = [replace(run, load=cache(run.load)) for run in orphans]
     tasks = _by_questions(runs, named)
     labels = _task_words(tasks)
-    places = [(number, run) for number, task in enumerate(tasks) for run in task]
-    names = _model_names([(number, run, labels[number]) for number, run in places], request)
+    places = [(number, run, labels[number]) for number, task in enumerate(tasks) for run in task]
     found, taken = FoundRuns(), {run.benchmark for run in (*named, *runs)}
     for number, task in enumerate(tasks):
         if task[0].benchmark == UNNAMED:
@@ -39,7 +38,7 @@ def name_orphans(orphans: Sequence[Run], named: Sequence[Run], request: Request,
             name = next(name for name in candidates if name not in taken)
             task[0] = replace(task[0], benchmark=name)
             taken.add(name)
-    for (number, run), (model, seed) in zip(places, names, strict=True):
+    for (number, run, _), (model, seed) in zip(places, _model_names(places, request), strict=True):
         like = tasks[number][0]
         if run.model == UNKNOWN_MODEL:
             settings = {**run.settings, "seed": seed} if seed else run.settings
@@ -90,36 +89,34 @@ def _questions(run: Run) -> set[str]:
     return {question_of(item) if item.digest else item.id for item in items}
 
 
-def _parts(run: Run) -> tuple[list[str], str]:
+def _parts(run: Run) -> list[str]:
     """The folders and the name of a run's file, without times. A name that the harness gave says no more."""
     stem = "" if run.benchmark else re.sub(r"\.\w+$", "", base_name(run.file))
     *folders, stem = (re.sub(STAMP, "", part).strip("_-") for part in (*folders_of(run.file), stem))
-    return [folder for folder in folders if folder], stem
+    return [*filter(None, folders), stem]
 
 
 def _task_words(tasks: Sequence[Sequence[Run]]) -> list[list[str]]:
     """The words that all paths of a task have, and that neither tell models apart nor stand in every path."""
-    words = [[words_of(" ".join((*folders, stem))) for folders, stem in map(_parts, task)] for task in tasks]
+    words = [[words_of(" ".join(_parts(run))) for run in task] for task in tasks]
     shared = [set.intersection(*map(set, task)) for task in words]
-    varying = {
-        word for task, same in zip(words, shared, strict=True) for path in task for word in path if word not in same
-    }
+    varying = {word for task, same in zip(words, shared, strict=True) for word in set().union(*task) - same}
     others = varying | set.intersection(*shared) | set(HARNESS_WORDS)
     # Where no task has two files, only the files' own names can be the tasks'.
     if not varying:
-        words = [[words_of(_parts(task[0])[1])] for task in tasks]
+        words = [[words_of(_parts(task[0])[-1])] for task in tasks]
     return [[word for word in dict.fromkeys(task[0]) if word not in others] for task in words]
 
 
 def _shared_words(task: Sequence[Run]) -> str:
     """What the names of a task's files share, as `quiz` in samples_quiz_a and samples_quiz_b."""
-    stems = [words_of(_parts(run)[1]) for run in task]
+    stems = [words_of(_parts(run)[-1]) for run in task]
     return "_".join(word for word in stems[0] if word not in HARNESS_WORDS and all(word in stem for stem in stems))
 
 
 def _model_names(runs: Sequence[tuple[int, Run, Collection[str]]], request: Request) -> list[tuple[str, str]]:
     """The model and the seed of each run, which comes with the number and the words of its task."""
-    bare = [[_without(part, words) for part in (*_parts(run)[0], _parts(run)[1])] for _, run, words in runs]
+    bare = [[_without(part, words) for part in _parts(run)] for _, run, words in runs]
     folders = differing([[part for part in path[:-1] if part] for path in bare])
     stems = _short_stems([path[-1] for path in bare])
     numbers = [number for number, _, _ in runs]

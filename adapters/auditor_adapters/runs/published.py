@@ -5,7 +5,8 @@ from statistics import fmean
 
 from auditor_adapters.core.provenance import Check, Notice, Scoring
 from auditor_adapters.core.scores import Item
-from auditor_adapters.runs.run import Published
+from auditor_adapters.runs.entrants import Entrant, in_benchmark
+from auditor_adapters.runs.run import Measure, Published
 from auditor_adapters.support.groups import grouped
 
 
@@ -30,7 +31,25 @@ def in_unit(published: Published | None, items: Sequence[Item]) -> Published | N
     return published
 
 
-def check(model: str, task: str, score: float | None, published: Published | None) -> Iterator[Check]:
+def checks_of(entrant: Entrant, measure: Measure, scoring: Scoring) -> Iterator[Check]:
+    """An entrant's scores beside those that its files give for each task, and its board for the whole benchmark."""
+    model, benchmark, parts = entrant.model, entrant.benchmark, entrant.parts(measure)
+    for run, measured in parts:
+        if own := in_unit(measured.published, measured.items):
+            yield from _check(model, run.task, recompute(measured.items, Scoring(measured.average)), own)
+    run, wholes = parts[0][0], {measured.whole for _, measured in parts}
+    if not (run.shown or run.displayed or any(wholes)):
+        return
+    items = [item for part, measured in parts for item in in_benchmark(part, measured.items)]
+    # Subtasks from several runs have no published score together.
+    whole = in_unit(wholes.pop(), items) if len(wholes) == 1 else None
+    shown = list(_check(model, benchmark, recompute(items, scoring), run.shown or whole))
+    yield from shown
+    if all(check.agrees for check in shown):
+        yield from _check(model, f"{benchmark}/displayed", recompute(items, scoring, displayed=True), run.displayed)
+
+
+def _check(model: str, task: str, score: float | None, published: Published | None) -> Iterator[Check]:
     if published is not None and score is not None:
         yield Check(model, task, score, published.score, published.agrees(score))
 

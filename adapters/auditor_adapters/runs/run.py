@@ -1,17 +1,22 @@
 """What a format's reader gives. It holds ids, digests and scores, and never a question or an answer."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from auditor_adapters.core.provenance import Average, Notice, Scoring
+from auditor_adapters.core.exclusion import without_file
+from auditor_adapters.core.provenance import UNKNOWN_MODEL, Average, Entry, Notice, Scoring
 from auditor_adapters.core.scores import Item
-from auditor_adapters.core.source import File
+from auditor_adapters.core.source import File, LocalFile
 from auditor_adapters.core.verdicts import WORDS
+from auditor_adapters.support.errors import ContentError, UnavailableError, cause_of, expecting
 
 # Sums of squares and their products must stay finite.
 LARGEST = 1e60
+# Anything else, such as a rate limit, is about the whole pull and ends it.
+FILE_FAULTS = (ContentError, UnavailableError)
 
 
 class Measure(NamedTuple):
@@ -120,6 +125,10 @@ class Run:
     def task(self) -> str:
         return self.benchmark if self.subtask is None else f"{self.benchmark}/{self.subtask}"
 
+    @property
+    def entry(self) -> Entry:
+        return Entry("", self.model, self.task, self.weights, self.settings)
+
 
 @dataclass
 class FoundRuns:
@@ -135,6 +144,20 @@ class FoundRuns:
     def lacks(self, model: str, code: str, message: str) -> None:
         self.warn(code, message)
         self.unread.append(model)
+
+    @contextmanager
+    def opening(self, file: File, files: Collection[File], layout: str) -> Iterator[None]:
+        """For one of several files that must be read before it is known whose runs it holds."""
+        try:
+            with expecting(file.name, layout):
+                yield
+        except FILE_FAULTS as error:
+            if isinstance(error, UnavailableError) or not isinstance(file, LocalFile):
+                self.lacks(UNKNOWN_MODEL, "unavailable", f"Left out: {cause_of(error)}")
+            elif len(files) > 1:
+                raise without_file(file.name, error) from error
+            else:
+                raise
 
     @classmethod
     def joined(cls, parts: Sequence["FoundRuns"]) -> "FoundRuns":
@@ -157,3 +180,10 @@ def score_of(value: Any) -> float | None:
 def preloaded(measured: Mapping[Measure, Measured]) -> Callable[[], Mapping[Measure, Measured]]:
     """The `load` of a run whose items have been read."""
     return lambda: measured
+
+
+def as_cluster(value: Any) -> str | None:
+    """NaN and a blank are how data frames write that there is none."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return None
+    return str(value) if str(value).strip() else None

@@ -1,32 +1,21 @@
-"""Which of the runs that were found take part. No item is read for this."""
+"""Which runs take part: those of the chosen models and benchmarks, and one or all of their reruns and seeds."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from auditor_adapters.core.provenance import Entry
-from auditor_adapters.core.source import File, Request
-from auditor_adapters.runs import reruns
-from auditor_adapters.runs.entries import entry_of, name_entries
+from auditor_adapters.core.provenance import Entry, Notice
+from auditor_adapters.core.source import Request, base_name
+from auditor_adapters.runs.entries import name_entries
 from auditor_adapters.runs.run import Run
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.groups import grouped
-from auditor_adapters.support.names import choose, suggest
+from auditor_adapters.support.names import choose, listing, suggest
 
 
-@dataclass(frozen=True)
-class Selection:
-    """`tasks` has each entry's runs of each task, the best first. A run's `model` is now the name of its entry."""
-
-    tasks: list[list[Run]]
-    entries: list[Entry]
-
-    def files(self, request: Request) -> list[File]:
-        used = (run for runs in self.tasks for run in reruns.counted(runs, request))
-        return list(dict.fromkeys(file for run in used for file in (run.file, *run.also_needs)))
-
-
-def select(runs: Sequence[Run], request: Request, where: str) -> Selection:
-    entries = _named([entry_of(run) for run in runs], request)
+def select(runs: Sequence[Run], request: Request, where: str) -> tuple[list[list[Run]], list[Entry]]:
+    """Each entry's runs of each task, the best first and under the entry's name, and the entries. No item is read."""
+    entries = _named([run.entry for run in runs], request)
     names = sorted({entry.name for entry in entries})
     for old, new in request.rename.items():
         if new not in names:
@@ -37,7 +26,7 @@ def select(runs: Sequence[Run], request: Request, where: str) -> Selection:
         (e, run) for e, run in zip(entries, runs, strict=True) if e.name in models and run.benchmark in benchmarks
     ]
     tasks = grouped((replace(run, model=entry.name) for entry, run in chosen), lambda run: (run.model, run.task))
-    return Selection([reruns.best_first(tasks[key]) for key in sorted(tasks)], [entry for entry, _ in chosen])
+    return [sorted(tasks[key], key=_merit, reverse=True) for key in sorted(tasks)], [entry for entry, _ in chosen]
 
 
 def choose_benchmarks(known: Sequence[str], request: Request, where: str) -> list[str]:
@@ -49,10 +38,10 @@ def choose_benchmarks(known: Sequence[str], request: Request, where: str) -> lis
 
 
 def _named(entries: Sequence[Entry], request: Request) -> list[Entry]:
-    joined = reruns.seeded(entries) if request.repeats else {}
-    merged = [bare if (bare := reruns.seedless(entry)).identity in joined else entry for entry in entries]
+    joined = _seeded(entries) if request.repeats else {}
+    merged = [bare if (bare := _seedless(entry)).identity in joined else entry for entry in entries]
     # A seed that an earlier pull stored by itself must not keep the model's name from all its seeds together.
-    remembered = [e for e in request.remembered if (bare := reruns.seedless(e)) == e or bare.identity not in joined]
+    remembered = [e for e in request.remembered if (bare := _seedless(e)) == e or bare.identity not in joined]
     return name_entries(merged, remembered, request.rename)
 
 
@@ -64,3 +53,59 @@ def choose_entries(entries: Sequence[Entry], request: Request, where: str) -> se
     if excluded and not chosen:
         raise SourceError(f"--exclude leaves {where} no model. Name fewer.")
     return chosen
+
+
+def _merit(run: Run) -> tuple[bool, float, int, str, str]:
+    """The newest wins, but a short or unfinished run never displaces a fuller one."""
+    return run.finished, run.limit or math.inf, run.size or 0, run.time, run.file.name
+
+
+def counted(reruns: Sequence[Run], request: Request) -> list[Run]:
+    """Those that count of one task's reruns, which come best first."""
+    if request.repeats is None:
+        return list(reruns[:1])
+    return sorted((run for run in reruns if _is_peer(run, reruns[0])), key=lambda run: (run.time, run.file.name))
+
+
+def passed_over(choices: Sequence[tuple[Sequence[Run], Sequence[Run]]]) -> Iterator[Notice]:
+    """`choices` has each task's runs that count, and those that do not."""
+    displaced = [(used[-1], run) for used, unused in choices for run in unused]
+    several = {(used[0].model, used[0].benchmark) for used, _ in choices if len(used) > 1}
+    for (model, benchmark), pairs in grouped(displaced, lambda pair: (pair[0].model, pair[0].benchmark)).items():
+        names = [(base_name(best.file), base_name(run.file)) for best, run in pairs]
+        if any(best == other for best, other in names):
+            names = [(best.file.name, run.file.name) for best, run in pairs]
+        used, unused = (listing(sorted(set(side)), 2) for side in zip(*names, strict=True))
+        if (model, benchmark) in several:
+            choice = f"What is short or unfinished is not taken for a run: {unused}."
+        else:
+            why = "newest" if all(best.time >= run.time for best, run in pairs) else "newest of the fullest"
+            choice = f"The {why} is used: {used}, and not {unused}."
+            if any(_is_peer(run, best) for best, run in pairs):
+                choice += " To take them all as its runs, add --repeats runs."
+        yield Notice("rerun", f"{model} was run on {benchmark} more than once. {choice}")
+
+
+def _seedless(entry: Entry) -> Entry:
+    return replace(entry, settings={key: value for key, value in entry.settings.items() if "seed" not in key.lower()})
+
+
+def _seeded(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
+    """The entries that differ only in their seeds, by the identity that they have without them."""
+    alike = grouped(entries, lambda entry: _seedless(entry).identity)
+    return {identity: same for identity, same in alike.items() if len({entry.identity for entry in same}) > 1}
+
+
+def seeds_apart(entries: Sequence[Entry]) -> Iterator[Notice]:
+    if models := sorted({same[0].model for same in _seeded(entries).values()}):
+        yield Notice(
+            "seeds_apart",
+            f"Each seed of {listing(models, 3)} is ranked as a model of its own. "
+            "To take them as runs of one model, add --repeats runs.",
+        )
+
+
+def _is_peer(run: Run, best: Run) -> bool:
+    """Whether a run is complete enough to count as a repeat of the best. A few failed items do not matter."""
+    full = run.size is None or 2 * run.size > (best.size or 0)
+    return full and (run.finished, run.limit) == (best.finished, best.limit)

@@ -36,8 +36,7 @@ def plan(request: Request) -> Plan:
                 raise SourceError(f"{repository.name} holds a harness's files. Choose with --benchmark, not :CONFIG.")
             # File by file, since `datasets` casts all of a task's runs to the first one's layout, and fails.
             fetch_all(results)
-            found = find_runs([*details, *results], request)
-            return plan_known(found, request, about)
+            return plan_known(find_runs([*details, *results], request), request, about)
     files = _data_files(repository, listed, address["config"] or None, address["split"])
     for file in files:
         if not filetypes.is_table(Path(file.path)):

@@ -5,7 +5,7 @@ from functools import partial
 from auditor_adapters.core.provenance import Provenance, Scoring
 from auditor_adapters.formats import lighteval
 from auditor_adapters.sources import open_llm
-from auditor_adapters.sources.open_llm.layout import Benchmark, Leaderboard
+from auditor_adapters.sources.open_llm.table import Benchmark, Leaderboard
 
 USAGE = "oll-v1"
 SUMMARY = "Open LLM Leaderboard v1: arc, hellaswag, mmlu, truthfulqa, winogrande, gsm8k"

@@ -7,7 +7,7 @@ from auditor_adapters.formats import lm_eval
 from auditor_adapters.formats.lm_eval.results import board_cluster
 from auditor_adapters.formats.lm_eval.samples import IFEVAL, TaskResults, read_samples
 from auditor_adapters.sources import open_llm
-from auditor_adapters.sources.open_llm.layout import Benchmark, Leaderboard
+from auditor_adapters.sources.open_llm.table import Benchmark, Leaderboard
 
 USAGE = "oll-v2"
 SUMMARY = "Open LLM Leaderboard v2: ifeval, bbh, math, gpqa, musr, mmlu-pro"

@@ -101,14 +101,10 @@ class UrlFile(RemoteFile):
                 response = web.get(self._url, keep, self._conditions)
             if response is not None:
                 self.ending = _ending_of(self.name, self._url, response, note)
-                told = response.headers
-                self._conditions = {ask: told[name] for name, ask in VALIDATORS.items() if _is_ascii(told.get(name))}
+                told = {name: value for name, value in response.headers.items() if value.isascii()}
+                self._conditions = {ask: told[name] for name, ask in VALIDATORS.items() if name in told}
                 note.replace(self._path)
             note.write_text(json.dumps({"ending": self.ending, "conditions": self._conditions}))
-
-
-def _is_ascii(header: str | None) -> bool:
-    return header is not None and header.isascii()
 
 
 def _ending_of(name: str, url: str, response: httpx.Response, body: Path) -> str:

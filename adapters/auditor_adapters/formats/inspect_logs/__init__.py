@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from string import ascii_uppercase
 from typing import Any
@@ -11,10 +11,7 @@ from auditor_adapters.containers import archives, jsonfiles
 from auditor_adapters.core.provenance import Notice, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, Request
-from auditor_adapters.formats.inspect_logs.scorers import headline_of, measures_of
-from auditor_adapters.runs.clusters import as_cluster
-from auditor_adapters.runs.entries import entry_of
-from auditor_adapters.runs.faults import opening
+from auditor_adapters.formats.inspect_logs.scorers import Json, cluster_of, headline_of, measures_of, results_of
 from auditor_adapters.runs.run import FoundRuns, Run, preloaded
 from auditor_adapters.runs.settings import as_settings, split_weights
 from auditor_adapters.support.digests import digest_of
@@ -35,7 +32,7 @@ def recognises(file: File, keys: set[str]) -> bool:
 def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
     found, crashed = FoundRuns(), []
     for file in files:
-        with opening(file, found, files, LAYOUT):
+        with found.opening(file, files, LAYOUT):
             log = _read(file)
             # Where a sample was tried again, the last try counts.
             samples = list({(str(s["id"]), s.get("epoch", 1)): s for s in log.get("samples") or []}.values())
@@ -53,7 +50,7 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
                 found.warn("no_scores", f"{file.name} is not scored. Run `inspect score` on it.")
     for run in crashed:
         found.warn("incomplete_run", f"{run.file.name} is from a run that did not finish, and has no scores.")
-        if not any(entry_of(later) == entry_of(run) and later.time > run.time for later in found.runs):
+        if not any(later.entry == run.entry and later.time > run.time for later in found.runs):
             found.unread.append(run.model)
     return found
 
@@ -78,7 +75,7 @@ def _read(file: File) -> dict[str, Any]:
         return log
 
 
-def _run(file: File, log: Mapping[str, Any], samples: Sequence[Mapping[str, Any]], request: Request) -> Run:
+def _run(file: File, log: Json, samples: Sequence[Json], request: Request) -> Run:
     spec, plan = log["eval"], log.get("plan") or {}
     asked = request.columns.get("cluster")
     key = asked or _cluster_key(log, samples)
@@ -88,7 +85,7 @@ def _run(file: File, log: Mapping[str, Any], samples: Sequence[Mapping[str, Any]
             id=str(sample["id"]),
             score=None,
             digest=_digest(sample),
-            cluster=_cluster(sample, key),
+            cluster=cluster_of(sample, key),
             run=str(sample.get("epoch", 1)) if epochs > 1 else None,
         )
         for sample in samples
@@ -118,30 +115,24 @@ def _run(file: File, log: Mapping[str, Any], samples: Sequence[Mapping[str, Any]
     )
 
 
-def _declared_clusters(log: Mapping[str, Any]) -> list[str]:
+def _declared_clusters(log: Json) -> list[str]:
     """The metadata that the task's own errors are clustered by."""
-    results = (log.get("results") or {}).get("scores") or []
-    keys = (
-        (m.get("params") or {}).get("cluster") for result in results for m in (result.get("metrics") or {}).values()
-    )
+    metrics = (metric for result in results_of(log) for metric in (result.get("metrics") or {}).values())
+    keys = ((metric.get("params") or {}).get("cluster") for metric in metrics)
     return [key for key in keys if isinstance(key, str)]
 
 
-def _cluster_key(log: Mapping[str, Any], samples: Sequence[Mapping[str, Any]]) -> str | None:
+def _cluster_key(log: Json, samples: Sequence[Json]) -> str | None:
     """The task's own key, or else the usual one that most samples have."""
 
     def holders(key: str) -> int:
-        return sum(_cluster(sample, key) is not None for sample in samples)
+        return sum(cluster_of(sample, key) is not None for sample in samples)
 
     usual = max(CLUSTER_KEYS, key=holders)
     return next((key for key in (*_declared_clusters(log), usual) if holders(key)), None)
 
 
-def _cluster(sample: Mapping[str, Any], key: str | None) -> str | None:
-    return as_cluster((sample.get("metadata") or {}).get(key))
-
-
-def _digest(sample: Mapping[str, Any]) -> str:
+def _digest(sample: Json) -> str:
     """Choices may be shuffled, so they are sorted and the target's letters are spelt out. Old summaries lack them."""
     target, choices = sample.get("target"), sample.get("choices") or []
     letters = dict(zip(ascii_uppercase, choices, strict=False))

@@ -8,9 +8,8 @@ from typing import Any
 
 from auditor_adapters.core.provenance import Notice, Scoring
 from auditor_adapters.core.scores import Item
-from auditor_adapters.runs.clusters import as_cluster
 from auditor_adapters.runs.published import in_unit, recompute
-from auditor_adapters.runs.run import Measure, Measured, Published
+from auditor_adapters.runs.run import Measure, Measured, Published, as_cluster
 
 GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 MEAN = "mean"
@@ -28,7 +27,7 @@ def measures_of(
     """
     measured = _measured(items, [dict(_values(sample.get("scores") or {})) for sample in samples])
     reported = set()
-    for result in _results(log):
+    for result in results_of(log):
         measure = _measure(result, samples)
         if (found := measured.get(Measure(measure.metric, MEAN))) is None:
             continue
@@ -47,8 +46,12 @@ def headline_of(log: Json, samples: Sequence[Json]) -> Measure | None:
     return None if result is None else _measure(result, samples)
 
 
-def _results(log: Json) -> list[Json]:
+def results_of(log: Json) -> list[Json]:
     return (log.get("results") or {}).get("scores") or []
+
+
+def cluster_of(sample: Json, key: str | None) -> str | None:
+    return as_cluster((sample.get("metadata") or {}).get(key))
 
 
 def _headline(log: Json) -> Json:
@@ -61,7 +64,7 @@ def _headline_result(log: Json) -> Json | None:
     fields = {"scorer": headline.get("scorer"), "name": headline.get("score"), "reducer": headline.get("reducer")}
     fitting = (
         result
-        for result in _results(log)
+        for result in results_of(log)
         if all(wanted in (None, result.get(key)) for key, wanted in fields.items())
         and headline.get("metric") in (None, *(result.get("metrics") or {}))
     )
@@ -105,9 +108,8 @@ def _is_blank(value: Any) -> bool:
 def _reduced(log: Json, result: Json, name: str, epochs: Measured) -> Measured:
     scorer, reducer = result.get("scorer", result["name"]), result["reducer"]
     items = {item.id: item._replace(run=None) for item in epochs.items}
-    reduced = [
-        part for part in log.get("reductions") or [] if (part["scorer"], part.get("reducer")) == (scorer, reducer)
-    ]
+    reductions = log.get("reductions") or []
+    reduced = [part for part in reductions if (part["scorer"], part.get("reducer")) == (scorer, reducer)]
     rows = [row for part in reduced for row in part["samples"]]
     found = _measured([items[str(row["sample_id"])] for row in rows], [dict(_values({scorer: row})) for row in rows])
     return found.get(Measure(name, MEAN)) or Measured(unusable=f"the log has no {reducer} values")
@@ -141,7 +143,7 @@ def _with_published(found: Measured, log: Json, result: Json, samples: Sequence[
         )
         return replace(found, published=None, notices=[Notice("not_the_site", message)])
     # Inspect makes a group of the samples whose key is empty.
-    groups = {str(s["id"]): as_cluster((s.get("metadata") or {}).get(key)) or "None" for s in samples}
+    groups = {str(s["id"]): cluster_of(s, key) or "None" for s in samples}
     return replace(found, average="macro", items=[item._replace(cluster=groups[item.id]) for item in found.items])
 
 

@@ -9,7 +9,6 @@ from auditor_adapters.core.provenance import UNKNOWN_MODEL, UNNAMED
 from auditor_adapters.core.source import File, LocalFile, Request, base_name, folder_name
 from auditor_adapters.formats.lm_eval.results import LAYOUT, ResultsFile, board_cluster, board_metric
 from auditor_adapters.formats.lm_eval.samples import TaskResults, read_samples
-from auditor_adapters.runs.faults import opening
 from auditor_adapters.runs.orphans import name_orphans
 from auditor_adapters.runs.paths import STAMP, sortable_time
 from auditor_adapters.runs.run import FoundRuns, Run
@@ -47,13 +46,13 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
                 orphans.append(file)
     in_groups = [(results, task) for results, task, _ in logged if results.group(task)]
     for own_results, task, file in logged:
-        with opening(own_results.file, found, files, LAYOUT):
+        with found.opening(own_results.file, files, LAYOUT):
             # A subtask that was run by itself joins its group, preferably as a rerun of the same model's.
             homes = [] if own_results.group(task) else [other for other, same in in_groups if same == task]
             home = max(homes, key=lambda other: other.setup(task) == own_results.setup(task), default=own_results)
             found.runs.append(own_results.run(task, file, home, request))
     for one in given:
-        with opening(one.file, found, files, LAYOUT):
+        with found.opening(one.file, files, LAYOUT):
             _name_unlogged(one, logged, found, request)
     in_group = {task: results for results, task in in_groups}
     runs = [_orphan(file, in_group, request) for file in orphans]
@@ -67,7 +66,7 @@ def _is_samples(file: File) -> bool:
 
 
 def _is_readable(results: ResultsFile, found: FoundRuns, files: Sequence[File]) -> bool:
-    with opening(results.file, found, files, LAYOUT):
+    with found.opening(results.file, files, LAYOUT):
         results.check()
         return True
     return False

@@ -69,13 +69,14 @@ class ResultsFile:
         with_group = group is not None and home.setup(task) == self.setup(task)
         settings |= home._task_settings(home._leaves(group or "")) if with_group else self._task_settings([task])
         default = board_cluster(task)
-        cluster = request.columns.get("cluster", default)
+        config, directions = self.part("configs", task) or {}, self.part("higher_is_better", task) or {}
+        declared = TaskResults(config, self.scores(task), self.scores(self.group(task) or ""), directions)
         return Run(
             model=model,
             benchmark=group or task,
             subtask=task.removeprefix(f"{group}_") if group else None,
             file=file,
-            load=partial(read_samples, file, self._declared(task), cluster),
+            load=partial(read_samples, file, declared, request.columns.get("cluster", default)),
             weights=weights,
             settings=settings,
             time=sortable_time(self.time),
@@ -83,10 +84,6 @@ class ResultsFile:
             scoring=home._scoring(group) if group else Scoring(cluster_noun="subjects" if default else "clusters"),
             metric=board_metric(task),
         )
-
-    def _declared(self, task: str) -> TaskResults:
-        config, directions = self.part("configs", task) or {}, self.part("higher_is_better", task) or {}
-        return TaskResults(config, self.scores(task), self.scores(self.group(task) or ""), directions)
 
     def _size(self, task: str) -> int | None:
         return (self.part("n-samples", task) or {}).get("effective")

@@ -8,8 +8,7 @@ from typing import Any
 from auditor_adapters.containers import jsonfiles
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File
-from auditor_adapters.runs.clusters import as_cluster
-from auditor_adapters.runs.run import Measure, Measured, Published
+from auditor_adapters.runs.run import Measure, Measured, Published, as_cluster
 from auditor_adapters.support.digests import digest_of
 from auditor_adapters.support.errors import expecting
 
@@ -31,7 +30,6 @@ class TaskResults:
 
 def read_samples(file: File, task: TaskResults, cluster: str | None) -> dict[Measure, Measured]:
     """Stream the rows. `cluster` names a field of the documents."""
-    config, scores = task.config, task.scores
     values: dict[Measure, list[tuple[Item, Any]]] = {}
     with expecting(file.name, "lm-eval's samples"):
         scored = [(_item(row, cluster), row.get("filter"), _values(row)) for row in jsonfiles.records(file)]
@@ -43,13 +41,13 @@ def read_samples(file: File, task: TaskResults, cluster: str | None) -> dict[Mea
             seen[item.id] += 1
             for metric, value in own.items():
                 values.setdefault(Measure(metric, str(how)), []).append((item, value))
-        aggregations = {m.get("metric"): m.get("aggregation") for m in config.get("metric_list") or []}
+        aggregations = {m.get("metric"): m.get("aggregation") for m in task.config.get("metric_list") or []}
     measured = {}
     for measure, rows in values.items():
         found = measured[measure] = _measured(_without_padding(rows))
-        found.published = Published.of(scores.get(measure))
+        found.published = Published.of(task.scores.get(measure))
         found.whole = Published.of(task.group_scores.get(measure))
-        found.lower_is_better = task.higher_is_better.get(measure.metric) is False if scores else None
+        found.lower_is_better = task.higher_is_better.get(measure.metric) is False if task.scores else None
         # Without a results file only its name shows that this one is no mean, since its values are plain numbers.
         aggregation = aggregations.get(measure.metric, "perplexity" if measure.metric == "perplexity" else None)
         if str(aggregation) in CORPUS_AGGREGATIONS:

@@ -14,7 +14,6 @@ from auditor_adapters.formats.swe_bench.outcomes import (
     without_instances,
 )
 from auditor_adapters.formats.swe_bench.submissions import DETAILS, NAME, from_disk
-from auditor_adapters.runs.faults import opening
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run
 from auditor_adapters.support.errors import SourceError, expecting
 from auditor_adapters.support.names import choose
@@ -35,7 +34,7 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
         if file.name.endswith((DETAILS, "results/results.json")):
             submissions.append(file)
             continue
-        with opening(file, found, files, "SWE-bench's results"):
+        with found.opening(file, files, "SWE-bench's results"):
             content = jsonfiles.document(file)
             if "leaderboards" in content:
                 parts.append(_site(file, content["leaderboards"], request))

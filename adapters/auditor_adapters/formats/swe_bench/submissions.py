@@ -11,8 +11,7 @@ from auditor_adapters.containers import jsonfiles
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.source import File, LocalFile, Request, base_name
 from auditor_adapters.formats.swe_bench import outcomes
-from auditor_adapters.runs.faults import FILE_FAULTS
-from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run
+from auditor_adapters.runs.run import FILE_FAULTS, FoundRuns, Measure, Measured, Published, Run
 from auditor_adapters.support import limits
 from auditor_adapters.support.errors import ContentError, SourceError, UnavailableError, cause_of, expecting
 from auditor_adapters.support.groups import grouped
