@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 import auditor
-from tests.boards import ROOT, assert_close, figures
+from tests.boards import ROOT, assert_close, figures, seeds
 
 CASES = ROOT / "tests" / "cases" / "compare-audit-disagree"
 ITEMS = 40
@@ -125,7 +125,7 @@ def test_a_copy_with_fewer_decimals_is_no_finding(decimals):
         assert (result.pairs[0].gap, result.pairs[0].p_value) == (0, 1)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", seeds(12, quick=3))
 def test_p_values_match_intervals_and_a_shift_changes_no_gap(seed):
     """Scores on a binary grid can be shifted exactly. The models are a copy, a constant lead, and noisy leads."""
     random = np.random.default_rng(seed)
