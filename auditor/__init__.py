@@ -10,10 +10,8 @@ from typing import TYPE_CHECKING
 from auditor.analyses.audit.records import ModelResult, PairResult
 from auditor.analyses.audit.result import Audit, PairAudit, PairStream
 from auditor.analyses.compare.result import Comparison
-from auditor.analyses.judge.result import Alignment
-from auditor.analyses.judge.sheet_result import Sheet
-from auditor.analyses.plan.label_result import LabelPlan
-from auditor.analyses.plan.result import Plan
+from auditor.analyses.judge.result import Alignment, Sheet
+from auditor.analyses.plan.result import LabelPlan, Plan
 from auditor.api import (
     audit,
     boards,
@@ -34,9 +32,7 @@ from auditor.api import (
 from auditor.errors import AuditorError, DataError, InputError, OptionError, StoreError
 from auditor.workflows.report.result import Report
 from auditor.workflows.store.results import Boards, DryRun, Export, Pull
-from auditor.workflows.watch.check_result import Check
-from auditor.workflows.watch.history_result import History, Removal
-from auditor.workflows.watch.schedule_result import Schedule
+from auditor.workflows.watch.results import Check, History, Removal, Schedule
 
 if TYPE_CHECKING:
     from auditor.ppi import (

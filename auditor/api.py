@@ -9,10 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args, overload
 
 from auditor.analyses.audit.result import Audit, PairAudit, PairStream
 from auditor.analyses.compare.result import Comparison
-from auditor.analyses.judge.result import Alignment
-from auditor.analyses.judge.sheet_result import Sheet
-from auditor.analyses.plan.label_result import LabelPlan
-from auditor.analyses.plan.result import Plan
+from auditor.analyses.judge.result import Alignment, Sheet
+from auditor.analyses.plan.result import LabelPlan, Plan
 from auditor.errors import OptionError
 from auditor.model.claim import Claim
 from auditor.options.compare import CompareOptions, Completion
@@ -22,9 +20,7 @@ from auditor.options.read import AverageOptions, LabelOptions, Missing, ReadOpti
 from auditor.options.values import Names, PathLike, check_pair, one_of
 from auditor.workflows.report.result import Report
 from auditor.workflows.store.results import Boards, DryRun, Export, Pull
-from auditor.workflows.watch.check_result import Check
-from auditor.workflows.watch.history_result import History, Removal
-from auditor.workflows.watch.schedule_result import Schedule, Scheduler
+from auditor.workflows.watch.results import Check, History, Removal, Schedule, Scheduler
 from auditor_stats.base.choices import Correction, IntervalMethod, PairCorrection, PairTest, ScoreType, Selection
 
 if TYPE_CHECKING:
@@ -173,7 +169,7 @@ def plan(
         and n is not None
         and (p_a, p_b, rho, comparisons) == (None, None, None, 1)
     ):
-        from auditor.analyses.plan.labels import plan_labels
+        from auditor.analyses.plan.sizes import plan_labels
 
         return plan_labels(labels, rho2, n, levels.alpha, levels.power)
     raise OptionError("To size a benchmark give --p-a, --p-b and --rho. To plan labels give --labels, --rho2 and --n.")

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 import auditor
 from auditor.cli.commands import main
 from auditor.output.result import Result
-from auditor.workflows.watch.check_result import ChangeKind
+from auditor.workflows.watch.results import ChangeKind
 from auditor_adapters.support import limits, sql
 from auditor_adapters.table.headers import USUAL_NAMES
 from tests.boards import ROOT, random_board, write

@@ -3,10 +3,24 @@
 from collections.abc import Sequence
 
 from auditor.model.source import Source
-from auditor.output.notices import warnings
-from auditor.output.page import Lines, Page
+from auditor.output.page import Bullets, Lines, Page, warnings
 from auditor_adapters.core.provenance import Check, Notice, Origin
 from auditor_adapters.support.names import count, listing
+
+# A reader must know this before any rank.
+OPENING = "not_the_site"
+
+
+def opening(notices: Sequence[Notice]) -> Bullets:
+    first = [notice for notice in notices if notice.code == OPENING]
+    if left_out := sum(notice.code == "unavailable" for notice in notices):
+        said = f"{count(left_out, 'entry is', 'entries are')} left out for a missing or faulty file"
+        first.append(Notice("partial", f"This is not the whole board: {said}. The warnings name them."))
+    return warnings(first)
+
+
+def after_opening(notices: Sequence[Notice]) -> list[Notice]:
+    return [notice for notice in notices if notice.code != OPENING]
 
 
 def closing(source: Source, notices: Sequence[Notice], method: Sequence[str]) -> Page:

@@ -13,7 +13,7 @@ from auditor.cli import flags
 from auditor.cli.group import Commands
 from auditor.cli.output import echo, show, show_stream
 from auditor.output.page import Bullets, Lines, printable
-from auditor.workflows.watch.schedule_result import Scheduler
+from auditor.workflows.watch.results import Scheduler
 from auditor_adapters.support.names import count
 
 

@@ -13,10 +13,8 @@ from auditor.analyses.audit.result import PairStream
 from auditor.cli.pipes import reader_left
 from auditor.output.data import write_batches, write_csv, write_json
 from auditor.output.markdown import to_markdown
-from auditor.output.notices import warnings
-from auditor.output.page import Page
-from auditor.output.result import Result
-from auditor.output.rows import Batch
+from auditor.output.page import Page, warnings
+from auditor.output.result import Batch, Result
 from auditor.output.terminal import to_terminal
 from auditor_adapters.support.progress import counting, displayed_by
 

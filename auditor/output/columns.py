@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from auditor.output.rows import Batch, field_types
+from auditor.output.result import Batch, field_types
 
 # Keyed by the fields of a result. A yes or no is 1 or 0, so that NaN can say "does not apply".
 Columns = dict[str, NDArray[Any]]

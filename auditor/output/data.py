@@ -8,8 +8,7 @@ from collections.abc import Iterable
 from typing import Any, TextIO
 
 from auditor.output.page import printable
-from auditor.output.result import Result
-from auditor.output.rows import Batch, Rows, field_types
+from auditor.output.result import Batch, Result, Rows, field_types
 
 
 def write_json(result: Result, stream: TextIO) -> None:

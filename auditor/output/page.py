@@ -1,6 +1,7 @@
 """A page for people: a list of blocks, made once and then written for a terminal, as Markdown or as HTML."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -8,8 +9,10 @@ from typing import Literal
 from auditor.output.charts import Bands, Curve, Drawing, Grid
 from auditor.output.numbers import ABSENT
 from auditor.output.spans import Text
+from auditor_adapters.core.provenance import Notice
 
 Cell = Text | Drawing
+MOST_OF_A_KIND = 8
 
 
 @dataclass(frozen=True)
@@ -126,3 +129,19 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 def printable(text: str) -> str:
     """Spell out the characters with which a stranger's name could steer a terminal or break a line."""
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def warnings(notices: Sequence[Notice]) -> Bullets:
+    return Bullets(cut_short([(notice.code, notice.message) for notice in notices]), warning=True)
+
+
+def cut_short(messages: Sequence[tuple[str, str]], *, keep: str | None = None) -> list[str]:
+    """The lines of (kind, line) pairs. A long row of one kind, other than `keep`, must not bury the others."""
+    totals, seen, lines = Counter(kind for kind, _ in messages), Counter[str](), []
+    for kind, line in messages:
+        seen[kind] += 1
+        if kind == keep or seen[kind] <= MOST_OF_A_KIND or totals[kind] == MOST_OF_A_KIND + 1:
+            lines.append(line)
+        elif seen[kind] == MOST_OF_A_KIND + 1:
+            lines.append(f"{totals[kind] - MOST_OF_A_KIND:,} more like the last are in --format json.")
+    return lines

@@ -12,7 +12,7 @@ from auditor.model.board import Benchmark
 from auditor.model.claim import ClaimTest
 from auditor.options.criteria import Criteria
 from auditor.output.columns import Columns
-from auditor.output.rows import Batch
+from auditor.output.result import Batch
 from auditor.rankings.lenses import Lens
 from auditor.rankings.order import rank_order
 from auditor_adapters.core.provenance import Average, Notice

@@ -4,8 +4,7 @@ import pytest
 
 import auditor
 from auditor.analyses.audit.leaderboard import failed_lenses
-from auditor.output.axis import Axis
-from auditor.output.charts import Grid, Strip
+from auditor.output.charts import Axis, Grid, Strip
 from auditor.output.html import to_html, to_notebook
 from auditor.output.markdown import to_markdown
 from auditor.output.page import Group, Paragraph, Table, Terms, Title

@@ -10,15 +10,14 @@ from auditor.analyses.audit.claims import decide, withheld
 from auditor.analyses.audit.explanation import explain
 from auditor.analyses.audit.records import BenchmarkResult, ClusterGap, ModelResult, PairResult, Settings
 from auditor.analyses.audit.result import Audit, PairAudit, PairStream
-from auditor.analyses.audit.shown import Shown
-from auditor.analyses.audit.summary import summarise
+from auditor.analyses.audit.shown import Shown, summarise
 from auditor.errors import InputError
 from auditor.model.board import Board
 from auditor.model.claim import Claim
 from auditor.model.source import OVERALL
 from auditor.options.criteria import Criteria
 from auditor.options.read import ReadOptions
-from auditor.output.rows import Batch
+from auditor.output.result import Batch
 from auditor.rankings.families import AllPairs, families
 from auditor.rankings.far_from_published import far_on
 from auditor.rankings.order import shown_pairs

@@ -17,13 +17,11 @@ from auditor.analyses.audit.records import (
     Settings,
     Summary,
 )
-from auditor.analyses.provenance import closing
+from auditor.analyses.provenance import after_opening, closing, opening
 from auditor.model.source import Source
 from auditor.output.charts import Chart
-from auditor.output.notices import after_opening, opening
 from auditor.output.page import Bullets, Heading, Lines, Page
-from auditor.output.result import TabularResult, chosen_benchmark
-from auditor.output.rows import Batch, Rows, frame
+from auditor.output.result import Batch, Rows, TabularResult, chosen_benchmark, frame
 from auditor_adapters.core.provenance import Notice
 
 if TYPE_CHECKING:

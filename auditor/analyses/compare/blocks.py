@@ -1,14 +1,16 @@
-"""The sentences and tables of a comparison."""
+"""The sentences, tables and charts of a comparison."""
 
 from collections.abc import Iterator, Sequence
 
 from auditor.analyses.audit.tables import uncertainty_columns
-from auditor.analyses.compare.records import ComparedPair, CompareSettings, Factor, Pareto, Part
+from auditor.analyses.compare.records import BAND_LEVELS, Band, ComparedPair, CompareSettings, Factor, Pareto, Part
 from auditor.analyses.provenance import source_kind
 from auditor.model.source import Source
+from auditor.output.charts import Bands, Blank, Chart, Interval, Nest
 from auditor.output.numbers import ABSENT, Units, p_text, percent, rank_span, significant
 from auditor.output.page import Bullets, Cell, Heading, Lines, Page, Table, Title
-from auditor.output.spans import Versus
+from auditor.output.spans import Text, Versus
+from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 from auditor_stats.base.records import Omnibus
 
@@ -165,3 +167,25 @@ def _methods(part: Part, settings: CompareSettings) -> Iterator[str]:
         yield "Each gap is corrected by itself, so it can differ from that of the two means, even in sign."
     if settings.lower_is_better:
         yield "Lower is better, and a gap is the first model's lead."
+
+
+def band_charts(bands: Sequence[Band], units: Units, notes: Sequence[str] = ()) -> dict[str, Chart]:
+    def chart(name: str, *, gaps: bool) -> Chart:
+        chosen = sorted((band for band in bands if (band.other is not None) == gaps), key=lambda band: -band.level)
+        rows = {row: _nests(own) for row, own in grouped(chosen, _name).items()}
+        label = f"{name}{units.suffix}; bands of {', '.join(map(percent, BAND_LEVELS))}"
+        blank = Blank("There are too few items for intervals to draw.")
+        return Bands(label, rows, units, gaps, notes=notes) if rows else blank
+
+    return {"scores": chart("Score", gaps=False), "gaps": chart("Gap", gaps=True)}
+
+
+def _name(band: Band) -> Text:
+    return band.model if band.other is None else Versus(band.model, band.other)
+
+
+def _nests(bands: Sequence[Band]) -> list[Nest]:
+    return [
+        Nest(raw, side[0].estimate, {band.level: Interval(band.estimate, band.low, band.high) for band in side})
+        for raw, side in sorted(grouped(bands, lambda band: band.raw).items())
+    ]

@@ -4,17 +4,15 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from auditor.analyses.compare import blocks
-from auditor.analyses.compare.charts import band_charts
+from auditor.analyses.compare.blocks import band_charts
 from auditor.analyses.compare.records import Band, ComparedModel, ComparedPair, CompareSettings, Factor, Pareto, Part
 from auditor.analyses.marks import footnotes, marked
-from auditor.analyses.provenance import closing
+from auditor.analyses.provenance import after_opening, closing, opening
 from auditor.model.source import Source
 from auditor.output.charts import Chart
-from auditor.output.notices import after_opening, opening
 from auditor.output.numbers import Units
 from auditor.output.page import Lines, Page
-from auditor.output.result import TabularResult
-from auditor.output.rows import Rows, frame
+from auditor.output.result import Rows, TabularResult, frame
 from auditor_adapters.core.provenance import Check, Notice
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""What `judge_alignment` returns."""
+"""What `judge_alignment` and `label` return."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,9 +7,8 @@ from auditor.analyses.provenance import closing, source_kind
 from auditor.model.source import Source
 from auditor.output.charts import Chart, Interval, Intervals
 from auditor.output.numbers import ABSENT, Units, interval_name, p_text
-from auditor.output.page import Lines, Page, Table, Title
-from auditor.output.result import TabularResult
-from auditor.output.rows import Rows
+from auditor.output.page import Lines, Page, Table, Title, warnings
+from auditor.output.result import Result, Rows, TabularResult
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count
 from auditor_stats.base.records import Agreement, RandomnessCheck
@@ -136,3 +135,24 @@ class Alignment(TabularResult):
 
     def csv_rows(self) -> Rows:
         return Rows(self.models, AlignedModel, self.warnings)
+
+
+@dataclass(frozen=True)
+class Sheet(Result):
+    """A label sheet that was written."""
+
+    source: Source
+    path: str
+    items: int
+    rows: int
+    show: tuple[str, ...]
+    seed: int
+    warnings: tuple[Notice, ...]
+
+    def page(self) -> Page:
+        lines = [
+            f"Wrote {self.path}: {count(self.rows, 'row')} in random order, for {count(self.items, 'random item')}.",
+            "Fill in the column 'label' on the judge's scale, and leave 'sheet_id' as it is.",
+            f"Then add --labels {self.path} to compare, alignment, audit or pair.",
+        ]
+        return [Lines(lines), warnings(self.warnings)]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from auditor.analyses.judge.sheet_result import Sheet
+from auditor.analyses.judge.result import Sheet
 from auditor.errors import InputError, OptionError
 from auditor.loading.targets import open_board
 from auditor.model.board import Board

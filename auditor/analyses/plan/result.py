@@ -1,13 +1,13 @@
-"""What `plan` returns for the size of a benchmark."""
+"""What `plan` returns, for the size of a benchmark or for a number of human labels."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from auditor.output.charts import Blank, Chart, Line
 from auditor.output.numbers import Units, percent, q_text, size_text
-from auditor.output.page import Lines, Page, Table
-from auditor.output.result import TabularResult
-from auditor.output.rows import Rows
+from auditor.output.page import Lines, Page, Table, warnings
+from auditor.output.result import Rows, TabularResult
+from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count
 
 POINTS = Units(in_points=True)
@@ -91,3 +91,41 @@ class Plan(TabularResult):
 
     def csv_rows(self) -> Rows:
         return Rows([self], Plan)
+
+
+@dataclass(frozen=True)
+class LabelPlan(TabularResult):
+    """What a number of labels buys at best. Detectable gaps are in standard deviations of the human scores."""
+
+    labels: int
+    rho2: float
+    n: int
+    alpha: float
+    target_power: float
+    effective_labels: float
+    width_ratio: float
+    most_effective_labels: float | None
+    mde_sd: float
+    labels_only_mde_sd: float
+    warnings: tuple[Notice, ...]
+
+    def page(self) -> Page:
+        lines = [
+            f"{self.labels:,} random labels among {self.n:,} judged items are worth at best "
+            f"{self.effective_labels:,.0f} labels alone, at rho^2 = {self.rho2:g}.",
+            f"Intervals are then {1 - self.width_ratio:.0%} narrower than from the labels alone.",
+            f"They can detect a gap of {self.mde_sd:.2f} standard deviations, and {self.labels_only_mde_sd:.2f} "
+            "without the judge.",
+        ]
+        if self.most_effective_labels is not None:
+            lines.append(
+                f"However many more items are judged, they are worth at most {self.most_effective_labels:,.0f}."
+            )
+        method = (
+            f"Method: two-sided alpha {self.alpha:g}, power {percent(self.target_power)}, the judge's best weight, no "
+            "guard. For a pair, take rho^2 and the standard deviation of the differences."
+        )
+        return [Lines(lines), warnings(self.warnings), Lines([method])]
+
+    def csv_rows(self) -> Rows:
+        return Rows([self], LabelPlan, self.warnings)

@@ -1,11 +1,14 @@
-"""Sizing a benchmark before it is run."""
+"""Sizing a benchmark before it is run, and a set of human labels before they are made."""
 
 import math
+from typing import Any
 
-from auditor.analyses.plan.result import Plan
+from auditor.analyses.plan.result import LabelPlan, Plan
 from auditor.errors import OptionError
 from auditor.options.values import flag, number, whole_number
+from auditor_adapters.core.provenance import Notice
 from auditor_stats.base.arrays import round_up
+from auditor_stats.base.inputs import MIN_LABELS
 from auditor_stats.base.rounding import rounded_share
 from auditor_stats.paired import planned_size as margins
 from auditor_stats.paired.estimates import MIN_ITEMS
@@ -59,3 +62,15 @@ def _check_margins(p_a: float, p_b: float, rho: float) -> None:
 
 def _size(needed: float) -> int | None:
     return int(round_up(needed)) if math.isfinite(needed) else None
+
+
+def plan_labels(labels: int, rho2: float, n: int, alpha: float, power: float) -> LabelPlan:
+    from auditor_stats.alignment import label_worth
+
+    labels = whole_number("labels", labels, least=MIN_LABELS)
+    n = whole_number("n", n, least=labels)
+    if not 0 <= number("rho2", rho2) <= 1:
+        raise OptionError(f"--rho2 is a squared correlation, from 0 to 1, not {rho2:g}. `auditor alignment` gives it.")
+    worth = label_worth(labels, float(rho2), n, alpha=alpha, power=power)
+    figures: dict[str, Any] = vars(worth) | {"warnings": tuple(Notice(*caution) for caution in worth.warnings)}
+    return LabelPlan(labels=labels, rho2=float(rho2), n=n, alpha=alpha, target_power=power, **figures)

@@ -11,10 +11,8 @@ from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import ModelResult, PairResult, Verdict
 from auditor.analyses.audit.result import Audit
 from auditor.analyses.audit.tables import gap_figures, lens_counts, lens_table
-from auditor.analyses.provenance import column_lines, run_lines
-from auditor.output.axis import Axis
-from auditor.output.charts import Grid, Mark, Scale, Strip
-from auditor.output.notices import after_opening
+from auditor.analyses.provenance import after_opening, column_lines, run_lines
+from auditor.output.charts import Axis, Grid, Mark, Scale, Strip
 from auditor.output.numbers import Units, percent
 from auditor.output.page import Bullets, Cell, Group, Heading, Lines, Page, Paragraph, Table, Terms, Title
 from auditor.output.spans import Span, Text, Versus, figure, soft

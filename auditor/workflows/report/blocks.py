@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from auditor.analyses.compare.charts import band_charts
+from auditor.analyses.compare.blocks import band_charts
 from auditor.analyses.compare.records import Band
 from auditor.analyses.judge.result import Alignment
+from auditor.analyses.provenance import opening
 from auditor.output.charts import Bands
-from auditor.output.notices import opening
 from auditor.output.numbers import Units
 from auditor.output.page import Heading, Page, Paragraph
 from auditor.output.spans import Span, with_terms

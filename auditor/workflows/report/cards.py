@@ -8,8 +8,7 @@ from auditor.analyses.audit.leaderboard import SIGNS, Leaderboard
 from auditor.analyses.audit.records import ClusterGap, PairResult, Verdict
 from auditor.analyses.audit.sentences import settle_heading
 from auditor.analyses.audit.tables import largest_clusters
-from auditor.output.axis import Axis
-from auditor.output.charts import Interval, Strip
+from auditor.output.charts import Axis, Interval, Strip
 from auditor.output.numbers import Units, interval_name, size_text
 from auditor.output.page import Bullets, Cell, Group, Heading, Page, Paragraph, Table
 from auditor.output.spans import Span, figure, soft

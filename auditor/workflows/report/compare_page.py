@@ -6,8 +6,7 @@ from auditor.analyses.compare.blocks import answer, details, tables, title
 from auditor.analyses.compare.result import Comparison
 from auditor.analyses.judge.result import Alignment
 from auditor.analyses.marks import footnotes, marked
-from auditor.analyses.provenance import closing
-from auditor.output.notices import after_opening
+from auditor.analyses.provenance import after_opening, closing
 from auditor.output.page import Group, Heading, Page, Paragraph, Title
 from auditor.workflows.report.blocks import alignment_blocks, band_blocks, cautions, footnote_blocks, note
 from auditor.workflows.report.prose import shareable

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from auditor.analyses.audit.charts import charts_of
-from auditor.analyses.compare.charts import band_charts
+from auditor.analyses.compare.blocks import band_charts
 from auditor.analyses.compare.result import Comparison
 from auditor.errors import OptionError
 from auditor.model.board import Board
@@ -22,10 +22,9 @@ from auditor.output.markdown import to_markdown
 from auditor.output.page import Heading, Page, Paragraph, Title, printable
 from auditor.workflows.report.audit_page import audit_html, audit_markdown
 from auditor.workflows.report.compare_page import compare_html, compare_markdown
-from auditor.workflows.report.contents import Contents
+from auditor.workflows.report.contents import Contents, alignment_of, gather
 from auditor.workflows.report.prose import tool, without_folders
 from auditor.workflows.report.result import Report
-from auditor.workflows.report.sections import alignment_of, gather
 from auditor_adapters.support.files import replacing
 
 MARKDOWN, HTML = (".md", ".markdown"), (".html", ".htm")

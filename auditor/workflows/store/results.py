@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 from auditor.analyses.provenance import column_lines, run_lines
 from auditor.model.source import BoardEntry
-from auditor.output.notices import warnings
 from auditor.output.numbers import bytes_text
-from auditor.output.page import Heading, Lines, Page, Table
-from auditor.output.result import Result, TabularResult
-from auditor.output.rows import Rows
+from auditor.output.page import Heading, Lines, Page, Table, warnings
+from auditor.output.result import Result, Rows, TabularResult
 from auditor_adapters.core.provenance import Check, Notice, Origin
 from auditor_adapters.support.names import count
 

@@ -15,10 +15,10 @@ from auditor.storage.database import opened
 from auditor.workflows.store.pull import pull_board
 from auditor.workflows.watch import webhook
 from auditor.workflows.watch.audited import Audited
-from auditor.workflows.watch.check_result import BoardCheck, Change, Check
 from auditor.workflows.watch.claims import check_claims
 from auditor.workflows.watch.memory import UNKNOWN_CAUSE, Memory
 from auditor.workflows.watch.rank_changes import rank_changes
+from auditor.workflows.watch.results import BoardCheck, Change, Check
 from auditor.workflows.watch.score_changes import data_changes
 from auditor.workflows.watch.watchlist import Watched, read_watchlist
 from auditor_adapters.core.provenance import Notice

@@ -11,7 +11,7 @@ from auditor.model.source import OVERALL
 from auditor.storage import changes
 from auditor.storage.database import opened
 from auditor.workflows.watch.audited import Audited, pair_key
-from auditor.workflows.watch.check_result import Change
+from auditor.workflows.watch.results import Change
 from auditor.workflows.watch.watchlist import Watched
 from auditor_adapters.core.provenance import UNKNOWN_MODEL, UNNAMED, Notice
 from auditor_adapters.support.names import suggest

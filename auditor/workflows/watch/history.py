@@ -12,7 +12,7 @@ from auditor.options.values import PathLike
 from auditor.rankings.far_from_published import far_on
 from auditor.storage import changes
 from auditor.storage.database import Store, opened
-from auditor.workflows.watch.history_result import History, PairAt, Removal, Snapshot
+from auditor.workflows.watch.results import History, PairAt, Removal, Snapshot
 from auditor_adapters.core.provenance import UNNAMED, Check
 from auditor_adapters.support.names import suggest
 

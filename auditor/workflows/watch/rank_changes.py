@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.workflows.watch.audited import Audited, pair_key
-from auditor.workflows.watch.check_result import Change
+from auditor.workflows.watch.results import Change
 from auditor.workflows.watch.score_changes import benchmark_prefix
 from auditor_adapters.core.provenance import UNNAMED
 from auditor_adapters.support.names import listing

@@ -13,7 +13,7 @@ from platformdirs import user_config_path
 from auditor.errors import InputError, OptionError
 from auditor.options.values import PathLike
 from auditor.storage.database import store_path
-from auditor.workflows.watch.schedule_result import Schedule, Scheduler
+from auditor.workflows.watch.results import Schedule, Scheduler
 from auditor.workflows.watch.watchlist import read_watchlist
 from auditor.workflows.watch.webhook import VARIABLE
 from auditor_adapters.support.files import replacing

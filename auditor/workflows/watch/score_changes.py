@@ -8,7 +8,7 @@ from auditor.storage import changes
 from auditor.storage.changes import Difference
 from auditor.storage.database import Store
 from auditor.storage.scoring import scoring_changes
-from auditor.workflows.watch.check_result import Change, ChangeKind
+from auditor.workflows.watch.results import Change, ChangeKind
 from auditor_adapters.core.provenance import UNKNOWN_MODEL, Provenance
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing

@@ -10,8 +10,8 @@ from auditor.options.values import PathLike
 from auditor.output.page import printable
 from auditor.storage import changes
 from auditor.storage.database import opened
-from auditor.workflows.watch.check_result import BoardCheck
 from auditor.workflows.watch.post import Fault, Webhook
+from auditor.workflows.watch.results import BoardCheck
 from auditor_adapters.core.provenance import Notice
 
 VARIABLE = "AUDITOR_WEBHOOK_URL"
