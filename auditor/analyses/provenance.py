@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from auditor.model.source import Source
-from auditor.output.page import Bullets, Lines, Page, warnings
+from auditor.output.page import Bullets, Lines, Page, Title, warnings
 from auditor_adapters.core.provenance import Check, Notice, Origin
 from auditor_adapters.support.names import count, listing
 
@@ -60,11 +60,11 @@ def column_lines(origins: Sequence[Origin]) -> list[str]:
     return [f"Columns of {listing(files, 2)}: {way}." for way, files in ways.items()]
 
 
-def source_kind(source: Source) -> str:
+def source_title(source: Source, size: str, part: str | None = None) -> Title:
     kind = {
         "stored": f"stored snapshot {source.snapshot}, {(source.taken_at or '')[:10]}",
         "export": "exported snapshot",
         "shipped": "shipped snapshot",
     }.get(source.kind)
-    notes = [note for note in (kind, "partial" if source.partial else None) if note]
-    return f" ({', '.join(notes)})" if notes else ""
+    name, notes = source.title or source.name, ", ".join(filter(None, (kind, "partial" if source.partial else None)))
+    return Title(name, f"{size} ({notes})" if notes else size, None if part == name else part)

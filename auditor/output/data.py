@@ -35,9 +35,8 @@ def _cells(column: list[Any], kind: type) -> Iterable[Any]:
     if kind is bool:
         return map({True: "true", False: "false"}.get, column)
     if kind is str:
-        return map(
-            {text: spreadsheet_text(text) if isinstance(text, str) else text for text in set(column)}.get, column
-        )
+        safe = {text: spreadsheet_text(text) for text in set(column) if isinstance(text, str)}
+        return map(safe.get, column, column)
     return column
 
 

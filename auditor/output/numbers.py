@@ -89,5 +89,6 @@ def p_text(p: float | None, name: str = "", digits: int = 3) -> str:
     return f"{name} = {p:.{digits}g}" if name else f"{p:.{digits}g}"
 
 
-def rank_span(low: int | None, high: int | None) -> str:
-    return ABSENT if low is None or high is None else f"{low:,}" if low == high else f"{low:,}-{high:,}"
+def spread(numbers: Sequence[int], between: str = "-") -> str:
+    """'3-5' from the least to the most, or the one number that they all are."""
+    return between.join(f"{end:,}" for end in sorted({min(numbers), max(numbers)}))

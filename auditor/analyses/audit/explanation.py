@@ -79,7 +79,9 @@ def _to_settle(pair: PairResult, benchmark: BenchmarkResult, settings: Settings,
     else:
         share = "" if pair.n_labels is None else " with the same share labelled"
         yield f"If the true gap is the one seen, a single test{share} needs {_more(pair.fixed_n_star, pair)}."
-        yield _uncertainty(pair)
+        fewest = math.ceil(pair.n / (pair.fixed_q_high or 1))
+        most = f"{math.ceil(pair.n / pair.fixed_q_low):,}" if pair.fixed_q_low else "no finite number"
+        yield f"The gap itself is uncertain, so the real need could be anything from {fewest:,} items to {most}."
     if pair.fixed_n_star is not None:
         yield from _other_lenses(pair, benchmark, settings)
     if pair.verdict != "resolved":
@@ -95,12 +97,6 @@ def _labels(pair: PairResult, labelled: int) -> str:
 
 def _more(needed: int, pair: PairResult) -> str:
     return f"{count(needed, 'item')}, which is {needed - pair.n:,} more"
-
-
-def _uncertainty(pair: PairResult) -> str:
-    fewest = math.ceil(pair.n / (pair.fixed_q_high or 1))
-    most = f"{math.ceil(pair.n / pair.fixed_q_low):,}" if pair.fixed_q_low else "no finite number"
-    return f"The gap itself is uncertain, so the real need could be anything from {fewest:,} items to {most}."
 
 
 def _other_lenses(pair: PairResult, benchmark: BenchmarkResult, settings: Settings) -> Iterator[str]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from auditor.analyses.audit.records import BenchmarkResult, ModelResult, PairResult, Settings, Verdict
-from auditor.analyses.marks import footnotes, marked
 from auditor.output.numbers import Units
 from auditor.rankings.lenses import FURTHER_LENSES, Lens
 
@@ -21,16 +20,6 @@ class Leaderboard:
     pairs: Sequence[PairResult]
     settings: Settings
     footnotes: Sequence[str]
-
-    @classmethod
-    def of(
-        cls, benchmark: BenchmarkResult, models: Sequence[ModelResult], pairs: Sequence[PairResult], settings: Settings
-    ) -> "Leaderboard":
-        """From the rows of all an audit's rankings. Each ranking has its own marks."""
-        name, far = benchmark.benchmark, benchmark.far_from_published
-        models, pairs = [m for m in models if m.benchmark == name], [p for p in pairs if p.benchmark == name]
-        notes = footnotes(far, {*(model.model for model in models), *benchmark.summary.contenders})
-        return cls(marked(benchmark, far), marked(models, far), marked(pairs, far), settings, notes)
 
     @cached_property
     def units(self) -> Units:

@@ -17,6 +17,7 @@ from auditor.analyses.audit.records import (
     Settings,
     Summary,
 )
+from auditor.analyses.marks import footnotes, marked
 from auditor.analyses.provenance import after_opening, closing, opening
 from auditor.model.source import Source
 from auditor.output.charts import Chart
@@ -44,8 +45,15 @@ class Audit(TabularResult):
         return frame(self.models, ModelResult)
 
     def leaderboards(self) -> list[Leaderboard]:
-        """Each ranking as it is shown."""
-        return [Leaderboard.of(benchmark, self.models, self.pairs, self.settings) for benchmark in self.benchmarks]
+        """Each ranking as it is shown, with its own marks."""
+        shown = []
+        for benchmark in self.benchmarks:
+            far = benchmark.far_from_published
+            models = [model for model in self.models if model.benchmark == benchmark.benchmark]
+            pairs = [pair for pair in self.pairs if pair.benchmark == benchmark.benchmark]
+            notes = footnotes(far, {*(model.model for model in models), *benchmark.summary.contenders})
+            shown.append(Leaderboard(*marked((benchmark, models, pairs), far), self.settings, notes))
+        return shown
 
     def page(self) -> Page:
         parts, body = sentences.own_benchmarks(self.benchmarks), Page()

@@ -4,16 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import BenchmarkResult, PairResult, Settings, Summary
-from auditor.analyses.provenance import source_kind
+from auditor.analyses.provenance import source_title
 from auditor.model.source import OVERALL, Source
-from auditor.output.numbers import (
-    Units,
-    interval_name,
-    percent,
-    q_text,
-    rank_span,
-    significant,
-)
+from auditor.output.numbers import Units, interval_name, percent, q_text, significant, spread
 from auditor.output.page import Title
 from auditor.rankings.lenses import MIN_CLUSTERS
 from auditor_adapters.support.names import count, listing
@@ -47,10 +40,9 @@ def size_of(benchmark: BenchmarkResult) -> str:
 
 
 def title(source: Source, parts: Sequence[BenchmarkResult]) -> Title:
-    name, first = source.title or source.name, parts[0]
     if len(parts) > 1:
-        return Title(name, f"{len(parts):,} benchmarks{source_kind(source)}")
-    return Title(name, f"{size_of(first)}{source_kind(source)}", None if first.benchmark == name else first.benchmark)
+        return source_title(source, f"{len(parts):,} benchmarks")
+    return source_title(source, size_of(parts[0]), parts[0].benchmark)
 
 
 def method_line(settings: Settings, parts: Sequence[BenchmarkResult]) -> str:
@@ -96,7 +88,7 @@ def answer(shown: Leaderboard) -> Iterator[str]:
             span = f"{significant(units.scaled(least), 2)} to {units.amount(most, 2)}"
             yield f"That is the median of the pairs shown, which run from {span}."
     if labels := [model.n_labels for model in models if model.n_labels is not None]:
-        yield f"The judge's scores are corrected by human labels on {rank_span(min(labels), max(labels))} items."
+        yield f"The judge's scores are corrected by human labels on {spread(labels)} items."
     contenders = summary.contenders
     if summary.unresolved.fixed is None:
         return
@@ -144,16 +136,12 @@ def sensitivity(parts: Sequence[BenchmarkResult]) -> Iterator[str]:
         found = part.cluster_sensitivity
         # A few clusters cannot be resampled, and a design effect that changes no verdict is not worth a line.
         if found is not None and part.clusters >= MIN_CLUSTERS and found.high > (part.summary.unresolved.fixed or 0):
-            without = [entry.unresolved for entry in found.left_out]
+            without = spread([entry.unresolved for entry in found.left_out], " to ")
             yield (
                 f"{f'{part.benchmark}: t' if len(parts) > 1 else 'T'}he design effect alone leaves "
-                f"{found.observed:,} unresolved: {_span(found.low, found.high)} in 95% of resamples of the "
-                f"{part.cluster_noun}, and {_span(min(without), max(without))} with any one left out."
+                f"{found.observed:,} unresolved: {spread([found.low, found.high], ' to ')} in 95% of resamples of the "
+                f"{part.cluster_noun}, and {without} with any one left out."
             )
-
-
-def _span(low: int, high: int) -> str:
-    return f"{low:,}" if low == high else f"{low:,} to {high:,}"
 
 
 def settle_heading(pair: PairResult) -> str:

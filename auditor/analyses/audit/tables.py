@@ -9,7 +9,7 @@ from auditor.analyses.audit.records import BenchmarkResult, ClusterGap, ModelRes
 from auditor.analyses.audit.sentences import by_gap, lens_facts, sensitivity
 from auditor.analyses.compare.records import ComparedModel
 from auditor.model.source import OVERALL
-from auditor.output.numbers import ABSENT, Units, interval_name, q_text, rank_span, size_text
+from auditor.output.numbers import ABSENT, Units, interval_name, q_text, size_text, spread
 from auditor.output.page import Cell, Lines, Page, Table
 from auditor.output.spans import Span, Versus, figure
 from auditor.rankings.lenses import LENSES
@@ -36,7 +36,7 @@ def uncertainty_columns(
     """What follows the scores in a table of models, a comparison's too."""
     return {
         interval_name(alpha): units.score_intervals([(m.ci_low, m.ci_high) for m in models]),
-        "could be": [rank_span(m.rank_low, m.rank_high) for m in models],
+        "could be": [spread([m.rank_low, m.rank_high]) if m.rank_low and m.rank_high else ABSENT for m in models],
         "judge alone": [
             ABSENT if m.raw_score is None else f"{units.score(m.raw_score)} ({m.raw_rank})" for m in models
         ],

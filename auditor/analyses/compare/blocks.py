@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from auditor.analyses.audit.tables import uncertainty_columns
 from auditor.analyses.compare.records import BAND_LEVELS, Band, ComparedPair, CompareSettings, Factor, Pareto, Part
-from auditor.analyses.provenance import source_kind
+from auditor.analyses.provenance import source_title
 from auditor.model.source import Source
 from auditor.output.charts import Bands, Blank, Chart, Interval, Nest
-from auditor.output.numbers import ABSENT, Units, p_text, percent, rank_span, significant
+from auditor.output.numbers import ABSENT, Units, p_text, percent, significant, spread
 from auditor.output.page import Bullets, Cell, Heading, Lines, Page, Table, Title
 from auditor.output.spans import Text, Versus
 from auditor_adapters.support.groups import grouped
@@ -35,15 +35,12 @@ JUDGE_ALONE = {
 
 
 def title(source: Source, part: Part, factor: Factor | None) -> Title:
-    def span(numbers: Sequence[int]) -> str:
-        return rank_span(min(numbers), max(numbers))
-
-    size = [count(part.compared, "model"), f"{span([model.n for model in part.models])} items"]
+    size = [count(part.compared, "model"), f"{spread([model.n for model in part.models])} items"]
     if labels := [model.n_labels for model in part.models if model.n_labels is not None]:
-        size.append(f"{span(labels)} labelled")
+        size.append(f"{spread(labels)} labelled")
     if factor:
         size.append(f"averaged over {factor.levels.compared:,} levels of {factor.column}")
-    return Title(source.title or source.name, ", ".join(size) + source_kind(source))
+    return source_title(source, ", ".join(size))
 
 
 def tables(part: Part, settings: CompareSettings, units: Units, noun: str = "model") -> Page:
@@ -100,16 +97,13 @@ def _model_table(part: Part, alpha: float, units: Units, noun: str) -> Table:
 
 
 def _pair_table(pairs: Sequence[ComparedPair], alpha: float, units: Units, judged: bool) -> Table:
-    def finding(differs: bool | None) -> str:
-        return ABSENT if differs is None else "yes" if differs else "no"
-
     columns: dict[str, Sequence[Cell]] = {
         "pair": [Versus(p.a, p.b) for p in pairs],
         "gap": [units.gap(p.gap) for p in pairs],
         f"{percent(1 - alpha)} for all pairs": [units.interval(p.ci_low, p.ci_high) for p in pairs],
         "adjusted p": [p_text(p.p_adjusted, digits=2) for p in pairs],
         "effect": [ABSENT if p.effect_size is None or judged else f"{p.effect_size:z.2f}" for p in pairs],
-        "differs": [finding(p.differs) for p in pairs],
+        "differs": [ABSENT if p.differs is None else "yes" if p.differs else "no" for p in pairs],
         "judge alone": [f"{units.gap(p.raw_gap)} {p.judge_alone or ''}".strip() for p in pairs],
     }
     return Table.of(columns, wrapped=["pair", "judge alone"])

@@ -1,10 +1,9 @@
 """The rows and parts of a comparison. `docs/output.md` explains every field."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal
 
-from auditor_stats.base.records import Methods, Omnibus
+from auditor_stats.base.records import Methods, Omnibus, finite
 
 BAND_LEVELS = (0.68, 0.90, 0.95, 0.99)
 JudgeAlone = Literal["reversed", "overstated", "unconfirmed", "missed"]
@@ -83,7 +82,7 @@ class Band:
     def of(
         cls, benchmark: str | None, model: str, other: str | None, raw: bool, level: float, *figures: float | None
     ) -> "Band":
-        estimate, low, high = (None if x is None or not math.isfinite(x) else float(x) for x in figures)
+        estimate, low, high = (None if x is None else finite(x) for x in figures)
         return cls(benchmark, model, other, raw, level, estimate, low, high)
 
 

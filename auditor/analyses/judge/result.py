@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from auditor.analyses.provenance import closing, source_kind
+from auditor.analyses.provenance import closing, source_title
 from auditor.model.source import Source
 from auditor.output.charts import Chart, Interval, Intervals
 from auditor.output.numbers import ABSENT, Units, interval_name, p_text
-from auditor.output.page import Lines, Page, Table, Title, warnings
+from auditor.output.page import Lines, Page, Table, warnings
 from auditor.output.result import Result, Rows, TabularResult
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count
@@ -78,11 +78,7 @@ class Alignment(TabularResult):
         size = f"{count(len(self.models), 'model')}, {self.n_labels:,} of {self.n:,} scores labelled"
         in_points = ", in points" if self.units.in_points else ""
         legend = f"Bias is the judge's score less the human's{in_points}. Worth is in labels alone."
-        return [
-            Title(self.source.title or self.source.name, size + source_kind(self.source)),
-            *self.findings(),
-            *closing(self.source, self.warnings, [legend]),
-        ]
+        return [source_title(self.source, size), *self.findings(), *closing(self.source, self.warnings, [legend])]
 
     def findings(self) -> Page:
         """The page without its title and its warnings, as a report includes it."""
@@ -107,14 +103,12 @@ class Alignment(TabularResult):
             "p": [p_text(c.p_value, digits=2) for c in checks],
             "stand out": ["not tested" if c.p_value is None else "yes" if c.flagged else "no" for c in checks],
         }
-        page: Page = [
+        return [
             Lines(list(self._answer())),
             Table.of(agreement, wrapped=["agreement", "reads as"]),
             Table.of(bias, wrapped=["model"]),
+            *([Table.of(randomness, wrapped=["labelled items compared by"])] if checks else []),
         ]
-        if checks:
-            page.append(Table.of(randomness, wrapped=["labelled items compared by"]))
-        return page
 
     def _answer(self) -> Iterator[str]:
         if self.rho2 is not None and self.effective_labels is not None:

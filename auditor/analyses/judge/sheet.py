@@ -2,7 +2,7 @@
 
 import csv
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,15 +35,17 @@ def make_sheet(target: Any, output: PathLike, items: int, seed: int, reading: Re
     hidden = {plain(o.columns.get(role, "")) for o in board.source.origins for role in ("model", "score", "human")}
     if revealing := [name for name in show if plain(name) in hidden]:
         raise OptionError(f"--show {revealing[0]} would tell the labeller the model or a score. Leave it out.")
-    rows, drawn = _draw(board, items, seed)
-    _write(path, show, rows)
+    answers, drawn = _draw(board, items, seed)
+    # The byte-order mark makes Excel read the file as UTF-8.
+    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows([[KEY, *map(spreadsheet_text, show), LABEL], *map(_Answer.row, answers)])
     warnings = []
     if not show:
         message = "The sheet shows nothing to judge. Name the columns with the question and the answer with --show."
         warnings.append(Notice("nothing_shown", message))
     if items < MIN_LABELS and not reading.judged:
         warnings.append(Notice("few_labels", f"A correction needs {MIN_LABELS} labelled items, and 30 are better."))
-    return Sheet(board.source, str(path), drawn, len(rows), show, seed, tuple(warnings))
+    return Sheet(board.source, str(path), drawn, len(answers), show, seed, tuple(warnings))
 
 
 class _Answer(NamedTuple):
@@ -54,6 +56,10 @@ class _Answer(NamedTuple):
     id: str
     score: float
     facts: list[str]
+
+    def row(self) -> list[str]:
+        key = f"{self.id}-{score_seal(self.id, self.score)}"
+        return [key, *(spreadsheet_text(fact, lines=True) for fact in self.facts), ""]
 
 
 def _unlabelled(board: Board) -> Iterator[_Answer]:
@@ -92,13 +98,3 @@ def _draw(board: Board, items: int, seed: int) -> tuple[list[_Answer], int]:
         for drawn in random.choice(len(pooled), items, replace=False):
             sheet += [runs[random.integers(len(runs))] for runs in pooled[drawn].values()]
     return [sheet[i] for i in random.permutation(len(sheet))], items * len(pools)
-
-
-def _write(path: Path, shown: Sequence[str], answers: Sequence[_Answer]) -> None:
-    rows = (
-        [f"{x.id}-{score_seal(x.id, x.score)}", *(spreadsheet_text(fact, lines=True) for fact in x.facts), ""]
-        for x in answers
-    )
-    # The byte-order mark makes Excel read the file as UTF-8.
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([[KEY, *map(spreadsheet_text, shown), LABEL], *rows])

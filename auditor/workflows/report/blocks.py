@@ -1,17 +1,34 @@
-"""The blocks that the reports of an audit and of a comparison share."""
+"""The blocks and sentences that only a report has. It is for sharing, so they name no folder."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import PurePath
+from typing import TypeVar
 
+from auditor.analyses.audit.result import Audit
+from auditor.analyses.audit.sentences import lens_facts, own_benchmarks
 from auditor.analyses.compare.blocks import band_charts
 from auditor.analyses.compare.records import Band
+from auditor.analyses.compare.result import Comparison
 from auditor.analyses.judge.result import Alignment
 from auditor.analyses.provenance import opening
+from auditor.options.command_line import without_folder
 from auditor.output.charts import Bands
-from auditor.output.numbers import Units
+from auditor.output.numbers import Units, percent
 from auditor.output.page import Heading, Page, Paragraph
 from auditor.output.spans import Span, with_terms
-from auditor.workflows.report.prose import shareable
+from auditor.rankings.lenses import FURTHER_LENSES
 from auditor_adapters.core.provenance import Notice
+from auditor_adapters.support.names import listing
+
+TESTS = {
+    "mcnemar-mid-p": "McNemar's mid-p test, with Bonett-Price intervals",
+    "t": "a paired t-test",
+    "ppi-t": "a t-test on the judge's scores after a PPI++ correction by human labels",
+}
+Sourced = TypeVar("Sourced", Audit, Comparison, Alignment)
 
 
 def note(template: str, **values: object) -> Paragraph:
@@ -20,10 +37,6 @@ def note(template: str, **values: object) -> Paragraph:
 
 def cautions(notices: Sequence[Notice]) -> Page:
     return [Paragraph(Span(shareable(str(line)), style="prose"), "caution") for line in opening(notices).lines]
-
-
-def footnote_blocks(lines: Sequence[str]) -> Page:
-    return [Paragraph(line, "note") for line in lines]
 
 
 def band_blocks(heading: str, bands: Sequence[Band], units: Units, *, simultaneous: bool = False) -> Page:
@@ -47,3 +60,56 @@ def alignment_blocks(alignment: Alignment | None) -> Page:
         "differs between models."
     )
     return [Heading("How well the judge follows the labels"), terms, *alignment.findings()] if alignment else []
+
+
+def tool() -> str:
+    return f"leaderboard-auditor {version('leaderboard-auditor')}"
+
+
+def shareable(name: str) -> str:
+    """A page is for sharing, so it does not say where on the disk a file lay."""
+    return " ".join(map(without_folder, name.split(" ")))
+
+
+def without_folders(result: Sourced) -> Sourced:
+    """Take out the folders that the result's files lay in. Unlike `shareable` alone, this finds those with spaces."""
+    source = result.source
+    files = [path for origin in source.origins if (path := PurePath(origin.file)).is_absolute()]
+    folders = {f"{folder.as_posix()}/" for file in files for folder in file.parents[:-1]}
+    longest_first = "|".join(map(re.escape, sorted(folders, key=len, reverse=True)))
+    folder = re.compile(rf"(?<![\w/])(?:{longest_first})(?=[^\s,])")
+    origins = tuple(replace(origin, file=folder.sub("", origin.file)) for origin in source.origins)
+    name, title = shareable(folder.sub("", source.name)), source.title and shareable(source.title)
+    return replace(
+        result,
+        source=replace(source, name=name, title=title, origins=origins),
+        warnings=tuple(replace(notice, message=folder.sub("", notice.message)) for notice in result.warnings),
+    )
+
+
+def methods_paragraph(audit: Audit) -> str:
+    settings, parts = audit.settings, own_benchmarks(audit.benchmarks)
+    clusters = max(pair.clusters or 0 for pair in audit.pairs)
+    further = listing(
+        lens.words.condition.format(**lens_facts(parts[0], settings))
+        for lens in FURTHER_LENSES
+        if audit.summary.unresolved.under(lens) is not None and lens.counts(settings.lenses, clusters)
+    )
+    items = {
+        "pairwise": "the items that both had",
+        "common": "the items that all models had",
+        "wrong": "all items, a missing one counting as wrong",
+    }
+    sentences = [
+        f"We audited the ranking with {tool()}, following the resolution diagnostics of Kotawala (arXiv 2605.30315).",
+        f"Each pair of models was compared on {items[settings.missing]}, "
+        f"by {listing(sorted({TESTS[p.test] for p in parts}), last='or')}.",
+        "A score is the unweighted mean of its clusters' means." if settings.average == "macro" else "",
+        f"We computed the number of items N* at which the observed gap would be detected with "
+        f"{percent(settings.power)} power at a two-sided level of {settings.alpha:g}.",
+        "A gap is called resolved if the benchmark has at least N* items"
+        + (f", also {further}; it is fragile if that holds only for the single test." if further else "."),
+        "The overall ranking allows for many pairs only." if len(parts) < len(audit.benchmarks) else "",
+        "Rank intervals come from Holm's procedure over all pairs. An unresolved gap is no evidence of equality.",
+    ]
+    return " ".join(filter(None, sentences))

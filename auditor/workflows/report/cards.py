@@ -21,7 +21,7 @@ def card_block(card: Card, pair: PairResult, shown: Leaderboard) -> Group:
     said = explain(card.pair, shown.benchmark, shown.settings, flags=False)
     page: Page = [Paragraph(" ".join(said.finding))]
     if pair.fixed_q is not None:
-        left = Group("panel", [_intervals(pair, shown), _needs(pair, shown), *_discordant_counts(pair)])
+        left = Group("panel", [*_lens_bars(pair, shown), *_discordant_counts(pair)])
         page.append(Group("panels", [left, *_clusters(card.clusters, shown)]))
     page += [Heading(settle_heading(pair), level=5), Bullets(said.to_settle)]
     heading = Span(soft(f"{pair.rank_a}."), f" {pair.a} ", soft(f"against {pair.rank_b}."), f" {pair.b}")
@@ -42,36 +42,23 @@ def needs_axis(pair: PairResult) -> Axis:
     return Axis(0, min(longest, 4 * pair.n) * 1.03)
 
 
-def _intervals(pair: PairResult, shown: Leaderboard) -> Table:
+def _lens_bars(pair: PairResult, shown: Leaderboard) -> Iterator[Table]:
+    """The gap's interval under each lens, and then the items that each needs."""
     lenses = [(lens, found) for lens in LENSES if (found := lens.of(pair))]
-    axis = Axis.around([0, pair.gap, *(end for _, found in lenses for end in (found.low, found.high))])
-    rows: list[Sequence[Cell]] = [
-        (
-            lens.label(shown.benchmark.cluster_noun).capitalize(),
-            Strip(axis, Interval(pair.gap, found.low, found.high), zero=True),
-            interval_figures((lens.keys.low or "", lens.keys.high or ""), found.low, found.high, shown.units),
-        )
-        for lens, found in lenses
-        if found.low is not None
-    ]
-    gap, name = figure("gap", shown.units.gap(pair.gap)), interval_name(shown.settings.alpha)
-    return Table((), "hdr", rows, "bars", Span("The gap, ", gap, f", and its {name}s"))
-
-
-def _needs(pair: PairResult, shown: Leaderboard) -> Table:
-    axis = needs_axis(pair)
-    rows: list[Sequence[Cell]] = [
-        (
-            lens.label(shown.benchmark.cluster_noun).capitalize(),
-            Strip(axis, bar=min(found.n_star or math.inf, axis.high), hollow=not found.resolved, marked=pair.n),
-            figure(lens.keys.n_star, size_text(found.n_star)),
-            "met" if found.resolved else "not met",
-        )
-        for lens in LENSES
-        if (found := lens.of(pair))
-    ]
+    gaps = Axis.around([0, pair.gap, *(end for _, found in lenses for end in (found.low, found.high))])
+    sizes, intervals, needs = needs_axis(pair), [], []
+    for lens, found in lenses:
+        name = lens.label(shown.benchmark.cluster_noun).capitalize()
+        if found.low is not None:
+            ends = interval_figures((lens.keys.low or "", lens.keys.high or ""), found.low, found.high, shown.units)
+            intervals.append((name, Strip(gaps, Interval(pair.gap, found.low, found.high), zero=True), ends))
+        bar = Strip(sizes, bar=min(found.n_star or math.inf, sizes.high), hollow=not found.resolved, marked=pair.n)
+        met = "met" if found.resolved else "not met"
+        needs.append((name, bar, figure(lens.keys.n_star, size_text(found.n_star)), met))
+    gap, level = figure("gap", shown.units.gap(pair.gap)), interval_name(shown.settings.alpha)
+    yield Table((), "hdr", intervals, "bars", Span("The gap, ", gap, f", and its {level}s"))
     caption = Span("Items needed, against the ", figure("n", size_text(pair.n)), " there are (the upright line)")
-    return Table((), "hdrl", rows, "bars", caption)
+    yield Table((), "hdrl", needs, "bars", caption)
 
 
 def _discordant_counts(pair: PairResult) -> Iterator[Table]:

@@ -67,11 +67,10 @@ def anchor(pair: PairResult) -> str:
 def gather(target: Any, pair: Sequence[str] | None, reading: ReadOptions, criteria: Criteria) -> Contents:
     board = open_board(target, reading)
     auditor = Auditor(board, criteria)
-    if pair:
-        audit: Audit = auditor.pair(pair[0], pair[1], reading)
-    else:
-        _refuse_too_many_cards(board, criteria)
-        audit = auditor.audit(reading)
+    size = math.comb(len(board.models[: criteria.top or None]), 2)
+    if not pair and criteria.pairs == "all" and size > MOST_CARDS:
+        raise OptionError(f"{size:,} pairs are too many for a page. Lower --top, or use `audit --format csv`.")
+    audit = auditor.pair(pair[0], pair[1], reading) if pair else auditor.audit(reading)
     shown, mapped = _by_benchmark(audit.pairs), _by_benchmark(_mapped_pairs(audit, auditor))
     past = dict(_earlier(board, {name: [(p.a, p.b) for p in own] for name, own in shown.items()}, reading, criteria))
     bands = list(_judged_bands(audit, auditor)) if reading.judged else []
@@ -80,23 +79,13 @@ def gather(target: Any, pair: Sequence[str] | None, reading: ReadOptions, criter
         benchmark = leaderboard.benchmark
         name = benchmark.benchmark or ""
         alone = replace(board, benchmarks=tuple(auditor.ranking(name).benchmarks))
-        cards = [
-            Card(
-                pair=found,
-                clusters=auditor.cluster_gaps(found),
-                earlier=[*(pairs.get(anchor(found)) for pairs in past.values()), found] if past else [],
-            )
-            for found in shown[name]
-        ]
-        sections.append(
-            Section(
-                shown=leaderboard,
-                cards=cards,
-                mapped=mapped[name],
-                bands=marked([b for b in bands if b.benchmark == benchmark.benchmark], benchmark.far_from_published),
-                alignment=alignment_of(alone, criteria.alpha, criteria.seed),
-            )
-        )
+        cards = []
+        for found in shown[name]:
+            earlier = [*(pairs.get(anchor(found)) for pairs in past.values()), found] if past else []
+            cards.append(Card(found, auditor.cluster_gaps(found), earlier))
+        own_bands = marked([b for b in bands if b.benchmark == benchmark.benchmark], benchmark.far_from_published)
+        alignment = alignment_of(alone, criteria.alpha, criteria.seed)
+        sections.append(Section(leaderboard, cards, mapped[name], own_bands, alignment))
     snapshots = [*past, board.source.snapshot or 0] if past else []
     return Contents(audit, sections, snapshots, one_pair=bool(pair))
 
@@ -107,12 +96,6 @@ def alignment_of(board: Board, alpha: float, seed: int) -> Alignment | None:
     from auditor.analyses.judge.agreement import align_judge
 
     return align_judge(board, CompareOptions(alpha=alpha, seed=seed))
-
-
-def _refuse_too_many_cards(board: Board, criteria: Criteria) -> None:
-    models = len(board.models[: criteria.top or None])
-    if criteria.pairs == "all" and (cards := math.comb(models, 2)) > MOST_CARDS:
-        raise OptionError(f"{cards:,} pairs are too many for a page. Lower --top, or use `audit --format csv`.")
 
 
 def _by_benchmark(pairs: Sequence[PairResult]) -> dict[str, list[PairResult]]:

@@ -20,10 +20,9 @@ from auditor.output.charts import Blank, Chart
 from auditor.output.html import to_html
 from auditor.output.markdown import to_markdown
 from auditor.output.page import Heading, Page, Paragraph, Title, printable
-from auditor.workflows.report.audit_page import audit_html, audit_markdown
-from auditor.workflows.report.compare_page import compare_html, compare_markdown
+from auditor.workflows.report.blocks import tool, without_folders
 from auditor.workflows.report.contents import Contents, alignment_of, gather
-from auditor.workflows.report.prose import tool, without_folders
+from auditor.workflows.report.pages import audit_html, audit_markdown, compare_html, compare_markdown
 from auditor.workflows.report.result import Report
 from auditor_adapters.support.files import replacing
 
@@ -40,7 +39,8 @@ def write_report(
     pinned = f"{source.name}@{source.snapshot}" if source.kind == "stored" else target
     command = command_line("report", pinned, path.name, {"pair": pair, **changed(options, Criteria)})
     shared = replace(report, audit=without_folders(report.audit))
-    page = _markdown(audit_markdown(shared), command) if _is_markdown(path) else _html(*audit_html(shared), command)
+    markdown = path.suffix.lower() in MARKDOWN
+    page = _markdown(audit_markdown(shared), command) if markdown else _html(*audit_html(shared), command)
     drawn = _images(plots, _audit_charts(report)) if plots is not None else {}
     _write({**drawn, path: page})
     return Report(str(path), tuple(map(str, drawn)), report.audit)
@@ -60,7 +60,7 @@ def write_comparison(
         alignment = alignment_of(board, settings.alpha, settings.seed)
         command = command_line("compare", target, path.name, changed(options, CompareOptions))
         shared = without_folders(result), alignment and without_folders(alignment)
-        if _is_markdown(path):
+        if path.suffix.lower() in MARKDOWN:
             files[path] = _markdown(compare_markdown(*shared), command)
         else:
             files[path] = _html(*compare_html(*shared), command)
@@ -73,10 +73,6 @@ def page_path(output: PathLike) -> Path:
     if path.suffix.lower() not in (*MARKDOWN, *HTML):
         raise OptionError(f"A report's name ends in .html or .md, unlike {path}.")
     return path
-
-
-def _is_markdown(path: Path) -> bool:
-    return path.suffix.lower() in MARKDOWN
 
 
 def _markdown(page: Page, command: str) -> bytes:

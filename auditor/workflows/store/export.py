@@ -13,11 +13,6 @@ TINY_CLUSTER = 5
 
 def export_board(board: Board, path: Path) -> Export:
     write_export(board, path)
-    notices = (*board.notices, *_tiny_clusters(board))
-    return Export(str(path), path.stat().st_size, len(board.models), board.items, notices)
-
-
-def _tiny_clusters(board: Board) -> list[Notice]:
     tiny = [
         name or "the whole table"
         for benchmark in board.benchmarks
@@ -28,4 +23,5 @@ def _tiny_clusters(board: Board) -> list[Notice]:
         f"{count(len(tiny), 'cluster has', 'clusters have')} under {TINY_CLUSTER} items ({listing(tiny, 4)}). "
         "Sums over so few can give away the item scores, so share the file only if those may be public."
     )
-    return [Notice("tiny_clusters", message)] if tiny else []
+    notices = (*board.notices, Notice("tiny_clusters", message)) if tiny else tuple(board.notices)
+    return Export(str(path), path.stat().st_size, len(board.models), board.items, notices)

@@ -34,35 +34,20 @@ class Boards(TabularResult):
     warnings: tuple[Notice, ...] = ()
 
     def page(self) -> Page:
-        stored = [
-            (
-                f"{board.name}@{board.snapshot}{' (partial)' if board.partial else ''}",
-                f"{board.models:,}",
-                f"{board.items:,}",
-                (board.taken_at or "")[:10],
-                board.location,
-            )
-            for board in self.boards
-            if board.kind == "stored"
-        ]
-        names = {board.name for board in self.boards if board.kind == "stored"}
-        shipped = [
-            (
-                b.name,
-                f"{b.models:,}",
-                f"{b.items:,}",
-                b.location + (" (hidden by the stored one)" if b.name in names else ""),
-            )
-            for b in self.boards
-            if b.kind == "shipped"
-        ]
+        names, stored, shipped = {board.name for board in self.boards if board.kind == "stored"}, [], []
+        for board in self.boards:
+            size = f"{board.models:,}", f"{board.items:,}"
+            if board.kind == "stored":
+                name = f"{board.name}@{board.snapshot}{' (partial)' if board.partial else ''}"
+                stored.append((name, *size, (board.taken_at or "")[:10], board.location))
+            else:
+                hidden = " (hidden by the stored one)" if board.name in names else ""
+                shipped.append((board.name, *size, board.location + hidden))
+        advice = Lines(["Nothing yet. To store a table: auditor pull scores.csv --as NAME"])
+        why_none = warnings(self.warnings) if self.warnings else advice
         return [
             Heading(f"Stored in {self.db}"),
-            Table(["board", "models", "items", "pulled", "from"], "wrrlw", stored)
-            if stored
-            else warnings(self.warnings)
-            if self.warnings
-            else Lines(["Nothing yet. To store a table: auditor pull scores.csv --as NAME"]),
+            Table(["board", "models", "items", "pulled", "from"], "wrrlw", stored) if stored else why_none,
             Heading("Shipped with the package"),
             Table(["board", "models", "items", "title"], "lrrw", shipped),
             Heading("Sources to pull"),

@@ -116,9 +116,7 @@ class Check(TabularResult):
         if failed:
             answer.append(f"{count(failed, 'board')} could not be checked.")
         if statuses:
-            counts = (
-                f"{statuses[status]:,} {status}" for status in ("refuted", "undecided", "supported") if statuses[status]
-            )
+            counts = (f"{statuses[kind]:,} {kind}" for kind in ("refuted", "undecided", "supported") if statuses[kind])
             answer.append(f"Claims: {listing(counts)}.")
         page: Page = [Lines([" ".join(answer)])]
         for board in self.boards:

@@ -1,4 +1,4 @@
-"""The report of an audit: the terminal's sentences and figures, with charts, cards and notes for a new reader."""
+"""A report's page: the terminal's sentences and figures, with charts, cards and notes for a new reader."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,16 +11,19 @@ from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import ModelResult, PairResult, Verdict
 from auditor.analyses.audit.result import Audit
 from auditor.analyses.audit.tables import gap_figures, lens_counts, lens_table
-from auditor.analyses.provenance import after_opening, column_lines, run_lines
+from auditor.analyses.compare import blocks as compared
+from auditor.analyses.compare.result import Comparison
+from auditor.analyses.judge.result import Alignment
+from auditor.analyses.marks import footnotes, marked
+from auditor.analyses.provenance import after_opening, closing, column_lines, run_lines
 from auditor.output.charts import Axis, Grid, Mark, Scale, Strip
 from auditor.output.numbers import Units, percent
 from auditor.output.page import Bullets, Cell, Group, Heading, Lines, Page, Paragraph, Table, Terms, Title
 from auditor.output.spans import Span, Text, Versus, figure, soft
 from auditor.rankings.lenses import CLUSTER, FURTHER_LENSES, LENSES
-from auditor.workflows.report.blocks import alignment_blocks, band_blocks, cautions, footnote_blocks, note
+from auditor.workflows.report.blocks import alignment_blocks, band_blocks, cautions, methods_paragraph, note, shareable
 from auditor.workflows.report.cards import badge, card_block, interval_figures
 from auditor.workflows.report.contents import Contents, Section, anchor
-from auditor.workflows.report.prose import methods_paragraph, shareable
 from auditor_adapters.support.names import count, listing
 
 VERDICTS: dict[Verdict, str] = {
@@ -28,6 +31,8 @@ VERDICTS: dict[Verdict, str] = {
     "fragile": "It has enough for a single test, but not under some other lens.",
     "unresolved": "It has too few even for a single test. That does not make the models equal.",
 }
+# In a comparison of more models, only the gaps between neighbours are drawn.
+MOST_DRAWN_IN_FULL = 6
 
 
 def audit_markdown(report: Contents) -> Page:
@@ -61,7 +66,7 @@ def _section(report: Contents, section: Section, *, explained: bool) -> Page:
     """Only the first section has its terms `explained`."""
     shown = section.shown
     page: Page = [_answer(section, report.one_pair), *(_glossary(report.audit, shown) if explained else [])]
-    page += [*_leaderboard(shown, explained), *footnote_blocks(shown.footnotes)]
+    page += [*_leaderboard(shown, explained), *(Paragraph(line, "note") for line in shown.footnotes)]
     page += band_blocks("The judge alone, and corrected", section.bands, shown.units)
     page += alignment_blocks(section.alignment)
     if not report.one_pair:
@@ -219,3 +224,31 @@ def _provenance(audit: Audit) -> Iterator[Paragraph | Group | Terms]:
         if value not in (None, ())
     }
     yield Terms(settings, "settings")
+
+
+def compare_markdown(result: Comparison, alignment: Alignment | None) -> Page:
+    page = result.page() + (alignment.page() if alignment else [])
+    # The levels of a second factor can be files.
+    return [Heading(shareable(block.text)) if isinstance(block, Heading) else block for block in page]
+
+
+def compare_html(result: Comparison, alignment: Alignment | None) -> tuple[Title, Page]:
+    shown, units = marked(result, result.far_from_published), result.units
+    drawn = {(p.a, p.b) for p in shown.pairs if p.rank_b == p.rank_a + 1 or shown.compared <= MOST_DRAWN_IN_FULL}
+    bands = [band for band in shown.bands if band.other is None or (band.model, band.other) in drawn]
+    return replace(compared.title(shown.source, shown, shown.factor), question="Which of these models differ?"), [
+        *cautions(shown.warnings),
+        Heading("The comparison", level=2, unseen=True),
+        Group("answer", [Paragraph(sentence) for sentence in compared.answer(shown)]),
+        *(Paragraph(line, "note") for line in footnotes(shown.far_from_published)),
+        *band_blocks("Scores and gaps", bands, units, simultaneous=True),
+        Heading("In figures"),
+        note(
+            "A [gap] is the first model's lead. [Could be] gives the ranks that the tests leave open, and an "
+            "[adjusted p] allows for testing every pair."
+        ),
+        *compared.tables(shown, shown.settings, units),
+        *compared.details(shown, shown.factor, shown.pareto, shown.settings, units),
+        *closing(shown.source, after_opening(shown.warnings), []),
+        *alignment_blocks(alignment),
+    ]
