@@ -1,8 +1,10 @@
 """One benchmark's rows, fetched from DuckDB as arrays, with a number for each model, item, level and run."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -11,11 +13,18 @@ from numpy.typing import NDArray
 from auditor.errors import InputError
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support import limits
+from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.sql import literal
 from auditor_stats.base.arrays import Floats, Ints
 
 # Sums of squares and their products must stay finite.
 LARGEST_SCORE = 1e60
+# Numbers the distinct names of each kind from 0, in one pass over the rows.
+NUMBERED = """select *, (row_number() over (partition by kind order by cluster, name) - 1)::integer as id from (
+    select coalesce(model, item, level, run) as name, cluster,
+        case 0 when grouping(model) then 'model' when grouping(item) then 'item' when grouping(level) then 'level'
+        else 'run' end as kind
+    from {rows} group by grouping sets (model, (item, cluster), level, run))"""
 
 
 class SizeBudget:
@@ -59,29 +68,33 @@ class ScoreRows:
 
 
 def read_rows(scores: Scores, benchmark: str, budget: SizeBudget, others: Mapping[str, str]) -> ScoreRows:
-    """`others` has SQL for each further column. The tables `model_ids` and `item_ids` stay until the next call."""
+    """`others` has SQL for each further column."""
     rows = f"(from scores where benchmark = {literal(benchmark)})"
-    shape = _number(scores, "model", rows), _number(scores, "item, cluster", rows)
-    budget.take(*shape)
-    chosen = {"cell": f"model_ids.id * {shape[1]} + item_ids.id", "score": "coalesce(score, 'nan')", **others}
-    joined = f"{rows} s join model_ids using (model) join item_ids using (item)"
-    factors = scores.fetch(f"select distinct level, run from {rows}")
-    levels, runs = (tuple(sorted(set(names), key=lambda x: (x is None, x))) for names in zip(*factors, strict=True))
-    for column, names in (("level", levels), ("run", runs)):
-        if len(names) > 1:
-            _number(scores, column, rows)
-            chosen[column] = f"{column}_ids.id"
-            joined += f" join {column}_ids on s.{column} is not distinct from {column}_ids.{column}"
+    scores.fetch(f"create or replace table ids as {NUMBERED.format(rows=rows)}")
+    sizes = dict(scores.fetch("select kind, count(*) from ids group by kind"))
+    budget.take(sizes["model"], sizes["item"])
     # The limit on cells keeps a position within 32 bits.
-    columns = dict(zip(chosen, _arrays(scores, f"select {', '.join(chosen.values())} from {joined}"), strict=True))
-    [items] = _arrays(scores, "select item from item_ids order by id")
+    chosen = {"cell": f"model_ids.id * {sizes['item']} + item_ids.id", "score": "coalesce(score, 'nan')", **others}
+    factors = [kind for kind in ("level", "run") if sizes[kind] > 1]
+    chosen |= {kind: f"{kind}_ids.id" for kind in factors}
+    joins = (
+        f"join (select name, id from ids where kind = '{kind}') {kind}_ids "
+        f"on {kind} {'is not distinct from' if kind in factors else '='} {kind}_ids.name"
+        for kind in ("model", "item", *factors)
+    )
+    fetched = scores.connection.execute(
+        f"select {', '.join(chosen.values())} from {rows} {' '.join(joins)}"
+    ).fetchnumpy()
+    columns = dict(zip(chosen, map(np.asarray, fetched.values()), strict=True))
+    ids = grouped(scores.fetch("select kind, name, cluster from ids order by id"), itemgetter(0))
+    names = {kind: tuple(name for _, name, _ in own) for kind, own in ids.items()}
     return ScoreRows(
         benchmark=benchmark,
-        models=tuple(name for (name,) in scores.fetch("select model from model_ids order by id")),
-        items=items,
-        cluster_sizes=dict(scores.fetch("select cluster, count(*) from item_ids group by cluster order by min(id)")),
-        levels=levels,
-        runs=runs,
+        models=names["model"],
+        items=np.array(names["item"], dtype=object),
+        cluster_sizes=Counter(cluster for _, _, cluster in ids["item"]),
+        levels=names["level"],
+        runs=names["run"],
         cell=columns["cell"],
         score=columns["score"],
         level=columns.get("level"),
@@ -99,18 +112,3 @@ def checked_extremes(score: Floats, where: str, benchmark: str) -> tuple[float, 
     if max(map(abs, extremes)) > LARGEST_SCORE:
         raise InputError(f"{where}: a score of {max(extremes, key=abs):g} is too large to use. Rescale them.")
     return extremes
-
-
-def _arrays(scores: Scores, query: str) -> list[NDArray[Any]]:
-    return [np.asarray(column) for column in scores.connection.execute(query).fetchnumpy().values()]
-
-
-def _number(scores: Scores, columns: str, rows: str) -> int:
-    """Make a table such as `model_ids` that numbers the distinct values, ordered by the last column first."""
-    names = columns.split(", ")
-    [(made,)] = scores.fetch(
-        f"""create or replace table {names[0]}_ids as
-        select *, (row_number() over (order by {", ".join(reversed(names))}) - 1)::integer as id
-        from (select distinct {columns} from {rows})"""
-    )
-    return int(made)

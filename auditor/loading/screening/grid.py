@@ -67,12 +67,11 @@ class Grid:
 
     def _lines(self, kind: Kind, values: Floats, odd: Bools | None) -> Lines:
         found = self.scores.fetch(
-            f"""select {kind}, place, col from {kind}_ids join (
-                select {kind}, min(file * 1e12 + row) as place, coalesce(min(col), 0) as col
-                from scores where benchmark = {literal(self.benchmark)} group by {kind}
-            ) using ({kind}) order by id"""
+            f"""select {kind}, (min(file * 1e12 + row), coalesce(min(col), 0))
+            from scores where benchmark = {literal(self.benchmark)} group by {kind}"""
         )
-        names, places, columns = zip(*found, strict=True)
+        names = self.rows.models if kind == "model" else self.rows.items
+        places, columns = zip(*map(dict(found).__getitem__, names), strict=True)
         return Lines(kind, list(names), values, None if None in places else np.lexsort((columns, places)), odd)
 
 

@@ -39,6 +39,8 @@ def data_changes(
     """`ranks` are those of the new snapshot, and `best` is how many models its pull kept."""
     board, now = new.name, new.snapshot or 0
     provenance = store.provenance(new)
+    if old in (None, now) and not provenance.partial:
+        return DataChanges([], {})
     rows = changes.differences(store, board, old or 0, now)
     by_model = grouped(rows, lambda row: row.model)
     unread = {}

@@ -98,8 +98,8 @@ class Evidence:
             squares = n * np.maximum(self.mean_square - 2 * trial * mean + trial**2, 0)
             return betting_log_e(divide(n * (mean - trial), reach), divide(squares, reach**2)) >= -math.log(alpha)
 
-        ends = np.full_like(mean, limit)
-        return bisect(rejected, mean, -ends), bisect(rejected, mean, ends)
+        low, high = bisect(rejected, mean, np.array([[-limit], [limit]]))
+        return low, high
 
     def _log_e(self, n: Floats, lead: Floats) -> Floats:
         squares = n * self.mean_square
