@@ -129,7 +129,7 @@ def kind(request, tmp_path_factory):
 
 @pytest.fixture
 def large(monkeypatch):
-    monkeypatch.setattr("auditor_adapters.table.text.LARGEST_TIDIED", 0)
+    monkeypatch.setattr("auditor_adapters.table.filetypes.LARGEST_TIDIED", 0)
     monkeypatch.setattr("auditor_adapters.table.rows.FEW_SCORES", 0)
 
 

@@ -9,12 +9,11 @@ from threading import Lock
 from typing import TypeVar
 
 from auditor_adapters.core.source import Advance, File
-from auditor_adapters.net.transfers import AT_ONCE, BATCH, POLL_SECONDS, Batch
+from auditor_adapters.net.transfers import AT_ONCE, BATCH, POLL_SECONDS, Batch, Outcome
 from auditor_adapters.support.errors import RateLimitError, SourceError, UnavailableError
 from auditor_adapters.support.progress import stage
 
 Thing = TypeVar("Thing")
-Outcome = TypeVar("Outcome")
 
 
 class RemoteFile(ABC):

@@ -7,20 +7,19 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import httpx
 
 from auditor_adapters.core.source import Advance
 from auditor_adapters.net import web
-from auditor_adapters.net.bodies import whole_body
 from auditor_adapters.net.downloads import RemoteFile
+from auditor_adapters.net.transfers import Outcome
 from auditor_adapters.support.errors import SourceError, UnavailableError, expecting
 from auditor_adapters.support.files import replacing
 
 TOKEN = "GITHUB_TOKEN"
-Outcome = TypeVar("Outcome")
 
 
 class GitHubRepository:
@@ -53,7 +52,7 @@ class GitHubRepository:
 
     def _ask(self, question: str) -> Any:
         base = os.environ.get("AUDITOR_GITHUB_API", "https://api.github.com").rstrip("/")
-        return json.loads(_get(f"{base}/repos/{self.name}/{question}", lambda answer: b"".join(whole_body(answer))))
+        return json.loads(_get(f"{base}/repos/{self.name}/{question}", lambda answer: b"".join(web.whole_body(answer))))
 
 
 class GitHubFile(RemoteFile):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from threading import RLock
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import huggingface_hub as hf
@@ -19,14 +19,13 @@ from tqdm import tqdm
 from auditor_adapters.core.source import Advance
 from auditor_adapters.net.downloads import RemoteFile
 from auditor_adapters.net.retries import raise_if_transient, retrying
-from auditor_adapters.net.transfers import CURRENT, Transfer, cut_short
+from auditor_adapters.net.transfers import CURRENT, Outcome, Transfer, cut_short
 from auditor_adapters.support.digests import hash_of
 from auditor_adapters.support.errors import SourceError, UnavailableError
 from auditor_adapters.support.files import replacing
 
 COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 UNSAFE_PATH = re.compile(r"(^|/)(\.\.?|[A-Za-z]:[^/]*|)(/|$)|[\\\0]")
-Outcome = TypeVar("Outcome")
 _LISTENING = RLock()
 
 
@@ -39,11 +38,8 @@ class Repository:
         except errors.HFValidationError as error:
             raise UnavailableError(f"{name!r} is not the name of a data set, which is OWNER/NAME.") from error
         self.name, self._revision = name, revision
+        self.page = f"{hf.constants.ENDPOINT}/datasets/{name}"
         self.refusal: UnavailableError | None = None
-
-    @property
-    def page(self) -> str:
-        return f"{hf.constants.ENDPOINT}/datasets/{self.name}"
 
     @cached_property
     def commit(self) -> str:
@@ -157,7 +153,7 @@ class HubFile(RemoteFile):
         return isinstance(found, str)
 
     def _download(self, advance: Advance) -> Path:
-        repository, reported = self.repository, 0
+        repository, size, reported = self.repository, self.size or 0, 0
         if repository.refusal and not self.cached:
             raise repository.refusal
 
@@ -182,7 +178,6 @@ class HubFile(RemoteFile):
                 repository.name, self.path, repo_type="dataset", revision=self.revision, tqdm_class=Relay
             )
 
-        size = self.size or 0
         return Path(repository.ask(self.name, download))
 
 

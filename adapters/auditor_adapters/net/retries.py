@@ -7,9 +7,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
-from typing import Any, TypeVar
+from typing import Any
 
-from auditor_adapters.net.transfers import cut_short
+from auditor_adapters.net.transfers import Outcome, cut_short
 from auditor_adapters.support.errors import RateLimitError
 from auditor_adapters.support.names import count
 
@@ -22,7 +22,6 @@ USUAL_BLOCK_SECONDS = 30 * 60
 RETRIED = (408, 500, 502, 503, 504)
 # What follows these words in a message changes with the clock.
 COME_BACK = " Come back in "
-Outcome = TypeVar("Outcome")
 
 
 class TransientError(Exception):

@@ -1,26 +1,30 @@
-"""Files at plain URLs, through httpx. No request here carries the Hub's token."""
+"""Files at plain URLs, through httpx, whole or not at all. No request here carries the Hub's token."""
 
 import os
 import ssl
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 import httpx
 from platformdirs import user_cache_path
 
 from auditor_adapters.core.source import Advance
-from auditor_adapters.net.bodies import whole_body
 from auditor_adapters.net.retries import RETRIED, TransientError, raise_if_transient, retrying
-from auditor_adapters.net.transfers import Transfer
+from auditor_adapters.net.transfers import Outcome, Transfer
 from auditor_adapters.support import limits
 from auditor_adapters.support.errors import UnavailableError
 
 # The statuses that give the file, or say that ours is still right.
 ANSWERS = (200, 203, 304)
-Outcome = TypeVar("Outcome")
+CHUNK = 1 << 20
+PACKED = ("gzip", "x-gzip", "deflate")
+UNREADABLE = ("br", "zstd", "compress")
+# Takes a gzip header or a zlib one.
+EITHER_HEADER = zlib.MAX_WBITS | 32
 
 
 class RefusedError(UnavailableError):
@@ -106,3 +110,36 @@ def save(response: httpx.Response, file: BinaryIO, advance: Advance) -> int:
         if file.tell() > limits.UNPACKED_TEXT.most:
             raise limits.UNPACKED_TEXT.passed(redacted(str(response.url)))
     return file.tell()
+
+
+def whole_body(response: httpx.Response) -> Iterator[bytes]:
+    """The decoded chunks, or an error by their end. httpx's own decoding takes a cut-off gzip stream for whole."""
+    chunks = response.iter_raw()
+    # Other words, such as a character set's name, are a server's slip and say nothing of packing.
+    for coding in reversed(response.headers.get_list("content-encoding", split_commas=True)):
+        if coding.lower() in UNREADABLE:
+            raise TransientError(f"packed as {coding.lower()}, which was not asked for")
+        if coding.lower() in PACKED:
+            chunks = _unpacked(chunks)
+    return chunks
+
+
+def ends_by_hanging_up(response: httpx.Response) -> bool:
+    """Whether nothing in the response tells its end from a broken connection."""
+    return not any(name in response.headers for name in ("content-length", "transfer-encoding", "content-encoding"))
+
+
+def _unpacked(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    member = zlib.decompressobj(EITHER_HEADER)
+    try:
+        for packed in chunks:
+            while packed:
+                if member.eof:
+                    member = zlib.decompressobj(EITHER_HEADER)
+                yield member.decompress(packed, CHUNK)
+                packed = member.unused_data if member.eof else member.unconsumed_tail
+        yield member.flush()
+    except zlib.error as error:
+        raise TransientError("its packed body is damaged") from error
+    if not member.eof:
+        raise TransientError("its packed body is cut off")

@@ -10,7 +10,6 @@ import httpx
 from auditor_adapters.core.provenance import Provenance
 from auditor_adapters.core.source import Advance, Plan, Request
 from auditor_adapters.net import web
-from auditor_adapters.net.bodies import ends_by_hanging_up
 from auditor_adapters.net.downloads import RemoteFile
 from auditor_adapters.net.retries import TransientError
 from auditor_adapters.support.digests import file_digest, hash_of
@@ -91,7 +90,7 @@ class UrlFile(RemoteFile):
         def keep(response: httpx.Response) -> httpx.Response | None:
             if response.status_code == httpx.codes.NOT_MODIFIED:
                 return None
-            if web.save(response, file, advance) < (self.size or 0) and ends_by_hanging_up(response):
+            if web.save(response, file, advance) < (self.size or 0) and web.ends_by_hanging_up(response):
                 raise TransientError("it is shorter than the server had said")
             return response
 

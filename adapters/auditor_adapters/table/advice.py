@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import permutations
 
 from auditor_adapters.core.scores import Scores
@@ -23,8 +24,8 @@ from auditor_adapters.table.headers import (
     look_like_items,
     usual_names,
 )
-from auditor_adapters.table.layout import Layout, fields_of
-from auditor_adapters.table.values import as_number
+from auditor_adapters.table.layout import Layout
+from auditor_adapters.table.values import as_number, fields_of
 
 # Each column's first cells, by its name.
 Sample = Mapping[str, Sequence[str]]
@@ -39,9 +40,9 @@ def sample_of(scores: Scores, cells: Cells) -> dict[str, list[str]]:
         f"to_json({column})" if kind.startswith(("STRUCT", "MAP")) else column
         for column, kind in zip(cells.columns, cells.types, strict=True)
     ]
-    plain_cells = Cells(cells.rows, cells.header, columns, cells.types, cells.size)
+    cells = replace(cells, columns=columns)
     sample: dict[str, list[str]] = {}
-    for i, texts in plain_cells.texts(scores, range(min(len(columns), SAMPLED_COLUMNS)), SAMPLED_ROWS).items():
+    for i, texts in cells.texts(scores, range(min(len(columns), SAMPLED_COLUMNS)), SAMPLED_ROWS).items():
         if names := fields_of(next(filter(None, texts), "")):
             fields = list(map(fields_of, texts))
             sample |= {f"{cells.name(i)}.{name}": [own.get(name, "") for own in fields] for name in names}

@@ -1,16 +1,13 @@
 """What every file format is read as: a header, and rows that DuckDB can query."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support import sql
 from auditor_adapters.support.errors import ContentError, SourceError
-
-MOST_TITLE_ROWS = 10
-# How many of the names that a header should have stand in a row. It tells the header from title rows.
-HeaderTest = Callable[[Sequence[str]], int]
 
 
 @dataclass(frozen=True)
@@ -45,12 +42,6 @@ class Cells:
         size = 8 * length * len(columns)
         return cls(rows, relation.columns, columns, [str(t) for t in relation.types], size, row_number=row_number)
 
-    @property
-    def place(self) -> Mapping[str, str]:
-        """Where the table was found in its file, if that was not at the start."""
-        place = {} if self.worksheet is None else {"worksheet": self.worksheet}
-        return place | ({"header": f"(row {self.header_row})"} if self.header_row > 1 else {})
-
     def name(self, column: int) -> str:
         """A column with a blank header is called by its place."""
         return self.header[column] or f"column_{column + 1}"
@@ -58,6 +49,15 @@ class Cells:
     def with_column(self, name: str, expression: str) -> "Cells":
         header, columns, types = [*self.header, name], [*self.columns, expression], [*self.types, "VARCHAR"]
         return replace(self, header=header, columns=columns, types=types)
+
+    def with_own_names(self, scores: Scores, names: str) -> "Cells":
+        """Beside 'gpt', DuckDB calls 'GPT' 'GPT_1'. The query `names` gives the file's own."""
+        folded = {name.lower() for name in self.header}
+        stems = {name: stem for name in self.header if (stem := re.sub(r"(_\d+)+$", "", name)) != name}
+        if not any(stem.lower() in folded for stem in stems.values()):
+            return self
+        own = {name for (name,) in scores.fetch(names)}
+        return replace(self, header=[name if name in own else stems.get(name, name) for name in self.header])
 
     def texts(self, scores: Scores, columns: Sequence[int], most: int) -> dict[int, list[str]]:
         """The first cells of some columns, with '' for a blank."""

@@ -85,3 +85,10 @@ def _numbered(names: Sequence[str]) -> bool:
     """Such as 7, q7 or HumanEval/7."""
     stems = {re.sub(r"\d+", "0", name) for name in names}
     return len(names) > 4 and len(stems) == 1 and not re.match(r"m0|model|step|ckpt|checkpoint|epoch|v0", stems.pop())
+
+
+def are_measures(names: Sequence[str], *, one_of_many: bool) -> bool:
+    """Such as 'f1' and 'latency', which are one model's results. 'gpt_correct' and 'llama_correct' are models."""
+    metrics = sum(all(METRICS.fullmatch(word) for word in plain(name).split("_")) for name in names)
+    costs = sum(has_word(name, COSTS) for name in names)
+    return (metrics > 0 and 2 * (metrics + costs) >= len(names)) or (one_of_many and costs >= max(len(names) - 1, 1))

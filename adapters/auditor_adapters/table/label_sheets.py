@@ -10,7 +10,6 @@ from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import plain, quoted
 from auditor_adapters.table import filetypes, values
 from auditor_adapters.table.cells import EmptyTableError, open_end_error
-from auditor_adapters.table.numbers import NumberColumn
 
 KEY, LABEL = "sheet_id", "label"
 
@@ -46,7 +45,7 @@ def read_sheet(file: File, saved: TableSettings, words: Mapping[str, float | Non
     is_header = f"ltrim(key, '\ufeff') is not distinct from {sql.literal(cells.header[key])}"
     rows = f"(from sheet where (key is not null or label is not null) and not ({is_header}))"
     fix = "Write a number on the judge's scale there, or leave it blank."
-    NumberColumn(file.name, rows, "label", sql.literal(cells.header[label])).check(scores, fix)
+    values.check_numbers(scores, file.name, rows, "label", sql.literal(cells.header[label]), fix)
     sheet = [SheetRow(*row) for row in scores.fetch(f"select row, coalesce(key, ''), label from {rows} order by row")]
     blank = [row for row in sheet if row.label is None]
     if cells.ends_open and label == len(header) - 1 and blank and blank == sheet[-1:]:

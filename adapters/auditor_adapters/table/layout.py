@@ -1,8 +1,7 @@
 """Which column of a table holds what."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support import sql
@@ -64,12 +63,6 @@ def has_column(cells: Cells, name: str) -> bool:
     return any(plain(column) == plain(name) or name.startswith(f"{column}.") for column in cells.header)
 
 
-def without(layout: Layout, role: str) -> Layout:
-    """The role's column is free again."""
-    roles = {other: column for other, column in layout.roles.items() if other != role}
-    return replace(layout, roles=roles, free=tuple(sorted((*layout.free, layout.roles[role]))))
-
-
 def _named_column(file: str, cells: Cells, role: str, name: str) -> tuple[Cells, int, set[int]]:
     """A column of that name; else several, as in 'a,b', or a nested field, as in 'a.b'. Also what it is made of."""
     names = [cells.name(i) for i in range(len(cells.header))]
@@ -85,7 +78,7 @@ def _named_column(file: str, cells: Cells, role: str, name: str) -> tuple[Cells,
         return cells.with_column(",".join(map(cells.name, columns)), f"({joined})"), len(cells.header), parts
     if not found and outer is not None:
         steps = name.removeprefix(f"{names[outer]}.").split(".")
-        return cells.with_column(name, nested(cells, outer, steps)), len(cells.header), {outer}
+        return cells.with_column(name, _nested(cells, outer, steps)), len(cells.header), {outer}
     found = found or [i for i, column in enumerate(names) if plain(column) == plain(name)]
     if not found:
         flag = "" if role.startswith(FACT) else f" for {FLAGS.get(role, f'--{role}-column')}"
@@ -95,27 +88,12 @@ def _named_column(file: str, cells: Cells, role: str, name: str) -> tuple[Cells,
     return cells, found[0], set()
 
 
-def nested(cells: Cells, column: int, steps: list[str]) -> str:
+def _nested(cells: Cells, column: int, steps: list[str]) -> str:
     """SQL for a field inside a column of objects, or of JSON as text. A number is a place in a list."""
     cell = cells.columns[column]
     content = f"try_cast({cell} as json)" if cells.types[column] == "VARCHAR" else f"to_json({cell})"
     pointer = "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in steps)
     return f"json_extract_string({content}, {sql.literal(pointer)})"
-
-
-def fields_of(cell: str) -> dict[str, str]:
-    """The plain values inside a cell that holds a JSON object, by their dotted names."""
-    try:
-        content = json.loads(cell) if cell.startswith("{") else {}
-    except (ValueError, RecursionError):
-        return {}
-    found: dict[str, str] = {}
-    for key, value in content.items():
-        if isinstance(value, dict):
-            found |= {f"{key}.{inner}": text for inner, text in fields_of(json.dumps(value)).items()}
-        elif not isinstance(value, list):
-            found[key] = "" if value is None else str(value)
-    return found
 
 
 def _usual_column(file: str, cells: Cells, role: str, untaken: set[int]) -> int | None:

@@ -13,22 +13,15 @@ from auditor_adapters.core.source import File, LocalFile, Plan, Request
 from auditor_adapters.support import sql
 from auditor_adapters.support.errors import RateLimitError, SourceError, cause_of
 from auditor_adapters.support.names import listing, option, plain, quoted
-from auditor_adapters.table import filetypes, repeats
+from auditor_adapters.table import filetypes, folders, repeats
 from auditor_adapters.table.advice import missing_roles_error
 from auditor_adapters.table.cells import Cells, EmptyTableError, LayoutError
+from auditor_adapters.table.folders import AddedTable, Place, UnreadTable
 from auditor_adapters.table.frames import FRAME, open_frame
 from auditor_adapters.table.headers import CLUSTER_NOUNS, FILE_NAME, NEEDED, PLAIN_SCORES, QUESTIONS, roles_named
 from auditor_adapters.table.item_ids import pair_items
 from auditor_adapters.table.layout import Layout, find_roles, has_column
-from auditor_adapters.table.model_names import RUN_MARK, SHARD_MARK, Place, model_names, without_marks
 from auditor_adapters.table.rows import TableRows, TooFewColumnsError
-from auditor_adapters.table.sidecars import (
-    AddedTable,
-    UnreadTable,
-    refuse_unlike_scores,
-    sidecars_added,
-    sidecars_unread,
-)
 from auditor_adapters.table.wide import as_wide
 
 if TYPE_CHECKING:
@@ -96,8 +89,8 @@ class _TableReader:
             self._add_input(given)
         if self.faults and not self.tables:
             raise next(iter(self.faults.values()))
-        passed = sidecars_unread(self.unread, self.tables, self.scores, self._refuse)
-        passed |= sidecars_added(self.tables, self.scores)
+        passed = folders.sidecars_unread(self.unread, self.tables, self.scores, self._refuse)
+        passed |= folders.sidecars_added(self.tables, self.scores)
         kept = [table for table in self.tables if table.name not in passed]
         notices = [notice for table in kept for notice in table.notices]
         notices += [
@@ -106,7 +99,7 @@ class _TableReader:
         if passed:
             message = f"Passed over, since they hold no item scores: {listing(sorted(passed), 100)}."
             notices.append(Notice("unknown_files", message))
-        refuse_unlike_scores(kept)
+        folders.refuse_unlike_scores(kept)
         notices += self._name_models(kept)
         notices += self._check_benchmarks(kept)
         questions = {name for table in kept for name in _question_columns(table.layout)}
@@ -209,9 +202,9 @@ class _TableReader:
             names = quoted(wide[0].layout.cells.name(i) for i in wide[0].layout.spread)
             yield Notice("columns_as_models", f"{wide[0].name} has no score column, so these are models: {names}.")
         places = [table.place for table in unnamed]
-        names_given = model_names(places, self.where, stems_are_benchmarks="benchmark" in self.by_file)
-        names_given = without_marks(names_given, SHARD_MARK)
-        joined = without_marks(names_given, RUN_MARK)
+        names_given = folders.model_names(places, self.where, stems_are_benchmarks="benchmark" in self.by_file)
+        names_given = folders.without_marks(names_given, folders.SHARD_MARK)
+        joined = folders.without_marks(names_given, folders.RUN_MARK)
         if joined != names_given and not self.request.repeats:
             runs = listing((name for name, one in zip(names_given, joined, strict=True) if name != one), 3)
             message = f"{runs} are ranked as separate models. If they are runs of the same models, add --repeats runs."

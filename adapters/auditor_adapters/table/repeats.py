@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.names import option, plain, quoted
 from auditor_adapters.table.advice import NO_AVERAGES
+from auditor_adapters.table.folders import RUN_MARK, AddedTable
 from auditor_adapters.table.headers import ANSWERS, COSTS, FILE_NAME, METRICS, QUESTIONS, has_word
 from auditor_adapters.table.layout import Layout
-from auditor_adapters.table.model_names import RUN_MARK
-from auditor_adapters.table.sidecars import AddedTable
 
 RUNS = re.compile(r"runs?|seed|trial|rep|repeat|repetition|attempt|try|epoch|iter\w*|sample|draw|date|rollout|rater")
 MODELS = re.compile(r"temp\w*|prompt|template|variant|version|setting|method|config\w*|quant\w*|shots?|size|step|mode")

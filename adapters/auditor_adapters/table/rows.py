@@ -1,7 +1,6 @@
 """One table's cells as checked rows of item scores."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
@@ -12,9 +11,8 @@ from auditor_adapters.support.names import count, listing, quoted
 from auditor_adapters.table import values
 from auditor_adapters.table.advice import NO_AVERAGES
 from auditor_adapters.table.cells import EmptyTableError, open_end_error
+from auditor_adapters.table.delimited import MOST_NOTES
 from auditor_adapters.table.layout import Layout
-from auditor_adapters.table.numbers import NotANumberError, NumberColumn
-from auditor_adapters.table.titles_and_notes import MOST_NOTES
 from auditor_adapters.table.unused_columns import unused_columns
 
 NUMBERS = ("score", "human", "second")
@@ -31,20 +29,14 @@ class TooFewColumnsError(Exception):
     """What looked like a wide table has under two columns of scores."""
 
 
-@dataclass
 class TableRows:
     """Turns one table into long rows, checks their ids and numbers, and adds them to `scores`."""
 
-    file: str
-    layout: Layout
-    request: Request
-    scores: Scores
-    notices: list[Notice] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.cells = self.layout.cells
-        self.notices += self.layout.notices
-        self._spread = len(self.layout.spread)
+    def __init__(self, file: str, layout: Layout, request: Request, scores: Scores) -> None:
+        self.file, self.request, self.scores = file, request, scores
+        self.layout, self.cells = layout, layout.cells
+        self.notices = list(layout.notices)
+        self._spread = len(layout.spread)
 
     def mapping(self) -> dict[str, str]:
         """Which column each role was read from, for the user to check."""
@@ -53,7 +45,11 @@ class TableRows:
             mapping[self.layout.wide] = f"({count(self._spread, 'column')})"
         if self.request.match == "row" and self.layout.wide != "item":
             mapping["item"] = "(place in the file)"
-        return {**mapping, **self.cells.place}
+        if self.cells.worksheet is not None:
+            mapping["worksheet"] = self.cells.worksheet
+        if self.cells.header_row > 1:
+            mapping["header"] = f"(row {self.cells.header_row})"
+        return mapping
 
     def add(self, given: Mapping[str, str], *, in_place: bool) -> None:
         """`given` are the roles that have one value for the whole table."""
@@ -63,7 +59,7 @@ class TableRows:
         try:
             rows = self._cleaned(rows, kinds, carried, few=size <= FEW_SCORES)
             rows = self._checked(rows, [role for role in kinds if role in NUMBERS])
-        except NotANumberError as error:
+        except values.NotANumberError as error:
             if self.layout.wide != "item":
                 raise
             raise SourceError(f"{error} Each column is read as one item. {NO_AVERAGES}") from error
@@ -198,18 +194,18 @@ class TableRows:
             rows = self._without_text_columns(rows)
         try:
             for role in numbers:
-                NumberColumn(self.file, rows, role, self._header(role)).check(self.scores)
-        except NotANumberError:
+                values.check_numbers(self.scores, self.file, rows, role, self._header(role))
+        except values.NotANumberError:
             if not self.layout.wide or rows == (fewer := self._without_text_columns(rows)):
                 raise
-            NumberColumn(self.file, rows := fewer, "score", self._header("score")).check(self.scores)
+            values.check_numbers(self.scores, self.file, rows := fewer, "score", self._header("score"))
         if catch_all:
             self.notices += self._other_words(rows)
         return rows
 
     def _without_text_columns(self, rows: str) -> str:
         """A column of words that other columns have too holds grades, or answers."""
-        wide, number = self.layout.wide or "", values.as_score("typed_score", "VARCHAR", self._named_words())
+        wide, number = self.layout.wide or "", self._named_score()
         found = self.scores.fetch(
             f"""select {wide} from (
                 select *, count(*) over (partition by word) > 1 and word[1] not in ('[', '{{') as shared from (
@@ -228,11 +224,13 @@ class TableRows:
         self.notices.append(Notice("text_columns", f"{message} If those words are scores, give them with --value."))
         return f"(from {rows} where not {sql.among(wide, names)})"
 
-    def _named_words(self) -> dict[str, float | None]:
-        return {word: score for word, score in self.request.words.items() if word != OTHER_WORDS}
+    def _named_score(self) -> str:
+        """SQL for the score as it would be without --value *."""
+        words = {word: score for word, score in self.request.words.items() if word != OTHER_WORDS}
+        return values.as_score("typed_score", "VARCHAR", words)
 
     def _other_words(self, rows: str) -> Iterator[Notice]:
-        number = values.as_score("typed_score", "VARCHAR", self._named_words())
+        number = self._named_score()
         found = self.scores.fetch(f"select distinct trim(typed_score::varchar)[:40] from {rows} where isnan({number})")
         if found:
             score = self.request.words[OTHER_WORDS]

@@ -8,19 +8,9 @@ from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Request
 from auditor_adapters.core.verdicts import UNGRADED
 from auditor_adapters.support.names import option, plain, quoted
+from auditor_adapters.table import headers
 from auditor_adapters.table.cells import LayoutError
-from auditor_adapters.table.headers import (
-    ANSWER_KEYS,
-    COSTS,
-    FLAGS,
-    INDEX,
-    ITEM_FACTS,
-    METRICS,
-    OPTIONAL,
-    has_word,
-    look_like_items,
-)
-from auditor_adapters.table.layout import Layout, called_twice_error, without
+from auditor_adapters.table.layout import Layout, called_twice_error
 from auditor_adapters.table.values import as_number
 
 SAMPLED_ROWS, SAMPLED_COLUMNS = 5000, 8
@@ -30,14 +20,14 @@ def as_wide(file: str, layout: Layout, scores: Scores, request: Request, *, one_
     """None unless the table has no score column, and ids for either its models or its items."""
     roles, cells = layout.roles, layout.cells
     has_items = "item" in roles or (request.match == "row" and "model" not in roles)
-    if "score" in roles or layout.facts or roles.keys() & FLAGS.keys() or has_items == ("model" in roles):
+    if "score" in roles or layout.facts or roles.keys() & headers.FLAGS.keys() or has_items == ("model" in roles):
         return None
     wide = "model" if has_items else "item"
     excluded = request.exclude.among(map(cells.name, layout.free), wide)
     layout = replace(layout, free=tuple(i for i in layout.free if cells.name(i) not in excluded))
     layout = _sort_doubtful_columns(file, layout, wide, scores, request.columns)
     names = [cells.name(i) for i in layout.free]
-    if len(names) + len(excluded) < 2 or not names or _are_measures(names, one_of_many=one_of_many):
+    if len(names) + len(excluded) < 2 or not names or headers.are_measures(names, one_of_many=one_of_many):
         return None
     if len(set(names)) < len(names):
         raise called_twice_error(file, sorted({name for name in names if names.count(name) > 1}))
@@ -47,18 +37,11 @@ def as_wide(file: str, layout: Layout, scores: Scores, request: Request, *, one_
     return replace(layout, wide=wide, spread=layout.free, free=(), question=None)
 
 
-def _are_measures(names: Sequence[str], *, one_of_many: bool) -> bool:
-    """Such as 'f1' and 'latency', which are one model's results. 'gpt_correct' and 'llama_correct' are models."""
-    metrics = sum(all(METRICS.fullmatch(word) for word in plain(name).split("_")) for name in names)
-    costs = sum(has_word(name, COSTS) for name in names)
-    return (metrics > 0 and 2 * (metrics + costs) >= len(names)) or (one_of_many and costs >= max(len(names) - 1, 1))
-
-
 def _sort_doubtful_columns(file: str, layout: Layout, wide: str, scores: Scores, named: Mapping[str, str]) -> Layout:
     """A model may be called 'Seed' or 'Index', or have no name. Its values tell."""
     cells = layout.cells
-    indexes = [i for i in layout.free if INDEX.fullmatch(plain(cells.header[i]))]
-    guessed = {role: i for role, i in layout.roles.items() if role in OPTIONAL and role not in named}
+    indexes = [i for i in layout.free if headers.INDEX.fullmatch(plain(cells.header[i]))]
+    guessed = {role: i for role, i in layout.roles.items() if role in headers.OPTIONAL and role not in named}
     others = [i for i in layout.free if i not in indexes][:SAMPLED_COLUMNS]
     if not (indexes or guessed) or not others:
         return replace(layout, free=tuple(i for i in layout.free if i not in indexes))
@@ -86,7 +69,8 @@ def _sort_doubtful_columns(file: str, layout: Layout, wide: str, scores: Scores,
         if role != "run":
             note(i, f"is read as the {role}, though its values are like the scores. If it is a {wide}, rename it.")
         elif not ids or len(set(zip(*(texts[j] for j in ids), strict=True))) == len(texts[i]):
-            layout = without(layout, role)
+            roles = {other: column for other, column in layout.roles.items() if other != role}
+            layout = replace(layout, roles=roles, free=tuple(sorted((*layout.free, i))))
             flag = option("--run-column", cells.name(i))
             note(i, f"holds scores and no row repeats, so it is read as one more {wide}. If it is the run, add {flag}.")
     return replace(layout, notices=tuple(notices))
@@ -106,7 +90,7 @@ def _are_like(cells: Sequence[str], usual: Sequence[float]) -> bool:
 def _refuse_keys(file: str, layout: Layout, scores: Scores) -> None:
     """A key of numbers looks like any model, and the columns beside it may be answers."""
     cells = layout.cells
-    if not (keys := [i for i in layout.free if plain(cells.header[i]) in (*ANSWER_KEYS, *ITEM_FACTS)]):
+    if not (keys := [i for i in layout.free if plain(cells.header[i]) in (*headers.ANSWER_KEYS, *headers.ITEM_FACTS)]):
         return
     others = [i for i in layout.free if i not in keys][:SAMPLED_COLUMNS]
     texts = {i: set(column) - {""} for i, column in cells.texts(scores, [*keys, *others], SAMPLED_ROWS).items()}
@@ -116,7 +100,7 @@ def _refuse_keys(file: str, layout: Layout, scores: Scores) -> None:
     said = f"{file} has no score column, so every other column would be read as scores, even "
     said += quoted(map(cells.name, keys))
     given = {cell for i in others for cell in texts[i] if as_number(cell) is not None}
-    key = {cell for i in keys if plain(cells.header[i]) in ANSWER_KEYS for cell in texts[i]}
+    key = {cell for i in keys if plain(cells.header[i]) in headers.ANSWER_KEYS for cell in texts[i]}
     graded = all(0 <= (as_number(cell) or 0) <= 1 for cell in given)
     if key & given and (not graded or key <= given):
         raise LayoutError(f"{said}. The others seem to hold answers. {UNGRADED} If they are scores, add {excluding}.")
@@ -128,9 +112,9 @@ def _refuse_turned(file: str, layout: Layout, role: str, scores: Scores) -> None
     cells, corner = layout.cells, layout.roles[role]
     columns = [cells.name(i) for i in layout.free]
     rows = list(dict.fromkeys(cells.texts(scores, [corner], 2 * len(columns) + 100)[corner]))
-    if role == "model" and look_like_items(rows, columns) and _are_binary_or_numbered(layout, rows, scores):
+    if role == "model" and headers.look_like_items(rows, columns) and _are_binary_or_numbered(layout, rows, scores):
         found, other = f"its rows ({quoted(rows, 2)}) look like items and its columns like models", "item"
-    elif role == "item" and len(rows) < 15 and look_like_items(columns, rows) and _are_questions(columns):
+    elif role == "item" and len(rows) < 15 and headers.look_like_items(columns, rows) and _are_questions(columns):
         found, other = f"its rows ({quoted(rows, 2)}) look like models and its columns like items", "model"
     else:
         return

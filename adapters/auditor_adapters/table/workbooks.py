@@ -16,33 +16,32 @@ from auditor_adapters.core.source import File
 from auditor_adapters.support.errors import ContentError, SourceError
 from auditor_adapters.support.names import suggest
 from auditor_adapters.support.progress import stage
-from auditor_adapters.table.cells import MOST_TITLE_ROWS, Cells, EmptyTableError, HeaderTest
-from auditor_adapters.table.delimited import delimited_cells
-from auditor_adapters.table.titles_and_notes import find_header, notes_notice, table_end
+from auditor_adapters.table import delimited
+from auditor_adapters.table.cells import Cells, EmptyTableError
 from auditor_adapters.table.values import SPACES
 
 
-def open_worksheets(file: File, wanted: str | None, test: HeaderTest, copy: Path) -> Iterator[Cells]:
+def open_worksheets(file: File, wanted: str | None, test: delimited.HeaderTest, copy: Path) -> Iterator[Cells]:
     """Those whose header names a column. Where none does, the message about their columns is left to the caller."""
     with stage(f"Opening {file.name}"), _worksheets(file) as sheets:
         if wanted is not None and wanted not in sheets:
             raise SourceError(f"{file.name} has no worksheet {wanted!r}. {suggest(wanted, sheets)}")
         contents = {name: _rows(sheet) for name, sheet in sheets.items() if wanted in (None, name)}
-    headers = {name: header for name, rows in contents.items() if (header := find_header(_start(rows), test))}
+    headers = {name: header for name, rows in contents.items() if (header := delimited.find_header(_start(rows), test))}
     tables = {name: header for name, header in headers.items() if header.names} or headers
     if not tables:
         raise EmptyTableError(file.name)
     for name, header in tables.items():
         body = contents[name][header.end :]
-        end = table_end(body, len(header.cells), ended=True)
+        end = delimited.table_end(body, len(header.cells), ended=True)
         with copy.open("w", encoding="utf-8", newline="") as target:
             csv.writer(target, quoting=csv.QUOTE_ALL).writerows([header.cells, *body[:end]])
         yield replace(
-            delimited_cells(copy, header.cells, ",", skipped=0),
+            delimited.cells_of(copy, header.cells, ",", skipped=0),
             header_row=header.end,
             worksheet=name if len(sheets) > 1 else None,
             has_siblings=len(tables) > 1,
-            notices=notes_notice(file.name, body[end:]),
+            notices=delimited.notes_notice(file.name, body[end:]),
         )
 
 
@@ -62,7 +61,7 @@ def _worksheets(file: File) -> Iterator[dict[str, Any]]:
 def _start(rows: list[list[str]]) -> list[list[str]]:
     """The rows that could be the header, with any empty ones above them."""
     filled = [number for number, row in enumerate(rows[:1000], 1) if any(row)]
-    return rows[: max(filled[: MOST_TITLE_ROWS + 2], default=0)]
+    return rows[: max(filled[: delimited.MOST_TITLE_ROWS + 2], default=0)]
 
 
 def _rows(sheet: Any) -> list[list[str]]:

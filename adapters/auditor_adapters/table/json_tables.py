@@ -1,20 +1,106 @@
-"""A JSON object as records: a map of scores, pandas' layouts, or records inside a wrapper."""
+"""JSON as cells: records, a map of scores, pandas' layouts, or records inside a wrapper."""
 
+import json
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.support import limits, sql
+from auditor_adapters.support.errors import ContentError, SourceError
+from auditor_adapters.support.files import first_bytes, last_bytes
 from auditor_adapters.support.names import plain
+from auditor_adapters.table.cells import Cells, LayoutError
 from auditor_adapters.table.headers import ANSWERS, METRICS, has_word, look_like_items, usual_names
 
 Record = dict[str, Any]
+# What the keys of a model, an item and a score may be called.
+Names = Mapping[str, set[str]]
+CHUNK = 1 << 22
 WRAPPERS = ("results", "data", "samples", "records", "items", "scores", "rows", "details", "eval")
 # An object with fewer entries is a config or a summary, and no map of items.
 FEWEST_ITEMS = 5
 
 
-def records_of(document: Record, named: Mapping[str, str]) -> list[Record]:
+def open_json(
+    scores: Scores, name: str, path: Path, copy: Path, named: Mapping[str, str], *, may_be_object: bool
+) -> Cells:
+    # DuckDB takes an array that stops between two records for a whole one.
+    if last_bytes(path, CHUNK).rstrip().endswith(b","):
+        raise json_error(name)
+    document, names = _only_object(name, path) if may_be_object else None, _role_names(named)
+    if document is not None:
+        path = _written(name, _records_of(document, names), copy)
+    cells = _json_cells(scores, path)
+    header = set(map(plain, cells.header))
+    lacks_role = any(header.isdisjoint(usual_names(role)) for role in ("item", "score"))
+    if "score" not in named and lacks_role and not header.isdisjoint(WRAPPERS):
+        limits.DOCUMENT.check(path.stat().st_size, name)
+        outer = scores.fetch(f"select json from read_json_objects({_json_source(path)})")
+        cells = _json_cells(scores, _written(name, _unwrapped([json.loads(text) for (text,) in outer], names), copy))
+    return replace(cells, from_object=document is not None)
+
+
+def _json_source(path: Path) -> str:
+    return f"{sql.one_file(path)}, maximum_object_size = {limits.LINE.most}, hive_partitioning = false"
+
+
+def _written(name: str, records: list[Record], copy: Path) -> Path:
+    if not any(records):
+        raise LayoutError(f"{name} holds no scores. It needs records with a model, an item and a score.")
+    copy.write_text("".join(f"{json.dumps(record)}\n" for record in records), encoding="utf-8")
+    return copy
+
+
+def _json_cells(scores: Scores, path: Path) -> Cells:
+    # At depth 1 every value stays as it was written: an id that looks like a date is not made one.
+    source = _json_source(path)
+    rows = f"""read_json({source}, maximum_depth = 1, sample_size = -1, map_inference_threshold = -1,
+        field_appearance_threshold = 0)"""
+    header = scores.connection.sql(f"from {rows}").columns
+    columns = [f"({sql.identifier(name)} ->> '$')" for name in header]
+    cells = Cells(rows, header, columns, ["VARCHAR"] * len(header), path.stat().st_size)
+    return cells.with_own_names(scores, f"select distinct unnest(json_keys(json)) from read_json_objects({source})")
+
+
+def _only_object(name: str, path: Path) -> Record | None:
+    """None for an array, and for several objects in a row."""
+    start = first_bytes(path, CHUNK).strip()
+    if not start.startswith(b"{") or re.match(rb"[^\n]*\}\s*\n\s*\{", start):
+        return None
+    limits.DOCUMENT.check(path.stat().st_size, name)
+
+    def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(members := dict(pairs)) < len(pairs):
+            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+            raise ContentError(f"{name} has the key {key!r} twice in one object.", "Rename or remove one.")
+        return members
+
+    try:
+        return dict(json.loads(path.read_bytes(), object_pairs_hook=once_each))
+    except UnicodeError:
+        raise
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data":
+            raise json_error(f"{name}, line {error.lineno}") from error
+        return None
+    except (RecursionError, ValueError) as error:
+        raise json_error(name) from error
+
+
+def json_error(place: str) -> SourceError:
+    return ContentError(
+        f"{place} is not valid JSON.",
+        "If the file was cut off, write it again; if it was typed, look for a comment, a comma after the last entry, "
+        "or text around the records.",
+    )
+
+
+def _records_of(document: Record, names: Names) -> list[Record]:
     """Keys on the way to a score become its `model`, `benchmark` and `item`. Anything else is one record."""
-    names = _role_names(named)
     header, data, index = (document.get(key) for key in ("columns", "data", "index"))
     if isinstance(header, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
         rows = [dict(zip(map(str, header), row, strict=False)) for row in data]
@@ -29,14 +115,9 @@ def records_of(document: Record, named: Mapping[str, str]) -> list[Record]:
     return [_placed(*leaf, names) for leaf in leaves]
 
 
-def may_wrap_scores(header: Sequence[str]) -> bool:
-    names = set(map(plain, header))
-    return any(names.isdisjoint(usual_names(role)) for role in ("item", "score")) and not names.isdisjoint(WRAPPERS)
-
-
-def unwrapped(records: Sequence[Any], named: Mapping[str, str]) -> list[Record]:
+def _unwrapped(records: Sequence[Any], names: Names) -> list[Record]:
     """Of records that each wrap one model's results, or one item's map of models to scores."""
-    names, found = _role_names(named), []
+    found = []
     for record in (record for record in records if isinstance(record, dict)):
         ids = {key: value for key, value in record.items() if plain(key) not in WRAPPERS}
         inner = next((value for key, value in record.items() if key not in ids), None)
@@ -44,7 +125,7 @@ def unwrapped(records: Sequence[Any], named: Mapping[str, str]) -> list[Record]:
         has_item, has_score = _has(ids, names["item"]), _has(ids, names["score"])
         # Beside a score of its own, only records with item ids show that a record is a wrapper.
         if not has_item and (not has_score or (entries and _has(entries[0], names["item"]))):
-            found += records_of(record, named)
+            found += _records_of(record, names)
         elif has_score or _has(ids, names["model"]):
             found.append(record)
         elif isinstance(inner, dict) and _is_map(inner, names, at_top=False):
@@ -58,14 +139,14 @@ def _as_record(value: Any) -> Record:
     return value if isinstance(value, dict) else {"score": value}
 
 
-def _role_names(named: Mapping[str, str]) -> dict[str, set[str]]:
+def _role_names(named: Mapping[str, str]) -> Names:
     return {
         role: {*usual_names(role), *(plain(part.partition(".")[0]) for part in named.get(role, "").split(",") if part)}
         for role in ("model", "item", "score")
     }
 
 
-def _as_columns(document: Record, names: Mapping[str, set[str]]) -> list[Record] | None:
+def _as_columns(document: Record, names: Names) -> list[Record] | None:
     """pandas' default, and its dict of lists: each key is a column, with the same index as the others."""
     indexes = [list(v) if isinstance(v, dict) else len(v) if isinstance(v, list) else None for v in document.values()]
     if len(document) < 2 or not indexes[0] or any(index != indexes[0] for index in indexes):
@@ -77,16 +158,14 @@ def _as_columns(document: Record, names: Mapping[str, set[str]]) -> list[Record]
     return _indexed(rows, indexes[0] if isinstance(indexes[0], list) else [], names)
 
 
-def _indexed(rows: list[Record], index: list[Any], names: Mapping[str, set[str]]) -> list[Record]:
+def _indexed(rows: list[Record], index: list[Any], names: Names) -> list[Record]:
     if not rows or len(index) != len(rows) or _has(rows[0], names["item"]):
         return rows
     name = "index" if all(str(key).isdigit() for key in index) else "item"
     return [{name: key} | row for key, row in zip(index, rows, strict=True)]
 
 
-def _leaves(
-    node: Any, path: tuple[str, ...], names: Mapping[str, set[str]]
-) -> Iterator[tuple[tuple[str, ...], Record, bool]]:
+def _leaves(node: Any, path: tuple[str, ...], names: Names) -> Iterator[tuple[tuple[str, ...], Record, bool]]:
     """Each record with the keys above it, and whether it stood in a list."""
     if isinstance(node, list):
         yield from ((path, _as_record(entry), True) for entry in node)
@@ -103,7 +182,7 @@ def _leaves(
         yield path, node, False
 
 
-def _wrapped(node: Record, names: Mapping[str, set[str]], *, at_top: bool) -> Any:
+def _wrapped(node: Record, names: Names, *, at_top: bool) -> Any:
     """The member that holds the rows, where the others only describe them. Several such members are models."""
     if not at_top and _has(node, names["item"]):
         return None
@@ -126,7 +205,7 @@ def _wrapped(node: Record, names: Mapping[str, set[str]], *, at_top: bool) -> An
     return max(members.values(), key=len, default=None) or None
 
 
-def _is_map(node: Record, names: Mapping[str, set[str]], *, at_top: bool) -> bool:
+def _is_map(node: Record, names: Names, *, at_top: bool) -> bool:
     """Whether the keys are names of models or items, and not of fields."""
     values = [value for value in node.values() if value is not None]
     if len(node) < 50 and any(plain(key) in names["score"] | names["item"] for key in node):
@@ -143,7 +222,7 @@ def _is_map(node: Record, names: Mapping[str, set[str]], *, at_top: bool) -> boo
     return len(set(words)) <= 1 + len(node) // 5 or (not at_top and len(words) == len(values) and len(set(words)) < 4)
 
 
-def _placed(path: tuple[str, ...], record: Record, listed: bool, names: Mapping[str, set[str]]) -> Record:
+def _placed(path: tuple[str, ...], record: Record, listed: bool, names: Names) -> Record:
     """The keys fill the roles that the record lacks. One that only repeats a field of it, or numbers it, fills none."""
     own = {str(value) for key, value in record.items() if plain(key) in names["item"] | names["model"]}
     keys = [key for key in path if key not in own]
