@@ -1,0 +1,1 @@
+"""Tests that are looked at again as their sample grows."""
