@@ -120,7 +120,7 @@ def pair(
     options = locals() | reading
     read, criteria = ReadOptions.of(options), Criteria.of(options)
     gate = Claim.of_gate(Gate.of(options), str(a), str(b), criteria.alpha)
-    return _auditor(target, read, criteria).pair(str(a), str(b), read, gate)
+    return _auditor(target, read, criteria, (str(a), str(b))).pair(str(a), str(b), read, gate)
 
 
 @overload
@@ -255,7 +255,8 @@ def label(
 ) -> Sheet:
     """Write a sheet of `n` random items, with a row for each model, for people to label.
 
-    It has the columns in `show`, and neither the model nor the judge's score. Read it back with `labels=`.
+    It has the question and the answer, or the columns in `show`, and neither the model nor the judge's score.
+    Read it back with `labels=`.
     """
     options = locals() | reading
     from auditor.analyses.judge.sheet import make_sheet
@@ -428,11 +429,12 @@ def schedule(
     return entry
 
 
-def _auditor(target: Target, reading: ReadOptions, criteria: Criteria) -> "Auditor":
+def _auditor(target: Target, reading: ReadOptions, criteria: Criteria, pair: Sequence[str] = ()) -> "Auditor":
+    from auditor.loading.labels import without_unlabelled
     from auditor.loading.targets import open_board
 
     board = open_board(target, reading)
     # Only now, since the command line loads SciPy while the board is read.
     from auditor.analyses.audit.auditor import Auditor
 
-    return Auditor(board, criteria)
+    return Auditor(without_unlabelled(board, pair) if pair else board, criteria)

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from auditor.loading import missing
+from auditor.loading.labels import most_raters
 from auditor.loading.matrix import (
     further_columns,
     has_repeat,
     item_scores,
     lacking_cluster,
+    ratings,
     two_clusters,
     usable_labels,
 )
@@ -59,7 +61,8 @@ class _Loader:
             extremes = rows.extremes
             if self.reading.judged:
                 # Ratings from 1 to 5 are not shares, even if the judge only ever gave 1.
-                extremes = checked_extremes(np.append(usable_labels(rows), extremes), where, name)
+                labels = usable_labels(rows) if (rated := ratings(rows)) is None else rated
+                extremes = checked_extremes(np.append(labels, extremes), where, name)
             check_scoring(where, name, scoring, extremes)
             worst = missing.worst_score(scoring, extremes, where) if policy == "wrong" else None
             rows, blanks = missing.settle_blanks(rows, worst)
@@ -74,7 +77,8 @@ class _Loader:
 
     def _checked_rows(self, name: str, scoring: Scoring) -> tuple[ScoreRows, list[Notice]]:
         scores, notices = self.screen.scores, list[Notice]()
-        others = further_columns(self.reading, with_runs=self.by_item or self.reading.judged)
+        raters = most_raters(scores) if self.reading.judged else 0
+        others = further_columns(self.reading, with_runs=self.by_item or self.reading.judged, raters=raters)
 
         def read_again() -> ScoreRows:
             return read_rows(scores, name, SizeBudget(self.screen.where), others)

@@ -1,97 +1,91 @@
-"""Human labels: joining filled-in sheets to the scores, and checking the labels."""
+"""Human labels, from columns or sheets: averaging several people's, and checking them."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from pathlib import Path
+
+import numpy as np
 
 from auditor.errors import InputError
 from auditor.loading.screening import Screen
 from auditor.loading.screening.labels import far_labels
-from auditor.model.sheet_ids import answer_id, score_seal
+from auditor.loading.sheets import first_places, join_sheets, read_sheets
+from auditor.model.board import Benchmark, Board, about, check_named
 from auditor.options.read import ReadOptions
 from auditor_adapters.core.provenance import Notice, Provenance
 from auditor_adapters.core.scores import Scores
-from auditor_adapters.core.source import LocalFile, TableSettings
-from auditor_adapters.support import limits
 from auditor_adapters.support.names import count, listing
-from auditor_adapters.support.sql import double, literal
-from auditor_adapters.table.label_sheets import LABEL, read_sheet
+from auditor_stats.base.inputs import MIN_LABELS
 
-# What tells one answer from another.
-NAMES = ("benchmark", "model", "item", "run", "level")
+# What a stored board says of its own labels, and does not hold of sheets that take their place.
+OF_STORED_LABELS = ("blank_labels", "same_labels", "raters_averaged")
 
 
 def with_labels(scores: Scores, provenance: Provenance, reading: ReadOptions, screen: Screen) -> Provenance:
     """Sheets are joined before anything is narrowed, so that all their rows can be checked."""
-    notices = [notice for notice in provenance.notices if notice.code != "labels_unused"]
-    where, sheet_rows = screen.where, dict[float, str]()
-    if reading.labels:
-        said, sheet_rows = _join_sheets(scores, reading, where)
-        notices += said
+    outdated = ("labels_unused", *(OF_STORED_LABELS if reading.labels else ()))
+    notices = [notice for notice in provenance.notices if notice.code not in outdated]
+    sheets = read_sheets(scores, reading, screen.where) if reading.labels else {}
+    if sheets:
+        notices += join_sheets(scores, sheets)
+    if most_raters(scores):
+        notices += _average_raters(scores)
     declared = reading.range or next(iter(provenance.scoring.values())).range
-    notices += [screen.warning(misfit) for misfit in far_labels(scores, declared, sheet_rows)]
+    notices += [screen.warning(misfit) for misfit in far_labels(scores, declared, first_places(sheets))]
     [(labels, unjudged, repeated)] = scores.fetch(
         """select count(human), count(human) filter (score is null),
         count(human) - count(distinct (benchmark, model, level, item)) filter (human is not null) from scores"""
     )
     if not labels:
-        raise InputError(f"{where} has no human label. Draw a sheet with `auditor label`, and have it filled in.")
+        raise InputError(
+            f"{screen.where} has no human label. Draw a sheet with `auditor label`, and have it filled in."
+        )
     if unjudged:
         notices.append(
             Notice("unused_labels", f"{count(unjudged, 'label is', 'labels are')} beside a blank score, and not used.")
         )
     if repeated:
         notices.append(Notice("labels_averaged", "Where several runs of an item have labels, those are averaged."))
-    return replace(provenance, notices=tuple(notices), human=reading.human or "human")
+    return replace(provenance, notices=tuple(notices), human=reading.labels_name)
 
 
-def _join_sheets(scores: Scores, reading: ReadOptions, where: str) -> tuple[list[Notice], dict[float, str]]:
-    """Make the sheets' labels the `human` column. Also gives the first place of each different label."""
-    limits.JUDGED_CELLS.check(scores.size(), where)
-    # --worksheet is the score table's. A sheet is found by its header.
-    sheets, saved = reading.labels, TableSettings(reading.encoding)
-    answers = {answer_id(*row[:-1]): row for row in scores.fetch(f"select {', '.join(NAMES)}, score from scores")}
-    labels: dict[str, tuple[float, str]] = {}
-    asked = set()
-    for sheet in map(Path, sheets):
-        rows = read_sheet(LocalFile(sheet), saved, reading.value.words, scores)
-        cells = [row.key.lower().partition("-") for row in rows]
-        if strays := [row for row, (cell, _, _) in zip(rows, cells, strict=True) if cell not in answers]:
-            raise InputError(
-                f"{sheet} belongs to other data: {len(strays):,} of its {count(len(rows), 'row')}, such as row "
-                f"{strays[0].row}, match no score in {where}. Use the table, and the --rename, --group and --by, "
-                "that it was drawn with."
-            )
-        if not reading.rejudged and (
-            changed := sum(score_seal(cell, answers[cell][-1]) != seal for cell, _, seal in cells)
-        ):
-            raise InputError(
-                f"{sheet} may belong to other data: for {changed:,} of its {count(len(rows), 'row')} the judge's "
-                "score is not the one it was drawn with. If the answers are the same and only the judge has "
-                "changed, add --rejudged."
-            )
-        for row, (cell, _, _) in zip(rows, cells, strict=True):
-            asked.add(cell)
-            place = f"{sheet}, row {row.row}"
-            label = None if row.label is None else reading.value.codes.get(row.label, row.label)
-            if label is not None and labels.setdefault(cell, (label, place))[0] != label:
-                raise InputError(f"{labels[cell][1]} and {place} give one answer two labels. Keep one, or their mean.")
-    if not labels:
-        raise InputError(f"There is no label in {listing(map(str, sheets))}. Fill in the column {LABEL!r}.")
-    values = (
-        f"({', '.join(map(literal, answers[cell][:-1]))}, {double(label)})" for cell, (label, _) in labels.items()
-    )
-    scores.fetch(f"create table labels as from (values {', '.join(values)}) t(of_{', of_'.join(NAMES)}, label)")
-    same = " and ".join(f"of_{name} is not distinct from {name}" for name in NAMES)
-    scores.rewrite(human=f"(select label from labels where {same})")
-    # A row that was deleted is a label that was skipped, too.
-    [(due,)] = scores.fetch(
-        """select count(distinct (benchmark, model, level, item)) from scores where score is not null
-        and (benchmark, item) in (select (benchmark, item) from scores where human is not null)
-        and model in (select model from scores where human is not null)"""
-    )
-    due = max(due, len(asked))
-    message = (
-        f"{due - len(labels):,} of the sheet's {count(due, 'row')} have no label, or were deleted. If the hard ones "
-        "were skipped, the labels are not random and the correction is biased."
-    )
-    return [Notice("blank_labels", message)] if len(labels) < due else [], dict(reversed(labels.values()))
+def most_raters(scores: Scores) -> int:
+    """The most `ratings` of one answer, which is 0 where the labels are one person's."""
+    return int(scores.fetch("select coalesce(max(len(ratings)), 0) from scores")[0][0])
+
+
+def _average_raters(scores: Scores) -> Iterator[Notice]:
+    # Sorted, so that the order of the sheets or columns changes nothing.
+    scores.rewrite(ratings="list_sort([rating for rating in ratings if rating is not null])")
+    scores.settle(human="if(ratings[1] = ratings[-1], ratings[1], list_avg(ratings))")
+    sizes = dict(scores.fetch("select len(ratings), count(*) from scores where human is not null group by 1"))
+    most, answers = max(sizes, default=0), sum(sizes.values())
+    if most == 1:
+        yield Notice("raters_averaged", "The people's labels are taken together, and no answer has more than one.")
+    elif len(sizes) == 1:
+        yield Notice("raters_averaged", f"Each label is the mean of {most} people's.")
+    elif sizes:
+        yield Notice(
+            "raters_averaged",
+            f"Each label is the mean of up to {most} people's; {answers - sizes[most]:,} of the {answers:,} have "
+            "fewer. A strict or lenient person biases a gap unless they label the models alike.",
+        )
+
+
+def without_unlabelled(board: Board, pair: Collection[str]) -> Board:
+    """A pair needs labels for its own two models only. Any other that has too few to be corrected is left out."""
+    if not board.benchmarks[0].judged:
+        return board
+    check_named(board.source.name, list(pair), board.models, "model")
+    benchmarks, notices = [], list(board.notices)
+    for benchmark in board.benchmarks:
+        items, models = benchmark.scores_by_item(), np.array(benchmark.models)
+        kept = ((~np.isnan(items.judged()[1])).sum(axis=1) >= MIN_LABELS) | np.isin(models, list(pair))
+        if kept.all():
+            benchmarks.append(benchmark)
+            continue
+        said = f"Left out of the ranks and the family, with under {MIN_LABELS} labels: {listing(models[~kept], 3)}."
+        notices.append(about(benchmark.name, Notice("unlabelled_models", said)))
+        if kept.any():
+            own = items.of_models(np.flatnonzero(kept))
+            benchmarks.append(Benchmark.of(benchmark.name, own, benchmark.scoring, benchmark.extremes))
+    return replace(board, benchmarks=tuple(benchmarks), notices=tuple(notices))

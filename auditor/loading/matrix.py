@@ -17,9 +17,10 @@ from auditor_stats.base.arrays import Floats, Ints, batches
 from auditor_stats.paired.runs import average_runs
 
 
-def further_columns(reading: ReadOptions, *, with_runs: bool) -> dict[str, str]:
+def further_columns(reading: ReadOptions, *, with_runs: bool, raters: int) -> dict[str, str]:
     """SQL for what `item_scores` needs beside the scores. Only what is wanted is fetched, to save memory."""
     columns = {"human": "coalesce(human, 'nan')"} if with_runs else {}
+    columns |= {f"rater {i}": f"coalesce(ratings[{i + 1}], 'nan')" for i in range(raters)}
     if reading.pareto is not None:
         columns["second"] = "coalesce(second, 'nan')"
     if with_runs:
@@ -81,6 +82,12 @@ def usable_labels(rows: ScoreRows) -> Floats:
     return np.where(np.isnan(rows.score), np.nan, rows.others["human"])
 
 
+def ratings(rows: ScoreRows) -> Floats | None:
+    """Rows x raters, where some answer has several people's labels."""
+    columns = [column for name, column in rows.others.items() if name.startswith("rater ")]
+    return np.where(np.isnan(rows.score), np.nan, columns).T if columns else None
+
+
 def _cells(rows: ScoreRows) -> tuple[Ints, tuple[int, int, int]]:
     """Each score's flat position among models x levels x items, and that shape."""
     shape = len(rows.models), len(rows.levels), len(rows.items)
@@ -107,7 +114,7 @@ def _fill(
 
 def _runs(rows: ScoreRows, cell: Ints, facts: Sequence[str]) -> Runs:
     run = np.zeros(len(cell), dtype=int) if rows.run is None else rows.run
-    order = np.lexsort((run, cell))
+    order, rated = np.lexsort((run, cell)), ratings(rows)
     return Runs(
         cell=cell[order],
         name=np.array(rows.runs, dtype=object)[run[order]],
@@ -115,4 +122,5 @@ def _runs(rows: ScoreRows, cell: Ints, facts: Sequence[str]) -> Runs:
         human=rows.others["human"][order],
         place=rows.others["place"][order],
         facts={name: rows.others[f"fact {name}"][order] for name in facts},
+        ratings=None if rated is None else rated[order],
     )

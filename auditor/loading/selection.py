@@ -49,7 +49,8 @@ def arrange(
 def _translate_codes(scores: Scores, codes: Mapping[float, float | None]) -> None:
     """Labels are on the judge's scale, so they share its codes."""
     cases = " ".join(f"when {double(code)} then {double(score)}" for code, score in codes.items())
-    scores.rewrite(**{column: f"case {column} {cases} else {column} end" for column in ("score", "human")})
+    score, human, rating = (f"case {name} {cases} else {name} end" for name in ("score", "human", "rating"))
+    scores.rewrite(score=score, human=human, ratings=f"[{rating} for rating in ratings]")
 
 
 def _without_excluded(scores: Scores, provenance: Provenance, reading: ReadOptions, where: str) -> Provenance:

@@ -108,11 +108,11 @@ def as_paths(target: Any) -> list[Path] | None:
 
 
 def refuse_file_options(reading: ReadOptions, name: str) -> None:
-    given = reading.given(*(option for role, option in ROLES.items() if role != "human"))
+    given = reading.given(*ROLES.values())
     given += reading.given("metric", "filter", "match", "items", "repeats")
     # A sheet is read with the encoding and the words that are given.
     others = {
-        "its other columns": reading.facts,
+        "its other columns": reading.check or reading.show,
         "--encoding": reading.encoding and not reading.labels,
         "--value": reading.value.words and not reading.labels,
         "--worksheet": reading.worksheet,
@@ -123,8 +123,8 @@ def refuse_file_options(reading: ReadOptions, name: str) -> None:
 
 
 def _stored_labels(provenance: Provenance, name: str, reading: ReadOptions) -> Provenance:
-    asked, stored = reading.human, provenance.human
-    if asked is not None and plain(asked) != plain(stored or ""):
+    asked, stored = reading.labels_name, provenance.human
+    if reading.human and plain(asked) != plain(stored or ""):
         fix = f"Its labels are --human {stored}." if stored else "Pull it again with --human or --labels."
         raise InputError(f"{name} was stored with no human labels called {asked!r}. {fix}")
     if not stored:

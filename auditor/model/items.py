@@ -15,6 +15,7 @@ class Runs:
     """Every score before an item's runs are averaged, ordered by `cell`, its flat position in the matrix.
 
     `place` sorts the scores as the files have them. `facts` are other columns that were asked for, as text.
+    Where `human` is a mean of several people's labels, `ratings` has a row of those, in no person's order.
     """
 
     cell: Ints
@@ -23,12 +24,14 @@ class Runs:
     human: Floats
     place: Floats
     facts: Mapping[str, NDArray[np.object_]]
+    ratings: Floats | None = None
 
     def moved(self, cell: Ints) -> "Runs":
         """The runs in their new cells, without those whose cell is −1."""
         kept = np.argsort(cell, kind="stable")[np.count_nonzero(cell < 0) :]
         facts = {name: column[kept] for name, column in self.facts.items()}
-        return Runs(cell[kept], self.name[kept], self.score[kept], self.human[kept], self.place[kept], facts)
+        ratings = None if self.ratings is None else self.ratings[kept]
+        return Runs(cell[kept], self.name[kept], self.score[kept], self.human[kept], self.place[kept], facts, ratings)
 
     @property
     def number(self) -> Ints:

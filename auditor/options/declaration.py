@@ -29,7 +29,7 @@ class Option:
 class Options:
     @classmethod
     def declared(cls) -> dict[str, Option]:
-        return {own.name: own.metadata["option"] for own in fields(cls)}
+        return {own.name: own.metadata["option"] for own in fields(cls) if own.metadata}
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:

@@ -18,13 +18,14 @@ from auditor.options.values import (
 from auditor_adapters.core.exclusion import Exclusion
 from auditor_adapters.core.provenance import Average, Entry
 from auditor_adapters.core.source import Match, Repeats, Request, TableSettings
-from auditor_adapters.table.headers import FACT
+from auditor_adapters.core.texts import Texts
+from auditor_adapters.table.headers import FACT, rater_roles
 from auditor_stats.base.choices import Correction as Correction
 
 Missing = Literal["pairwise", "common", "wrong"]
 # The option that names each role's column.
 ROLES = {role: f"{role}_column" for role in ("model", "item", "score", "cluster", "run", "benchmark")}
-ROLES |= {"human": "human", "level": "by", "second": "pareto"}
+ROLES |= {"level": "by", "second": "pareto"}
 
 
 def _column(role: str, more: str = "") -> Any:
@@ -93,7 +94,11 @@ class AverageOptions(Options):
 
 @dataclass(frozen=True)
 class LabelOptions(Options):
-    human: str | None = text("COLUMN", "Human labels on a random few items, which correct the judge.")
+    human: tuple[str, ...] = repeatable(
+        "COLUMN",
+        "Human labels on a random few items, which correct the judge. Several people's are averaged.",
+        lambda _, value: tuple(dict.fromkeys(names(value))),
+    )
     labels: tuple[PathLike, ...] = repeatable(
         "SHEET", "The same, from a sheet that `label` drew.", parsers.sheets, Path
     )
@@ -118,8 +123,12 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
         lambda _, value: listed(value),
     )
     show: tuple[str, ...] = repeatable(
-        "COLUMNS", "The columns that a person needs to judge a row.", lambda _, value: listed(value)
+        "COLUMNS",
+        "The columns that a person needs to judge a row. [default: the question and the answer]",
+        lambda _, value: listed(value),
     )
+    # No option: a sheet asks for the texts that `show` does not name.
+    usual_texts: bool = False
 
     def __post_init__(self) -> None:
         if self.human and self.labels:
@@ -129,17 +138,23 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
 
     @property
     def judged(self) -> bool:
-        return bool(self.labels) or self.human is not None
+        return bool(self.labels or self.human)
+
+    @property
+    def labels_name(self) -> str:
+        """What the labels are stored under."""
+        return "+".join(sorted(self.human)) or "human"
 
     @property
     def columns(self) -> dict[str, str]:
         """The column that was named for each role."""
-        return {role: column for role, name in ROLES.items() if (column := getattr(self, name)) is not None}
+        named = {role: column for role, name in ROLES.items() if (column := getattr(self, name)) is not None}
+        return named | rater_roles(self.human)
 
     @property
     def facts(self) -> tuple[str, ...]:
         """Other columns to carry along."""
-        return self.check + self.show
+        return Texts._fields if self.usual_texts else self.check + self.show
 
     def given(self, *options: str) -> list[str]:
         """The flags of those of these options that were given."""
@@ -155,7 +170,7 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
             best=self.best,
             metrics=[(self.group.get(benchmark, benchmark), name) for benchmark, name in self.metric],
             filters=[(self.group.get(benchmark, benchmark), name) for benchmark, name in self.filter],
-            columns={**self.columns, **{f"{FACT}{i}": name for i, name in enumerate(self.facts)}},
+            columns={**self.columns, **{f"{FACT}{i}": name for i, name in enumerate(self.check + self.show)}},
             rename=self.rename,
             match=self.match,
             items=Path(self.items) if self.items else None,
@@ -165,4 +180,5 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
             words=self.value.words,
             repeats=self.repeats,
             explains_numbers=bool(self.value.codes or self.range),
+            texts=self.facts if not self.check and set(self.facts) <= set(Texts._fields) else (),
         )

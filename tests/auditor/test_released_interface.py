@@ -59,7 +59,9 @@ def test_commands_keep_their_flags(command):
     for flag, released in RELEASED["commands"][command].items():
         kept = now.pop(flag)
         assert set(released["choices"]) <= set(kept["choices"]), flag
-        assert kept | {"choices": None} == released | {"choices": None}, flag
+        assert kept["repeatable"] >= released["repeatable"], flag
+        widened = {"choices": None, "repeatable": None}
+        assert kept | widened == released | widened, flag
     assert not any(new["required"] for new in now.values())
 
 

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 import auditor
-from tests.boards import codes, figures, judged_board, said, seeds, write
+from tests.boards import figures, judged_board, said, seeds, write
 from tests.harnesses import lm_eval, right
 
 TRUTH = judged_board(labels=300).assign(answer=lambda board: [f"answer {i}" for i in range(len(board))])
@@ -118,7 +118,7 @@ def test_runs_levels_and_harness_folders():
     assert auditor.compare(board, by="prompt", labels="sheet.csv").factor.within[0].pairs[0].n_labels == 20
     for model in "ab":
         lm_eval(model, {"t": right(20, 40)})
-    assert codes(auditor.label("results", n=20)) == ["nothing_shown"]
+    assert auditor.label("results", n=20).show == ("question", "answer")
 
 
 def test_a_deleted_row_is_a_skipped_label():

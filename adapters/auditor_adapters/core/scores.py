@@ -1,7 +1,7 @@
 """The item scores that a source hands over, gathered in DuckDB."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,13 +9,15 @@ from types import TracebackType
 from typing import Any, NamedTuple, Self
 
 from auditor_adapters.core.provenance import UNNAMED
+from auditor_adapters.core.texts import Texts
 from auditor_adapters.support import sql
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.progress import stage
 
 # A null score is an item that the model was given and has no score for. `digest` identifies the question
-# behind an item id. `human` is a person's label, `level` a second factor, `second` a second metric, and `facts`
-# other columns that were asked for. `file`, `row` and in a wide table `col` say where a score was read.
+# behind an item id. `human` is a person's label, or the mean of several people's `ratings`. `level` is a second
+# factor, `second` a second metric, and `facts` other columns that were asked for. `file`, `row` and in a wide table
+# `col` say where a score was read.
 COLUMNS = {
     "benchmark": "varchar",
     "model": "varchar",
@@ -25,6 +27,7 @@ COLUMNS = {
     "score": "double",
     "digest": "varchar",
     "human": "double",
+    "ratings": "double[]",
     "level": "varchar",
     "second": "double",
     "facts": "varchar[]",
@@ -37,7 +40,8 @@ COLUMNS = {
 class Item(NamedTuple):
     """A score, or None for a blank. `digest` is 'KIND:HASH' of the question: of one kind, equal questions hash alike.
 
-    `question` is set where the source itself says that several items are one question.
+    `question` is set where the source itself says that several items are one question. `texts` are for a
+    label sheet.
     """
 
     id: str
@@ -46,6 +50,7 @@ class Item(NamedTuple):
     cluster: str | None = None
     run: str | None = None
     question: str | None = None
+    texts: Texts | None = None
 
 
 class Scores:
@@ -86,12 +91,16 @@ class Scores:
         else:
             self.connection.execute(f"insert into copied {query}")
 
-    def add_items(self, file: str, benchmark: str, model: str, items: Iterable[Item]) -> None:
-        """Add one model's scores on one benchmark."""
+    def add_items(
+        self, file: str, benchmark: str, model: str, items: Iterable[Item], texts: Sequence[str] = ()
+    ) -> None:
+        """Add one model's scores on one benchmark. `texts` names those of the items' texts that become `facts`."""
         cells = sql.literal(json.dumps([item._asdict() for item in items]))
-        shape = json.dumps([{name: "double" if name == "score" else "varchar" for name in Item._fields}])
-        rows = f"(select unnest(from_json({cells}, '{shape}'), recursive := true))"
+        shape = dict.fromkeys(Item._fields, "varchar") | {"score": "double", "texts": "varchar[]"}
+        rows = f"(select unnest(entry) from (select unnest(from_json({cells}, '{json.dumps([shape])}')) as entry))"
         names = {"benchmark": sql.literal(benchmark), "model": sql.literal(model), "item": "id"}
+        if texts:
+            names["facts"] = f"[{', '.join(f'texts[{Texts._fields.index(name) + 1}]' for name in texts)}]"
         self.add(file, rows, names | {name: name for name in ("score", "digest", "cluster", "run")})
 
     def copy(self, query: str, *, large: bool, part: int | str = 0) -> str:

@@ -59,6 +59,8 @@ class Request:
     repeats: Repeats | None = None
     # With --range or a numeric --value, the user has said what unusual numbers mean.
     explains_numbers: bool = False
+    # Which of an answer's `Texts` a label sheet is to show.
+    texts: Sequence[str] = ()
 
 
 class File(Protocol):

@@ -74,7 +74,7 @@ def _plan(paths: Sequence[Path], request: Request, recogniser: Recogniser) -> tu
         return plan_tables(tables, request), sorted(map(str, others - readable))
     if named := [file.name for file in unknown if file.path in paths]:
         raise SourceError(f"{named[0]} is no harness's output, but other files given are. Audit it alone.")
-    if extra := [name for role, name in request.columns.items() if role != "cluster"]:
+    if extra := [name for role, name in request.columns.items() if role != "cluster" and name not in request.texts]:
         raise SourceError(f"A harness's output has no column {extra[0]!r}. Only a score table has columns to name.")
     # Not at the top, since a score table needs nothing of `runs`.
     from auditor_adapters.formats.readers import plan_runs

@@ -12,6 +12,7 @@ from auditor_adapters.containers import jsonfiles
 from auditor_adapters.core.provenance import UNKNOWN_MODEL
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, LocalFile, Request, base_name, folder_name
+from auditor_adapters.core.texts import Texts
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run, preloaded
 from auditor_adapters.runs.settings import as_settings
 from auditor_adapters.support.digests import hash_of
@@ -42,6 +43,8 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
             aggregate = beside if beside.path.is_file() and not request.exclude.files_among([beside.name]) else None
         with found.opening(file, samples.values(), "Every Eval Ever's samples"):
             read += list(_runs(file, jsonfiles.document(aggregate) if aggregate else {}, found, request))
+    if request.texts:
+        _word_alike([run for run, _ in read])
     for same in grouped(read, lambda pair: pair[0].entry.identity).values():
         found.runs += _apart_by_prompt(same, found, request)
     for file in (file for stem, file in aggregates.items() if stem not in samples):
@@ -110,7 +113,9 @@ def _runs(
             described[task] = _result_of(results, name, result_id)
             tasks[task][measure] = _empty(described[task])
         epoch = None if metadata.get("epoch") is None else str(metadata["epoch"])
-        item = Item(str(row["sample_id"]), None, _digest(row, file), run=epoch)
+        item = Item(
+            str(row["sample_id"]), None, _digest(row, file), run=epoch, texts=_texts(row) if request.texts else None
+        )
         # `is_correct` means different things from different converters.
         tasks[task][measure].add(item, (row.get("evaluation") or {}).get("score"))
         if result_id is None and _has_no_number(metadata.get("lm_eval_metrics")):
@@ -144,6 +149,25 @@ def _prompt(row: Mapping[str, Any]) -> Any:
     given = row.get("input")
     raw = given.get("raw") if isinstance(given, dict) else given
     return (row.get("metadata") or {}).get("prompt_hash") or raw or row.get("sample_hash")
+
+
+def _texts(row: Mapping[str, Any]) -> Texts:
+    given, output = (
+        part if isinstance(part, dict) else {"raw": part} for part in (row.get("input"), row.get("output"))
+    )
+    replies = [turn.get("content") for turn in row.get("messages") or [] if turn.get("role") == "assistant"]
+    return Texts.of(given.get("raw"), output.get("raw") or replies[-1:], given.get("reference"), given.get("choices"))
+
+
+def _word_alike(runs: Sequence[Run]) -> None:
+    """A prompt's chat template would tell the model, so one document gets the shortest of its prompts for all."""
+    lists = [one.items for run in runs for one in run.load().values()]
+    shown = ((item.digest, item.texts.question) for items in lists for item in items if item.digest and item.texts)
+    shortest = dict(sorted(shown, key=lambda entry: (len(entry[1]), entry[1]), reverse=True))
+    for items in lists:
+        for place, item in enumerate(items):
+            if item.digest and item.texts:
+                items[place] = item._replace(texts=item.texts._replace(question=shortest[item.digest]))
 
 
 def _has_no_number(lm_eval_metrics: str | None) -> bool:

@@ -13,6 +13,7 @@ from auditor_adapters.containers import jsonfiles, parquet
 from auditor_adapters.core.provenance import UNKNOWN_MODEL, UNNAMED, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, LocalFile, Request, base_name
+from auditor_adapters.core.texts import Texts, chosen, likeliest
 from auditor_adapters.runs.orphans import name_orphans, without_results
 from auditor_adapters.runs.paths import STAMP, folders_of, sortable_time
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run
@@ -29,6 +30,10 @@ RESULTS = re.compile(rf"results_(?P<time>{STAMP})\.json")
 FLAT_METRICS = ("acc", "acc_norm", "mc1", "mc2", "em", "f1")
 # Early files have an id in `example`, and the question in a field of the task's.
 QUESTION_COLUMNS = ("query", "question", "example", "doc.query")
+TEXT_COLUMNS = (
+    *("choices", "gold", "gold_index", "predictions"),
+    *("doc.choices", "doc.gold_index", "model_response.text", "model_response.logprobs"),
+)
 
 
 def recognises(file: File, keys: set[str]) -> bool:
@@ -50,11 +55,13 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
     unchecked = []
     for file, named in details.items():
         if named is None:
-            orphans.append(Run(UNKNOWN_MODEL, UNNAMED, file, partial(read_details, file, {}, {})))
+            orphans.append(
+                Run(UNKNOWN_MODEL, UNNAMED, file, partial(read_details, file, {}, {}, texts=bool(request.texts)))
+            )
             continue
         results = _results_of(file, named["time"], given, request)
         with found.opening(results or file, files, "lighteval's results"):
-            run = _run(file, named, jsonfiles.document(results) if results else {}, subtasks)
+            run = _run(file, named, jsonfiles.document(results) if results else {}, subtasks, request)
             if results is None and not re.fullmatch(STAMP, folders_of(file)[-1]) and isinstance(file, LocalFile):
                 # It has left the folders that lighteval names after the model.
                 orphans.append(replace(run, model=UNKNOWN_MODEL))
@@ -76,7 +83,9 @@ def _model_name(results: Mapping[str, Any]) -> str:
     return str((results.get("config_general") or {}).get("model_name") or UNKNOWN_MODEL)
 
 
-def _run(file: File, named: re.Match[str], content: Mapping[str, Any], subtasks: Mapping[str, int]) -> Run:
+def _run(
+    file: File, named: re.Match[str], content: Mapping[str, Any], subtasks: Mapping[str, int], request: Request
+) -> Run:
     """`content` is the results file's, and `subtasks` counts those of each group."""
     general = content.get("config_general") or {}
     model, weights, settings = _model(general, file)
@@ -89,7 +98,13 @@ def _run(file: File, named: re.Match[str], content: Mapping[str, Any], subtasks:
         benchmark=group if in_group else name,
         subtask=(subtask or name) if in_group else None,
         file=file,
-        load=partial(read_details, file, scores, _metric_rules(content.get("config_tasks") or {}, name)),
+        load=partial(
+            read_details,
+            file,
+            scores,
+            _metric_rules(content.get("config_tasks") or {}, name),
+            texts=bool(request.texts),
+        ),
         weights=weights,
         settings=settings | as_settings({"shots": shots}),
         time=sortable_time(named["time"]),
@@ -98,7 +113,9 @@ def _run(file: File, named: re.Match[str], content: Mapping[str, Any], subtasks:
     )
 
 
-def read_details(file: File, scores: Mapping[str, Any], rules: Mapping[str, Any]) -> dict[Measure, Measured]:
+def read_details(
+    file: File, scores: Mapping[str, Any], rules: Mapping[str, Any], *, texts: bool = False
+) -> dict[Measure, Measured]:
     """The layout is told from the columns. Before 0.11 an item has no id, and its row is the same for all models."""
     columns = parquet.columns(file)
     nested = {name.partition(".")[2]: name for name in columns if name.startswith(("metrics.", "metric."))}
@@ -107,7 +124,7 @@ def read_details(file: File, scores: Mapping[str, Any], rules: Mapping[str, Any]
     usable = [name for name in metrics.values() if is_number(columns[name]) or columns[name] == "VARCHAR"]
     if not metrics:
         raise ContentError(f"{file.name} has no metric with a value for each item.")
-    wanted = [name for name in (*usable, text, "doc.id") if name and name in columns]
+    wanted = [name for name in (*usable, text, "doc.id", *(TEXT_COLUMNS if texts else ())) if name and name in columns]
     rows = parquet.rows(file, wanted) if usable else []
     ids = [row.get("doc.id") for row in rows]
     numbered = len(set(filter(None, ids))) < len(rows)
@@ -115,6 +132,8 @@ def read_details(file: File, scores: Mapping[str, Any], rules: Mapping[str, Any]
         Item(str(position if numbered else row["doc.id"]), None, digest_of(text, row[text]) if text else None)
         for position, row in enumerate(rows)
     ]
+    if texts:
+        items = [item._replace(texts=_texts(row, text)) for item, row in zip(items, rows, strict=True)]
     measured = {}
     for metric, column in metrics.items():
         lower = rules.get(metric, {}).get("higher_is_better") is False if metric in rules else None
@@ -125,6 +144,17 @@ def read_details(file: File, scores: Mapping[str, Any], rules: Mapping[str, Any]
         for item, row in zip(items, rows, strict=True):
             found.add(item, row[column])
     return measured
+
+
+def _texts(row: Mapping[str, Any], question: str | None) -> Texts:
+    """A generative task keeps its right answers as its choices."""
+    own = {name.rpartition(".")[2]: value for name, value in row.items() if name in TEXT_COLUMNS}
+    choices, replies = own.get("choices"), own.get("text") or own.get("logprobs") or own.get("predictions") or []
+    asked, reference = row.get(question or ""), own.get("gold") or chosen(choices, own.get("gold_index"))
+    numbers = [reply[0] if isinstance(reply, list) and reply else reply for reply in replies]
+    if numbers and all(isinstance(number, float) for number in numbers):
+        return Texts.of(asked, likeliest(choices, numbers), reference, choices)
+    return Texts.of(asked, replies, reference)
 
 
 def _group(name: str) -> tuple[str, str]:

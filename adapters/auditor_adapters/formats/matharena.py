@@ -10,6 +10,7 @@ from auditor_adapters.containers import parquet
 from auditor_adapters.core.provenance import UNKNOWN_MODEL, Notice
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, Request
+from auditor_adapters.core.texts import Texts
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run
 from auditor_adapters.runs.settings import as_settings
 from auditor_adapters.support.digests import digest_of
@@ -34,6 +35,7 @@ def find_runs(files: Sequence[File], request: Request, benchmark: str = NAME) ->
     for file in files:
         with found.opening(file, files, LAYOUT):
             wanted = [*REQUIRED, *filter(OPTIONAL.fullmatch, parquet.columns(file))]
+            wanted += parquet.columns(file).keys() & {"answer", "gold_answer"} if request.texts else []
             own = [row | {"file": file} for row in parquet.rows(file, wanted)]
             rows += [row for row in own if row["model_name"] and row["problem_idx"] is not None]
             if nameless := sum(not row["model_name"] or row["problem_idx"] is None for row in own):
@@ -53,7 +55,8 @@ def _load(rows: Sequence[Mapping[str, Any]], *, proofs: bool) -> dict[Measure, M
     for row in rows:
         with expecting(row["file"].name, LAYOUT):
             digest = digest_of("problem", row["problem"]) if row.get("problem") else None
-            item = Item(str(row["problem_idx"]), None, digest, run=str(row["idx_answer"]))
+            texts = Texts.of(row.get("problem"), row["answer"], row.get("gold_answer")) if "answer" in row else None
+            item = Item(str(row["problem_idx"]), None, digest, run=str(row["idx_answer"]), texts=texts)
             measured.add(item, _points(row) if proofs else row["correct"])
     return {Measure("points" if proofs else "correct"): measured}
 

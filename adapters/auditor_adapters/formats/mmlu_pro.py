@@ -12,6 +12,7 @@ from auditor_adapters.containers import archives, jsonfiles
 from auditor_adapters.core.provenance import Notice, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, LocalFile, Request, base_name, folder_name
+from auditor_adapters.core.texts import Texts
 from auditor_adapters.runs.paths import differing, folders_of, sortable_time
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run, as_cluster
 from auditor_adapters.support.digests import digest_of
@@ -76,7 +77,7 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
                 model=named["model"],
                 benchmark=NAME,
                 file=file,
-                load=partial(_load, file),
+                load=partial(_load, file, texts=bool(request.texts)),
                 settings={"shots": named["shots"]} if named["shots"] else {},
                 time=sortable_time(named["time"] or ""),
                 scoring=Scoring(cluster_noun="subjects"),
@@ -109,13 +110,13 @@ def _own_name(file: File) -> str:
     return folders_of(file.files[0])[-1] if isinstance(file, _Folder) else base_name(file)
 
 
-def _load(file: File) -> dict[Measure, Measured]:
+def _load(file: File, *, texts: bool) -> dict[Measure, Measured]:
     measured, strays = _Predictions(), 0
     for part in file.files if isinstance(file, _Folder) else [file]:
         with expecting(part.name, "MMLU-Pro's predictions"):
             for row in _archived(part, measured.notices) if part.name.endswith(".zip") else jsonfiles.records(part):
                 if isinstance(row, dict):
-                    _add(row, measured)
+                    _add(row, measured, texts)
                 else:
                     strays += 1
     if 2 * measured.unreadable > len(measured.items):
@@ -125,11 +126,14 @@ def _load(file: File) -> dict[Measure, Measured]:
     return {Measure("correct"): measured} if measured.items else {}
 
 
-def _add(row: dict[str, Any], measured: _Predictions) -> None:
+def _add(row: dict[str, Any], measured: _Predictions, texts: bool) -> None:
     # Early revisions pad the options to ten, and the official scripts drop the padding.
     options = [option for option in _as_list(row["options"]) if option != "N/A"]
     digest = digest_of("question", row["question"], options, row["answer"])
     item = Item(str(row["question_id"]), None, digest, as_cluster(row.get("category")))
+    if texts:
+        reply = row.get("model_outputs") or row.get("generated_text") or row["pred"]
+        item = item._replace(texts=Texts.of(row["question"], reply, row["answer"], options))
     measured.add(item, row["pred"] == row["answer"])
     measured.unreadable += isinstance(row["pred"], list | dict | int)
     if row["pred"] in (None, ""):

@@ -38,10 +38,12 @@ def _runs(file: File, scores: Iterable[tuple[str, str, Item]], default_benchmark
     tasks: defaultdict[tuple[str, str], Measured] = defaultdict(Measured)
     for benchmark, model, item in scores:
         # Ids, clusters and runs are often numbers in a file, and are text on a board.
-        texts: dict[str, Any] = {name: as_cluster(value) for name, value in item._asdict().items() if name != "score"}
-        if texts["id"] is None or not model:
+        names: dict[str, Any] = {
+            name: as_cluster(value) for name, value in item._asdict().items() if name not in ("score", "texts")
+        }
+        if names["id"] is None or not model:
             raise SourceError("a score lacks its model or its item's id")
-        tasks[str(model), str(benchmark or default_benchmark)].add(item._replace(**texts), item.score)
+        tasks[str(model), str(benchmark or default_benchmark)].add(item._replace(**names), item.score)
     if not tasks:
         raise SourceError("it found no scores")
     return [

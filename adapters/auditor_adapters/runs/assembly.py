@@ -122,7 +122,9 @@ def _add(entrants: Sequence[Entrant], scoring: Scoring, request: Request, found:
         board, scoring = fold_copies(benchmark, board, scoring, found)
     for model, items in board.items():
         own = [item._replace(cluster=None) for item in items] if ignores_clusters(request) else items
-        scores.add_items(listing((entrant.files for entrant in by_model[model]), 1), benchmark, model, own)
+        scores.add_items(
+            listing((entrant.files for entrant in by_model[model]), 1), benchmark, model, own, request.texts
+        )
     return scoring
 
 

@@ -179,7 +179,7 @@ def fold_copies(
     weights = {question: copies * len(most) / most.total() for question, copies in most.items()}
     folded = {
         model: [
-            Item(question.partition(":")[2], _weighted(copies, weights[question]), run=run)
+            Item(question.partition(":")[2], _weighted(copies, weights[question]), run=run, texts=copies[0].texts)
             for (question, run), copies in grouped(items, lambda item: (_question(item), item.run)).items()
         ]
         for model, items in board.items()

@@ -1,4 +1,4 @@
-"""What a format's reader gives. It holds ids, digests and scores, and never a question or an answer."""
+"""What a format's reader gives. It holds ids, digests and scores, and texts only for a label sheet."""
 
 import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence

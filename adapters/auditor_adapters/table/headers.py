@@ -45,6 +45,24 @@ CLUSTER_NOUNS = {
 # What identifies an item's question, the surest first. Prompts may rightly differ from model to model.
 PROMPTS = ("prompt", "input", "instruction", "query")
 QUESTIONS = ("doc_hash", "question", "question_text", "problem", "doc", *PROMPTS)
+# What a label sheet shows, the surest name first. Beside a response, an 'answer' is the right one.
+TEXT_NAMES = {
+    "question": ("question", "question_text", "problem", "instruction", "query", "prompt", "input"),
+    "answer": (
+        *("response", "model_response", "model_answer", "model_output", "output", "completion", "generation"),
+        *("generated_text", "prediction", "answer"),
+    ),
+    "reference": (
+        "reference",
+        "reference_answer",
+        "gold",
+        "gold_answer",
+        "ground_truth",
+        "target",
+        "expected",
+        "answer",
+    ),
+}
 # These say only that an item was solved, so one may stand in for another between files.
 PLAIN_SCORES = ("score", "correct", "is_correct", "passed", "success")
 ANSWER_KEYS = ("answer", "gold", "label", "target", "reference", "ground_truth")
@@ -57,6 +75,16 @@ METRICS = re.compile(r"f1|em|bleu|rouge\w*|chrf|scores?|acc\w*|correct\w*|pass\w
 COSTS = re.compile(r"latency|time|seconds|ms|duration|elapsed|tokens?|cost|length|len|timestamp")
 LOWER_IS_BETTER = re.compile(r"loss|nll|ppl|perplexity|wer|cer|mae|r?mse|errors?|penalty|latency|cost|ms|seconds")
 ANSWERS = re.compile(r"pred\w*|answers?|responses?|outputs?|completions?|generations?|choice")
+
+
+def rater_roles(columns: Sequence[str]) -> dict[str, str]:
+    """The roles of one or more columns of labels: human, human_2 and so on."""
+    return {"human" if i == 1 else f"human_{i}": name for i, name in enumerate(columns, 1)}
+
+
+def kind_of(role: str) -> str:
+    """Every rater's role is of the kind 'human'."""
+    return role.partition("_")[0]
 
 
 def usual_names(role: str) -> tuple[str, ...]:

@@ -44,7 +44,7 @@ def read_sheet(file: File, saved: TableSettings, words: Mapping[str, float | Non
     # The header comes again where sheets were joined end to end, and the second may bring a byte-order mark along.
     is_header = f"ltrim(key, '\ufeff') is not distinct from {sql.literal(cells.header[key])}"
     rows = f"(from sheet where (key is not null or label is not null) and not ({is_header}))"
-    fix = "Write a number on the judge's scale there, or leave it blank."
+    fix = "Write a number on the judge's scale there, or yes or no, or leave it blank."
     values.check_numbers(scores, file.name, rows, "label", sql.literal(cells.header[label]), fix)
     sheet = [SheetRow(*row) for row in scores.fetch(f"select row, coalesce(key, ''), label from {rows} order by row")]
     blank = [row for row in sheet if row.label is None]

@@ -8,7 +8,16 @@ from auditor_adapters.support import sql
 from auditor_adapters.support.errors import ContentError, SourceError
 from auditor_adapters.support.names import option, plain, quoted, suggest
 from auditor_adapters.table.cells import Cells, LayoutError
-from auditor_adapters.table.headers import FACT, FLAGS, OPTIONAL, QUESTIONS, USUAL_NAMES, usual_names
+from auditor_adapters.table.headers import (
+    FACT,
+    FLAGS,
+    OPTIONAL,
+    QUESTIONS,
+    TEXT_NAMES,
+    USUAL_NAMES,
+    kind_of,
+    usual_names,
+)
 from auditor_adapters.table.values import as_text
 
 
@@ -59,6 +68,16 @@ def find_roles(file: str, cells: Cells, named: Mapping[str, str]) -> Layout:
     return Layout(cells, roles, tuple(free), tuple(facts), question, notices=cells.notices)
 
 
+def text_columns(layout: Layout) -> list[int | None]:
+    """The column of each of an answer's `Texts`, by its name. A question may also be the item's id."""
+    untaken = [i for i in (*layout.free, layout.roles.get("item")) if i is not None]
+    found: list[int | None] = []
+    for names in TEXT_NAMES.values():
+        fitting = (i for name in names for i in untaken if plain(layout.cells.header[i]) == name and i not in found)
+        found.append(next(fitting, None))
+    return found
+
+
 def has_column(cells: Cells, name: str) -> bool:
     return any(plain(column) == plain(name) or name.startswith(f"{column}.") for column in cells.header)
 
@@ -81,7 +100,7 @@ def _named_column(file: str, cells: Cells, role: str, name: str) -> tuple[Cells,
         return cells.with_column(name, _nested(cells, outer, steps)), len(cells.header), {outer}
     found = found or [i for i, column in enumerate(names) if plain(column) == plain(name)]
     if not found:
-        flag = "" if role.startswith(FACT) else f" for {FLAGS.get(role, f'--{role}-column')}"
+        flag = "" if role.startswith(FACT) else f" for {FLAGS.get(kind_of(role), f'--{role}-column')}"
         raise LayoutError(f"{file} has no column {name!r}{flag}. {suggest(name, names)}")
     if len(found) > 1:
         raise called_twice_error(file, [name])

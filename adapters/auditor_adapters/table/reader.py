@@ -18,7 +18,16 @@ from auditor_adapters.table.advice import missing_roles_error
 from auditor_adapters.table.cells import Cells, EmptyTableError, LayoutError
 from auditor_adapters.table.folders import AddedTable, Place, UnreadTable
 from auditor_adapters.table.frames import FRAME, open_frame
-from auditor_adapters.table.headers import CLUSTER_NOUNS, FILE_NAME, NEEDED, PLAIN_SCORES, QUESTIONS, roles_named
+from auditor_adapters.table.headers import (
+    CLUSTER_NOUNS,
+    FACT,
+    FILE_NAME,
+    NEEDED,
+    PLAIN_SCORES,
+    QUESTIONS,
+    TEXT_NAMES,
+    roles_named,
+)
 from auditor_adapters.table.item_ids import pair_items
 from auditor_adapters.table.layout import Layout, find_roles, has_column
 from auditor_adapters.table.rows import TableRows, TooFewColumnsError
@@ -55,7 +64,8 @@ def plan_tables(files: Sequence[File], request: Request, about: Provenance = TAB
 
 def plan_frame(frame: "pd.DataFrame", request: Request) -> Plan:
     _refuse_harness_options(request)
-    given = _Input(FRAME, lambda: None, lambda scores: [open_frame(scores, frame, request.columns)])
+    texts = {FACT + name: name for names in TEXT_NAMES.values() for name in names if request.texts}
+    given = _Input(FRAME, lambda: None, lambda scores: [open_frame(scores, frame, {**texts, **request.columns})])
     return Plan((), lambda scores: _TableReader([given], request, scores).read(TABLE))
 
 

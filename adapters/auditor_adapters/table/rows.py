@@ -12,7 +12,8 @@ from auditor_adapters.table import values
 from auditor_adapters.table.advice import NO_AVERAGES
 from auditor_adapters.table.cells import EmptyTableError, open_end_error
 from auditor_adapters.table.delimited import MOST_NOTES
-from auditor_adapters.table.layout import Layout
+from auditor_adapters.table.headers import kind_of
+from auditor_adapters.table.layout import Layout, text_columns
 from auditor_adapters.table.unused_columns import unused_columns
 
 NUMBERS = ("score", "human", "second")
@@ -58,7 +59,7 @@ class TableRows:
         limits.SCORES.check(size, self.file)
         try:
             rows = self._cleaned(rows, kinds, carried, few=size <= FEW_SCORES)
-            rows = self._checked(rows, [role for role in kinds if role in NUMBERS])
+            rows = self._checked(rows, [role for role in kinds if kind_of(role) in NUMBERS])
         except values.NotANumberError as error:
             if self.layout.wide != "item":
                 raise
@@ -69,6 +70,8 @@ class TableRows:
         else:
             self.notices += unused_columns(self.file, self.layout, self.request, self.scores)
         columns = {name: name for name in (*kinds, *carried)} | {role: sql.literal(v) for role, v in given.items()}
+        if len(raters := [role for role in kinds if kind_of(role) == "human"]) > 1:
+            columns["ratings"] = f"[{', '.join(raters)}]"
         self.scores.add(self.file, rows, columns, in_place=in_place)
 
     def _long_rows(self) -> tuple[str, dict[str, str], list[str]]:
@@ -76,8 +79,9 @@ class TableRows:
         cells, layout = self.cells, self.layout
         kinds = {role: cells.types[i] for role, i in layout.roles.items()}
         chosen = {role: cells.columns[i] for role, i in layout.roles.items()}
-        if layout.facts:
-            chosen["facts"] = f"[{', '.join(f'{cells.columns[i]}::varchar' for i in layout.facts)}]"
+        if facts := layout.facts or (text_columns(layout) if self.request.texts and not layout.wide else ()):
+            texts = ("null" if i is None else cells.columns[i] for i in facts)
+            chosen["facts"] = f"[{', '.join(f'{text}::varchar' for text in texts)}]"
         if layout.question is not None:
             chosen["digest"] = f"md5(nullif(trim({cells.columns[layout.question]}::varchar), ''))[:16]"
         carried = ["row", *(name for name in chosen if name not in kinds)]
@@ -113,11 +117,11 @@ class TableRows:
 
     def _cleaned(self, rows: str, kinds: Mapping[str, str], carried: Sequence[str], *, few: bool) -> str:
         """The rows with their ids as text and their numbers read, less empty rows and repeated headers."""
-        ids = [role for role in kinds if role not in NUMBERS]
+        ids = [role for role in kinds if kind_of(role) not in NUMBERS]
         untidy = [role for role in ids if self._is_untidy(rows, role, kinds[role])]
         texts = {role: values.as_text(role, kinds[role]) if role in untidy else f"{role}::varchar" for role in ids}
         chosen = [f"{text} as {role}" for role, text in texts.items()]
-        for role in (role for role in kinds if role in NUMBERS):
+        for role in (role for role in kinds if kind_of(role) in NUMBERS):
             number = values.as_score(role, kinds[role], {} if role == "second" else self.request.words)
             chosen += [f"{number} as {role}", f"{role} as typed_{role}"]
         rows = f"(select {', '.join([*chosen, *carried])} from {rows})"
@@ -153,7 +157,7 @@ class TableRows:
         """The header comes again where files were joined end to end."""
         if not self.cells.header_row:
             return "false"
-        same = [self._is_own_name(role, role) for role in self.layout.roles if role not in NUMBERS]
+        same = [self._is_own_name(role, role) for role in self.layout.roles if kind_of(role) not in NUMBERS]
         same.append(f"trim(typed_score, '{values.SPACES}\ufeff') is not distinct from {self._header('score')}")
         return f"({' and '.join(same)})"
 

@@ -14,7 +14,9 @@ from auditor.options.compare import CompareOptions
 from auditor.output.columns import rows_of
 from auditor_adapters.core.provenance import Notice
 from auditor_stats.alignment import judge_alignment
+from auditor_stats.alignment.raters import rater_agreement
 from auditor_stats.base.arrays import Ints
+from auditor_stats.base.records import RaterAgreement
 
 
 def align_judge(board: Board, choices: CompareOptions) -> Alignment:
@@ -38,7 +40,22 @@ def align_judge(board: Board, choices: CompareOptions) -> Alignment:
         "pairs": tuple(rows_of(AlignedPair, pairs, {})),
         "warnings": (*sample.notices, *(Notice(*caution) for caution in result.warnings)),
     }
-    return Alignment(source=board.source, alpha=choices.alpha, range=sample.benchmark.range, **figures)
+    raters = _raters(items, sample.benchmark.scoring.range, choices)
+    return Alignment(source=board.source, alpha=choices.alpha, range=sample.benchmark.range, raters=raters, **figures)
+
+
+def _raters(items: ItemScores, declared: tuple[float, float] | None, choices: CompareOptions) -> RaterAgreement | None:
+    """Here each run is an answer of its own."""
+    runs = items.every_run()
+    if runs.ratings is None:
+        return None
+    row, item = np.divmod(runs.cell, len(items.ids))
+    labelled = ~np.isnan(runs.human)
+    _, row = np.unique((row * (runs.number.max() + 1) + runs.number)[labelled], return_inverse=True)
+    _, item = np.unique(item[labelled], return_inverse=True)
+    tables = np.full((1 + runs.ratings.shape[1], row.max() + 1, item.max() + 1), np.nan)
+    tables[:, row, item] = np.column_stack([runs.score, runs.ratings])[labelled].T
+    return rater_agreement(tables[0], tables[1:], score_range=declared, alpha=choices.alpha, seed=choices.seed)
 
 
 def _as_in_the_files(items: ItemScores) -> Ints:

@@ -10,8 +10,8 @@ from auditor.output.numbers import ABSENT, Units, interval_name, p_text
 from auditor.output.page import Lines, Page, Table, warnings
 from auditor.output.result import Result, Rows, TabularResult
 from auditor_adapters.core.provenance import Notice
-from auditor_adapters.support.names import count
-from auditor_stats.base.records import Agreement, RandomnessCheck
+from auditor_adapters.support.names import count, quoted
+from auditor_stats.base.records import Agreement, RandomnessCheck, RaterAgreement
 
 MEASURES = {
     "kappa": "Cohen's kappa",
@@ -69,6 +69,7 @@ class Alignment(TabularResult):
     randomness: tuple[RandomnessCheck, ...]
     looks_random: bool
     warnings: tuple[Notice, ...]
+    raters: RaterAgreement | None = None
 
     @property
     def units(self) -> Units:
@@ -106,6 +107,7 @@ class Alignment(TabularResult):
         return [
             Lines(list(self._answer())),
             Table.of(agreement, wrapped=["agreement", "reads as"]),
+            *([_rater_table(self.raters, level)] if self.raters else []),
             Table.of(bias, wrapped=["model"]),
             *([Table.of(randomness, wrapped=["labelled items compared by"])] if checks else []),
         ]
@@ -115,6 +117,8 @@ class Alignment(TabularResult):
             worth = f", so {self.n_labels:,} labels are worth about {self.effective_labels:,.0f}"
             follows = f"Within a model the judge follows the labels with rho^2 = {self.rho2:.2f}"
             yield f"{follows}{worth}." if self.n_labels < self.n else f"{follows}."
+        if self.raters:
+            yield _ceiling(self.raters)
         if (p := self.bias_varies_p_value) is not None:
             shown = "differs" if p <= self.alpha else "is not shown to differ"
             yield f"Its bias {shown} between models ({p_text(p, 'p', 2)})."
@@ -129,6 +133,28 @@ class Alignment(TabularResult):
 
     def csv_rows(self) -> Rows:
         return Rows(self.models, AlignedModel, self.warnings)
+
+
+def _ceiling(raters: RaterAgreement) -> str:
+    people, judge = raters.between[0], raters.with_judge[0]
+    if people.value is None:
+        return "The raters give every answer the same label, so their agreement cannot be measured."
+    return (
+        f"On {count(raters.n, 'answer')} the raters agree with each other by {MEASURES[people.name]} = "
+        f"{people.value:z.2f}. That is the ceiling to hold the judge to"
+        + ("." if judge.value is None else f", which agrees with one rater by {judge.value:z.2f}.")
+    )
+
+
+def _rater_table(raters: RaterAgreement, level: str) -> Table:
+    rows = [
+        [
+            MEASURES[pair[0].name],
+            *(x for m in pair for x in (PLAIN.score(m.value), PLAIN.interval(m.ci_low, m.ci_high))),
+        ]
+        for pair in zip(raters.between, raters.with_judge, strict=True)
+    ]
+    return Table(["with one rater", "another rater", level, "the judge", level], "wrrrr", rows)
 
 
 @dataclass(frozen=True)
@@ -146,7 +172,8 @@ class Sheet(Result):
     def page(self) -> Page:
         lines = [
             f"Wrote {self.path}: {count(self.rows, 'row')} in random order, for {count(self.items, 'random item')}.",
-            "Fill in the column 'label' on the judge's scale, and leave 'sheet_id' as it is.",
+            *([f"It shows {quoted(self.show)}, and neither the model nor the judge's score."] if self.show else []),
+            "Fill in the column 'label' on the judge's scale (yes is 1 and no is 0), and leave 'sheet_id' as it is.",
             f"Then add --labels {self.path} to compare, alignment, audit or pair.",
         ]
         return [Lines(lines), warnings(self.warnings)]

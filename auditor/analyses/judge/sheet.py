@@ -2,7 +2,8 @@
 
 import csv
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,9 +19,13 @@ from auditor.options.values import PathLike, whole_number
 from auditor.output.data import spreadsheet_text
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.files import replacing
-from auditor_adapters.support.names import count, plain
+from auditor_adapters.support.names import count, listing, plain
+from auditor_adapters.table.headers import kind_of
 from auditor_adapters.table.label_sheets import KEY, LABEL
 from auditor_stats.base.inputs import MIN_LABELS
+
+# Excel spills what is over 32,767 characters into the next rows.
+LONGEST_CELL = 30_000
 
 
 def make_sheet(target: Any, output: PathLike, items: int, seed: int, reading: ReadOptions) -> Sheet:
@@ -31,21 +36,50 @@ def make_sheet(target: Any, output: PathLike, items: int, seed: int, reading: Re
         raise OptionError(f"A sheet is a CSV file, so its name must end in .csv, unlike {path}.")
     if taken := [name for name in show if plain(name) in (KEY, LABEL)]:
         raise OptionError(f"--show {taken[0]} would be confused with the sheet's own column. Rename it in the table.")
+    reading = replace(reading, usual_texts=not show)
     board = open_board(target, reading, by_item=True)
-    hidden = {plain(o.columns.get(role, "")) for o in board.source.origins for role in ("model", "score", "human")}
+    roles = (entry for origin in board.source.origins for entry in origin.columns.items())
+    hidden = {plain(name) for role, name in roles if kind_of(role) in ("model", "score", "human")}
     if revealing := [name for name in show if plain(name) in hidden]:
         raise OptionError(f"--show {revealing[0]} would tell the labeller the model or a score. Leave it out.")
     answers, drawn = _draw(board, items, seed)
-    # The byte-order mark makes Excel read the file as UTF-8.
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([[KEY, *map(spreadsheet_text, show), LABEL], *map(_Answer.row, answers)])
-    warnings = []
-    if not show:
-        message = "The sheet shows nothing to judge. Name the columns with the question and the answer with --show."
-        warnings.append(Notice("nothing_shown", message))
+    texts = {name: [answer.facts[i] for answer in answers] for i, name in enumerate(reading.facts)}
+    texts = {name: column for name, column in texts.items() if show or any(column)}
+    _write(path, {KEY: [answer.key for answer in answers], **texts, LABEL: [""] * len(answers)})
+    warnings = list(_about_texts(texts, board, named=bool(show)))
     if items < MIN_LABELS and not reading.judged:
         warnings.append(Notice("few_labels", f"A correction needs {MIN_LABELS} labelled items, and 30 are better."))
-    return Sheet(board.source, str(path), drawn, len(answers), show, seed, tuple(warnings))
+    return Sheet(board.source, str(path), drawn, len(answers), tuple(texts), seed, tuple(warnings))
+
+
+def _write(path: Path, columns: Mapping[str, Sequence[str]]) -> None:
+    rows = (
+        [spreadsheet_text(_fitted(cell), lines=True) for cell in row] for row in zip(*columns.values(), strict=True)
+    )
+    # The byte-order mark makes Excel read the file as UTF-8.
+    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows([map(spreadsheet_text, columns), *rows])
+
+
+def _fitted(text: str) -> str:
+    if len(text) <= LONGEST_CELL:
+        return text
+    half = LONGEST_CELL // 2
+    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters are left out here]\n{text[-half:]}"
+
+
+def _about_texts(texts: Mapping[str, Sequence[str]], board: Board, *, named: bool) -> Iterator[Notice]:
+    if not named and (lacking := [name for name in ("question", "answer") if name not in texts]):
+        if board.source.kind == "stored":
+            fix = "A stored board keeps no texts, so draw the sheet from its files."
+        elif any(origin.columns for origin in board.source.origins):
+            fix = "Name the columns with the question and the answer with --show."
+        else:
+            fix = "These files hold none, so make a table that has them."
+        yield Notice("nothing_shown", f"The sheet shows no {listing(lacking, last='and no')} to judge. {fix}")
+    if cut := sum(len(text) > LONGEST_CELL for column in texts.values() for text in column):
+        said = f"{count(cut, 'text is', 'texts are')} too long for a spreadsheet's cell, and cut in the middle."
+        yield Notice("texts_cut", said)
 
 
 class _Answer(NamedTuple):
@@ -57,9 +91,9 @@ class _Answer(NamedTuple):
     score: float
     facts: list[str]
 
-    def row(self) -> list[str]:
-        key = f"{self.id}-{score_seal(self.id, self.score)}"
-        return [key, *(spreadsheet_text(fact, lines=True) for fact in self.facts), ""]
+    @property
+    def key(self) -> str:
+        return f"{self.id}-{score_seal(self.id, self.score)}"
 
 
 def _unlabelled(board: Board) -> Iterator[_Answer]:

@@ -11,12 +11,15 @@ from auditor_adapters.support.sql import literal
 # Penalties have long tails, so there a label must be this many times as far.
 LONG_TAIL = 10
 MOST_SLIPS = 0.25
+# A mean of several people's labels would hide one's slip.
+EACH_LABEL = "(select benchmark, file, row, unnest(coalesce(ratings, [human])) as human from scores)"
 
 
 def far_labels(scores: Scores, declared: Range | None, sheet_rows: Mapping[float, str]) -> Iterator[Misfit]:
     """Far is beyond all of the judge's scores by the size of their scale. `sheet_rows` has each label's first place."""
     for benchmark, low, high, median, labelled in scores.fetch(
-        """select benchmark, min(score), max(score), median(score), count(human) from scores
+        """select benchmark, min(score), max(score), median(score),
+        sum(coalesce(len(ratings), (human is not null)::int)) from scores
         group by 1 having min(score) < max(score) order by 1"""
     ):
         reach = max(high - low, abs(low), abs(high))
@@ -24,7 +27,7 @@ def far_labels(scores: Scores, declared: Range | None, sheet_rows: Mapping[float
         if high <= 0 or (low == 0 and high > 1 and 3 * median <= high):
             reach *= LONG_TAIL
         for file, row, label, labels in scores.fetch(
-            f"""select file, row, human, count(*) over () from scores where benchmark = {literal(benchmark)}
+            f"""select file, row, human, count(*) over () from {EACH_LABEL} where benchmark = {literal(benchmark)}
             and (human <= {low - reach!r} or human >= {high + reach!r}) order by all limit 1"""
         ):
             # So many are a scale of their own, which the correction allows for and warns of.

@@ -19,6 +19,7 @@ from auditor.analyses.compare.records import BAND_LEVELS, Band
 from auditor.analyses.judge.result import Alignment
 from auditor.analyses.marks import marked
 from auditor.errors import InputError, OptionError
+from auditor.loading.labels import without_unlabelled
 from auditor.loading.targets import open_board, open_snapshot
 from auditor.model.board import Board
 from auditor.options.compare import CompareOptions
@@ -66,6 +67,7 @@ def anchor(pair: PairResult) -> str:
 
 def gather(target: Any, pair: Sequence[str] | None, reading: ReadOptions, criteria: Criteria) -> Contents:
     board = open_board(target, reading)
+    board = without_unlabelled(board, pair) if pair else board
     auditor = Auditor(board, criteria)
     size = math.comb(len(board.models[: criteria.top or None]), 2)
     if not pair and criteria.pairs == "all" and size > MOST_CARDS:

@@ -100,7 +100,7 @@ def _check(watched: Watched, pulled: BoardEntry, memory: Memory) -> tuple[BoardC
 def _audited(watched: Watched, snapshot: int, without: Collection[str] = ()) -> Audited:
     """The pull has applied the other reading options, and stored its labels under their column's name."""
     reading = watched.reading
-    human = (reading.human or "human") if reading.judged else None
+    human = (reading.labels_name,) if reading.judged else ()
     stored = ReadOptions(human=human, missing=reading.missing, db=reading.db)
     return Audited(open_snapshot(watched.name, snapshot, stored, without), watched.criteria)
 

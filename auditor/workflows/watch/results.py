@@ -31,6 +31,7 @@ CHECK_WARNINGS = (
     "missing_pairwise",
     "missing_wrong",
     "labels_not_random",
+    "raters_averaged",
     "no_anytime",
     "record_restarted",
     "claim_within_clusters",

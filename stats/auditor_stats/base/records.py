@@ -68,3 +68,15 @@ class RandomnessCheck:
     test: str
     p_value: float | None
     flagged: bool
+
+
+@dataclass(frozen=True)
+class RaterAgreement:
+    """On the `n` answers that two or more people labelled, and at most `raters`: one person's label against
+    another's, and the judge's score against one person's.
+    """
+
+    raters: int
+    n: int
+    between: tuple[Agreement, ...]
+    with_judge: tuple[Agreement, ...]

@@ -11,6 +11,7 @@ from auditor_adapters.containers import archives, jsonfiles
 from auditor_adapters.core.provenance import Notice, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, Request
+from auditor_adapters.core.texts import Texts
 from auditor_adapters.formats.inspect_logs.scorers import Json, cluster_of, headline_of, measures_of, results_of
 from auditor_adapters.runs.run import FoundRuns, Run, preloaded
 from auditor_adapters.runs.settings import as_settings, split_weights
@@ -33,7 +34,7 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
     found, crashed = FoundRuns(), []
     for file in files:
         with found.opening(file, files, LAYOUT):
-            log = _read(file)
+            log = _read(file, texts=bool(request.texts))
             # Where a sample was tried again, the last try counts.
             samples = list({(str(s["id"]), s.get("epoch", 1)): s for s in log.get("samples") or []}.values())
             run = _run(file, log, samples, request)
@@ -55,7 +56,7 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
     return found
 
 
-def _read(file: File) -> dict[str, Any]:
+def _read(file: File, *, texts: bool) -> dict[str, Any]:
     """An archive's summaries stand in for its samples. An unfinished one has only its journal."""
     if first_bytes(file.fetch(), 2) != b"PK":
         return dict(jsonfiles.document(file))
@@ -68,8 +69,11 @@ def _read(file: File) -> dict[str, Any]:
         stored = set(names)
         for sample in log["samples"]:
             whole = f"samples/{sample['id']}_epoch_{sample.get('epoch', 1)}.json"
-            if len(json.dumps(sample.get("input"))) > LONG_INPUT and whole in stored:
-                sample["input"] = json.loads(archive.read(whole))["input"]
+            is_cut = len(json.dumps(sample.get("input"))) > LONG_INPUT
+            if (is_cut or texts) and whole in stored:
+                content = json.loads(archive.read(whole))
+                sample["input"] = content["input"] if is_cut else sample.get("input")
+                sample["texts"] = _shown(content) if texts else None
         if "reductions.json" in names:
             log["reductions"] = json.loads(archive.read("reductions.json"))
         return log
@@ -87,6 +91,7 @@ def _run(file: File, log: Json, samples: Sequence[Json], request: Request) -> Ru
             digest=_digest(sample),
             cluster=cluster_of(sample, key),
             run=str(sample.get("epoch", 1)) if epochs > 1 else None,
+            texts=(sample.get("texts") or _shown(sample)) if request.texts else None,
         )
         for sample in samples
     ]
@@ -138,6 +143,13 @@ def _digest(sample: Json) -> str:
     letters = dict(zip(ascii_uppercase, choices, strict=False))
     targets = sorted(letters.get(str(one), str(one)) for one in (target if isinstance(target, list) else [target]))
     return digest_of("choices" if choices else "input", " ".join(_texts(sample.get("input"))), sorted(choices), targets)
+
+
+def _shown(sample: Json) -> Texts:
+    output = sample.get("output") or {}
+    replies = [choice.get("message") for choice in output.get("choices") or []]
+    answer = output.get("completion") or list(_texts(replies[:1]))
+    return Texts.of(list(_texts(sample.get("input"))), answer, sample.get("target"), sample.get("choices"))
 
 
 def _texts(content: Any) -> Iterator[str]:

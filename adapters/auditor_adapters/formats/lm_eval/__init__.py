@@ -122,7 +122,13 @@ def _orphan(file: File, in_group: Mapping[str, ResultsFile], request: Request) -
         benchmark=group or task,
         subtask=task.removeprefix(f"{group}_") if group else None,
         file=file,
-        load=partial(read_samples, file, TaskResults(), request.columns.get("cluster", board_cluster(task))),
+        load=partial(
+            read_samples,
+            file,
+            TaskResults(),
+            request.columns.get("cluster", board_cluster(task)),
+            texts=bool(request.texts),
+        ),
         time=sortable_time(times[-1]) if times else "",
         metric=board_metric(task),
     )

@@ -76,7 +76,9 @@ class ResultsFile:
             benchmark=group or task,
             subtask=task.removeprefix(f"{group}_") if group else None,
             file=file,
-            load=partial(read_samples, file, declared, request.columns.get("cluster", default)),
+            load=partial(
+                read_samples, file, declared, request.columns.get("cluster", default), texts=bool(request.texts)
+            ),
             weights=weights,
             settings=settings,
             time=sortable_time(self.time),

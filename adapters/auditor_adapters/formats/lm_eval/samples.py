@@ -8,6 +8,7 @@ from typing import Any
 from auditor_adapters.containers import jsonfiles
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File
+from auditor_adapters.formats.lm_eval.texts import texts_of
 from auditor_adapters.runs.run import Measure, Measured, Published, as_cluster
 from auditor_adapters.support.digests import digest_of
 from auditor_adapters.support.errors import expecting
@@ -28,11 +29,11 @@ class TaskResults:
     higher_is_better: Mapping[str, Any] = field(default_factory=dict)
 
 
-def read_samples(file: File, task: TaskResults, cluster: str | None) -> dict[Measure, Measured]:
+def read_samples(file: File, task: TaskResults, cluster: str | None, *, texts: bool = False) -> dict[Measure, Measured]:
     """Stream the rows. `cluster` names a field of the documents."""
     values: dict[Measure, list[tuple[Item, Any]]] = {}
     with expecting(file.name, "lm-eval's samples"):
-        scored = [(_item(row, cluster), row.get("filter"), _values(row)) for row in jsonfiles.records(file)]
+        scored = [(_item(row, cluster, texts), row.get("filter"), _values(row)) for row in jsonfiles.records(file)]
         filters = _filters(task, Counter(item.id for item, _, _ in scored))
         seen: Counter[str] = Counter()
         for item, named, own in scored:
@@ -55,7 +56,7 @@ def read_samples(file: File, task: TaskResults, cluster: str | None) -> dict[Mea
     return measured | _ifeval(measured)
 
 
-def _item(row: Mapping[str, Any], cluster: str | None) -> Item:
+def _item(row: Mapping[str, Any], cluster: str | None, texts: bool) -> Item:
     doc = row.get("doc") or {}
     if "Record ID" in doc:
         # GPQA shuffles its options into each document, and only this names the question.
@@ -64,7 +65,14 @@ def _item(row: Mapping[str, Any], cluster: str | None) -> Item:
         digest = f"doc:{row['doc_hash'][:16]}"
     else:
         digest = digest_of("fields", doc) if doc else None
-    return Item(str(row["doc_id"]), None, digest, as_cluster(doc.get(cluster)), question=digest)
+    return Item(
+        str(row["doc_id"]),
+        None,
+        digest,
+        as_cluster(doc.get(cluster)),
+        question=digest,
+        texts=texts_of(row) if texts else None,
+    )
 
 
 def _values(row: Mapping[str, Any]) -> dict[str, Any]:
@@ -83,7 +91,13 @@ def _filters(task: TaskResults, rows: Mapping[str, int]) -> Sequence[str | None]
 def _without_padding(rows: Sequence[tuple[Item, Any]]) -> Sequence[tuple[Item, Any]]:
     """Several workers pad their shares with copies of a document. Repeats that differ are no padding."""
     first: dict[str, tuple[Item, Any]] = {}
-    if all(repr(first.setdefault(item.id, (item, value))) == repr((item, value)) for item, value in rows):
+
+    def scored(item: Item, value: Any) -> str:
+        return repr((item._replace(texts=None), value))
+
+    if len({item.id for item, _ in rows}) == len(rows):
+        return rows
+    if all(scored(*first.setdefault(item.id, (item, value))) == scored(item, value) for item, value in rows):
         return list(first.values())
     return rows
 
