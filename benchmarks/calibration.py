@@ -30,6 +30,9 @@ def rates(results: Results, names: Sequence[str]) -> list[float]:
 
 
 def misses(figures: Figures) -> bool:
+    """Where a warning gives a wider limit for a mean, that limit is held to the target."""
+    if "as warned" in figures:
+        figures = figures | {"means": figures["as warned"]}
     too_many = any(figures.get(name, 0) > MOST_FALSE for name in FALSE_POSITIVES)
     return too_many or any(figures.get(name, 1) < LEAST_COVERAGE for name in COVERAGES)
 
@@ -41,7 +44,9 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> N
 
 
 def cell_table(title: str, results: Results) -> None:
-    names = [name for name in (*FALSE_POSITIVES, *COVERAGES, "raw judge") if rates(results, [name])]
+    names = [
+        name for name in (*FALSE_POSITIVES, *COVERAGES, "raw judge", "as warned", "warned") if rates(results, [name])
+    ]
     rows = ([cell.name, *(f"{found[name]:.1%}" if name in found else "" for name in names)] for cell, found in results)
     table(title, ["cell", *names], rows)
 
@@ -71,6 +76,7 @@ def report(results: Results) -> bool:
     table("Summary", header, [summary_row(*group) for group in ({**groups, "all": held} if held else {}).items()])
     missed = [result for result in held if misses(result[1])]
     cell_table("Cells that miss", missed)
+    cell_table("Cells with a warning", [result for result in held if "warned" in result[1]])
     cell_table("Contrasts", contrasts)
     rows = ([cell.name, *(f"{figure:.2f}" for pair in ratios for figure in pair)] for cell, ratios in widths)
     table("Widths", ["cell", "ρ² of means", "width ratio", "ρ² of gaps", "width ratio"], rows)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import calibration_trials as trials
 from calibration_trials import Design, Figures, Random
-from populations import ALMOST_ALL_RIGHT, JUDGES, LOPSIDED, SHAPES, Judge
+from populations import ALMOST_ALL_RIGHT, JUDGES, LONG_TAILS, LOPSIDED, SHAPES, VERY_LONG_TAIL, Judge
 
 from auditor_stats.ppi import hypotheses as ppi
 
@@ -37,6 +37,7 @@ def all_cells(data: Path | None) -> list[Cell]:
     return [
         *_plain(),
         *_lopsided(),
+        *_long_tails(),
         *_overrides(),
         *_designs(),
         *_judged(),
@@ -58,7 +59,7 @@ def _plain() -> Iterator[Cell]:
             yield Cell("no judge", f"{shape}; {items} items; {layout}", partial(trials.comparison, design))
     for items in (15, 100):
         design = Design(ALMOST_ALL_RIGHT, TWO, items)
-        yield Cell("no judge", f"binary, 99% right; {items} items; 2 tied", partial(trials.comparison, design))
+        yield Cell("no judge", f"binary, 99% right; {items} items; 2 tied", partial(trials.warned_comparison, design))
 
 
 def _lopsided() -> Iterator[Cell]:
@@ -71,6 +72,14 @@ def _lopsided() -> Iterator[Cell]:
         yield Cell("lopsided", f"{name}; fair judge; 30 of 300; 2 tied", partial(trials.comparison, design))
         trial = partial(trials.public_test, ppi.ppi_anova_rm, replace(design, leads=THREE))
         yield Cell("lopsided", f"{name}; fair judge; 30 of 300; repeated ANOVA", trial)
+
+
+def _long_tails() -> Iterator[Cell]:
+    """Models that differ, since a missed tail shortens a true gap."""
+    for name, shape in {"lognormal": SHAPES["lognormal"], **LONG_TAILS}.items():
+        for items, paired in ((15, True), (15, False), (30, True)):
+            trial = partial(trials.comparison, Design(shape, (0.0, -1.0), items, paired))
+            yield Cell("long tails", f"{name}; {items} items; 2 apart{'' if paired else ', unpaired'}", trial)
 
 
 def _overrides() -> Iterator[Cell]:
@@ -183,6 +192,9 @@ def _contrasts() -> Iterator[Cell]:
     for shape in (ceiling, "lognormal"):
         design = Design(SHAPES[shape], TWO, 15, options={"guard": False})
         yield cell(f"no guard; {shape}; 15 items", partial(trials.comparison, design))
+    for items in (15, 100):
+        design = Design(VERY_LONG_TAIL, (0.0, -1.0), items)
+        yield cell(f"lognormal, σ = 1.5; {items} items; 2 apart", partial(trials.comparison, design))
     for shape in ("binary, 93% right", ceiling, "lognormal", "normal"):
         trial = partial(trials.percentile_bootstrap, Design(SHAPES[shape], TWO, 15))
         yield cell(f"percentile bootstrap; {shape}; 15 items", trial)

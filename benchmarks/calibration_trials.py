@@ -17,6 +17,7 @@ from auditor_stats.base.arrays import Floats
 from auditor_stats.comparison import ComparisonColumns, compare, compare_factors, pareto_front
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.board import judged_board
+from auditor_stats.small_samples.intervals import limit_beyond_wilson
 
 ALPHA = 0.05
 Figures = dict[str, float]
@@ -78,6 +79,18 @@ def score(result: ComparisonColumns, truth: Floats) -> Figures:
 
 def comparison(design: Design, random: Random) -> Figures:
     return score(design.compare(*design.draw(random)), design.truth)
+
+
+def warned_comparison(design: Design, random: Random) -> Figures:
+    """For 0/1 scores. `as warned` is the coverage of means once an interval reaches the limit that a warning gives.
+
+    A warning excuses no miss: its limit must hold the truth.
+    """
+    result = design.compare(*design.draw(random))
+    models, warned = result.models, any(caution.code == "wilson_short" for caution in result.warnings)
+    limit = limit_beyond_wilson(models.mean, models.n, ALPHA) if warned else np.nan
+    held = covers(np.fmin(models.ci_low, limit), np.fmax(models.ci_high, limit), design.truth)
+    return score(result, design.truth) | {"as warned": held.mean(), "warned": warned}
 
 
 def repeated_runs(design: Design, runs: int, noise: float, random: Random) -> Figures:

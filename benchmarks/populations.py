@@ -55,6 +55,12 @@ SHAPES = {
     "lognormal": Shape(np.exp),
 }
 ALMOST_ALL_RIGHT = Shape(lambda z: z > ndtri(0.01))
+LONG_TAILS = {
+    "exponential": Shape(lambda z: -np.log(ndtr(-z))),
+    "Pareto, index 3": Shape(lambda z: ndtr(-z) ** (-1 / 3)),
+    "log-probability": Shape(lambda z: np.log(ndtr(z + 1))),
+}
+VERY_LONG_TAIL = Shape(lambda z: np.exp(1.5 * z))
 # The first model has the others' mean and another shape, so the differences are lopsided although the models tie.
 LOPSIDED = {
     "5% zeros against steady": Shape(lambda z: 0.873925 + 0.06 * ndtr(z), first_score=_rarely_zero),

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from calibration import COVERAGES, FALSE_POSITIVES, rates, report, run, width_ratios
+from calibration import COVERAGES, FALSE_POSITIVES, misses, rates, report, run, width_ratios
 from calibration_cells import CONTRASTS, WIDTHS, all_cells
 
 from tests.boards import shared
 
 CELLS = all_cells(None)
-# It sits at the limit of the full sweep, as docs/calibration.md says.
+# Its means sit at the limit of the full sweep, as docs/calibration.md says.
 BORDERLINE = "lognormal; rare large errors judge; 15 of 30; 2 tied pairs"
 
 
@@ -30,6 +30,18 @@ def test_the_guard_stops_rare_judge_errors():
     assert run(named("raw judge; Likert; rare large errors"), 30, seed=0)["pairs"] > 0.5
     assert run(named("no guard; Likert; rare large errors"), 200, seed=0)["pairs"] > 0.075
     assert run(named("Likert; rare large errors judge; 30 of 1000; one tied pair"), 200, seed=0)["pairs"] <= 0.055
+
+
+def test_gaps_hold_on_a_long_tail():
+    assert run(named("lognormal; 15 items; 2 tied pairs"), 200, seed=0)["gaps"] >= 0.93
+
+
+def test_a_warning_counts_only_where_its_limit_holds_the_truth():
+    cell = named("binary, 99% right; 15 items")
+    found = run(cell, 150, seed=0)
+    assert found["means"] < 0.92 < 0.97 < found["as warned"]
+    assert not misses({"means": 0.87, "as warned": 0.99, "warned": 0.2})
+    assert misses({"means": 0.87, "as warned": 0.88, "warned": 1.0})
 
 
 def test_a_useful_judge_narrows_the_intervals():

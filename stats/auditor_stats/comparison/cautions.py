@@ -7,6 +7,7 @@ import numpy as np
 from auditor_stats.base.arrays import Bools
 from auditor_stats.base.inputs import listed
 from auditor_stats.base.problems import Caution
+from auditor_stats.comparison.intervals import uses_wilson
 from auditor_stats.comparison.pair_tests import PairTests
 from auditor_stats.comparison.study import Study
 from auditor_stats.comparison.verdicts import Verdicts
@@ -14,7 +15,7 @@ from auditor_stats.corrections.all_pairs import ROMANO_WOLF_RESAMPLES
 from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.significance import sign_test_floor
 from auditor_stats.ppi.cautions import judge_cautions
-from auditor_stats.small_samples.intervals import EDGE
+from auditor_stats.small_samples.intervals import EDGE, effective_items, limit_beyond_wilson
 from auditor_stats.small_samples.pivots import Pivot
 from auditor_stats.small_samples.scales import UNIT, distinct, grid_step
 
@@ -35,7 +36,7 @@ def data_cautions(study: Study) -> list[Caution]:
 
 
 def verdict_cautions(study: Study, pivot: Pivot, tests: PairTests, verdicts: Verdicts) -> list[Caution]:
-    options, cautions = study.options, _p_floor(study, pivot, tests, verdicts)
+    options, cautions = study.options, _p_floor(study, pivot, tests, verdicts) + _wilson_short(study)
     if options.by_rank and (split := (verdicts.adjusted <= options.alpha) != verdicts.differs).any():
         message = (
             f"The rank test and the interval of the mean gap disagree on {_pairs(study, split)}. They ask different "
@@ -83,6 +84,29 @@ def _assumed_range(study: Study) -> list[Caution]:
         "choose the score type unbounded; otherwise declare their range."
     )
     return [Caution("assumed_range", message)] if largest < EDGE else []
+
+
+def _wilson_short(study: Study) -> list[Caution]:
+    if not uses_wilson(study):
+        return []
+    shares = study.means.mean
+    limits = limit_beyond_wilson(shares, effective_items(study.means), study.options.alpha)
+    reaches = [
+        f"{name} ({share:.1%}) could be as {'high' if limit > share else 'low'} as {_near_bound(limit)}"
+        for name, share, limit in zip(study.names, shares, limits, strict=True)
+        if not np.isnan(limit)
+    ]
+    message = (
+        "After only one or two failures or successes, a score's interval stops short on the side of the nearer bound. "
+        f"By the exact limit, {listed(reaches)}. Gaps and ranks are not affected."
+    )
+    return [Caution("wilson_short", message)] if reaches else []
+
+
+def _near_bound(share: float) -> str:
+    """A percentage that keeps two digits of its distance from 0 or 100."""
+    decimals = 1 - int(np.floor(np.log10(100 * max(min(share, 1 - share), 1e-12))))
+    return f"{share:.{max(decimals, 1)}%}"
 
 
 def _p_floor(study: Study, pivot: Pivot, tests: PairTests, verdicts: Verdicts) -> list[Caution]:

@@ -9,6 +9,11 @@ from auditor_stats.small_samples.pivots import Pivot
 CHOSEN = "You chose this method."
 
 
+def uses_wilson(study: Study) -> bool:
+    proportions = study.zero_or_one or (study.human is not None and study.scale.kind == "binary")
+    return proportions and study.options.interval in (None, "wilson")
+
+
 def mean_intervals(study: Study) -> tuple[Method, Interval]:
     means, bounds, options = study.means, study.scale.bounds, study.options
     prefix = "" if study.human is None else "ppi-"
@@ -16,8 +21,8 @@ def mean_intervals(study: Study) -> tuple[Method, Interval]:
         return Method(f"{prefix}t", CHOSEN), small.student_pivot(means, bounds).interval(options.alpha)
     if options.interval in ("logit-t", "nig"):
         return Method(f"{prefix}logit-t", CHOSEN), small.logit_mean_pivot(means, bounds).interval(options.alpha)
-    if study.zero_or_one or (study.human is not None and study.scale.kind == "binary"):
-        reason = "Wilson's interval holds for proportions, also near 0 and 1."
+    if uses_wilson(study):
+        reason = "Wilson's interval suits proportions, and keeps a width at 0 and 1."
         return Method(f"{prefix}wilson", reason), small.effective_wilson(means, options.alpha)
     if study.human is not None:
         reason = _reason(study, "A corrected mean has Student's law", "skew and for scores that the labels missed")
@@ -44,7 +49,7 @@ def gap_pivot(study: Study) -> tuple[Method, Pivot]:
 
 def _paired(study: Study, chosen: str | None) -> tuple[Method, Pivot]:
     gaps, scale, (a, b) = study.paired_gaps, study.scale, study.pairs
-    first, second = study.means.mean[a], study.means.mean[b]
+    first, second = study.means.take(a), study.means.take(b)
     if chosen:
         build = {"t": small.student_pivot, "logit-t": small.logit_gap_pivot, "nig": small.nig_pivot}[chosen]
         return Method(chosen if study.human is None else f"ppi-{chosen}", CHOSEN), build(gaps, scale.gap_bounds)
@@ -58,10 +63,12 @@ def _paired(study: Study, chosen: str | None) -> tuple[Method, Pivot]:
     if scale.kind == "unbounded":
         pivot = small.student_pivot(gaps, scale.gap_bounds)
         method = Method("t", _reason(study, "The paired differences have no bounds", "skew"))
-        return method, small.allow_for_skew(pivot, gaps.third) if study.options.guard else pivot
+        if study.options.guard:
+            pivot = small.allow_for_unseen_tail(small.allow_for_skew(pivot, gaps.third), first, second, scale)
+        return method, pivot
     pivot = small.logit_gap_pivot(gaps, scale.gap_bounds)
     if study.options.guard:
-        pivot = small.allow_for_unseen_gaps(pivot, first, second, small.mostly_tied(gaps), scale)
+        pivot = small.allow_for_unseen_gaps(pivot, first.mean, second.mean, small.mostly_tied(gaps), scale)
         pivot = small.allow_for_skew_where_unseen(pivot, gaps.third)
     reason = _reason(study, "The paired differences are bounded", "missed items near a bound or among many ties")
     return Method("logit-t", reason), pivot

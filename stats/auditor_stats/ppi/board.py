@@ -55,7 +55,7 @@ class JudgedBoard(Summary):
         level = self.alpha if level is None else level
         inputs.check_share(power, "power")
         gaps = self._corrector.gaps(self._judge, self._human, a, b)
-        pivot = self._corrector.gap_pivot(gaps, self.mean[a], self.mean[b])
+        pivot = self._corrector.gap_pivot(gaps, self.take(a), self.take(b))
         low, high, p = interval_and_p(pivot, self.alpha)
         needed = labels_needed(gaps, pivot.towards_zero, np.asarray(level, dtype=float), power)
         return JudgedGaps(**vars(gaps), ci_low=low, ci_high=high, p_value=p, labels_needed=needed)

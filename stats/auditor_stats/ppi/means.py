@@ -40,13 +40,13 @@ class Corrector:
             pivot = small.allow_for_unseen_scores(small.allow_for_skew(pivot, means.third))
         return pivot.interval(alpha)
 
-    def gap_pivot(self, gaps: Summary, first: Floats, second: Floats) -> Pivot:
+    def gap_pivot(self, gaps: Summary, first: Summary, second: Summary) -> Pivot:
         """`first` and `second` are the means of each pair's models."""
         pivot = small.student_pivot(gaps, self.scale.gap_bounds)
         if not self.guard:
             return pivot
-        pivot = small.allow_for_skew(pivot, gaps.third)
-        return small.allow_for_unseen_gaps(pivot, first, second, small.mostly_tied(gaps), self.scale)
+        pivot = small.allow_for_unseen_tail(small.allow_for_skew(pivot, gaps.third), first, second, self.scale)
+        return small.allow_for_unseen_gaps(pivot, first.mean, second.mean, small.mostly_tied(gaps), self.scale)
 
     def _rows(self, judge: Floats, human: Floats, bounds: Bounds) -> Summary:
         labelled = ~np.isnan(judge) & ~np.isnan(human)

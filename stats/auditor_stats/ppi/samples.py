@@ -18,7 +18,12 @@ from auditor_stats.ppi.effects import CorrectedEffects, Sample
 from auditor_stats.ppi.means import Corrector
 from auditor_stats.ppi.results import PPIOmnibusResult, PPITestResult
 from auditor_stats.small_samples.anova import Effects, box_f, tempered_p
-from auditor_stats.small_samples.intervals import allow_for_skew, allow_for_unseen_gaps, guarded_welch_pivot
+from auditor_stats.small_samples.intervals import (
+    allow_for_skew,
+    allow_for_unseen_gaps,
+    allow_for_unseen_tail,
+    guarded_welch_pivot,
+)
 from auditor_stats.small_samples.pivots import Pivot, interval_and_p
 from auditor_stats.small_samples.scales import detect_scale
 from auditor_stats.small_samples.summaries import Summary, summarise
@@ -73,8 +78,8 @@ class LabelledSamples:
         table = self.samples[0]
         a, b = np.triu_indices(len(table.y), 1)
         gaps = self.corrector.gaps(table.judged, table.human, a, b)
-        means = self.corrector.means(table.judged, table.human).mean
-        return self.corrector.gap_pivot(gaps, means[a], means[b]), gaps.weight
+        means = self.corrector.means(table.judged, table.human)
+        return self.corrector.gap_pivot(gaps, means.take(a), means.take(b)), gaps.weight
 
     def independent_gap(self, equal_var: bool) -> tuple[Pivot, float]:
         """The gap between two groups, and the weight that they share."""
@@ -87,7 +92,7 @@ class LabelledSamples:
         if self.corrector.guard:
             first, second = (summarise((group.y - weight * group.f)[None]) for group in self.samples)
             means = np.clip([[group.y.mean() + weight * group.shift] for group in self.samples], *scale.bounds)
-            pivot = allow_for_skew(pivot, first.third - second.third)
+            pivot = allow_for_unseen_tail(allow_for_skew(pivot, first.third - second.third), first, second, scale)
             pivot = allow_for_unseen_gaps(pivot, means[0], means[1], sparse=False, scale=scale)
         return pivot, weight
 

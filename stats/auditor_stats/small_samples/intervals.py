@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import betaincinv
 
 from auditor_stats.base.arrays import Bools, Floats, divide
 from auditor_stats.base.rounding import difference
+from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.intervals import Bounds, Interval, wilson
 from auditor_stats.small_samples.pivots import NORMAL_DF, Pivot
 from auditor_stats.small_samples.scales import Scale
@@ -15,6 +17,8 @@ from auditor_stats.small_samples.summaries import Summary
 EDGE = 0.2
 # A small sample understates its skewness, most of all when it has missed the tail.
 SKEW_INFLATION = 3.0
+# Up to this many failures or successes, Wilson's 95% interval can cover under 90%.
+MOST_RARE = 2
 
 
 def student_pivot(summary: Summary, bounds: Bounds) -> Pivot:
@@ -63,8 +67,23 @@ def welch_pivot(first: Summary, second: Summary, bounds: Bounds) -> Pivot:
 
 def effective_wilson(means: Summary, alpha: float) -> Interval:
     """Wilson's interval, on as many items as would give a proportion this variance."""
-    effective = divide(means.mean * (1 - means.mean), means.variance, 0.0)
-    return wilson(means.mean, np.clip(effective, means.n_labels, means.n), alpha)
+    return wilson(means.mean, effective_items(means), alpha)
+
+
+def effective_items(means: Summary) -> Floats:
+    return np.clip(divide(means.mean * (1 - means.mean), means.variance, 0.0), means.n_labels, means.n)
+
+
+def limit_beyond_wilson(share: Floats, n: Floats, alpha: float) -> Floats:
+    """After one or two failures or successes, the exact one-sided limit towards the nearer bound. Otherwise NaN.
+
+    Wilson's interval stops short there. This is Brown, Cai and DasGupta's remedy, with the binomial law in place of
+    Poisson's.
+    """
+    rare = np.minimum(share, 1 - share)
+    least = betaincinv(n * rare, n * (1 - rare) + 1, alpha)
+    short = (np.rint(n * rare) >= 1) & (np.rint(n * rare) <= MOST_RARE) & (least < wilson(rare, n, alpha)[0])
+    return np.where(short, np.where(share < 0.5, least, 1 - least), np.nan)
 
 
 def allow_for_skew(pivot: Pivot, third: Floats) -> Pivot:
@@ -74,6 +93,20 @@ def allow_for_skew(pivot: Pivot, third: Floats) -> Pivot:
 def allow_for_skew_where_unseen(pivot: Pivot, third: Floats) -> Pivot:
     """Only in the rows that already allow for unseen scores."""
     return allow_for_skew(pivot, np.where(pivot.down > 0, third, 0.0))
+
+
+def allow_for_unseen_tail(pivot: Pivot, first: Summary, second: Summary, scale: Scale) -> Pivot:
+    """Lengthen a gap's far side by the skewness of the two models' own scores, where chance does not explain it.
+
+    Skewed scores spread as they move towards their tail, so a sample that misses the tail understates the gap. Its
+    differences then look symmetric, but each model's scores do not. The allowance fades as more items show the tail.
+    """
+    if scale.kind != "unbounded":
+        return pivot
+    skew = np.abs(sum(divide(side.third, side.variance**1.5, 0.0) for side in (first, second))) / 2
+    # On normal scores, a mean's estimated skewness has a standard error very near √6/(n + 5).
+    noise = np.sqrt(sum(6 / (side.n_labels + 5) ** 2 for side in (first, second))) / 2
+    return replace(pivot, far_skew=np.where(skew > 2 * noise, SKEW_INFLATION * skew * divide(MIN_ITEMS, pivot.n), 0.0))
 
 
 def allow_for_unseen_scores(pivot: Pivot) -> Pivot:
@@ -102,7 +135,7 @@ def guarded_welch_pivot(first: Summary, second: Summary, scale: Scale, *, always
     pivot = allow_for_unseen_gaps(
         welch_pivot(first, second, scale.gap_bounds), first.mean, second.mean, constant, scale
     )
-    third = first.third - second.third
+    pivot, third = allow_for_unseen_tail(pivot, first, second, scale), first.third - second.third
     return allow_for_skew(pivot, third) if always_skew else allow_for_skew_where_unseen(pivot, third)
 
 

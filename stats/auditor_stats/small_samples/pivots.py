@@ -18,9 +18,10 @@ class Pivot:
     """Student's interval about `centre`, a row each, for an estimate `mean` from `n` trusted scores.
 
     Rows marked `on_logit` are built on the logit of the bounds. `skew`, the skewness of the estimate, lengthens
-    the side of the long tail by Johnson's term. `down` and `up` are how far an item of a kind that the sample
-    missed could lie from the mean: a share 1 − α^(1/n) of such items goes unseen with chance α, so the interval
-    reaches at least as far as they would move the mean.
+    the side of the long tail by Johnson's term. The side away from zero takes at least `far_skew`, which therefore
+    moves no p-value. `down` and `up` are how far an item of a kind that the sample missed could lie from the mean:
+    a share 1 − α^(1/n) of such items goes unseen with chance α, so the interval reaches at least as far as they
+    would move the mean.
     """
 
     mean: Floats
@@ -33,10 +34,11 @@ class Pivot:
     skew: Floats | float = 0.0
     down: Floats | float = 0.0
     up: Floats | float = 0.0
+    far_skew: Floats | float = 0.0
 
     @property
     def unwidened(self) -> "Pivot":
-        return replace(self, skew=0.0, down=0.0, up=0.0)
+        return replace(self, skew=0.0, down=0.0, up=0.0, far_skew=0.0)
 
     @property
     def towards_zero(self) -> Floats:
@@ -62,7 +64,8 @@ class Pivot:
 
     def _limit(self, alpha: float, side: int) -> Floats:
         t = -stdtrit(self.df, alpha / 2)
-        t = t + np.maximum(side * self.skew, 0) * (2 * t**2 + 1) / 6
+        least_skew = np.where(side * self.mean >= 0, self.far_skew, 0.0)
+        t = t + np.maximum(side * self.skew, least_skew) * (2 * t**2 + 1) / 6
         limit = self.centre + side * t * self.se
         if np.any(self.on_logit):
             position, error = self._logit()

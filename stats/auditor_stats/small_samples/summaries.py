@@ -35,7 +35,7 @@ class Summary:
         return np.where(np.isnan(self.mean), np.nan, self.n_labels - 1)
 
     def take(self, rows: Ints) -> "Summary":
-        return Summary(**{name: column[rows] for name, column in vars(self).items()})
+        return Summary(**{field.name: getattr(self, field.name)[rows] for field in fields(Summary)})
 
     @classmethod
     def joined(cls, parts: Sequence["Summary"]) -> "Summary":
