@@ -21,7 +21,15 @@ from auditor.options.values import Names, PathLike, check_pair, one_of
 from auditor.workflows.report.result import Report
 from auditor.workflows.store.results import Boards, DryRun, Export, Pull
 from auditor.workflows.watch.results import Check, History, Removal, Schedule, Scheduler
-from auditor_stats.base.choices import Correction, IntervalMethod, PairCorrection, PairTest, ScoreType, Selection
+from auditor_stats.base.choices import (
+    ClusterSize,
+    Correction,
+    IntervalMethod,
+    PairCorrection,
+    PairTest,
+    ScoreType,
+    Selection,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,7 +52,8 @@ def audit(
     correction: Correction = Criteria.correction,
     family: FamilyChoice = Criteria.family,
     lenses: Names | None = None,
-    min_gap: float | None = None,
+    cluster_size: ClusterSize = Criteria.cluster_size,
+    min_gap: float | str | None = None,
     missing: Missing | None = None,
     seed: int = Criteria.seed,
     guard: bool = Criteria.guard,
@@ -75,7 +84,8 @@ def stream_pairs(
     correction: Correction = Criteria.correction,
     family: FamilyChoice = Criteria.family,
     lenses: Names | None = None,
-    min_gap: float | None = None,
+    cluster_size: ClusterSize = Criteria.cluster_size,
+    min_gap: float | str | None = None,
     missing: Missing | None = None,
     seed: int = Criteria.seed,
     guard: bool = Criteria.guard,
@@ -97,13 +107,14 @@ def pair(
     b: str,
     *,
     require: Requirement | None = None,
-    margin: float | None = None,
+    margin: float | str | None = None,
     alpha: float = Criteria.alpha,
     power: float = Criteria.power,
     correction: Correction = Criteria.correction,
     family: FamilyChoice = Criteria.family,
     lenses: Names | None = None,
-    min_gap: float | None = None,
+    cluster_size: ClusterSize = Criteria.cluster_size,
+    min_gap: float | str | None = None,
     missing: Missing | None = None,
     seed: int = Criteria.seed,
     guard: bool = Criteria.guard,
@@ -112,7 +123,7 @@ def pair(
     """Everything about two models, in either order, and what it would take to settle which is better.
 
     The figures are those that `audit` gives the pair, with the whole board as the family. With `require`, the
-    result's `requirement` says whether the data show `a` to be better than `b`, or not worse by `margin`.
+    result's `requirement.passed` says whether the data show `a` to be better than `b`, or not worse by `margin`.
 
     >>> pair("mmlu-pro", "jamba-1.5-large", "Qwen1.5-110B").pairs[0].fixed_n_star
     347181
@@ -353,7 +364,8 @@ def report(
     correction: Correction = Criteria.correction,
     family: FamilyChoice = Criteria.family,
     lenses: Names | None = None,
-    min_gap: float | None = None,
+    cluster_size: ClusterSize = Criteria.cluster_size,
+    min_gap: float | str | None = None,
     missing: Missing | None = None,
     seed: int = Criteria.seed,
     guard: bool = Criteria.guard,

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import auditor
-from auditor.analyses.audit.claims import outcomes
+from auditor.analyses.audit.claim_pairs import Rules, outcomes
 from auditor.model.board import Benchmark
 from auditor.model.claim import Claim, ClaimKind, ClaimTest
 from auditor.options.criteria import Criteria
@@ -112,7 +112,8 @@ def false_claims(
         shape = len(means), 40 * looks
         scores = random.random(shape) < means if binary else random.beta(means, 1 - means, shape)
         rankings = (ranking_of(scores[:, : 40 * look]) for look in range(1, looks + 1))
-        supported.append(np.any([outcomes(r, models, rivals, claim).supports.all(axis=1) for r in rankings], axis=0))
+        least = np.array([outcomes(r, models, rivals, claim, Rules()).least.reshape(rivals.shape) for r in rankings])
+        supported.append((least > -margin).all(axis=2).any(axis=0))
     return float(np.mean(supported))
 
 

@@ -75,9 +75,12 @@ def anytime_size(d, variance, width, binary, alpha, power):
     return 15 if spare(15) >= 0 else brentq(spare, 15, 1e11, rtol=1e-12, maxiter=500)
 
 
-def anytime_interval(d, width, limit, alpha):
+def anytime_interval(d, width, limit, alpha, exact=False):
     def excess(g):
         x = (d - g) / (width + abs(g))
+        if exact:
+            capitals = np.log1p(np.outer([*BETS, *-np.array(BETS)], x)).sum(axis=1)
+            return logsumexp(capitals) - math.log(len(capitals)) + math.log(alpha)
         return betting_log_e(x.sum(), (x**2).sum()) + math.log(alpha)
 
     return [brentq(excess, d.mean(), end) if excess(end) > 0 else end for end in (-limit, limit)]
@@ -100,7 +103,10 @@ def pair(a, b, cluster, *, macro, bounded, alpha, power):
         gap, variance = d.mean(), d.var()
         se, df = cr2(groups)
         found = {"icc": icc(groups), "cluster_p_value": 2 * stats.t.sf(abs(gap) / se, df), "cluster_df": df}
-        found |= {"cluster_se": se, "design_effect": 1 + (n / len(groups) - 1) * found["icc"]}
+        found |= {
+            "cluster_se": se,
+            "design_effect": 1 + (sum(len(group) ** 2 for group in groups) / n - 1) * found["icc"],
+        }
 
     if binary:
         found |= {"only_a": int((d == 1).sum()), "only_b": int((d == -1).sum())}
@@ -133,5 +139,5 @@ def pair(a, b, cluster, *, macro, bounded, alpha, power):
         else betting_log_e(weighted.sum() / width, (weighted**2).sum() / width**2)
     )
     found["anytime_q"] = n / anytime_size(weighted, variance, width, beta, alpha, power)
-    found["anytime_low"], found["anytime_high"] = anytime_interval(weighted, width, 1, alpha)
+    found["anytime_low"], found["anytime_high"] = anytime_interval(weighted, width, 1, alpha, exact=beta)
     return found

@@ -7,12 +7,12 @@ from auditor.output.page import Bullets, Lines, Page, Title, warnings
 from auditor_adapters.core.provenance import Check, Notice, Origin
 from auditor_adapters.support.names import count, listing
 
-# A reader must know this before any rank.
-OPENING = "not_the_site"
+# A reader must know these before any rank.
+OPENING = ("not_the_site", "large_margin", "large_min_gap")
 
 
 def opening(notices: Sequence[Notice]) -> Bullets:
-    first = [notice for notice in notices if notice.code == OPENING]
+    first = [notice for notice in notices if notice.code in OPENING]
     if left_out := sum(notice.code == "unavailable" for notice in notices):
         said = f"{count(left_out, 'entry is', 'entries are')} left out for a missing or faulty file"
         first.append(Notice("partial", f"This is not the whole board: {said}. The warnings name them."))
@@ -20,7 +20,7 @@ def opening(notices: Sequence[Notice]) -> Bullets:
 
 
 def after_opening(notices: Sequence[Notice]) -> list[Notice]:
-    return [notice for notice in notices if notice.code != OPENING]
+    return [notice for notice in notices if notice.code not in OPENING]
 
 
 def closing(source: Source, notices: Sequence[Notice], method: Sequence[str]) -> Page:

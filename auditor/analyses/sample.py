@@ -1,6 +1,5 @@
 """One benchmark's items as the small-sample statistics take them, for `compare` and `alignment`."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +11,7 @@ from auditor.model.items import ItemScores
 from auditor.model.source import Source
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support import limits
-from auditor_adapters.support.names import quoted
+from auditor_adapters.support.names import natural_order, quoted
 from auditor_stats.base.arrays import Floats
 
 
@@ -36,7 +35,7 @@ class Sample:
                 "A label is held against the judge's mean over the item's runs, so they agree less than on one answer"
             )
             notices.append(Notice("labels_of_runs", f"{said}."))
-        keys = list(map(_natural_order, items.ids))
+        keys = list(map(natural_order, items.ids))
         order = sorted(range(len(keys)), key=keys.__getitem__)
         return cls(board.source, benchmark, items.of_items(np.array(order)), tuple(notices))
 
@@ -53,8 +52,3 @@ class Sample:
         table[:, 0] = means.ravel()
         table[runs.cell, runs.number] = runs.score
         return table.reshape(*means.shape, most)
-
-
-def _natural_order(name: str) -> tuple[list[str | int], str]:
-    """Puts q9 before q10, as the table that the ids came from most likely did."""
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]{1,18})", name))], name

@@ -66,12 +66,12 @@ def pair(target: tuple[str, ...], a: str, b: str, output_format: str, **options:
     \b
     Examples:
       auditor pair mmlu-pro Meta-Llama-3-70B jamba-1.5-large
-      auditor pair results/ candidate baseline --require not-worse --margin 0.01
+      auditor pair results/ candidate baseline --require not-worse --margin 1pt
     """
     _preload_scipy()
     result = auditor.pair(target, a, b, **options)
     show(result, output_format)
-    if result.requirement and result.requirement.status != "supported":
+    if result.requirement is not None and not result.requirement.passed:
         click.echo(printable(result.requirement.sentence), err=True)
         sys.exit(3)
 

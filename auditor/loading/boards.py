@@ -44,7 +44,8 @@ def load_board(
     if not screen.stored:
         notices += _doubtful_direction(provenance, reading)
     notices += unlike_plain_mean(screen, provenance, benchmarks)
-    return Board(source, tuple(benchmarks), reading.missing or "pairwise", tuple(notices), provenance.unread_names)
+    policy, chosen = reading.missing or "pairwise", reading.missing is not None
+    return Board(source, tuple(benchmarks), policy, tuple(notices), provenance.unread_names, chosen)
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ import numpy as np
 
 from auditor.errors import InputError
 from auditor.loading.selection import choose_benchmarks
-from auditor.model.board import Benchmark, Board, check_named, check_scoring, chosen_scoring
+from auditor.model.board import Board, check_named, check_scoring, chosen_scoring
 from auditor.model.source import Source, SourceKind
 from auditor.options.read import ReadOptions
-from auditor.storage.exports.reader import opened, read_arrays
+from auditor.storage.exports.reader import opened, read_benchmark
 from auditor_adapters.core.provenance import Provenance
 from auditor_adapters.support import limits
 from auditor_adapters.support.names import choose
@@ -39,14 +39,10 @@ def read_export(path: Path, name: str, kind: SourceKind, reading: ReadOptions) -
             entry = manifest["benchmarks"][numbers[benchmark]]
             scoring = chosen_scoring(benchmark, provenance.scoring[benchmark], reading)
             check_scoring(name, benchmark, scoring, entry["extremes"])
-            tally, noise = read_arrays(archive, numbers[benchmark], entry)
-            low, high = entry["extremes"]
-            models, clusters, sizes = tuple(entry["models"]), tuple(entry["clusters"]), entry["cluster_sizes"]
-            benchmarks.append(
-                Benchmark(benchmark, models, clusters, np.array(sizes), (low, high), scoring, tally, noise)
-            )
+            benchmarks.append(read_benchmark(archive, numbers[benchmark], entry, scoring))
         source = Source.of(provenance, name, kind, manifest["snapshot"], manifest["taken_at"])
-    return _narrowed(Board(source, tuple(benchmarks), policy, provenance.notices, provenance.unread_names), reading)
+    board = Board(source, tuple(benchmarks), policy, provenance.notices, provenance.unread_names, bool(reading.missing))
+    return _narrowed(board, reading)
 
 
 def _narrowed(board: Board, reading: ReadOptions) -> Board:
@@ -59,7 +55,7 @@ def _narrowed(board: Board, reading: ReadOptions) -> Board:
         raise InputError(f"--rename would give two models of {board.source.name} one name. Choose another.")
     chosen = set(choose(sorted(renamed.values()), reading.models, "model", board.source.name))
     chosen -= reading.exclude.among(renamed.values(), "model")
-    notices = (*board.notices, *reading.exclude.report(board.source.name))
+    notices = (*board.notices, *reading.exclude.report(board.source.name, has_item_ids=False))
     if not chosen:
         raise InputError(f"--exclude leaves nothing of {board.source.name}. Narrow it.")
     if board.missing == "common" and len(chosen) < len(renamed):
@@ -71,7 +67,9 @@ def _narrowed(board: Board, reading: ReadOptions) -> Board:
         if kept and isinstance(benchmark.tally, StoredTally):
             models, rows = tuple(name for name, _ in kept), np.array([i for _, i in kept])
             noise = None if benchmark.run_noise is None else benchmark.run_noise[rows]
-            benchmarks.append(replace(benchmark, models=models, tally=benchmark.tally.select(rows), run_noise=noise))
+            runs = {renamed[model]: own for model, own in benchmark.whole_runs.items() if renamed[model] in chosen}
+            tally = benchmark.tally.select(rows)
+            benchmarks.append(replace(benchmark, models=models, tally=tally, run_noise=noise, whole_runs=runs))
     unread = tuple(reading.rename.get(model, model) for model in board.unread)
     checks = tuple(replace(check, model=renamed.get(check.model, check.model)) for check in board.source.checks)
     source = replace(board.source, checks=checks)

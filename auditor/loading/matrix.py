@@ -2,17 +2,18 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from auditor.loading.rows import ScoreRows
-from auditor.model.items import ItemScores, Runs
+from auditor.model.items import ItemScores, Runs, RunTable
 from auditor.options.read import ReadOptions
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.names import natural_order
 from auditor_stats.base.arrays import Floats, Ints, batches
 from auditor_stats.paired.runs import average_runs
 
@@ -74,6 +75,7 @@ def item_scores(rows: ScoreRows, reading: ReadOptions) -> ItemScores:
         human=means(usable_labels(rows)) if reading.judged else None,
         second=means(rows.others["second"]) if "second" in rows.others else None,
         runs=_runs(rows, cell, reading.facts) if "place" in rows.others else None,
+        run_tables=dict(_run_tables(rows, values)),
     )
 
 
@@ -110,6 +112,24 @@ def _fill(
     values: NDArray[Any] = np.full(math.prod(shape), np.nan, dtype=np.float32 if narrow else np.float64)
     values[cell] = score
     return values.reshape(shape), None
+
+
+def _run_tables(rows: ScoreRows, values: NDArray[Any]) -> Iterator[tuple[str, RunTable]]:
+    """Only runs with half of their model's items are laid out, so the tables take no more room than the rows."""
+    if rows.run is None or rows.level is not None:
+        return
+    scored = np.flatnonzero(~np.isnan(rows.score))
+    scored = scored[np.argsort(rows.cell[scored], kind="stable")]
+    edges = np.searchsorted(rows.cell[scored], np.arange(1, len(rows.models)) * len(rows.items))
+    for model, own, means in zip(rows.models, np.split(scored, edges), values, strict=True):
+        runs, run_of, sizes = np.unique(rows.run[own], return_inverse=True, return_counts=True)
+        large = {rows.runs[runs[i]] or "": i for i in np.flatnonzero(2 * sizes >= np.count_nonzero(~np.isnan(means)))}
+        if len(names := tuple(sorted(large, key=natural_order))) > 1:
+            # The small runs all go to a last row, which is dropped.
+            row_of, table = np.full(len(runs), len(names)), np.full((len(names) + 1, len(rows.items)), np.nan)
+            row_of[[large[name] for name in names]] = np.arange(len(names))
+            table[row_of[run_of], rows.cell[own] % len(rows.items)] = rows.score[own]
+            yield model, RunTable(names, table[:-1])
 
 
 def _runs(rows: ScoreRows, cell: Ints, facts: Sequence[str]) -> Runs:

@@ -28,7 +28,7 @@ def settle_blanks(rows: ScoreRows, worst: float | None) -> tuple[ScoreRows, list
     said = f"{count(int(np.count_nonzero(blank)), 'score is', 'scores are')} blank, and taken as"
     if worst is not None:
         filled = replace(rows, score=np.where(blank, worst, rows.score))
-        return filled, [Notice("blank_scores", f"{said} {worst:g} (--missing wrong).")]
+        return filled, [Notice("blank_scores", f"{said} {worst:.12g} (--missing wrong).")]
     hint = " All others are 1, so if a blank means a wrong answer, add --missing wrong."
     return rows, [Notice("blank_scores", f"{said} missing.{hint if rows.extremes == (1, 1) else ''}")]
 
@@ -37,8 +37,15 @@ def count_as_wrong(items: ItemScores, worst: float) -> Settled:
     absent = np.isnan(items.values)
     if not absent.any():
         return items, []
-    said = f"{count(int(absent.sum()), 'missing item counts', 'missing items count')} as {worst:g} (--missing wrong)."
-    return replace(items, values=np.where(absent, np.float64(worst), items.values)), [Notice("missing_wrong", said)]
+    said = (
+        f"{count(int(absent.sum()), 'missing item counts', 'missing items count')} as {worst:.12g} (--missing wrong)."
+    )
+    tables = {
+        model: table._replace(scores=np.where(absent[items.models.index(model)], worst, table.scores))
+        for model, table in items.run_tables.items()
+    }
+    filled = replace(items, values=np.where(absent, np.float64(worst), items.values), run_tables=tables)
+    return filled, [Notice("missing_wrong", said)]
 
 
 def scored_models(items: ItemScores) -> Settled:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from auditor.errors import InputError
 from auditor.loading.labels import with_labels
 from auditor.loading.screening import Screen
@@ -19,8 +21,9 @@ def arrange(
     scores: Scores, provenance: Provenance, reading: ReadOptions, where: str, *, stored: bool = False
 ) -> Provenance:
     """Apply the options that change, rename, group, label and narrow. `scoring` keeps the benchmarks that are left."""
-    if reading.value.codes:
-        _translate_codes(scores, reading.value.codes)
+    typed = {end: end for end in reading.range or ()} | reading.value.codes
+    if codes := _single_precision_copies(typed) | reading.value.codes:
+        _translate_codes(scores, codes)
     if reading.rename:
         check_named("--rename", list(reading.rename), [*scores.distinct("model"), *provenance.unread], "model")
         unread = (reading.rename[name] for name in provenance.unread_names if name in reading.rename)
@@ -44,6 +47,13 @@ def arrange(
     if not reading.models:
         return provenance
     return keep_models(scores, provenance, choose(scores.distinct("model"), reading.models, "model", where))
+
+
+def _single_precision_copies(typed: Mapping[float, float | None]) -> dict[float, float | None]:
+    """A file in single precision shows 0.8 and holds 0.800000012, which a typed 0.8 must match too."""
+    with np.errstate(over="ignore"):
+        copies = {number: np.float32(number) for number in typed}
+    return {float(copy): typed[number] for number, copy in copies.items() if float(copy) != number == float(str(copy))}
 
 
 def _translate_codes(scores: Scores, codes: Mapping[float, float | None]) -> None:

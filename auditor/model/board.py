@@ -1,6 +1,7 @@
 """A board, ready to audit: its benchmarks, and where it came from."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,13 +9,15 @@ import numpy as np
 from auditor.errors import DataError, InputError
 from auditor.model.items import ItemScores
 from auditor.model.source import Source
+from auditor.model.whole_runs import whole_runs
 from auditor.options.read import Missing, ReadOptions
 from auditor_adapters.core.provenance import UNNAMED, Notice, Scoring
 from auditor_adapters.core.source import FOR_ALL
 from auditor_adapters.support.names import suggest
 from auditor_stats.base.arrays import Floats, Ints, divide
 from auditor_stats.paired.estimates import Estimate, macro_average, micro_average
-from auditor_stats.paired.tally import ItemTally, Sums, Tally
+from auditor_stats.paired.tally import ItemTally, PairSums, Sums, Tally
+from auditor_stats.paired.whole_runs import RunScores, RunSums, RunVariation
 
 UNIT_RANGE = (0.0, 1.0)
 
@@ -24,7 +27,7 @@ class Benchmark:
     """Models are in the order of their names' code points. Without clusters, `cluster_sizes` has one entry.
 
     `extremes` are the lowest and highest score seen. `run_noise` is each model's mean v/k in each cluster,
-    where items were run more than once.
+    where items were run more than once. `whole_runs` has the models with two or more runs of all their items.
     """
 
     name: str
@@ -37,6 +40,7 @@ class Benchmark:
     run_noise: Floats | None
     # An export has none.
     item_scores: ItemScores | None = None
+    whole_runs: Mapping[str, RunSums] = field(default_factory=dict)
 
     @classmethod
     def of(cls, name: str, items: ItemScores, scoring: Scoring, extremes: tuple[float, float]) -> "Benchmark":
@@ -49,7 +53,8 @@ class Benchmark:
         values = items.values[:, 0]
         if items.levels:
             values = divide(np.nansum(items.values, axis=1), (~np.isnan(items.values)).sum(axis=1))
-        return cls(name, items.models, items.clusters, sizes, extremes, scoring, ItemTally(values, sizes), noise, items)
+        tally = ItemTally(values, sizes)
+        return cls(name, items.models, items.clusters, sizes, extremes, scoring, tally, noise, items, whole_runs(items))
 
     def scores_by_item(self) -> ItemScores:
         if self.item_scores is None:
@@ -84,6 +89,22 @@ class Benchmark:
     def average(self, sums: Sums) -> Estimate:
         return macro_average(sums) if self.macro else micro_average(sums)
 
+    def worst_case(self, sums: PairSums, a: Ints, b: Ints) -> PairSums:
+        """The sums of some pairs with a's missing items at the worst score, and b's at the best."""
+        if self.range is None:
+            raise TypeError("Scores with no range have no worst case.")
+        worst, best = (end - self.tally.offset for end in self.range[:: self.sign])
+        own = self.tally.model_sums()
+        return sums.filled(own.take(a), own.take(b), worst, best)
+
+    def run_scores(self, guessing: Floats | float = 0.0) -> list[RunScores | None]:
+        runs = map(self.whole_runs.get, self.models)
+        return [own.averaged(macro=self.macro, guessing=guessing) if own else None for own in runs]
+
+    @cached_property
+    def run_variation(self) -> RunVariation:
+        return RunVariation.of(self.run_scores())
+
     @property
     def counts_wins(self) -> bool:
         """Pooled 0/1 scores have methods of their own."""
@@ -103,6 +124,8 @@ class Board:
     missing: Missing
     notices: tuple[Notice, ...]
     unread: tuple[str, ...] = ()
+    # Whether --missing was given, so that a subset of the items is deliberate.
+    missing_chosen: bool = False
 
     @property
     def models(self) -> list[str]:
@@ -147,8 +170,8 @@ def check_scoring(where: str, name: str, scoring: Scoring, extremes: tuple[float
     place = where if name == UNNAMED else f"{where}, benchmark {name!r}"
     if scoring.range and not scoring.range[0] <= extremes[0] <= extremes[1] <= scoring.range[1]:
         raise DataError(
-            f"{place}: the scores or labels run from {extremes[0]:g} to {extremes[1]:g}, outside the range "
-            f"{scoring.range[0]:g} to {scoring.range[1]:g}. Correct them, or --range."
+            f"{place}: the scores or labels run from {extremes[0]:.12g} to {extremes[1]:.12g}, outside the range "
+            f"{scoring.range[0]:.12g} to {scoring.range[1]:.12g}. Correct them, or --range."
         )
     shares = scoring.weighted or known_range(scoring, extremes) == UNIT_RANGE
     if scoring.chance and (scoring.lower_is_better or not shares):

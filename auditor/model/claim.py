@@ -1,13 +1,12 @@
 """A claim about a model, as a watchlist or a gate states it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from auditor.options.criteria import Gate
-from auditor_stats.base.choices import Correction as Correction
 
 ClaimKind = Literal["beats", "not_worse_than", "best"]
-ClaimTest = Literal["anytime", "fixed"]
+ClaimTest = Literal["anytime", "fixed", "spending"]
 
 
 @dataclass(frozen=True)
@@ -22,11 +21,11 @@ class Claim:
     test: ClaimTest
     alpha: float
 
-    @property
-    def text(self) -> str:
+    def text(self, margin: str) -> str:
+        """`margin` is in words, with its unit."""
         said = {
             "beats": f"beats {self.other}",
-            "not_worse_than": f"is within {self.margin:g} of {self.other}, or better",
+            "not_worse_than": f"is within {margin} of {self.other}, or better",
             "best": "is the best",
         }[self.kind]
         return f"{self.model} {said}" + (f" on {self.benchmark}" if self.benchmark else "")
@@ -39,3 +38,17 @@ class Claim:
         return cls(
             a, "beats" if gate.require == "better" else "not_worse_than", b, gate.margin or 0.0, None, "fixed", alpha
         )
+
+
+class Look(NamedTuple):
+    """What a claim with the spending test found of one rival on one ranking. `size` sets the level of later looks."""
+
+    ranking: str
+    rival: str
+    snapshot: int
+    size: int
+    n: int
+    gap: float
+    low: float
+    high: float
+    refutes: bool

@@ -1,8 +1,8 @@
 """One benchmark's item scores, with the ids of its models and items."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,13 +39,21 @@ class Runs:
         return np.arange(len(self.cell)) - np.searchsorted(self.cell, self.cell)
 
 
+class RunTable(NamedTuple):
+    """One model's runs that each have most of its items. `scores` is runs x items, with NaN for what is missing."""
+
+    names: tuple[str, ...]
+    scores: Floats
+
+
 @dataclass(frozen=True)
 class ItemScores:
     """The matrices are models x levels x items, averaged over runs, with NaN for what is missing.
 
     Without a second factor there is one level, and `levels` is empty. `noise` is the sampling variance of each
     score, where items were run more than once. `human` has the labels, and `second` a second metric. `runs` is
-    kept only for work that needs it, since it takes several times the memory.
+    kept only for work that needs it, since it takes several times the memory. `run_tables` has the models with
+    two or more large runs.
     """
 
     models: tuple[str, ...]
@@ -58,6 +66,7 @@ class ItemScores:
     human: Floats | None = None
     second: Floats | None = None
     runs: Runs | None = None
+    run_tables: Mapping[str, RunTable] = field(default_factory=dict)
 
     @property
     def absent(self) -> Bools:
@@ -70,7 +79,9 @@ class ItemScores:
     def of_items(self, kept: Ints) -> "ItemScores":
         left, cluster_of = np.unique(self.cluster_of[kept], return_inverse=True)
         clusters = tuple(self.clusters[g] for g in left) if self.clusters else ()
-        return replace(self._taken(kept, axis=2), ids=self.ids[kept], clusters=clusters, cluster_of=cluster_of)
+        tables = {model: RunTable(names, scores[:, kept]) for model, (names, scores) in self.run_tables.items()}
+        taken = self._taken(kept, axis=2)
+        return replace(taken, ids=self.ids[kept], clusters=clusters, cluster_of=cluster_of, run_tables=tables)
 
     def every_run(self) -> Runs:
         if self.runs is None:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from auditor.errors import OptionError
+from auditor.options.amounts import amount
 from auditor.options.declaration import Options, choice, option, repeatable, switch, whole_number
 from auditor.options.values import Names, listed, number, one_of
-from auditor_stats.base.choices import Correction
+from auditor_stats.base.choices import ClusterSize, Correction
 
 FamilyChoice = Literal["board", "shown"]
-LensName = Literal["fixed", "multiplicity", "cluster", "anytime"]
+LensName = Literal["fixed", "multiplicity", "cluster", "anytime", "runs"]
 PairsChoice = Literal["adjacent", "all", "leader"]
 Requirement = Literal["better", "not-worse"]
 LENS_NAMES: tuple[LensName, ...] = get_args(LensName)
@@ -25,12 +26,6 @@ def _power(name: str, value: Any) -> float:
     # Below one half, a gap could count as resolved without being significant.
     if not 0.5 <= number(name, value) < 1:
         raise OptionError(f"--power must be at least 0.5 and below 1, such as 0.8, not {value:g}.")
-    return float(value)
-
-
-def _min_gap(name: str, value: Any) -> float:
-    if number(name, value) <= 0:
-        raise OptionError("--min-gap must be above 0. It is in score units: 0.01 is one point.")
     return float(value)
 
 
@@ -63,8 +58,11 @@ class Criteria(InferenceOptions):
     lenses: tuple[LensName, ...] | None = repeatable(
         "NAMES", f"The lenses of the verdict: {', '.join(LENS_NAMES)}.", _lenses
     )
-    min_gap: float | None = option("The smallest gap that matters, in score units (0.01).", _min_gap, kind=float)
+    min_gap: float | None = option("The smallest gap that matters, such as 1pt.", amount, metavar="GAP")
     pairs: PairsChoice = choice(PairsChoice, "Which pairs of the models to show.", "adjacent")
+    cluster_size: ClusterSize = choice(
+        ClusterSize, "The size in the design effect: weighted by items, or the paper's mean.", "weighted"
+    )
 
 
 @dataclass(frozen=True)
@@ -72,10 +70,8 @@ class Gate(Options):
     require: Requirement | None = choice(
         Requirement, "Exit 3 unless the data show A to be better than B, or not worse."
     )
-    margin: float | None = option(
-        "For not-worse: how much worse is too much, in score units (0.01).", number, kind=float
-    )
+    margin: float | None = option("For not-worse: how much worse is too much, such as 1pt.", amount, metavar="GAP")
 
     def __post_init__(self) -> None:
-        if (self.margin is not None) != (self.require == "not-worse") or (self.margin is not None and self.margin <= 0):
-            raise OptionError("--require not-worse, and only that, needs a --margin above 0: 0.01 is one point.")
+        if (self.margin is not None) != (self.require == "not-worse"):
+            raise OptionError("--require not-worse, and only that, needs a --margin, such as 1pt.")

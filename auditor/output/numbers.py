@@ -53,6 +53,12 @@ def significant(value: float, digits: int) -> str:
     return text.rstrip("0").rstrip(".") if decimals else text
 
 
+def rounded_up(value: float, digits: int = 2) -> float:
+    """The next number above with this many significant digits, for a size or a margin that must be enough."""
+    exponent = math.floor(math.log10(value)) + 1 - digits
+    return float(f"{math.floor(value / 10.0**exponent * (1 + 1e-12)) + 1}e{exponent}")
+
+
 def percent(share: float) -> str:
     return f"{share * 100:.6g}%"
 

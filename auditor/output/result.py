@@ -103,6 +103,7 @@ def frame(rows: Sequence[object], row_type: type) -> "pd.DataFrame":
         cells = [getattr(row, name) for row in rows]
         # A tiny gap can need more items than 64 bits count.
         fits = kind is not int or all(cell is None or cell < 2**63 for cell in cells)
+        fits &= not any(isinstance(cell, tuple) for cell in cells)
         dtype = {bool: "boolean", int: "Int64", float: "Float64", str: "string"}[kind] if fits else object
         return pd.Series(cells, dtype=dtype)
 

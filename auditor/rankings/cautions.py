@@ -6,13 +6,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from auditor.model.board import Benchmark, Board
+from auditor.options.amounts import Points
 from auditor.options.criteria import Criteria
-from auditor.rankings.lenses import ANYTIME, MIN_CLUSTERS
+from auditor.options.values import flag
+from auditor.rankings.lenses import ANYTIME, MIN_CLUSTERS, RUNS
 from auditor.rankings.protocol import MOST_NAMED, Findings, Ranking
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count, listing, quoted
 from auditor_stats.base.arrays import Bools, Ints
 from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
+
+MOST_BARE_SHARE = 0.1
 
 
 def similar_names(board: Board) -> Iterator[Notice]:
@@ -131,14 +135,29 @@ def no_range(benchmark: Benchmark, criteria: Criteria) -> Iterator[Notice]:
         low, high = benchmark.extremes
         yield Notice(
             "no_range",
-            f"The scores run from {low:g} to {high:g} with no known limits, so the anytime lens does not apply. "
+            f"The scores run from {low:.12g} to {high:.12g} with no known limits, so the anytime lens does not apply. "
             "If the scale has limits, give --range LOW HIGH.",
         )
 
 
-def large_min_gap(benchmark: Benchmark, criteria: Criteria) -> Iterator[Notice]:
-    if criteria.min_gap is not None and criteria.min_gap >= benchmark.gap_limit / 2:
+def few_runs(ranking: Ranking, benchmark: Benchmark, shown: Ints, criteria: Criteria) -> Iterator[Notice]:
+    """Where runs seem to be meant, the models that the runs lens passes over."""
+    tables = benchmark.item_scores.run_tables if benchmark.item_scores else {}
+    without = np.isin(np.arange(len(ranking.models)), shown) & np.isnan(benchmark.run_variation.excess)
+    if (benchmark.whole_runs or tables) and without.any() and RUNS.counts(criteria.lenses, None):
         yield Notice(
-            "large_min_gap",
-            f"--min-gap {criteria.min_gap:g} is half the scale or more. It is in score units: 0.01 is one point.",
+            "few_runs",
+            f"The runs lens needs two runs that each cover a model's items, so it does not apply to "
+            f"{named(ranking, without)}. Their gaps do not allow for variation between runs, such as seeds.",
         )
+
+
+def large_amount(option: str, size: float | None, rankings: Sequence[Ranking]) -> Iterator[Notice]:
+    """A bare number that was most likely meant as points, or that no gap could reach."""
+    if size is None or isinstance(size, Points):
+        return
+    if size > MOST_BARE_SHARE and any(ranking.in_points for ranking in rankings):
+        said = f"{flag(option)} {size:g} means {size * 100:g} points, since a bare number is in score units."
+        yield Notice(f"large_{option}", f"{said} If you meant {size:g} points, write {size:g}pt.")
+    elif any(ranking.range and size >= (ranking.range[1] - ranking.range[0]) / 2 for ranking in rankings):
+        yield Notice(f"large_{option}", f"{flag(option)} {size:g} is half the scale or more.")

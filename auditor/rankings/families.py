@@ -10,7 +10,8 @@ from auditor.options.criteria import Criteria
 from auditor.rankings.protocol import Pairs, Ranking
 from auditor.rankings.threads import in_threads
 from auditor_adapters.support.progress import counting
-from auditor_stats.base.arrays import Floats, Ints
+from auditor_stats.base.arrays import Bools, Floats, Ints
+from auditor_stats.corrections.best_set import best_set, lead_z
 from auditor_stats.corrections.multiplicity import Family, rank_intervals
 from auditor_stats.paired.tally import all_pairs, pair_position
 
@@ -53,10 +54,25 @@ class AllPairs:
     def rank_intervals(self, holm: Family) -> tuple[Ints, Ints]:
         return rank_intervals(len(self.twin), self._findings(holm.largest_rejected))
 
-    def _findings(self, largest_p: float) -> Iterator[Pairs]:
+    def best_set(self, ranking: Ranking, criteria: Criteria) -> Bools:
+        models, worst = len(self.twin), np.ones(len(self.twin))
+        for a, b, block in self._blocks():
+            np.fmin.at(worst, np.where(self.lead[block] > 0, b, a), self.p[block])
+
+        def leads(some: Ints) -> Floats:
+            a, b = np.meshgrid(some, np.arange(models), indexing="ij")
+            place = np.where(a == b, 0, pair_position(a, b, models))
+            return lead_z(self.p[place], self.lead[place] * np.sign(b - a))
+
+        return best_set(lead_z(worst, np.ones(models)), leads, ranking.gap_variances(), criteria.alpha, criteria.seed)
+
+    def _blocks(self) -> Iterator[tuple[Ints, Ints, slice]]:
         start = 0
         for a, b in all_pairs(len(self.twin), BLOCK):
-            block = slice(start, start := start + len(a))
+            yield a, b, slice(start, start := start + len(a))
+
+    def _findings(self, largest_p: float) -> Iterator[Pairs]:
+        for a, b, block in self._blocks():
             found, a_leads = self.p[block] <= largest_p, self.lead[block] > 0
             yield np.where(a_leads, a, b)[found], np.where(a_leads, b, a)[found]
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from auditor.model.board import Benchmark
-from auditor.model.claim import ClaimTest
 from auditor.options.criteria import Criteria
 from auditor.output.columns import Columns
 from auditor.rankings.gaps import MeanGaps
@@ -19,22 +18,28 @@ from auditor_stats.paired.significance import discordant_counts, mcnemar_mid_p
 
 
 class ItemGaps(MeanGaps):
-    def __init__(self, benchmark: Benchmark, a: Ints, b: Ints, *, pooled: bool = False) -> None:
+    def __init__(self, benchmark: Benchmark, a: Ints, b: Ints, *, pooled: bool = False, worst: bool = False) -> None:
         """`pooled` sums take all clusters as one, which is faster and leaves no cluster lens."""
         self.benchmark, self.pairs = benchmark, (a, b)
         self.sums = benchmark.tally.pair_sums(a, b, pooled=pooled and not benchmark.macro)
+        if worst:
+            self.sums = benchmark.worst_case(self.sums, a, b)
         self.differences = self.sums.differences(benchmark.sign)
-        super().__init__(benchmark.average(self.differences), benchmark.gap_limit)
+        super().__init__(
+            benchmark.average(self.differences), benchmark.gap_limit, benchmark.run_variation.of_pairs(a, b)
+        )
+
+    def lacking(self) -> tuple[Floats, Floats]:
+        (a, b), own = self.pairs, self.benchmark.tally.model_sums().n.sum(axis=1)
+        return own[b] - self.n, own[a] - self.n
+
+    def worst_case(self) -> MeanGaps:
+        return ItemGaps(self.benchmark, *self.pairs, worst=True)
 
     def interval(self, alpha: float) -> Interval:
         if self.benchmark.counts_wins:
             return bonett_price(*discordant_counts(self.differences), self.n, alpha)
         return super().interval(alpha)
-
-    def claim_interval(self, alpha: float, test: ClaimTest) -> Interval:
-        if test == "anytime" and self.benchmark.range is not None:
-            return self.evidence(binary=False).interval(alpha, self.limit)
-        return super().claim_interval(alpha, test)
 
     def counts(self) -> Columns:
         if not self.benchmark.binary:
@@ -43,7 +48,7 @@ class ItemGaps(MeanGaps):
         return {"only_a": only_a, "only_b": only_b}
 
     def statistics(self, p: Floats, family: Family, criteria: Criteria) -> Columns:
-        found = clustering(self.differences, self.estimate, macro=self.benchmark.macro)
+        found = clustering(self.differences, self.estimate, criteria.cluster_size, macro=self.benchmark.macro)
         return {
             **super().statistics(p, family, criteria),
             **self._cluster_lens(found, self.differences.clusters, self.limit, criteria),
@@ -54,6 +59,9 @@ class ItemGaps(MeanGaps):
 
     def evidence(self, *, binary: bool) -> Evidence:
         return Evidence.of(self.differences, self.estimate, self.limit, macro=self.benchmark.macro, binary=binary)
+
+    def _anytime_interval(self, alpha: float) -> Interval | None:
+        return self.benchmark.range and self.evidence(binary=self.benchmark.binary).interval(alpha, self.limit)
 
     def _test(self) -> Floats:
         return mcnemar_mid_p(*discordant_counts(self.differences)) if self.benchmark.counts_wins else super()._test()

@@ -14,7 +14,7 @@ from auditor.output.columns import Columns
 from auditor.rankings import cautions
 from auditor.rankings.gaps import MeanGaps
 from auditor.rankings.item_gaps import ItemGaps
-from auditor.rankings.lenses import CLUSTER, FIXED, MULTIPLICITY
+from auditor.rankings.lenses import FIXED
 from auditor.rankings.means import BenchmarkRanking, MeanRanking
 from auditor.rankings.protocol import Findings
 from auditor_adapters.core.provenance import Notice
@@ -37,7 +37,7 @@ class JudgedRanking(MeanRanking):
         self.name, self.models, self.items, self.range = raw.name, raw.models, raw.items, raw.range
         self.lower_is_better, self.in_points = raw.lower_is_better, raw.in_points
         self.clusters, self.cluster_noun, self.average = raw.clusters, raw.cluster_noun, raw.average
-        self.test, self.lenses = "ppi-t", (FIXED, MULTIPLICITY, CLUSTER)
+        self.test, self.run_scores = "ppi-t", raw.run_scores
         # A pair's items are held while it is corrected.
         self.gap_width = self.test_width = raw.items
         judge, human = benchmark.scores_by_item().judged()
@@ -60,6 +60,9 @@ class JudgedRanking(MeanRanking):
         beside = {"n_labels": self.board.n_labels, "raw_score": raw.scores, "raw_rank": raw.ranks}
         return super().model_columns(alpha) | displayed | beside
 
+    def gap_variances(self) -> None:
+        """Each gap gives the judge a weight of its own."""
+
     def why_untested(self, *, any_evidence: bool, any_p: bool) -> str | None:
         if any_p or not any_evidence:
             return super().why_untested(any_evidence=any_evidence, any_p=any_p)
@@ -74,7 +77,7 @@ class JudgedRanking(MeanRanking):
         yield from cautions.odd_pairs(found, " with labels")
         yield from cautions.degenerate_models(self, self.means, found.twin)
         yield from cautions.about_clusters(self, self.raw.benchmark, criteria)
-        yield from cautions.large_min_gap(self.raw.benchmark, criteria)
+        yield from cautions.few_runs(self, self.raw.benchmark, found.shown, criteria)
 
 
 class CorrectedGaps(MeanGaps):
@@ -82,13 +85,16 @@ class CorrectedGaps(MeanGaps):
         self.board, self.benchmark, self.pairs = board, benchmark, (a, b)
         self.found = found = board.gaps(a, b, power=power)
         estimate = _estimate(found.n, benchmark.sign * found.mean, found.variance, found.n_labels)
-        super().__init__(estimate, benchmark.gap_limit)
+        super().__init__(estimate, benchmark.gap_limit, benchmark.run_variation.of_pairs(a, b))
         self.size_df = estimate.df
 
     def interval(self, alpha: float) -> Interval:
         found = self.found if alpha == self.board.alpha else replace(self.board, alpha=alpha).gaps(*self.pairs)
         ends = self.benchmark.sign * found.ci_low, self.benchmark.sign * found.ci_high
         return np.minimum(*ends), np.maximum(*ends)
+
+    def lacking(self) -> tuple[Floats, Floats]:
+        return ItemGaps(self.benchmark, *self.pairs).lacking()
 
     def counts(self) -> Columns:
         return {"n_labels": self.found.n_labels, "raw_gap": ItemGaps(self.benchmark, *self.pairs).gap}
@@ -99,7 +105,7 @@ class CorrectedGaps(MeanGaps):
         labels = np.maximum(self.found.labels_needed, (self.found.n_labels + 1) * ~columns[FIXED.keys.resolved])
         columns |= {"labels_needed": np.where(labels > self.n, np.inf, labels), "raw_p_value": raw.p}
         # The labels are too few to show how clusters differ, so the design effect is that of the judge's differences.
-        found = clustering(raw.differences, raw.estimate, macro=False)
+        found = clustering(raw.differences, raw.estimate, criteria.cluster_size, macro=False)
         se, df = self.estimate.unbiased_se * np.sqrt(found.design_effect), np.minimum(self.estimate.df, found.df)
         return columns | self._cluster_lens(replace(found, se=se, df=df), raw.differences.clusters, np.inf, criteria)
 

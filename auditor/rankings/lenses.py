@@ -14,10 +14,13 @@ Figure = TypeVar("Figure")
 
 
 class LensFigures(NamedTuple, Generic[Figure]):
-    """What a lens finds: the items needed, the items there are over those, a p- or e-value, and an interval."""
+    """What a lens finds: the items needed, the items there are over those, a p- or e-value, and an interval.
 
-    n_star: Figure
-    q: Figure
+    A lens that no number of items would satisfy has neither of the first two.
+    """
+
+    n_star: Figure | None
+    q: Figure | None
     resolved: Figure
     evidence: Figure
     low: Figure | None = None
@@ -36,6 +39,7 @@ class LensWords(NamedTuple):
     phrase: str = ""
     condition: str = ""
     # Why it may apply to no pair of a board, and to none of a board that human labels correct.
+    # A lens with no such words is not mentioned where it is absent.
     absent: str = ""
     absent_if_judged: str = ""
     # What it would take: the aim, what falls short where the items are enough, and where no number would be.
@@ -58,11 +62,15 @@ class Lens:
         return self.words.label.format(noun=cluster_noun)
 
     def applies(self, pair: object) -> bool:
-        return getattr(pair, self.keys.q) is not None
+        return getattr(pair, self.keys.resolved) is not None
 
     def of(self, pair: object) -> LensFigures[Any] | None:
         """Its figures for a pair, or None where it does not apply."""
         return LensFigures(*(key and getattr(pair, key) for key in self.keys)) if self.applies(pair) else None
+
+    def columns(self, figures: LensFigures[Any]) -> dict[str, Any]:
+        """Its figures for many pairs, under their keys."""
+        return {key: column for key, column in zip(self.keys, figures, strict=True) if key and column is not None}
 
     def counts(self, chosen: Collection[LensName] | None, clusters: Any) -> Any:
         """Whether it has a say in the verdict of a pair with this many clusters, or of an array of pairs."""
@@ -123,6 +131,19 @@ ANYTIME = Lens(
         evidence=lambda log_e: f"log e = {log_e or 0:.1f}",
     ),
 )
-LENSES = (FIXED, MULTIPLICITY, CLUSTER, ANYTIME)
+RUNS = Lens(
+    "runs",
+    LensFigures(None, None, "runs_resolved", "runs_p_value", "runs_ci_low", "runs_ci_high"),
+    LensWords(
+        "other runs",
+        doubt="on [other runs] of the same methods, such as other seeds",
+        assumes="the whole runs, such as seeds, are a sample of others",
+        sign="R",
+        phrase="the variation between whole runs",
+        condition="after allowing for the variation between whole runs",
+        hopeless="To hold on other runs, such as other seeds, it needs more runs of each model: across these, {p}.",
+    ),
+)
+LENSES = (FIXED, MULTIPLICITY, CLUSTER, ANYTIME, RUNS)
 # Those that can make a gap fragile, once the fixed lens resolves it.
 FURTHER_LENSES = LENSES[1:]

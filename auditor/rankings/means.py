@@ -1,7 +1,7 @@
 """Ranking by a mean over items: what all such rankings share, and that of one benchmark."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,6 @@ from auditor.rankings import cautions
 from auditor.rankings.chance import Chance
 from auditor.rankings.gaps import MeanGaps, testable
 from auditor.rankings.item_gaps import ItemGaps
-from auditor.rankings.lenses import ANYTIME, CLUSTER, FIXED, MULTIPLICITY
 from auditor.rankings.protocol import Findings, Pairs, PairTests, Ranking
 from auditor.rankings.verdicts import only
 from auditor_adapters.core.provenance import Notice
@@ -22,10 +21,12 @@ from auditor_stats.paired.clusters import unresolved_in_resamples, unresolved_wi
 from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
 from auditor_stats.paired.intervals import UNBOUNDED, Interval, mean_interval, wilson
 from auditor_stats.paired.significance import mcnemar_mid_p
+from auditor_stats.paired.whole_runs import RunScores
 
 
 class MeanRanking(Ranking):
     means: Estimate
+    run_scores: Sequence[RunScores | None]
 
     @abstractmethod
     def gaps(self, a: Ints, b: Ints, *, pooled: bool = False) -> MeanGaps:
@@ -41,7 +42,18 @@ class MeanRanking(Ranking):
 
     def model_columns(self, alpha: float) -> Columns:
         low, high = self.score_interval(alpha)
-        return {"n": self.means.n} | only(testable(self.means), {"se": self.means.se, "ci_low": low, "ci_high": high})
+        runs = np.fromiter((own and tuple(own.scores.tolist()) for own in self.run_scores), dtype=object)
+        figures = only(testable(self.means), {"se": self.means.se, "ci_low": low, "ci_high": high})
+        return {"n": self.means.n, "run_scores": runs} | figures
+
+    def gap_variances(self) -> Callable[[Ints], Floats] | None:
+        def variances(models: Ints) -> Floats:
+            matrix, (a, b) = np.zeros((len(models), len(models))), np.triu_indices(len(models), 1)
+            for batch in batches(len(a), self.test_width):
+                matrix[a[batch], b[batch]] = self.gaps(models[a[batch]], models[b[batch]], pooled=True).estimate.se ** 2
+            return np.nan_to_num(matrix + matrix.T)
+
+        return variances if (self.means.n == self.items).all() else None
 
     def why_untested(self, *, any_evidence: bool, any_p: bool) -> str | None:
         if any_evidence:
@@ -63,12 +75,12 @@ class BenchmarkRanking(MeanRanking):
         self.clusters, self.cluster_noun = benchmark.clusters, scoring.cluster_noun
         self.average = "macro" if benchmark.macro else "micro"
         self.test = "mcnemar-mid-p" if benchmark.counts_wins else "t"
-        self.lenses = (FIXED, MULTIPLICITY, CLUSTER) + (ANYTIME,) * (self.range is not None)
+        self.has_anytime_interval = self.range is not None
         self.gap_width = len(benchmark.cluster_sizes)
         self.test_width = 1 if benchmark.counts_wins else self.gap_width
         own = benchmark.average(benchmark.tally.model_sums())
         self.means = replace(own, mean=own.mean + benchmark.tally.offset)
-        self.scores, self.chance = self.means.mean, Chance(benchmark)
+        self.scores, self.chance, self.run_scores = self.means.mean, Chance(benchmark), benchmark.run_scores()
 
     def gaps(self, a: Ints, b: Ints, *, pooled: bool = False) -> MeanGaps:
         return ItemGaps(self.benchmark, a, b, pooled=pooled)
@@ -101,7 +113,7 @@ class BenchmarkRanking(MeanRanking):
         yield from cautions.degenerate_models(self, self.means, found.twin)
         yield from cautions.about_clusters(self, self.benchmark, criteria)
         yield from cautions.no_range(self.benchmark, criteria)
-        yield from cautions.large_min_gap(self.benchmark, criteria)
+        yield from cautions.few_runs(self, self.benchmark, found.shown, criteria)
 
     def cluster_gaps(self, a: int, b: int) -> Iterator[tuple[str, int, float]]:
         sums = ItemGaps(self.benchmark, np.array([a]), np.array([b])).differences
@@ -110,12 +122,12 @@ class BenchmarkRanking(MeanRanking):
                 yield cluster, int(n), float(gap) + 0.0
 
     def unresolved_as_clusters_vary(
-        self, pairs: Pairs, fixed_q: Floats, resamples: int, seed: int
+        self, pairs: Pairs, fixed_q: Floats, resamples: int, criteria: Criteria
     ) -> tuple[Floats, Floats]:
         resampled, left_out, macro = np.zeros(resamples), np.zeros(self.gap_width), self.benchmark.macro
         for batch in batches(len(fixed_q), self.gap_width):
             gaps = ItemGaps(self.benchmark, pairs[0][batch], pairs[1][batch])
-            held = gaps.differences, gaps.estimate, fixed_q[batch]
-            resampled += unresolved_in_resamples(*held, macro=macro, resamples=resamples, seed=seed)
+            held = gaps.differences, gaps.estimate, fixed_q[batch], criteria.cluster_size
+            resampled += unresolved_in_resamples(*held, macro=macro, resamples=resamples, seed=criteria.seed)
             left_out += unresolved_without_each(*held, macro=macro)
         return resampled, left_out

@@ -9,20 +9,20 @@ from auditor.model.source import OVERALL
 from auditor.options.criteria import Criteria
 from auditor.rankings import cautions
 from auditor.rankings.gaps import MeanGaps
-from auditor.rankings.lenses import FIXED, MULTIPLICITY
 from auditor.rankings.means import BenchmarkRanking, MeanRanking
 from auditor.rankings.protocol import Findings
 from auditor_adapters.core.provenance import Notice
-from auditor_stats.base.arrays import Ints
+from auditor_stats.base.arrays import Floats, Ints
 from auditor_stats.paired.estimates import mean_of_benchmarks
 from auditor_stats.paired.intervals import UNBOUNDED, bonett_price_se
 from auditor_stats.paired.significance import discordant_counts
+from auditor_stats.paired.whole_runs import RunScores, RunVariation
 
 
 class OverallRanking(MeanRanking):
     def __init__(self, parts: Sequence[BenchmarkRanking], models: Sequence[str]) -> None:
         self.parts, self.benchmarks = parts, [part.benchmark for part in parts]
-        self.name, self.models, self.test, self.lenses = OVERALL, tuple(models), "t", (FIXED, MULTIPLICITY)
+        self.name, self.models, self.test = OVERALL, tuple(models), "t"
         self.items = sum(part.items for part in parts)
         self.gap_width = self.test_width = sum(part.gap_width for part in parts)
         self.lower_is_better = parts[0].lower_is_better
@@ -37,20 +37,13 @@ class OverallRanking(MeanRanking):
         )
         self.means = mean_of_benchmarks([own.take(rows) for own, rows in zip(displayed, self.rows, strict=True)])
         self.scores = self.means.mean
+        each = [part.benchmark.run_scores(part.chance.shares) for part in parts]
+        by_model = zip(*([own[i] for i in rows] for own, rows in zip(each, self.rows, strict=True)), strict=True)
+        self.run_scores = [RunScores.mean_of(own) if all(own) else None for own in by_model]
+        self.run_variation = RunVariation.of(self.run_scores)
 
     def gaps(self, a: Ints, b: Ints, *, pooled: bool = False) -> MeanGaps:
-        estimates = []
-        for part, rows in zip(self.parts, self.rows, strict=True):
-            benchmark, chance = part.benchmark, part.chance
-            sums = benchmark.tally.pair_sums(rows[a], rows[b], pooled=len(chance.shares) == 1 and not benchmark.macro)
-            differences = sums.differences(benchmark.sign)
-            gap = chance.rescaled(differences)
-            if benchmark.counts_wins:
-                # A small benchmark often shows no lone win, yet it is what makes the mean uncertain.
-                least = bonett_price_se(*discordant_counts(differences), gap.n) / (1 - chance.shares.min())
-                gap = replace(gap, unbiased_se=np.maximum(gap.unbiased_se, least))
-            estimates.append(gap)
-        return MeanGaps(mean_of_benchmarks(estimates), self.limit)
+        return OverallGaps(self, a, b)
 
     def cautions(self, found: Findings, criteria: Criteria) -> Iterator[Notice]:
         yield from cautions.odd_pairs(found, " in some benchmark")
@@ -63,3 +56,27 @@ class OverallRanking(MeanRanking):
                     f"On {part.name}, a score below chance is raised to 0 for {cautions.named(self, floored)}. "
                     "Ranks use that floor; gaps and their tests do not.",
                 )
+
+
+class OverallGaps(MeanGaps):
+    def __init__(self, ranking: OverallRanking, a: Ints, b: Ints, *, worst: bool = False) -> None:
+        self.ranking, self.pairs, estimates = ranking, (a, b), []
+        for part, rows in zip(ranking.parts, ranking.rows, strict=True):
+            benchmark, chance = part.benchmark, part.chance
+            pooled = len(chance.shares) == 1 and not benchmark.macro and not worst
+            sums = benchmark.tally.pair_sums(rows[a], rows[b], pooled=pooled)
+            differences = (benchmark.worst_case(sums, rows[a], rows[b]) if worst else sums).differences(benchmark.sign)
+            gap = chance.rescaled(differences)
+            if benchmark.counts_wins:
+                # A small benchmark often shows no lone win, yet it is what makes the mean uncertain.
+                least = bonett_price_se(*discordant_counts(differences), gap.n) / (1 - chance.shares.min())
+                gap = replace(gap, unbiased_se=np.maximum(gap.unbiased_se, least))
+            estimates.append(gap)
+        super().__init__(mean_of_benchmarks(estimates), ranking.limit, ranking.run_variation.of_pairs(a, b))
+
+    def lacking(self) -> tuple[Floats, Floats]:
+        (a, b), own = self.pairs, self.ranking.means.n
+        return own[b] - self.n, own[a] - self.n
+
+    def worst_case(self) -> MeanGaps:
+        return OverallGaps(self.ranking, *self.pairs, worst=True)

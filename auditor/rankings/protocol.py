@@ -1,6 +1,6 @@
 """What a kind of ranking must offer. Nothing here assumes that models share items, or that a score is a mean."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
@@ -13,10 +13,9 @@ from auditor.model.claim import ClaimTest
 from auditor.options.criteria import Criteria
 from auditor.output.columns import Columns
 from auditor.output.result import Batch
-from auditor.rankings.lenses import Lens
 from auditor.rankings.order import rank_order
 from auditor_adapters.core.provenance import Average, Notice
-from auditor_stats.base.arrays import Floats, Ints
+from auditor_stats.base.arrays import Bools, Floats, Ints
 from auditor_stats.base.choices import AuditTest
 from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.intervals import Bounds, Interval
@@ -65,8 +64,22 @@ class Gaps(Protocol):
 
     def interval(self, alpha: float) -> Interval: ...
 
-    def claim_interval(self, alpha: float, test: ClaimTest) -> Interval:
+    def claim_interval(self, alpha: float, test: ClaimTest, *, over_runs: bool) -> Interval:
         """The interval that decides a claim. Without the anytime lens it is the fixed one, whatever the test."""
+
+    @property
+    def runs_differ(self) -> Bools:
+        """Where the runs lens counts."""
+
+    @property
+    def information(self) -> Floats:
+        """A size to which the gap's precision is proportional as the evidence grows."""
+
+    def lacking(self) -> tuple[Floats, Floats]:
+        """How many of b's items a lacks, and how many of a's b lacks."""
+
+    def worst_case(self) -> "Gaps":
+        """With a's missing items at the worst score and b's at the best. The scores must have a range."""
 
     def counts(self) -> Columns:
         """Further fields of a pair, which it has even without a test."""
@@ -87,7 +100,7 @@ class Ranking(Protocol):
     lower_is_better: bool
     in_points: bool
     test: AuditTest
-    lenses: tuple[Lens, ...]
+    has_anytime_interval: bool = False
     clusters: tuple[str, ...] = ()
     cluster_noun: str = "clusters"
     average: Average | None = None
@@ -115,10 +128,19 @@ class Ranking(Protocol):
         return ()
 
     def unresolved_as_clusters_vary(
-        self, pairs: Pairs, fixed_q: Floats, resamples: int, seed: int
+        self, pairs: Pairs, fixed_q: Floats, resamples: int, criteria: Criteria
     ) -> tuple[Floats, Floats] | None:
         """How many pairs have a clustered q under 1: in each resample of the clusters, and without each cluster."""
         return None
+
+    def gap_variances(self) -> Callable[[Ints], Floats] | None:
+        """What gives the matrix of the squared errors of some models' gaps, if those come from one covariance."""
+        return None
+
+    @property
+    def hundred_points(self) -> float | None:
+        """In score units, if the scores are shares or percentages."""
+        return 1 if self.in_points else 100 if self.range == (0, 100) else None
 
     @cached_property
     def order(self) -> Ints:

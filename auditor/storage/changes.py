@@ -4,8 +4,9 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from auditor.model.claim import Look
 from auditor.storage.database import Store, rows_at
-from auditor_adapters.support.sql import among, literal
+from auditor_adapters.support.sql import among, double, literal
 
 
 class Difference(NamedTuple):
@@ -72,9 +73,29 @@ def recall(store: Store, board: str) -> dict[str, Any]:
     return dict(json.loads(found[0][0])) if found else {}
 
 
-def remember(store: Store, board: str, state: Mapping[str, Any], news: str | None) -> None:
-    """The state and its news are written together, so that a change is neither lost nor found twice."""
+def looks(store: Store, board: str) -> dict[str, list[Look]]:
+    """Of each claim, by the claim as JSON, from first to last."""
+    found: dict[str, list[Look]] = {}
+    for claim, *look in store.fetch(
+        f"select claim, {', '.join(Look._fields)} from store.claim_looks where board = {literal(board)} order by size"
+    ):
+        found.setdefault(claim, []).append(Look(*look))
+    return found
+
+
+def remember(
+    store: Store, board: str, state: Mapping[str, Any], news: str | None, looks: Mapping[str, Sequence[Look]]
+) -> None:
+    """All is written together, so that a change or a look is neither lost nor found twice."""
     with store.transaction():
+        for claim, own in looks.items():
+            store.fetch(f"delete from store.claim_looks where board = {literal(board)} and claim = {literal(claim)}")
+            rows = [
+                f"({', '.join(map(literal, (board, claim, *look[:2])))}, {', '.join(map(double, look[2:]))})"
+                for look in own
+            ]
+            if rows:
+                store.fetch(f"insert into store.claim_looks values {', '.join(rows)}")
         store.fetch(f"insert or replace into store.checks values ({literal(board)}, {literal(json.dumps(state))})")
         if news:
             store.fetch(

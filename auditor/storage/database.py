@@ -57,7 +57,8 @@ class Store:
         with store._explained():
             if path.exists():
                 store._attach(write=False)
-                if not write and store._version in (0, FORMAT_VERSION):
+                # Every version so far has only added tables that checks write, so a read-only store is read as it is.
+                if not write and (store._version in (0, FORMAT_VERSION) or not os.access(path, os.W_OK)):
                     return store
                 scores.fetch("detach store")
             elif write:
@@ -89,7 +90,7 @@ class Store:
 
     def remove(self, board: str) -> None:
         with self.transaction():
-            for table in ("score_history", "snapshots", "checks", "outbox"):
+            for table in ("score_history", "snapshots", "checks", "outbox", "claim_looks"):
                 self.fetch(f"delete from store.{table} where board = {literal(board)}")
 
     def provenance(self, entry: BoardEntry) -> Provenance:

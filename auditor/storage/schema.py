@@ -50,5 +50,20 @@ MIGRATIONS: dict[str, str] = {
             message varchar not null
         );
     """,
+    "claim_looks": """
+        create table claim_looks (
+            board varchar not null,
+            claim varchar not null,
+            ranking varchar not null,
+            rival varchar not null,
+            snapshot integer not null,
+            size bigint not null,
+            n bigint not null,
+            gap double not null,
+            low double not null,
+            high double not null,
+            refutes boolean not null
+        );
+    """,
 }
 FORMAT_VERSION = len(MIGRATIONS)

@@ -54,6 +54,6 @@ def _in_words(scoring: Scoring) -> tuple[str, ...]:
     ends = None if scoring.weighted else scoring.range
     return (
         f"{'lower' if scoring.lower_is_better else 'higher'} is better",
-        f"on a range from {ends[0]:g} to {ends[1]:g}" if ends else "on no declared range",
+        f"on a range from {ends[0]:.12g} to {ends[1]:.12g}" if ends else "on no declared range",
         f"a {scoring.average} average",
     )

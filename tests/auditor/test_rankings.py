@@ -14,7 +14,6 @@ from auditor.options.criteria import Criteria
 from auditor.options.read import ReadOptions
 from auditor.output.markdown import to_markdown
 from auditor.rankings.gaps import MeanGaps
-from auditor.rankings.lenses import FIXED, MULTIPLICITY
 from auditor.rankings.protocol import PairTests, Ranking
 from auditor_adapters import Provenance
 from auditor_stats.paired.estimates import Estimate
@@ -27,7 +26,7 @@ class Ratings(Ranking):
 
     name, benchmarks, models, scores = "", (), ("a", "b", "c"), np.array([1000.0, 1100.0, 1010.0])
     items, range, lower_is_better, in_points = 1200, None, False, False
-    test, lenses = "t", (FIXED, MULTIPLICITY)
+    test = "t"
 
     def gaps(self, a, b):
         n, se = np.full(len(a), VOTES), np.full(len(a), ERROR * np.sqrt(2))

@@ -47,12 +47,17 @@ class Exclusion:
         names = self.among((path.rpartition("/")[2] for path in paths if path not in found), "file")
         return found | {path for path in paths if path.rpartition("/")[2] in names}
 
-    def report(self, where: str) -> Iterator[Notice]:
+    def report(self, where: str, *, has_item_ids: bool = True) -> Iterator[Notice]:
         """Once everything has been offered. A name that matched nothing is most likely mistyped."""
         for entry in self.entries:
             for pattern in () if entry in self._used else _parts(entry):
                 if pattern not in self._used:
                     hint = suggest(pattern, self._seen - {UNNAMED})
+                    if not has_item_ids:
+                        raise SourceError(
+                            f"--exclude: {where} has no model or benchmark {pattern!r}. {hint} "
+                            "It holds sums and no items, so to leave out an item, audit its table."
+                        )
                     raise SourceError(f"--exclude: {where} has no model, benchmark or item {pattern!r}. {hint}")
         for kind, names in self._matched.items():
             yield Notice("excluded", f"--exclude leaves out {count(len(names), kind)}: {quoted(sorted(names))}.")

@@ -98,7 +98,7 @@ def _check_scale(entrants: Sequence[Entrant], faults: FaultPolicy) -> None:
         return on_other_scale or {0, top}.isdisjoint(scores)
 
     for entrant in (entrant for entrant, scores in values.items() if scores and is_odd(scores)):
-        own = f"{entrant.files} has scores from {min(values[entrant]):g} to {max(values[entrant]):g}"
+        own = f"{entrant.files} has scores from {min(values[entrant]):.12g} to {max(values[entrant]):.12g}"
         faults.leave_out(entrant, f"{own}, where the others have {f'0 or {top}' if top else '0 to 1'}.")
 
 

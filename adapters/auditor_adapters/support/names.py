@@ -81,3 +81,8 @@ def choose(known: Collection[str], wanted: Sequence[str], kind: str, where: str)
                 raise SourceError(f"{where} has no {kind} {part!r}. {suggest(part, known)}")
             chosen.update(picked)
     return [name for name in known if name in chosen or not wanted]
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """A key that puts q9 before q10, as the table that the names came from most likely did."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]{1,18})", name))], name

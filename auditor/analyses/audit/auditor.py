@@ -1,7 +1,7 @@
 """Auditing a board, or one pair on it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,9 +15,11 @@ from auditor.errors import InputError
 from auditor.model.board import Board
 from auditor.model.claim import Claim
 from auditor.model.source import OVERALL
+from auditor.options.amounts import in_score_units
 from auditor.options.criteria import Criteria
 from auditor.options.read import ReadOptions
 from auditor.output.result import Batch
+from auditor.rankings.cautions import large_amount
 from auditor.rankings.families import AllPairs, families
 from auditor.rankings.far_from_published import far_on
 from auditor.rankings.order import shown_pairs
@@ -38,6 +40,10 @@ class Auditor:
     def __init__(self, board: Board, criteria: Criteria) -> None:
         self.board, self.criteria = board, criteria
         self.rankings, self._notices = rankings_of(board, criteria)
+        if criteria.min_gap is not None:
+            self._notices += large_amount("min_gap", criteria.min_gap, self.rankings)
+            scales = [ranking.hundred_points for ranking in self.rankings]
+            self.criteria = replace(criteria, min_gap=in_score_units("min_gap", criteria.min_gap, scales))
         self._benchmarks = [ranking for ranking in self.rankings if ranking.name != OVERALL]
 
     def audit(self, reading: ReadOptions) -> Audit:
@@ -66,14 +72,16 @@ class Auditor:
         shown = self._shown(both)
         audit, requirement = self._audit(shown, reading), None
         if gate:
-            decided = decide(gate, self.rankings, self.board)
-            requirement = withheld(gate, decided, self.board.unread) or decided
+            decided, warnings, _ = decide(gate, self.rankings, self.board, self.criteria)
+            unknown = withheld(decided, self.board.unread)
+            audit = replace(audit, warnings=(*warnings, *audit.warnings))
+            requirement = decided if unknown is None else unknown
         return PairAudit(
             **{field.name: getattr(audit, field.name) for field in fields(audit)},
             requirement=requirement,
             clusters=tuple(gap for pair in audit.pairs for gap in self.cluster_gaps(pair)),
             explanations=tuple(
-                explain(pair, benchmark, audit.settings)
+                explain(pair, benchmark, audit.settings, gate=requirement)
                 for pair, benchmark in zip(audit.pairs, audit.benchmarks, strict=True)
             ),
         )
@@ -154,7 +162,8 @@ class Auditor:
             benchmark=reading.benchmark,
         )
         own_pairs = [pair for pair in pairs if pair.benchmark != OVERALL]
-        summary = summarise(own_pairs, benchmarks[0].summary.contenders, self._benchmarks)
+        first = benchmarks[0].summary
+        summary = summarise(own_pairs, first.contenders, first.best_set, self._benchmarks)
         return Audit(
             self.board.source, settings, summary, tuple(benchmarks), tuple(models), tuple(pairs), tuple(warnings)
         )

@@ -1,100 +1,133 @@
 """Deciding a claim from the intervals of its pairs."""
 
+import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import fields, replace
+from typing import NamedTuple
 
-import numpy as np
-
+from auditor.analyses.audit.claim_pairs import ClaimPair, Rules, claim_pairs
 from auditor.analyses.audit.records import ClaimResult, ClaimStatus
 from auditor.errors import InputError
 from auditor.model.board import Board
-from auditor.model.claim import Claim
+from auditor.model.claim import Claim, Look
 from auditor.model.source import OVERALL
-from auditor.rankings.lenses import ANYTIME
+from auditor.options.amounts import in_score_units
+from auditor.options.criteria import Criteria
+from auditor.output.numbers import Units, percent, rounded_up
+from auditor.rankings.cautions import large_amount
+from auditor.rankings.lenses import RUNS
 from auditor.rankings.protocol import Ranking
-from auditor_adapters.core.provenance import UNKNOWN_MODEL
-from auditor_adapters.support.names import listing
-from auditor_stats.base.arrays import Bools, Floats, Ints
+from auditor_adapters.core.provenance import UNKNOWN_MODEL, Notice
+from auditor_adapters.support.names import count, listing
 from auditor_stats.base.records import finite
 from auditor_stats.paired.estimates import MIN_ITEMS
+from auditor_stats.paired.sample_size import critical_z, size_constant
 
 
-@dataclass(frozen=True)
-class Outcomes:
-    """Arrays of claims x rivals. The interval is the one that could support the claim."""
+class Decision(NamedTuple):
+    """`looks` are those that this decision took, which a later one needs."""
 
-    supports: Bools
-    refutes: Bools
-    n: Floats
-    gap: Floats
-    low: Floats
-    high: Floats
+    result: ClaimResult
+    warnings: Sequence[Notice] = ()
+    looks: Sequence[Look] = ()
 
 
-def outcomes(ranking: Ranking, models: Ints, rivals: Ints, claim: Claim, benchmarks: int = 1) -> Outcomes:
-    """Hold each model against its row of rivals.
-
-    Support is an intersection-union test, so it needs no correction. Refutation is a union, so it takes Bonferroni's.
-    """
-    gaps = ranking.gaps(np.repeat(models, rivals.shape[1]), rivals.ravel())
-    untested = np.isnan(gaps.p)
-
-    def interval(alpha: float) -> tuple[Floats, Floats]:
-        low, high = gaps.claim_interval(alpha, claim.test)
-        return np.where(untested, np.nan, low), np.where(untested, np.nan, high)
-
-    low, high = interval(claim.alpha)
-    shares = rivals.shape[1] * benchmarks
-    refutes = (high if shares == 1 else interval(claim.alpha / shares)[1]) < -claim.margin
-    supports = low > -claim.margin
-    n, mean, low, high = (column.reshape(rivals.shape) for column in (gaps.n, gaps.gap, low, high))
-    return Outcomes(supports.reshape(rivals.shape), refutes.reshape(rivals.shape), n, mean, low, high)
-
-
-def decide(claim: Claim, rankings: Sequence[Ranking], board: Board) -> ClaimResult:
+def decide(
+    stated: Claim, rankings: Sequence[Ranking], board: Board, criteria: Criteria, earlier: Sequence[Look] = ()
+) -> Decision:
     """The figures are those of the pair that refutes the claim, or else of the one that is furthest from support."""
-    chosen = [r for r in rankings if (r.name == claim.benchmark if claim.benchmark else r.name != OVERALL)]
-    cases, reason = [], _unranked(claim, board)
+    chosen = [r for r in rankings if (r.name == stated.benchmark if stated.benchmark else r.name != OVERALL)]
+    claim, text = _in_units(stated, chosen or rankings)
+    warnings = list(large_amount("margin", stated.margin, chosen))
+    rules = Rules(RUNS.counts(criteria.lenses, None), not board.missing_chosen, len(chosen))
+    pairs, reason = list[ClaimPair](), _unranked(claim, board)
     for ranking in chosen:
-        if ranking.range and claim.margin >= ranking.range[1] - ranking.range[0]:
-            raise InputError(
-                f"A margin of {claim.margin:g} spans all possible scores, so no model could miss it. "
-                "Give it in the scores' own units: on scores from 0 to 1, 0.01 is one point."
-            )
         if absent := [name for name in (claim.model, claim.other) if name and name not in ranking.models]:
             reason = f"{absent[0]} has no scores on {ranking.name}." if ranking.name else f"{absent[0]} has no scores."
-            continue
-        rivals = [i for i, name in enumerate(ranking.models) if name != claim.model and claim.other in (None, name)]
-        found = outcomes(ranking, np.array([ranking.models.index(claim.model)]), np.array([rivals]), claim, len(chosen))
-        cases += [(ranking, ranking.models[rival], found, i) for i, rival in enumerate(rivals)]
-    if not cases:
-        return undecided(claim, reason or f"There is no ranking {claim.benchmark}.")
+        else:
+            pairs += claim_pairs(claim, ranking, rules, earlier, board.source.snapshot or 0)
+    if not pairs:
+        reason = reason or f"There is no ranking {claim.benchmark}."
+        return Decision(ClaimResult(**vars(claim), claim=text, status="undecided", reason=reason), warnings)
 
-    def closeness(case: tuple[Ranking, str, Outcomes, int]) -> tuple[bool, float]:
-        return not case[2].refutes[0, case[3]], float(np.nan_to_num(case[2].low[0, case[3]], nan=-np.inf))
-
-    ranking, rival, found, i = min(cases, key=closeness)
+    pair = min(pairs, key=lambda pair: (not pair.refutes, -math.inf if math.isnan(pair.low) else pair.least, pair.low))
     status: ClaimStatus = "undecided"
-    if found.refutes[0, i]:
+    if pair.refutes:
         status, reason = "refuted", None
-    elif found.supports[0, i] and reason is None:
+    elif pair.least > -claim.margin and reason is None:
         status = "supported"
-    elif np.isnan(found.low[0, i]):
-        reason = reason or f"{claim.model} and {rival} share under {MIN_ITEMS} items."
-    anytime = claim.test == "anytime" and all(ANYTIME in ranking.lenses for ranking in chosen)
-    return ClaimResult(
-        **vars(replace(claim, test="anytime" if anytime else "fixed")),
-        claim=claim.text,
+    else:
+        reason = reason or _why_untested(claim, pair)
+    if claim.test == "anytime" and not all(ranking.has_anytime_interval for ranking in chosen):
+        claim = replace(claim, test="fixed")
+    result = ClaimResult(
+        **vars(claim),
+        claim=text,
         status=status,
         reason=reason,
-        rival=rival,
-        decided_on=ranking.name or None,
-        n=int(found.n[0, i]),
-        gap=finite(found.gap[0, i]),
-        low=finite(found.low[0, i]),
-        high=finite(found.high[0, i]),
-        in_points=ranking.in_points,
+        rival=pair.rival,
+        decided_on=pair.ranking.name or None,
+        n=int(pair.n),
+        gap=finite(pair.gap),
+        low=finite(pair.low),
+        high=finite(pair.high),
+        in_points=pair.ranking.in_points,
+        over_runs=pair.over_runs,
+        looks=pair.looks,
+        level=pair.level,
     )
+    if status == "undecided" and reason is None and claim.other and math.isfinite(pair.low):
+        result = _with_advice(result, [own for own in pairs if own.least <= -claim.margin], criteria.power)
+    return Decision(result, warnings, [own.new_look for own in pairs if own.new_look])
+
+
+def _in_units(stated: Claim, rankings: Sequence[Ranking]) -> tuple[Claim, str]:
+    """The claim with its margin in score units, and its words with the margin in the gap's unit."""
+    margin = in_score_units("margin", stated.margin, [ranking.hundred_points for ranking in rankings])
+    if any(ranking.range and margin >= ranking.range[1] - ranking.range[0] for ranking in rankings):
+        raise InputError(
+            f"A margin of {margin:g} spans all possible scores, so no model could miss it. A bare number is in the "
+            "scores' own units. For one point of a score from 0 to 1, write 1pt."
+        )
+    units = Units(all(ranking.in_points for ranking in rankings))
+    return replace(stated, margin=margin), stated.text(units.amount(margin, 6))
+
+
+def _why_untested(claim: Claim, pair: ClaimPair) -> str | None:
+    lacks = {claim.model: pair.model_lacks, pair.rival: pair.rival_lacks}
+    said = [f"{model} lacks {count(int(items), 'item')} that the other has." for model, items in lacks.items() if items]
+    if math.isnan(pair.low):
+        return " ".join([f"{claim.model} and {pair.rival} share under {MIN_ITEMS} items.", *said])
+    if not said:
+        return None
+    if pair.ranking.range:
+        said.append(f"A claim must also hold if those go against {claim.model}.")
+    else:
+        said.append("With no known range (--range), those could undo any lead.")
+    said.append('If the subset is deliberate, add --missing pairwise, or missing = "pairwise" in a watchlist.')
+    return " ".join(said)
+
+
+def _with_advice(result: ClaimResult, failing: Sequence[ClaimPair], power: float) -> ClaimResult:
+    """What would support a claim that only lacks evidence."""
+    margin, items = rounded_up(-min(pair.least for pair in failing) or 1e-9), None
+    if any(pair.gap <= -result.margin for pair in failing):
+        said = "If the gap stays as it is, no number of items would pass."
+    elif any(pair.over_runs for pair in failing):
+        said = "More runs of each model could pass, where more items would help little."
+    elif result.test != "fixed" or failing[0].ranking.benchmarks[0].judged:
+        said = ""
+    else:
+        needed = max(pair.n * ((pair.gap - pair.low) / (pair.gap + result.margin)) ** 2 for pair in failing)
+        likely = needed * float(size_constant(result.alpha, power) / critical_z(result.alpha) ** 2)
+        items, each = int(rounded_up(needed)), " in each benchmark" if len(failing) > 1 else ""
+        said = (
+            f"If the gap stays as it is, about {items:,} items{each} would pass. Since luck can move it, "
+            f"a chance of {percent(power)} takes about {rounded_up(likely):,.0f}."
+        )
+    weaker = "A margin" if result.kind == "not_worse_than" else "Asking only for not worse, with a margin"
+    said += f" {weaker} of {Units(result.in_points).amount(margin)}{',' * (result.kind == 'beats')} would pass now."
+    return replace(result, items_needed=items, margin_needed=margin, to_pass=said.strip())
 
 
 def _unranked(claim: Claim, board: Board) -> str | None:
@@ -109,17 +142,16 @@ def _unranked(claim: Claim, board: Board) -> str | None:
     return None
 
 
-def withheld(claim: Claim, result: ClaimResult, unread: Collection[str]) -> ClaimResult | None:
+def withheld(result: ClaimResult, unread: Collection[str]) -> ClaimResult | None:
     """The claim as undecided, if what could not be read bears on it."""
-    named = {claim.model, result.rival} if result.status == "refuted" else {claim.model, claim.other or claim.model}
-    if claim.other is None and result.status != "refuted":
+    named = {result.model, result.rival if result.status == "refuted" else result.other}
+    if result.other is None and result.status != "refuted":
         named.update(unread)
-    if missing := sorted((set(unread) - {UNKNOWN_MODEL}) & named):
-        return undecided(claim, f"{listing(missing, 3)} could not be read.")
-    if UNKNOWN_MODEL in unread and result.status == "supported":
-        return undecided(claim, "A run of an unknown model could not be read.")
-    return None
-
-
-def undecided(claim: Claim, reason: str) -> ClaimResult:
-    return ClaimResult(**vars(claim), claim=claim.text, status="undecided", reason=reason)
+    if missing := sorted(model for model in unread if model in named and model != UNKNOWN_MODEL):
+        reason = f"{listing(dict.fromkeys(missing), 3)} could not be read."
+    elif UNKNOWN_MODEL in unread and result.status == "supported":
+        reason = "A run of an unknown model could not be read."
+    else:
+        return None
+    stated = {field.name: getattr(result, field.name) for field in fields(Claim)}
+    return ClaimResult(**stated, claim=result.claim, status="undecided", reason=reason)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from auditor.analyses.audit.leaderboard import failed_lenses
-from auditor.analyses.audit.records import BenchmarkResult, Explanation, PairResult, Settings
+from auditor.analyses.audit.records import BenchmarkResult, ClaimResult, Explanation, PairResult, Settings
 from auditor.analyses.audit.sentences import OVERALL_LENSES, lens_facts
 from auditor.analyses.marks import footnotes, marked
 from auditor.model.source import OVERALL
@@ -14,10 +14,19 @@ from auditor_adapters.support.names import count, listing
 from auditor_stats.paired.estimates import MIN_ITEMS
 
 
-def explain(pair: PairResult, benchmark: BenchmarkResult, settings: Settings, *, flags: bool = True) -> Explanation:
+def explain(
+    pair: PairResult,
+    benchmark: BenchmarkResult,
+    settings: Settings,
+    *,
+    flags: bool = True,
+    gate: ClaimResult | None = None,
+) -> Explanation:
     """Without `flags` it suggests none, for a reader who did not run the command."""
     units, far = benchmark.units, benchmark.far_from_published
     finding = (*_finding(marked(pair, far), benchmark, settings, units), *footnotes(far, (pair.a, pair.b)))
+    if gate is not None and gate.to_pass and gate.decided_on == pair.benchmark:
+        return Explanation(pair.benchmark, finding, (gate.to_pass,))
     to_settle = list(_to_settle(pair, benchmark, settings, units))
     if flags and pair.verdict == "unresolved" and pair.min_gap_n_star is None:
         to_settle.append("To ask instead whether they are close enough to be interchangeable, give --min-gap.")
@@ -105,12 +114,14 @@ def _other_lenses(pair: PairResult, benchmark: BenchmarkResult, settings: Settin
         # A family of one pair is the single test again.
         if found is None or found.resolved or (lens is MULTIPLICITY and benchmark.family_size <= 1):
             continue
+        if settings.lenses and lens.name not in settings.lenses:
+            continue
         facts = lens_facts(benchmark, settings)
         aim = words.aim.format(**facts)
         if lens is CLUSTER:
             yield from _clusters(pair, aim, benchmark.cluster_noun, settings)
         elif found.n_star is None:
-            yield from filter(None, [words.hopeless])
+            yield from filter(None, [words.hopeless.format(p=p_text(found.evidence, "p", 2))])
         elif found.n_star > pair.n:
             yield f"{aim}, it needs {_more(found.n_star, pair)}."
         else:

@@ -3,6 +3,7 @@
 None stands for a figure that is infinite or does not apply. `docs/output.md` explains every field.
 """
 
+import warnings
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,7 +13,7 @@ from auditor.options.read import Missing
 from auditor.output.numbers import Units, percent
 from auditor.rankings.lenses import Lens
 from auditor_adapters.core.provenance import Average, Check
-from auditor_stats.base.choices import AuditTest, Correction
+from auditor_stats.base.choices import AuditTest, ClusterSize, Correction
 
 Verdict = Literal["resolved", "fragile", "unresolved", "too_few_items"]
 ClaimStatus = Literal["supported", "refuted", "undecided"]
@@ -37,6 +38,7 @@ class ModelResult:
     raw_score: float | None
     raw_rank: int | None
     far_from_published: bool = False
+    run_scores: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +101,10 @@ class PairResult:
     raw_p_value: float | None
     a_far_from_published: bool = False
     b_far_from_published: bool = False
+    runs_p_value: float | None = None
+    runs_resolved: bool | None = None
+    runs_ci_low: float | None = None
+    runs_ci_high: float | None = None
 
 
 @dataclass(frozen=True)
@@ -109,6 +115,7 @@ class LensCounts:
     multiplicity: int | None
     cluster: int | None
     anytime: int | None
+    runs: int | None = None
 
     def under(self, lens: Lens) -> int | None:
         unresolved: int | None = getattr(self, lens.name)
@@ -141,6 +148,7 @@ class Summary:
     contenders: tuple[str, ...]
     verdicts: VerdictCounts
     by_gap: tuple[GapBand, ...]
+    best_set: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -210,6 +218,7 @@ class Settings:
     missing: Missing
     models: tuple[str, ...]
     benchmark: tuple[str, ...]
+    cluster_size: ClusterSize = "weighted"
 
 
 @dataclass(frozen=True)
@@ -251,6 +260,23 @@ class ClaimResult:
     high: float | None = None
     in_points: bool = False
     record_since: int | None = None
+    passed: bool = False
+    over_runs: bool = False
+    looks: int | None = None
+    level: float | None = None
+    items_needed: int | None = None
+    margin_needed: float | None = None
+    to_pass: str | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "passed", self.status == "supported")
+
+    def __bool__(self) -> bool:
+        """Always true, since programs ask `if result.requirement` to learn whether there is a gate."""
+        if not self.passed:
+            said = f"This claim is {self.status}, yet it counts as true like any object. Test its .passed instead."
+            warnings.warn(said, stacklevel=2)
+        return True
 
     @property
     def sentence(self) -> str:
@@ -261,10 +287,13 @@ class ClaimResult:
             against = f" against {self.rival}" if self.other is None else ""
             on = f" on {self.decided_on}" if self.decided_on != self.benchmark else ""
             points = " points" if self.in_points else ""
+            look = f" at look {self.looks:,}" if self.looks else ""
             sentences.append(
-                f"The gap{against}{on} is {units.gap(self.gap)}{points} on {self.n:,} items, "
+                f"The gap{against}{on} is {units.gap(self.gap)}{points} on {self.n:,} items{look}, "
                 f"{self.test} {percent(1 - self.alpha)} interval {units.interval(self.low, self.high)}."
             )
-        if self.reason:
-            sentences.append(self.reason)
-        return " ".join(sentences)
+        if self.over_runs:
+            sentences.append("It allows for variation between whole runs, such as seeds.")
+            if self.status == "undecided":
+                sentences.append("That costs power where seeds do not matter, and --lenses fixed leaves it out.")
+        return " ".join(filter(None, [*sentences, self.reason, self.to_pass]))

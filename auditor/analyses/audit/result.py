@@ -108,14 +108,17 @@ class PairAudit(Audit):
 
     def page(self) -> Page:
         parts, body = sentences.own_benchmarks(self.benchmarks), Page()
-        if gate := self.requirement:
-            passed = "passed" if gate.status == "supported" else "not passed: the data must show the claim"
+        if (gate := self.requirement) is not None:
+            passed = "passed" if gate.passed else "not passed: the data must show the claim"
             body.append(Lines([f"The gate is {passed}.", gate.sentence]))
         for shown, said in zip(self.leaderboards(), self.explanations, strict=True):
             [pair] = shown.pairs
             if len(parts) > 1:
                 body.append(Heading(sentences.section_title(shown.benchmark, len(parts))))
-            body += [Lines(said.finding), Heading(sentences.settle_heading(pair)), Bullets(said.to_settle)]
+            body.append(Lines(said.finding))
+            # The gate's own sentence has said what would pass.
+            if gate is None or gate.to_pass is None:
+                body += [Heading(sentences.settle_heading(pair)), Bullets(said.to_settle)]
             body.append(tables.model_table(shown))
             if pair.verdict != "too_few_items":
                 details = sentences.pair_details(pair, self.settings, shown.units)

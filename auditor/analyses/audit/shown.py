@@ -102,7 +102,12 @@ class Shown:
         return [about(self.ranking.name, notice) for notice in self.ranking.cautions(self._findings, self.criteria)]
 
     def described(self, rows: Sequence[PairResult]) -> BenchmarkResult:
-        ranking, best = self.ranking, self._rank_intervals[0]
+        ranking, unbeaten = self.ranking, self._rank_intervals[0] == 1
+        could_be_best = self.tests.best_set(ranking, self.criteria)
+        # Where Holm's last steps are the sharper, a model that is shown to be beaten does not stay in the set.
+        if (could_be_best & unbeaten).any():
+            could_be_best &= unbeaten
+        contenders, best = ([ranking.models[i] for i in ranking.order if kept[i]] for kept in (unbeaten, could_be_best))
         return BenchmarkResult(
             benchmark=ranking.name or None,
             models=len(ranking.models),
@@ -115,8 +120,8 @@ class Shown:
             in_points=ranking.in_points,
             test=ranking.test,
             family_size=self.family.size,
-            summary=summarise(rows, [ranking.models[i] for i in ranking.order if best[i] == 1], [ranking]),
-            cluster_sensitivity=sensitivity(ranking, self.pairs, rows, self.criteria.seed),
+            summary=summarise(rows, contenders, best, [ranking]),
+            cluster_sensitivity=sensitivity(ranking, self.pairs, rows, self.criteria),
             far_from_published=self.far,
         )
 
@@ -129,7 +134,9 @@ class Shown:
         return Findings(self.models, self.tests.twin)
 
 
-def summarise(pairs: Sequence[PairResult], contenders: Sequence[str], rankings: Sequence[Ranking]) -> Summary:
+def summarise(
+    pairs: Sequence[PairResult], contenders: Sequence[str], best_set: Sequence[str], rankings: Sequence[Ranking]
+) -> Summary:
     detectable = [pair.mde for pair in pairs if pair.mde is not None]
     verdicts = Counter(pair.verdict for pair in pairs)
     return Summary(
@@ -139,16 +146,19 @@ def summarise(pairs: Sequence[PairResult], contenders: Sequence[str], rankings: 
         contenders=tuple(contenders),
         verdicts=VerdictCounts(*(verdicts[verdict] for verdict in get_args(Verdict))),
         by_gap=_bands(pairs, max(map(_scale, rankings))),
+        best_set=tuple(best_set),
     )
 
 
-def sensitivity(ranking: Ranking, shown: Pairs, pairs: Sequence[PairResult], seed: int) -> Sensitivity | None:
+def sensitivity(ranking: Ranking, shown: Pairs, pairs: Sequence[PairResult], criteria: Criteria) -> Sensitivity | None:
     """Vary the clusters behind the design effects of the pairs that have one."""
     clustered = np.array([pair.cluster_q is not None for pair in pairs])
     if not 0 < clustered.sum() <= MOST_RESAMPLED_PAIRS:
         return None
     fixed_q = np.array([pair.fixed_q for pair in pairs if pair.cluster_q is not None])
-    varied = ranking.unresolved_as_clusters_vary((shown[0][clustered], shown[1][clustered]), fixed_q, RESAMPLES, seed)
+    varied = ranking.unresolved_as_clusters_vary(
+        (shown[0][clustered], shown[1][clustered]), fixed_q, RESAMPLES, criteria
+    )
     if varied is None:
         return None
     resampled, left_out = varied

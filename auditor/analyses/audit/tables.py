@@ -27,7 +27,9 @@ def model_table(shown: Leaderboard) -> Table:
         "score" if models[0].raw_score is None else "corrected": [units.score(m.score) for m in models],
         "rescaled": [units.score(m.displayed_score) for m in models],
     }
-    return Table.of(columns | uncertainty_columns(models, units, shown.settings.alpha), wrapped=["model"])
+    columns |= uncertainty_columns(models, units, shown.settings.alpha)
+    columns["runs"] = [", ".join(map(units.score, m.run_scores or ())) or ABSENT for m in models]
+    return Table.of(columns, wrapped=["model", "runs"])
 
 
 def uncertainty_columns(
@@ -77,7 +79,7 @@ def lens_counts(
     for lens in LENSES:
         if (unresolved := summary.unresolved.under(lens)) is None:
             reason = (parts[0].judged and lens.words.absent_if_judged) or lens.words.absent
-            rows.append((lens.name, ABSENT, f"does not apply: {reason}"))
+            rows += [(lens.name, ABSENT, f"does not apply: {reason}")] if reason else []
         else:
             applies = sum(lens.applies(pair) for pair in pairs if pair.benchmark != OVERALL)
             aside = " (not in the verdict)" if settings.lenses and lens.name not in settings.lenses else ""
@@ -90,7 +92,7 @@ def lens_table(pair: PairResult, shown: Leaderboard) -> Table:
     rows = [
         (
             lens.name,
-            size_text(found.n_star),
+            size_text(found.n_star, applies=found.q is not None),
             q_text(found.q),
             lens.words.evidence(found.evidence),
             shown.units.interval(found.low, found.high),

@@ -36,7 +36,7 @@ def far_labels(scores: Scores, declared: Range | None, sheet_rows: Mapping[float
             more = f", as {count(labels - 1, 'more is', 'more are')}" if labels > 1 else ""
             finding = (
                 f"the label {number_text(label)} ({sheet_rows.get(label) or scores.place(file, row)}) is far outside "
-                f"the judge's scores, which run from {low:g} to {high:g}{more}."
+                f"the judge's scores, which run from {low:.12g} to {high:.12g}{more}."
             )
             if declared and declared[0] <= label <= declared[1]:
                 yield Misfit(finding, "")

@@ -52,7 +52,7 @@ def _outside_declared(grid: Grid, declared: Range) -> Misfit | None:
     score = grid.rows.score
     if not 0 < len(codes := np.unique(score[(score < declared[0]) | (score > declared[1])])) <= MOST_CODES:
         return None
-    finding = f"{_cells_text(grid, codes)}, outside the range {declared[0]:g} to {declared[1]:g}."
+    finding = f"{_cells_text(grid, codes)}, outside the range {declared[0]:.12g} to {declared[1]:.12g}."
     return Misfit(finding, f"{_blanking(codes)} Otherwise widen --range.", refused=True)
 
 
@@ -85,7 +85,7 @@ def _outside_unit_range(grid: Grid) -> Misfit | None:
     if len(codes) <= MOST_CODES and not (whole_lines and outside.sum() > 1):
         return Misfit(f"{_cells_text(grid, codes)}, where other scores are 0 or 1.", _blanking(codes), refused)
     parts = [(lines, chosen) for lines, chosen in zip(grid.lines, (models, items), strict=True) if len(chosen)]
-    span = f"{codes[0]:g} to {codes[-1]:g}" if len(codes) > 1 else f"{codes[0]:g}"
+    span = f"{codes[0]:.12g} to {codes[-1]:.12g}" if len(codes) > 1 else f"{codes[0]:.12g}"
     finding = f"{listing(_lines_text(*part) for part in parts)} scored {span}, where the others have 0 or 1."
     return Misfit(finding, _excluding([name for lines, chosen in parts for name in lines.named(chosen)]), refused)
 
@@ -125,7 +125,9 @@ def _usual_codes(grid: Grid) -> Iterator[Misfit]:
         ratings = score[score < high]
         if len(ratings) > 5 * (score == high).sum() and ratings.max() <= min(TOP_RATING, high / 2):
             code = np.array([high])
-            yield Misfit(f"{_cells_text(grid, code)}, and no other score is above {ratings.max():g}.", _blanking(code))
+            yield Misfit(
+                f"{_cells_text(grid, code)}, and no other score is above {ratings.max():.12g}.", _blanking(code)
+            )
 
 
 def _shares_and_percent(grid: Grid) -> Iterator[Misfit]:

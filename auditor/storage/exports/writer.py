@@ -62,10 +62,15 @@ def _manifest(board: Board) -> dict[str, Any]:
                 "extremes": benchmark.extremes,
                 "offset": benchmark.tally.offset,
                 "runs": benchmark.run_noise is not None,
+                **({"whole_runs": _run_names(benchmark)} if benchmark.whole_runs else {}),
             }
             for benchmark in board.benchmarks
         ],
     }
+
+
+def _run_names(benchmark: Benchmark) -> dict[str, tuple[str, ...]]:
+    return {model: runs.names for model, runs in benchmark.whole_runs.items()}
 
 
 def _arrays(benchmark: Benchmark) -> dict[str, Any]:
@@ -82,6 +87,8 @@ def _arrays(benchmark: Benchmark) -> dict[str, Any]:
         arrays[name] = np.ascontiguousarray(array)
     if tally.close_pairs is not None:
         arrays["close_pairs"] = tally.close_pairs
+    if runs := benchmark.whole_runs.values():
+        arrays["whole_runs"] = np.vstack([rows for own in runs for rows in (own.n, own.within, own.totals)])
     return arrays if benchmark.run_noise is None else arrays | {"run_noise": benchmark.run_noise}
 
 

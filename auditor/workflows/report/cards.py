@@ -38,7 +38,7 @@ def interval_figures(keys: Sequence[str], low: float, high: float | None, units:
 
 def needs_axis(pair: PairResult) -> Axis:
     """For bars of the items needed. They are cut at 4 times the items there are, where an infinite need ends too."""
-    longest = max([pair.n, *(found.n_star or math.inf for lens in LENSES if (found := lens.of(pair)))])
+    longest = max([pair.n, *(found.n_star or math.inf for lens in LENSES if lens.keys.q and (found := lens.of(pair)))])
     return Axis(0, min(longest, 4 * pair.n) * 1.03)
 
 
@@ -52,6 +52,8 @@ def _lens_bars(pair: PairResult, shown: Leaderboard) -> Iterator[Table]:
         if found.low is not None:
             ends = interval_figures((lens.keys.low or "", lens.keys.high or ""), found.low, found.high, shown.units)
             intervals.append((name, Strip(gaps, Interval(pair.gap, found.low, found.high), zero=True), ends))
+        if lens.keys.n_star is None:
+            continue
         bar = Strip(sizes, bar=min(found.n_star or math.inf, sizes.high), hollow=not found.resolved, marked=pair.n)
         met = "met" if found.resolved else "not met"
         needs.append((name, bar, figure(lens.keys.n_star, size_text(found.n_star)), met))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from auditor.errors import AuditorError, InputError, StoreError, translated
 from auditor.loading.targets import open_snapshot
+from auditor.model.claim import Look
 from auditor.model.source import OVERALL, BoardEntry
 from auditor.options.read import ReadOptions
 from auditor.options.values import PathLike
@@ -50,15 +51,15 @@ def _check_and_remember(watched: Watched, progress: Callable[[int, int], None] |
     try:
         with translated():
             pull = pull_board(watched.source, name, watched.reading, progress)
-            result, seen = _check(watched, pull.board, memory)
+            result, seen, looks = _check(watched, pull.board, memory)
     except StoreError:
         raise
     except AuditorError as error:
         result = BoardCheck(name, None, memory.snapshot, False, str(error), (), (), ())
-        seen = replace(memory, error=result.error)
+        seen, looks = replace(memory, error=result.error), {}
     result = replace(result, changes=(*_failure_changes(result, memory), *result.changes))
     with opened(db, write=True) as store:
-        seen.save(store, name, webhook.news(result))
+        seen.save(store, name, webhook.news(result), looks)
     return result
 
 
@@ -74,7 +75,7 @@ def _cause(error: str) -> str:
     return error.partition(COME_BACK)[0]
 
 
-def _check(watched: Watched, pulled: BoardEntry, memory: Memory) -> tuple[BoardCheck, Memory]:
+def _check(watched: Watched, pulled: BoardEntry, memory: Memory) -> tuple[BoardCheck, Memory, dict[str, list[Look]]]:
     snapshot = pulled.snapshot or 0
     now = _audited(watched, snapshot)
     # First, so that a board that cannot be audited fails with that reason.
@@ -82,7 +83,8 @@ def _check(watched: Watched, pulled: BoardEntry, memory: Memory) -> tuple[BoardC
     with opened(watched.reading.db) as store:
         data = data_changes(store, memory.snapshot, pulled, memory.unread, _ranks(now), watched.reading.best)
     moves = list(_moves(watched, now, set(data.unread), memory))
-    claims = check_claims(watched, now, {*data.unread, *now.board.unread}, memory.claims)
+    rescored = any(change.kind == "scoring_changed" for change in data.changes)
+    claims = check_claims(watched, now, {*data.unread, *now.board.unread}, memory.claims, rescored=rescored)
     source = _source_digests(watched)
     result = BoardCheck(
         name=watched.name,
@@ -94,7 +96,7 @@ def _check(watched: Watched, pulled: BoardEntry, memory: Memory) -> tuple[BoardC
         claims=tuple(claims.results),
         warnings=(*audit_warnings, *claims.warnings, *_other_source(watched.name, memory.source, source)),
     )
-    return result, Memory(snapshot, data.unread, claims.statuses, result.error, source)
+    return result, Memory(snapshot, data.unread, claims.statuses, result.error, source), claims.looks
 
 
 def _audited(watched: Watched, snapshot: int, without: Collection[str] = ()) -> Audited:

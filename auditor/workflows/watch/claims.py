@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 
 from auditor.analyses.audit.claims import decide, withheld
 from auditor.analyses.audit.records import ClaimResult
-from auditor.model.claim import Claim
+from auditor.model.claim import Claim, Look
 from auditor.model.source import OVERALL
 from auditor.storage import changes
 from auditor.storage.database import opened
@@ -19,35 +19,46 @@ from auditor_adapters.support.names import suggest
 
 @dataclass(frozen=True)
 class CheckedClaims:
-    """`statuses` is for the next check. `errors` has the claims that name what the board has never had."""
+    """`statuses` and `looks` are for the next check. `errors` has the claims that name what the board has never had."""
 
     statuses: dict[str, str]
+    looks: dict[str, list[Look]] = field(default_factory=dict)
     results: list[ClaimResult] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
 
-def check_claims(watched: Watched, now: Audited, unread: set[str], last_statuses: Mapping[str, str]) -> CheckedClaims:
+def check_claims(
+    watched: Watched, now: Audited, unread: set[str], last_statuses: Mapping[str, str], *, rescored: bool
+) -> CheckedClaims:
+    """A board that is `rescored`, in another direction, range or average, starts its looks again."""
     checked = CheckedClaims(dict(last_statuses))
     if not watched.claims:
         return checked
     with opened(watched.reading.db) as store:
-        revised = changes.revisions(store, watched.name)
+        revised, looks = changes.revisions(store, watched.name), changes.looks(store, watched.name)
         models = store.ever(watched.name, "model") | (unread - {UNKNOWN_MODEL})
         benchmarks = store.ever(watched.name, "benchmark")
+    if rescored:
+        checked.looks.update(looks := {key: [] for key in looks})
     for position, claim in enumerate(watched.claims, 1):
         if fault := _unknown_name(claim, models, benchmarks):
             checked.errors.append(f"{watched.place}, claim {position}: {fault}")
             continue
-        result, key = decide(claim, now.rankings, now.board), json.dumps(asdict(claim))
+        key, since = json.dumps(asdict(claim)), _record_since(claim, revised)
+        earlier = [look for look in looks.get(key, []) if look.snapshot >= since]
+        result, warnings, new_looks = decide(claim, now.rankings, now.board, now.criteria, earlier)
+        checked.warnings.extend(warnings)
         before = checked.statuses.get(key)
         still_refuted = result.status == before == "refuted"
-        if not still_refuted and (unknown := withheld(claim, result, unread)):
+        if not still_refuted and (unknown := withheld(result, unread)) is not None:
             # Not known is not changed: the last status is kept for when they can be read again.
             checked.results.append(unknown)
             continue
-        result = replace(result, record_since=_record_since(claim, revised))
+        result = replace(result, record_since=since)
+        if new_looks:
+            checked.looks[key] = [*earlier, *new_looks]
         checked.results.append(result)
         checked.changes.extend(_turned(watched.name, result, before))
         checked.warnings.extend(_many_looks_cautions(claim, result))
@@ -102,9 +113,10 @@ def _many_looks_cautions(claim: Claim, result: ClaimResult) -> Iterator[Notice]:
         yield Notice(
             "no_anytime",
             f"The claim that {result.claim} is decided by the fixed interval, which does not hold over many "
-            "looks. The anytime one needs a single benchmark's own scores, with a known range.",
+            "looks. The anytime one needs a single benchmark's own scores, with a known range. "
+            'Give the claim test = "spending", which holds for any scores.',
         )
-    elif result.test == "anytime" and result.record_since != 1:
+    elif result.test != "fixed" and result.record_since != 1:
         yield Notice(
             "record_restarted",
             f"Scores behind the claim that {result.claim} were revised in snapshot {result.record_since}. Its "

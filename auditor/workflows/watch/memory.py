@@ -1,7 +1,9 @@
 """What the last check of a board saw, which the store keeps as JSON."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
+from auditor.model.claim import Look
 from auditor.storage import changes
 from auditor.storage.database import Store
 
@@ -34,5 +36,5 @@ class Memory:
     def failed(self) -> bool:
         return self.error is not None
 
-    def save(self, store: Store, board: str, news: str | None) -> None:
-        changes.remember(store, board, asdict(self) | {"failed": self.failed}, news)
+    def save(self, store: Store, board: str, news: str | None, looks: Mapping[str, Sequence[Look]]) -> None:
+        changes.remember(store, board, asdict(self) | {"failed": self.failed}, news, looks)

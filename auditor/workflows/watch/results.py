@@ -7,6 +7,7 @@ from typing import Literal
 
 from auditor.analyses.audit.records import ClaimResult, Verdict
 from auditor.analyses.marks import footnotes, marked
+from auditor.analyses.provenance import OPENING
 from auditor.model.source import OVERALL
 from auditor.output.charts import Chart, Interval, Timeline
 from auditor.output.numbers import ABSENT, Units, percent, q_text
@@ -39,7 +40,7 @@ CHECK_WARNINGS = (
     "not_scores",
     "odd_scores",
     "doubtful_direction",
-    "not_the_site",
+    "few_runs",
 )
 
 
@@ -139,6 +140,7 @@ def _board(board: BoardCheck) -> Page:
     changes = [(change.kind, change.message) for change in board.changes if change.kind != "check_failed"]
     return [
         Heading(f"{board.name}: snapshot {board.snapshot} ({since}{', partial' if board.partial else ''})"),
+        warnings([notice for notice in board.warnings if notice.code in OPENING]),
         Bullets(cut_short(changes, keep="claim_changed")),
         Bullets([claim.sentence for claim in board.claims]),
         Bullets([board.error] if board.error else [], warning=True),

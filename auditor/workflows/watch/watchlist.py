@@ -9,9 +9,10 @@ from typing import Any, get_args
 
 from auditor.errors import InputError, OptionError
 from auditor.model.claim import Claim, ClaimKind, ClaimTest
+from auditor.options.amounts import amount
 from auditor.options.criteria import Criteria
 from auditor.options.read import AverageOptions, LabelOptions, ReadOptions, SourceOptions
-from auditor.options.values import PathLike, check_board_name, names, number, one_of
+from auditor.options.values import PathLike, check_board_name, names, one_of
 from auditor_adapters.core.registry import source_names, split_location
 from auditor_adapters.support.names import suggest
 
@@ -81,13 +82,13 @@ def _claim(given: Mapping[str, Any], criteria: Criteria) -> Claim:
     other = None if kind == "best" else _text(given, kind)
     if other == model:
         raise OptionError(f"{model!r} cannot be compared with itself.")
-    if ("margin" in given) != (kind == "not_worse_than") or number("margin", given.get("margin", 1)) <= 0:
-        raise OptionError("not_worse_than, and only that, needs a margin above 0, in score units: 0.01 is one point.")
+    if ("margin" in given) != (kind == "not_worse_than"):
+        raise OptionError('not_worse_than, and only that, needs a margin, such as "1pt".')
     return Claim(
         model=model,
         kind=kind,
         other=other,
-        margin=float(given.get("margin", 0)),
+        margin=amount("margin", given["margin"]) if "margin" in given else 0.0,
         benchmark=_text(given, "benchmark") if "benchmark" in given else None,
         test=one_of("test", given.get("test", "anytime"), get_args(ClaimTest)),
         alpha=Criteria.of({"alpha": given.get("alpha", criteria.alpha)}).alpha,

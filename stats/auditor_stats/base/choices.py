@@ -3,6 +3,7 @@
 from typing import Literal
 
 AuditTest = Literal["mcnemar-mid-p", "t", "ppi-t"]
+ClusterSize = Literal["weighted", "mean"]
 Correction = Literal["holm", "bonferroni", "bh"]
 ScoreType = Literal["binary", "likert", "continuous", "unbounded"]
 IntervalMethod = Literal["wilson", "logit-t", "nig", "t"]

@@ -42,11 +42,20 @@ def betting_log_e(total: Floats, squares: Floats) -> Floats:
     return np.asarray(peak + np.log(sum(terms) / (2 * len(BETS))))
 
 
+def exact_log_e(only_a: Floats, only_b: Floats, n: Floats, trial: Floats) -> Floats:
+    """The log capital of the same bets against a `trial` gap of 0/1 scores. `betting_log_e` is a lower bound on it."""
+    stakes = np.multiply.outer(np.concatenate([BETS, -BETS]), 1 / (1 + np.abs(trial)))
+    tie = 1 - stakes * trial
+    terms = only_a * np.log(tie + stakes) + only_b * np.log(tie - stakes) + (n - only_a - only_b) * np.log(tie)
+    peak = terms.max(axis=0)
+    return np.asarray(peak + np.log(sum(np.exp(np.maximum(terms - peak, -100))) / len(terms)))
+
+
 @dataclass(frozen=True)
 class Evidence:
     """What the e-processes need of each pair: differences within ±`width`, with this mean square.
 
-    `binary` says that they are −1, 0 or 1, where the Beta e-value is the sharper.
+    `binary` says that they are −1, 0 or 1, where the Beta e-value and the exact capital are the sharper.
     """
 
     gap: Estimate
@@ -92,6 +101,9 @@ class Evidence:
     def interval(self, alpha: float, limit: float) -> Interval:
         """The gaps within ±`limit` that the betting e-value does not reject."""
         n, mean = self.gap.n, self.gap.mean
+        if self.binary:
+            either, lead = (np.rint(np.nan_to_num(n * x)) for x in (self.mean_square, mean))
+            return _exact_interval((either + lead) / 2, (either - lead) / 2, n, alpha)
 
         def rejected(trial: Floats) -> Bools:
             reach = self.width + np.abs(trial)
@@ -107,6 +119,15 @@ class Evidence:
             lead = np.minimum(lead, squares)
             return beta_log_e((squares + lead) / 2, (squares - lead) / 2)
         return betting_log_e(divide(lead, self.width), divide(squares, self.width**2))
+
+
+def _exact_interval(only_a: Floats, only_b: Floats, n: Floats, alpha: float) -> Interval:
+    # The pairs of a large board share few different counts.
+    (b, c, n), of_pair = np.unique([only_a, only_b, n], axis=1, return_inverse=True)
+    ends = bisect(
+        lambda trial: exact_log_e(b, c, n, trial) >= -math.log(alpha), divide(b - c, n), np.array([[-1], [1]])
+    )
+    return ends[0, of_pair.ravel()], ends[1, of_pair.ravel()]
 
 
 def _bracket(holds: Callable[[Floats], Bools], start: Floats, hopeless: Bools) -> tuple[Floats, Floats, Bools]:

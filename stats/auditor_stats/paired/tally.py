@@ -30,6 +30,10 @@ class Sums:
     magnitude: Floats
     origin: Floats | float = 0.0
 
+    def take(self, rows: Ints) -> "Sums":
+        origin = self.origin if isinstance(self.origin, float) else self.origin[rows]
+        return Sums(self.n[rows], self.total[rows], self.squares[rows], self.magnitude[rows], origin)
+
     def about_zero(self) -> "Sums":
         if not np.any(self.origin):
             return self
@@ -100,6 +104,18 @@ class PairSums:
         origin[rows], total[rows] = sign * self.close.origin, sign * self.close.total
         squares[rows] = magnitude[rows] = self.close.squares
         return Sums(self.n, total, squares, magnitude, origin)
+
+    def filled(self, own_a: Sums, own_b: Sums, for_a: float, for_b: float) -> "PairSums":
+        """Over the items that either model has, with these scores for those that each lacks. `own` are its sums."""
+        a_lacks, b_lacks = own_b.n - self.n, own_a.n - self.n
+        return PairSums(
+            n=self.n + a_lacks + b_lacks,
+            a=own_a.total + a_lacks * for_a,
+            b=own_b.total + b_lacks * for_b,
+            aa=own_a.squares + a_lacks * for_a**2,
+            bb=own_b.squares + b_lacks * for_b**2,
+            ab=self.ab + for_a * (own_b.total - self.b) + for_b * (own_a.total - self.a),
+        )
 
     def correlation(self) -> Floats:
         """Pearson's ρ over all shared items. A constant model has none."""

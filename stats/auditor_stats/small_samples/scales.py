@@ -53,7 +53,7 @@ def detect_scale(
         return Scale("binary", UNIT, f"Every {'score' if human is None else 'human label'} is 0 or 1.")
     if bounds == UNBOUNDED:
         return Scale("unbounded", bounds, "No range was declared, and the scores do not all lie from 0 to 1.")
-    span = f"from {bounds[0]:g} to {bounds[1]:g}"
+    span = f"from {bounds[0]:.12g} to {bounds[1]:.12g}"
     if step := grid_step(values, bounds[1] - bounds[0]):
         return Scale("likert", bounds, f"The scores lie {span}, in steps of {step:.3g}.")
     return Scale("continuous", bounds, f"The scores lie {span}, on no coarse grid.")
@@ -84,8 +84,8 @@ def _check_within(values: Floats, bounds: Bounds, what: str) -> None:
     slack = TEXT_ERROR * (bounds[1] - bounds[0])
     if values.size and (values[0] < bounds[0] - slack or values[-1] > bounds[1] + slack):
         raise AnalysisError(
-            f"The {what} run from {values[0]:g} to {values[-1]:g}, outside the range {bounds[0]:g} to "
-            f"{bounds[1]:g}. Correct them, or declare the range that they were given on."
+            f"The {what} run from {values[0]:.12g} to {values[-1]:.12g}, outside the range {bounds[0]:.12g} to "
+            f"{bounds[1]:.12g}. Correct them, or declare the range that they were given on."
         )
 
 
