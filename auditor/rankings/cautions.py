@@ -141,13 +141,12 @@ def no_range(benchmark: Benchmark, criteria: Criteria) -> Iterator[Notice]:
 
 
 def few_runs(ranking: Ranking, benchmark: Benchmark, shown: Ints, criteria: Criteria) -> Iterator[Notice]:
-    """Where runs seem to be meant, the models that the runs lens passes over."""
-    tables = benchmark.item_scores.run_tables if benchmark.item_scores else {}
+    """Where items were run more than once, the models that the runs lens passes over."""
     without = np.isin(np.arange(len(ranking.models)), shown) & np.isnan(benchmark.run_variation.excess)
-    if (benchmark.whole_runs or tables) and without.any() and RUNS.counts(criteria.lenses, None):
+    if benchmark.run_noise is not None and without.any() and RUNS.counts(criteria.lenses, None):
         yield Notice(
             "few_runs",
-            f"The runs lens needs two runs that each cover a model's items, so it does not apply to "
+            f"The runs lens needs the scores of two runs that each cover a model's items, and has none for "
             f"{named(ranking, without)}. Their gaps do not allow for variation between runs, such as seeds.",
         )
 

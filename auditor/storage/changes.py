@@ -91,7 +91,7 @@ def remember(
         for claim, own in looks.items():
             store.fetch(f"delete from store.claim_looks where board = {literal(board)} and claim = {literal(claim)}")
             rows = [
-                f"({', '.join(map(literal, (board, claim, *look[:2])))}, {', '.join(map(double, look[2:]))})"
+                f"({', '.join(map(literal, (board, claim, *look[:2])))}, {', '.join(double(float(x)) for x in look[2:])})"
                 for look in own
             ]
             if rows:

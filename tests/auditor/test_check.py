@@ -149,14 +149,14 @@ def test_a_claims_interval_is_the_anytime_one():
     watch(BEATS)
     [claim] = check(wins(30, 60, 400)).claims
     assert (claim.low, claim.high) == pytest.approx(
-        direct.anytime_interval(np.repeat([1, -1, 0], [30, 60, 310]), 1, 1, 0.05)
+        direct.anytime_interval(np.repeat([1, -1, 0], [30, 60, 310]), 1, 1, 0.05, exact=True)
     )
     watch(BEATS, options="lower-is-better = true")
     assert check().claims[0].gap == pytest.approx(30 / 400)
 
 
 def test_refuting_shares_alpha_among_rivals_and_benchmarks():
-    near = wins(20, 55, 400)
+    near = wins(22, 55, 400)
     watch('model = "A"\nbest = true')
     assert check(near).claims[0].status == "refuted"
     others = table({f"x{i}": [0] * 400 for i in range(8)})
@@ -408,7 +408,7 @@ def test_a_model_that_leaves_the_best_is_not_said_to_be_gone():
 def test_a_state_that_says_only_that_the_check_failed_still_loads(mended, news):
     watch()
     with opened(None, write=True) as store:
-        changes.remember(store, "b", {"snapshot": None, "unread": {}, "claims": {}, "failed": True}, None)
+        changes.remember(store, "b", {"snapshot": None, "unread": {}, "claims": {}, "failed": True}, None, {})
     board = check(wins(5, 5, 20) if mended else None)
     assert kinds(board) == news
     with opened(None) as store:
@@ -432,7 +432,7 @@ def test_each_claim_is_held_against_its_own_clusters():
     warned = [
         notice.message.split(" is supported")[0] for notice in board.warnings if "clusters of items" in notice.message
     ]
-    assert warned == ["The claim that A beats B", "The claim that B is within 0.5 of A, or better"]
+    assert warned == ["The claim that A beats B", "The claim that B is within 50 points of A, or better"]
 
 
 def test_a_newcomers_rank_on_one_benchmark_is_not_given_as_its_rank_on_the_board():

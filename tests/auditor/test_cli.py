@@ -34,7 +34,7 @@ def test_the_json_keys_that_scripts_rely_on(cli):
     assert audit["pairs"][0].keys() >= set(PAIR_KEYS.split())
     model_keys = {"benchmark", "model", "rank", "score", "n", "ci_low", "ci_high", "rank_low", "rank_high"}
     assert audit["models"][0].keys() >= model_keys
-    assert audit["summary"]["unresolved"] == {"fixed": 3, "multiplicity": 3, "cluster": 8, "anytime": 3}
+    assert audit["summary"]["unresolved"] == {"fixed": 3, "multiplicity": 3, "cluster": 8, "anytime": 3, "runs": None}
     assert audit["summary"]["mde"] == sorted(pair["mde"] for pair in audit["pairs"])[4]
     assert (audit["summary"]["pairs"], audit["summary"]["contenders"]) == (9, ["gemini-1.5-pro-002"])
     assert audit["warnings"][0].keys() == {"code", "message"}
@@ -117,7 +117,7 @@ def test_a_pair_has_the_audits_figures_in_either_order():
 def test_pair_says_what_would_settle_it(cli):
     page = cli.words("pair", "mmlu-pro", "jamba-1.5-large", "Meta-Llama-3-70B")
     assert "Meta-Llama-3-70B leads jamba-1.5-large by 2.55 points" in page
-    assert "it needs 89 subjects, not 14. - No number of further items in the same 14 subjects" in page
+    assert "it needs 98 subjects, not 14. - No number of further items in the same 14 subjects" in page
     page = cli.words("pair", "mmlu-pro", "jamba-1.5-large", "Qwen1.5-110B")
     assert "needs 347,181 items, which is 335,149 more" in page
     page = cli.words("pair", write("s.csv", wins(296, 250, 10042)), "A", "B")

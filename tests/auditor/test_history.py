@@ -11,7 +11,7 @@ from click.testing import CliRunner
 import auditor
 from auditor.cli.commands import main
 from auditor.storage.database import opened
-from tests.boards import ROOT, assert_close, figures, random_board, table, wins, write
+from tests.boards import ROOT, assert_close, codes, figures, random_board, table, wins, write
 from tests.pulls import start
 
 
@@ -101,5 +101,14 @@ def test_what_each_format_version_stored_still_opens(stored):
     assert figures(auditor.audit("released", db="old.duckdb")) == expected
     [board] = auditor.check(folder / "watchlist.toml", db="old.duckdb").boards
     assert (board.snapshot, board.changes, board.error) == (1, (), None)
+    # The first release's exports hold no run's own score, so they have no runs lens, and say so.
+    expected = _without_runs(figures(auditor.audit(folder / "scores.csv", lenses="multiplicity,cluster,anytime")))
     for export in folder.glob("*.tally"):
-        assert_close(figures(auditor.audit(export)), expected)
+        assert_close(_without_runs(figures(found := auditor.audit(export))), expected)
+        assert "few_runs" in codes(found)
+
+
+def _without_runs(data):
+    if isinstance(data, dict):
+        return {key: _without_runs(value) for key, value in data.items() if not key.startswith(("runs", "run_scores"))}
+    return list(map(_without_runs, data)) if isinstance(data, list) else data

@@ -33,7 +33,7 @@ def test_fourteen_discordant_items_are_never_enough():
 
 
 def test_worked_interval():
-    assert np.ravel(evidence(12032, 2006, 1699).interval(0.05, 1)) == pytest.approx([0.007931, 0.043111], abs=1e-6)
+    assert np.ravel(evidence(12032, 2006, 1699).interval(0.05, 1)) == pytest.approx([0.008291, 0.042743], abs=1e-6)
 
 
 @pytest.mark.parametrize("discordant", [1, 15, 200])
@@ -50,8 +50,16 @@ def test_the_interval_holds_exactly_the_gaps_that_are_not_rejected(only_a, only_
     low, high = np.ravel(evidence(len(d), only_a, only_b).interval(0.05, 1))
     trials = np.linspace(-0.999, 0.999, 201)
     x = (d - trials[:, None]) / (1 + np.abs(trials[:, None]))
+    bets = 0.9 * 2 ** (-np.arange(20) / 2)
+    capital = np.prod(1 + np.concatenate([bets, -bets])[:, None, None] * x, axis=2).mean(axis=0)
+    assert list(capital < 20) == list((low < trials) & (trials < high))
+
+    # Other scores have a lower bound on that capital, so their interval is never the narrower.
+    bound = evidence_of_sums(len(d), only_a - only_b, only_a + only_b, binary=False)
+    wide_low, wide_high = np.ravel(bound.interval(0.05, 1))
     kept = betting_log_e(x.sum(axis=1), (x**2).sum(axis=1)) < math.log(20)
-    assert list(kept) == list((low < trials) & (trials < high))
+    assert list(kept) == list((wide_low < trials) & (trials < wide_high))
+    assert wide_low <= low + 1e-9 and high <= wide_high + 1e-9
 
 
 def test_with_no_losses_the_size_is_where_fifteen_wins_are_expected():

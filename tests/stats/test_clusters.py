@@ -10,8 +10,8 @@ from tests import direct
 SIZES = [30, 12, 25, 40, 18, 22]
 
 
-@pytest.mark.parametrize("macro", [False, True])
-def test_sensitivity_is_that_of_rebuilding_the_data(macro):
+@pytest.mark.parametrize(("macro", "size"), [(False, "weighted"), (False, "mean"), (True, "weighted")])
+def test_sensitivity_is_that_of_rebuilding_the_data(macro, size):
     random = np.random.default_rng(1)
     scores = random.normal(size=(9, sum(SIZES))) + np.repeat(random.normal(0, 0.4, (9, 6)), SIZES, axis=1)
     sums = ItemTally(scores, np.array(SIZES)).pair_sums(np.arange(8), np.arange(1, 9)).differences()
@@ -26,13 +26,15 @@ def test_sensitivity_is_that_of_rebuilding_the_data(macro):
             if macro:
                 effect = stats.sem([group.mean() for group in groups]) ** 2 / gap.se[i] ** 2
             else:
-                effect = 1 + (np.mean([len(group) for group in groups]) - 1) * direct.icc(groups)
+                sizes = [len(group) for group in groups]
+                typical = np.average(sizes, weights=sizes if size == "weighted" else None)
+                effect = 1 + (typical - 1) * direct.icc(groups)
             total += fixed_q[i] < effect
         return total
 
-    left_out = unresolved_without_each(sums, gap, fixed_q, macro=macro)
+    left_out = unresolved_without_each(sums, gap, fixed_q, size, macro=macro)
     assert list(left_out) == [unresolved([g for g in range(6) if g != out]) for out in range(6)]
     draws = np.random.default_rng(7).multinomial(6, [1 / 6] * 6, 25)
-    resampled = unresolved_in_resamples(sums, gap, fixed_q, macro=macro, resamples=25, seed=7)
+    resampled = unresolved_in_resamples(sums, gap, fixed_q, size, macro=macro, resamples=25, seed=7)
     assert list(resampled) == [unresolved(np.repeat(range(6), times)) for times in draws]
     assert len(set(resampled)) > 2

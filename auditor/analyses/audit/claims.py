@@ -115,7 +115,7 @@ def _with_advice(result: ClaimResult, failing: Sequence[ClaimPair], power: float
         said = "If the gap stays as it is, no number of items would pass."
     elif any(pair.over_runs for pair in failing):
         said = "More runs of each model could pass, where more items would help little."
-    elif result.test != "fixed" or failing[0].ranking.benchmarks[0].judged:
+    elif result.test != "fixed" or failing[0].ranking.test == "ppi-t":
         said = ""
     else:
         needed = max(pair.n * ((pair.gap - pair.low) / (pair.gap + result.margin)) ** 2 for pair in failing)

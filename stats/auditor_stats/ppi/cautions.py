@@ -65,7 +65,8 @@ def _other_scale(judge: Floats, human: Floats) -> list[Caution]:
     if not outside and not (0 <= least < most <= 1 and np.nanmean(human) > 1):
         return []
     message = (
-        f"The judge's scores run from {least:.12g} to {most:.12g} and the labels from {low:.12g} to {high:.12g}, which looks like "
-        "another scale. Its bias and raw gaps then mean nothing, and it helps less: put it on the labels' scale."
+        f"The judge's scores run from {least:.12g} to {most:.12g} and the labels from {low:.12g} to {high:.12g}, "
+        "which looks like another scale. "
+        "Its bias and raw gaps then mean nothing, and it helps less: put it on the labels' scale."
     )
     return [Caution("other_scale", message)]

@@ -1,0 +1,111 @@
+"""Whole runs, such as training seeds, each of which moves all its items together."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import auditor
+from tests.boards import assert_close, codes, figures, said, shared, table
+
+ITEMS = 90
+CLUSTERS = np.repeat(range(3), [20, 30, 40])
+
+
+def seeded(shifts, seed=0):
+    """Each model's runs x items, with these shifts of its runs."""
+    random = np.random.default_rng(seed)
+    hardness = random.normal(0, 1, ITEMS)
+    return {
+        m: hardness + np.array(own)[:, None] + random.normal(0, 0.5, (len(own), ITEMS)) for m, own in shifts.items()
+    }
+
+
+def rows(runs, **constant):
+    return pd.concat(
+        table({model: run}, CLUSTERS, run=f"s{i}", **constant)
+        for model, own in runs.items()
+        for i, run in enumerate(own)
+    )
+
+
+def two_way_test(a, b):
+    """From each model's analysis of variance of runs by items."""
+    d = a.mean(axis=0) - b.mean(axis=0)
+    variance = stats.sem(d) ** 2
+    denominator = variance**2 / (ITEMS - 1)
+    for own in (a, b):
+        residual = own - own.mean(axis=0) - own.mean(axis=1, keepdims=True) + own.mean()
+        mse, spread = (residual**2).sum() / (len(own) - 1) / (ITEMS - 1), own.mean(axis=1).var(ddof=1)
+        if spread > mse / ITEMS:
+            variance += (spread - mse / ITEMS) / len(own)
+            denominator += (spread / len(own)) ** 2 / (len(own) - 1)
+    t = stats.t(variance**2 / denominator, d.mean(), variance**0.5)
+    return 2 * t.cdf(0), *t.interval(0.95)
+
+
+DIFFERING = {"A": [0.9, 0.3, 0.6], "B": [0.4, -0.4]}
+
+
+@pytest.mark.parametrize("shifts", [DIFFERING, {"A": [0.5] * 4, "B": [0.3, 0, -0.3]}])
+def test_the_figures_are_those_of_an_analysis_of_variance(shifts):
+    runs = seeded(shifts)
+    audit = auditor.audit(rows(runs))
+    [pair] = audit.pairs
+    assert (pair.runs_p_value, pair.runs_ci_low, pair.runs_ci_high) == pytest.approx(two_way_test(*runs.values()))
+    assert pair.runs_resolved == (pair.runs_p_value <= 0.05)
+    assert audit.models[0].run_scores == pytest.approx(runs["A"].mean(axis=1))
+
+
+def test_runs_that_agree_change_nothing():
+    runs = {model: own - own.mean(axis=1, keepdims=True) for model, own in seeded(DIFFERING).items()}
+    [pair] = auditor.audit(rows(runs | {"A": runs["A"] + 0.3})).pairs
+    assert (pair.runs_p_value, pair.runs_ci_low, pair.runs_resolved) == (pair.p_value, pair.ci_low, True)
+
+
+def test_a_gate_allows_for_runs_unless_the_lens_is_left_out(cli):
+    board = rows(seeded(DIFFERING))
+    gate = auditor.pair(board, "A", "B", require="better")
+    assert (gate.pairs[0].verdict, gate.pairs[0].fragile_under) == ("fragile", "runs")
+    assert (gate.requirement.status, gate.requirement.low) == ("undecided", gate.pairs[0].runs_ci_low)
+    assert "costs power where seeds do not matter" in gate.requirement.sentence
+    without = auditor.pair(board, "A", "B", require="better", lenses="multiplicity,cluster,anytime")
+    assert (without.pairs[0].verdict, without.requirement.passed) == ("resolved", True)
+    assert without.requirement.low == without.pairs[0].ci_low
+
+
+def test_a_run_that_stopped_early_is_not_whole():
+    board = rows(seeded(DIFFERING))
+    early = (board.run == "s1") & board.item.str.endswith("7")
+    audit = auditor.audit(board[~early])
+    assert [model.run_scores and len(model.run_scores) for model in audit.models] == [2, None]
+    assert audit.pairs[0].runs_p_value is None
+    assert "has none for B." in said(audit, "few_runs")
+    assert "few_runs" not in codes(auditor.audit(board))
+
+
+def test_a_macro_average_weighs_each_run_as_it_weighs_the_model():
+    runs = seeded(DIFFERING)
+    first = auditor.audit(rows(runs), average="macro").models[0]
+    assert first.run_scores == pytest.approx(pd.DataFrame(runs["A"].T).groupby(CLUSTERS).mean().mean())
+
+
+def test_a_seed_that_moves_all_benchmarks_does_not_average_out():
+    parts = [seeded(DIFFERING, seed) for seed in range(4)]
+    audit = auditor.audit(pd.concat(rows(runs, benchmark=f"b{i}") for i, runs in enumerate(parts)))
+    means = [np.mean([runs[model].mean(axis=1) for runs in parts], axis=0) for model in "AB"]
+    assert audit.models[0].run_scores == pytest.approx(means[0])
+    assert audit.pairs[0].runs_p_value == pytest.approx(stats.ttest_ind(*means, equal_var=False).pvalue, abs=0.01)
+
+
+@pytest.mark.parametrize("options", [{}, {"average": "macro"}, {"models": "B,C"}, {"rename": {"A": "Z"}}])
+def test_an_export_keeps_the_figures(options):
+    board = rows(seeded(DIFFERING | {"C": [0.1, 0.2, 0.5, -0.2], "D": [0]}))
+    auditor.export(board, "b.tally")
+    assert_close(figures(auditor.audit("b.tally", **options)), figures(auditor.audit(board, **options)))
+
+
+def test_one_method_against_itself():
+    [pair] = auditor.pair(shared("cases/training-seeds/same-method.parquet"), "base", "ours").pairs
+    assert pair.p_value < 1e-10
+    assert (pair.verdict, pair.runs_p_value) == ("fragile", pytest.approx(0.4, abs=0.01))
