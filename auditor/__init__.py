@@ -24,12 +24,13 @@ from auditor.api import (
     pair,
     plan,
     pull,
+    read,
     remove,
     report,
     schedule,
     stream_pairs,
 )
-from auditor.errors import AuditorError, DataError, InputError, OptionError, StoreError
+from auditor.errors import AuditorError, AuditorWarning, DataError, InputError, OptionError, StoreError
 from auditor.workflows.report.result import Report
 from auditor.workflows.store.results import Boards, DryRun, Export, Pull
 from auditor.workflows.watch.results import Check, History, Removal, Schedule
@@ -62,6 +63,7 @@ __all__ = [
     "Alignment",
     "Audit",
     "AuditorError",
+    "AuditorWarning",
     "Boards",
     "Check",
     "Comparison",
@@ -104,6 +106,7 @@ __all__ = [
     "ppi_ttest_rel",
     "ppi_wilcoxon",
     "pull",
+    "read",
     "remove",
     "report",
     "schedule",

@@ -3,9 +3,9 @@
 The records of `auditor.options` pick their own options from a function's `locals()`, and check them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args, overload
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, get_args, overload
 
 from auditor.analyses.audit.result import Audit, PairAudit, PairStream
 from auditor.analyses.compare.result import Comparison
@@ -15,9 +15,10 @@ from auditor.errors import OptionError
 from auditor.model.claim import Claim
 from auditor.options.compare import CompareOptions, Completion
 from auditor.options.criteria import Criteria, FamilyChoice, Gate, PairsChoice, Requirement
-from auditor.options.keywords import public
+from auditor.options.keywords import in_keywords, public
 from auditor.options.read import AverageOptions, LabelOptions, Missing, ReadOptions, SourceOptions
 from auditor.options.values import Names, PathLike, check_pair, one_of
+from auditor.output.frames import with_warnings
 from auditor.workflows.report.result import Report
 from auditor.workflows.store.results import Boards, DryRun, Export, Pull
 from auditor.workflows.watch.results import Check, History, Removal, Schedule, Scheduler
@@ -36,7 +37,12 @@ if TYPE_CHECKING:
 
     from auditor.analyses.audit.auditor import Auditor
 
-Target: TypeAlias = "PathLike | Sequence[PathLike] | pd.DataFrame"
+
+class ArrowTable(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+Target: TypeAlias = "PathLike | Sequence[PathLike] | pd.DataFrame | Mapping[Any, Any] | ArrowTable"
 Progress: TypeAlias = Callable[[int, int], None] | None
 READING = (LabelOptions, AverageOptions, SourceOptions)
 
@@ -61,8 +67,8 @@ def audit(
 ) -> Audit:
     """Say which ranks of a board are real.
 
-    `target` is a DataFrame, one or more files or folders, an exported snapshot, or the name of a stored or
-    shipped board.
+    `target` is a DataFrame, a dict of arrays, an Arrow table, one or more files or folders, an exported snapshot,
+    or the name of a stored or shipped board.
 
     >>> result = audit("mmlu-pro", top=10)
     >>> result.summary.verdicts
@@ -132,6 +138,22 @@ def pair(
     read, criteria = ReadOptions.of(options), Criteria.of(options)
     gate = Claim.of_gate(Gate.of(options), str(a), str(b), criteria.alpha)
     return _auditor(target, read, criteria, (str(a), str(b))).pair(str(a), str(b), read, gate)
+
+
+@public(reading=(SourceOptions, LabelOptions))
+def read(target: Target, **reading: Any) -> "pd.DataFrame":
+    """The item table that an audit of `target` would use, with a row for each model, item and run.
+
+    Its columns are `model`, `item` and `score`, and where there are any `benchmark`, `cluster`, `run` and `human`.
+    Each warning of the reading is raised as an `AuditorWarning`, and kept in the frame's `attrs["warnings"]`.
+
+    >>> read({"a": {"q1": 1, "q2": 0}, "b": {"q1": 1, "q2": 1}}).score.tolist()
+    [1.0, 0.0, 1.0, 1.0]
+    """
+    from auditor.loading.targets import open_items
+
+    table, notices = open_items(target, ReadOptions.of(reading))
+    return with_warnings(table, notices, in_keywords)
 
 
 @overload

@@ -1,5 +1,6 @@
 """Small files in the harnesses' layouts, and what a pull stored of them."""
 
+import ast
 import hashlib
 import io
 import json
@@ -115,6 +116,13 @@ def advice(message):
     """The first options that a message gives with their values, as they would be typed."""
     one = r"--lower-is-better|--range \S+ -?\d+|--[a-z-]+[ =](?:'[^']*'|\S*[^\s,.;])"
     return shlex.split(re.search(rf"(?:{one})(?: (?:{one}))*", message)[0])
+
+
+def keyword_advice(error):
+    """The first keywords that a Python error gives with their values, as if they were pasted into a call."""
+    one = r'\b[a-z_]+=(?:"(?:[^"\\]|\\.)*"|\[".*?"\]|\([-\d., ]+\)|True|False|\d+)'
+    pasted = re.search(rf"{one}(?:, {one})*", str(error))[0]
+    return {given.arg: ast.literal_eval(given.value) for given in ast.parse(f"f({pasted})").body[0].value.keywords}
 
 
 def ranked(result):

@@ -16,6 +16,7 @@ from auditor.output.result import Result
 from auditor.workflows.watch.results import ChangeKind
 from auditor_adapters.support import limits, sql
 from auditor_adapters.table.headers import USUAL_NAMES
+from docs import generate
 from tests.boards import ROOT, random_board, write
 from tests.harnesses import lm_eval, right
 from tests.leaderboards import serve_arc
@@ -122,6 +123,11 @@ def test_the_python_and_sql_run(capsys):
         assert len(store.execute(blocks("docs/store.md", "sql")[0]).fetchall()) == 5
         names = store.execute("select table_name, column_name from information_schema.columns").fetchall()
     assert {name for row in names for name in row if f"`{name}`" not in page("docs/store.md")} == set()
+
+
+@pytest.mark.parametrize("name", generate.TABLES)
+def test_the_generated_tables_are_current(name):
+    assert page(f"docs/{name}") == generate.current(name), "Run `python docs/generate.py`, and commit what it writes."
 
 
 def test_every_command_and_option_is_documented():

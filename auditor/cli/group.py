@@ -29,7 +29,7 @@ class Commands(click.Group):
             if not isinstance(error, AuditorError):
                 raise
             kind = click.UsageError if isinstance(error, OptionError) else click.ClickException
-            raise kind(printable(str(error))) from error
+            raise kind(printable(error.with_flags)) from error
 
 
 def _out_of_memory(error: BaseException | None) -> bool:

@@ -14,6 +14,7 @@ from auditor.storage.exports.reader import opened, read_benchmark
 from auditor_adapters.core.provenance import Provenance
 from auditor_adapters.support import limits
 from auditor_adapters.support.names import choose
+from auditor_adapters.support.wording import note_names
 from auditor_stats.paired.tally import StoredTally
 
 
@@ -29,6 +30,7 @@ def read_export(path: Path, name: str, kind: SourceKind, reading: ReadOptions) -
         if option := next((option for option, given in needs_items.items() if given), None):
             raise InputError(f"{name} holds sums and no items, so it cannot take {option}. Audit its table.")
         provenance = Provenance.from_dict(manifest["provenance"])
+        note_names(name for entry in manifest["benchmarks"] for name in (entry["name"], *entry["models"]))
         numbers = {entry["name"]: number for number, entry in enumerate(manifest["benchmarks"])}
         chosen, benchmarks = choose_benchmarks(list(numbers), reading, name), []
         excluded = reading.exclude.among(filter(None, numbers), "benchmark")

@@ -15,6 +15,7 @@ from auditor_adapters.core.scores import Scores
 from auditor_adapters.support import limits
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.sql import literal
+from auditor_adapters.support.wording import note_names
 from auditor_stats.base.arrays import Floats, Ints
 
 # Sums of squares and their products must stay finite.
@@ -88,6 +89,7 @@ def read_rows(scores: Scores, benchmark: str, budget: SizeBudget, others: Mappin
     columns = dict(zip(chosen, map(np.asarray, fetched.values()), strict=True))
     ids = grouped(scores.fetch("select kind, name, cluster from ids order by id"), itemgetter(0))
     names = {kind: tuple(name for _, name, _ in own) for kind, own in ids.items()}
+    note_names(filter(None, (benchmark, *names["model"], *names["level"], *names["run"])))
     return ScoreRows(
         benchmark=benchmark,
         models=names["model"],

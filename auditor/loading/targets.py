@@ -1,14 +1,15 @@
-"""What a TARGET names: a DataFrame, files, an export, a stored board or a shipped one."""
+"""What a TARGET names: a table in memory, files, an export, a stored board or a shipped one."""
 
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from auditor.errors import InputError, OptionError, StoreError
 from auditor.loading.boards import load_board
 from auditor.loading.exports import read_export
+from auditor.loading.item_table import item_table
 from auditor.loading.selection import arrange, keep_models
 from auditor.model.board import Board
 from auditor.model.source import Source, SourceKind
@@ -20,10 +21,12 @@ from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Plan, Request
 from auditor_adapters.formats import disk
 from auditor_adapters.support import limits
-from auditor_adapters.support.names import listing, nearest, plain, quoted
-from auditor_adapters.table import piped
-from auditor_adapters.table.frames import FRAME
-from auditor_adapters.table.reader import plan_frame
+from auditor_adapters.support.names import listing, nearest, option, plain, quoted
+from auditor_adapters.table import in_memory, piped
+from auditor_adapters.table.reader import plan_in_memory
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 PIPED = Path(piped.TARGET)
 # A shipped board needs no store, so it waits only for a write that is about to end.
@@ -43,6 +46,18 @@ def open_board(target: Any, reading: ReadOptions, *, by_item: bool = False) -> B
     refuse_file_options(reading, found.name)
     board = read_export(found.path, found.name, found.kind, reading)
     return replace(board, notices=(*found.notices, *board.notices))
+
+
+def open_items(target: Any, reading: ReadOptions) -> tuple["pd.DataFrame", tuple[Notice, ...]]:
+    """The scores that a board would be made of, checked as for an audit, and the warnings of that."""
+    with Scores() as scores:
+        if isinstance(found := _find(target, scores, reading), _Export):
+            raise InputError(
+                f"{found.name} is an export, which holds sums and no items. "
+                "Read the files or the stored board that it was made from."
+            )
+        board = load_board(scores, *found, reading)
+        return item_table(scores, board), board.notices
 
 
 def open_snapshot(name: str, snapshot: int, reading: ReadOptions, without: Collection[str] = ()) -> Board:
@@ -75,10 +90,10 @@ def _find(target: Any, scores: Scores, reading: ReadOptions) -> tuple[Provenance
 
 
 def plan_local(target: Any, request: Request) -> tuple[Plan, str]:
-    """How to read a DataFrame, or files and folders, and what to call them."""
-    paths = as_paths(target)
-    if paths is None:
-        return plan_frame(target, request), FRAME
+    """How to read a table in memory, or files and folders, and what to call them."""
+    if called := in_memory.name_in_memory(target):
+        return plan_in_memory(target, called, request), called
+    paths = as_paths(target) or []
     name = listing(sorted(piped.NAME if path == PIPED else str(path) for path in paths), 2)
     for path in (files := [path for path in paths if path != PIPED]):
         if not path.exists():
@@ -94,16 +109,18 @@ def read_plan(plan: Plan, name: str, scores: Scores, reading: ReadOptions) -> tu
         # The source has chosen its benchmarks too, and may have had to leave one out.
         reading = replace(reading, models=(), rename={}, benchmark=())
     provenance = arrange(scores, provenance, reading, name)
-    return provenance, Source.of(provenance, name, "dataframe" if name == FRAME else "file")
+    return provenance, Source.of(provenance, name, "dataframe" if name in in_memory.NAMES else "file")
 
 
 def as_paths(target: Any) -> list[Path] | None:
-    """The paths or names that a target gives, or None for a DataFrame."""
-    if hasattr(target, "columns") and hasattr(target, "reset_index"):
+    """The paths or names that a target gives, or None for a table in memory."""
+    if in_memory.name_in_memory(target):
         return None
     given = target if isinstance(target, Sequence) and not isinstance(target, str) else [target]
     if not given or not all(isinstance(entry, str | os.PathLike) and entry != "" for entry in given):
-        raise OptionError("The target must be a board's name, one or more paths, or a pandas DataFrame.")
+        raise OptionError(
+            "The target must be a board's name, one or more paths, a DataFrame, a dict of arrays or an Arrow table."
+        )
     return [Path(os.path.expanduser(entry)) for entry in given]  # noqa: PTH111 (pathlib's raises on ~unknown)
 
 
@@ -125,7 +142,7 @@ def refuse_file_options(reading: ReadOptions, name: str) -> None:
 def _stored_labels(provenance: Provenance, name: str, reading: ReadOptions) -> Provenance:
     asked, stored = reading.labels_name, provenance.human
     if reading.human and plain(asked) != plain(stored or ""):
-        fix = f"Its labels are --human {stored}." if stored else "Pull it again with --human or --labels."
+        fix = f"Its labels are {option('--human', stored)}." if stored else "Pull it again with --human or --labels."
         raise InputError(f"{name} was stored with no human labels called {asked!r}. {fix}")
     if not stored:
         return provenance
@@ -164,7 +181,7 @@ def _find_named(target: str, scores: Scores, reading: ReadOptions) -> tuple[Prov
     from auditor_adapters.core.registry import source_names, split_location
 
     if (source := split_location(target)[0]) in source_names():
-        raise InputError(f"That is the source {source!r}, which is pulled first: auditor pull SOURCE --as NAME")
+        raise InputError(f"That is the source {source!r}, which is pulled first: `auditor pull SOURCE --as NAME`.")
     raise not_found(Path(target), "file or board", [*stored, *shipped()])
 
 

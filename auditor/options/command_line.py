@@ -10,6 +10,7 @@ from auditor.options.compare import CompareOptions
 from auditor.options.declaration import Options
 from auditor.options.read import ReadOptions
 from auditor.options.values import PathLike, flag
+from auditor_adapters.table.in_memory import name_in_memory
 
 
 def changed(given: Mapping[str, Any], record: type[Options]) -> dict[str, Any]:
@@ -25,7 +26,7 @@ def changed(given: Mapping[str, Any], record: type[Options]) -> dict[str, Any]:
 
 
 def command_line(command: str, target: Any, output: str | None, options: Mapping[str, Any]) -> str:
-    if hasattr(target, "columns"):
+    if name_in_memory(target):
         given = "".join(f", {name}={value!r}" for name, value in options.items() if value is not None)
         return f"auditor.{command}(table, output={output!r}{given})"
     targets = [target] if isinstance(target, str | os.PathLike) else target

@@ -100,7 +100,7 @@ class LabelOptions(Options):
         lambda _, value: tuple(dict.fromkeys(names(value))),
     )
     labels: tuple[PathLike, ...] = repeatable(
-        "SHEET", "The same, from a sheet that `label` drew.", parsers.sheets, Path
+        "SHEET", "Human labels, from a sheet that `label` drew.", parsers.sheets, Path
     )
     rejudged: bool = switch("Take a sheet although the judge's scores have changed since.")
 

@@ -87,5 +87,7 @@ def assignments(name: str, value: Names | Mapping[str, Any] | None, form: str) -
 def checked_range(name: str, value: Sequence[float]) -> tuple[float, float]:
     ends = [number(name, end) for end in value] if isinstance(value, Iterable) else []
     if len(ends) != 2 or ends[0] >= ends[1]:
-        raise OptionError(f"{flag(name)} takes the lowest possible score and then the highest, such as 1 5.")
+        raise OptionError(
+            f"{flag(name)} takes the lowest possible score and then the highest, such as {flag(name)} 1 5."
+        )
     return ends[0], ends[1]

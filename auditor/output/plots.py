@@ -5,7 +5,7 @@ import textwrap
 import warnings
 from collections.abc import Collection, Sequence
 from functools import singledispatch
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
-from auditor.errors import InputError
+from auditor.errors import InputError, OptionError
 from auditor.output.charts import Bands, Chart, Curve, Grid, Interval, Intervals, Line, Timeline
 from auditor.output.numbers import Units, significant
 from auditor.output.page import printable
@@ -40,14 +40,58 @@ LOOKS = {
 MOST_ROWS = 60
 
 
-def to_figure(chart: Chart) -> Figure:
-    """The figure grows by its footnotes, which go under its key."""
-    figure = _draw(chart)
-    width = int(15 * figure.get_figwidth())
-    if lines := [line for note in chart.notes for line in textwrap.wrap(printable(note), width)]:
-        figure.set_figheight(figure.get_figheight() + 0.14 * len(lines))
-        figure.supxlabel("\n".join([figure.get_supxlabel(), *lines]).strip(), fontsize=8, parse_math=False)
-    return figure
+class _Sheet:
+    """A figure of the chart's own."""
+
+    def __init__(self) -> None:
+        self.figure = Figure(layout="constrained")
+
+    def panels(self, width: float, height: float, columns: int = 1) -> list[Axes]:
+        self.figure.set_size_inches(width, height)
+        if columns > 1:
+            self.figure.set_layout_engine("constrained", wspace=0.06)
+        return list(self.figure.subplots(1, columns, sharey=True, squeeze=False, width_ratios=[2, 1][:columns])[0])
+
+    def legend(self, keys: Sequence[Line2D | Patch]) -> None:
+        self.figure.legend(handles=keys, loc="outside upper right", ncols=len(keys), frameon=False, fontsize=8)
+
+    def footnotes(self, key: str, notes: Sequence[str]) -> None:
+        """The figure grows by its notes, which go under its key."""
+        lines = _wrapped(notes, self.figure.get_figwidth())
+        self.figure.set_figheight(self.figure.get_figheight() + 0.14 * len(lines))
+        self.figure.supxlabel("\n".join([key, *lines]).strip(), fontsize=8, parse_math=False)
+
+
+class _GivenAxes(_Sheet):
+    """The caller's axes, which hold a chart's first panel. The rest of their figure is left as it is."""
+
+    def __init__(self, axes: Axes) -> None:
+        if not isinstance(axes, Axes) or (figure := axes.figure.figure) is None:
+            raise OptionError(f"`ax` takes one matplotlib Axes, not a {type(axes).__name__}.")
+        self.axes, self.figure = axes, figure
+
+    def panels(self, width: float, height: float, columns: int = 1) -> list[Axes]:
+        return [self.axes]
+
+    def legend(self, keys: Sequence[Line2D | Patch]) -> None:
+        self.axes.legend(handles=keys, fontsize=8)
+
+    def footnotes(self, key: str, notes: Sequence[str]) -> None:
+        text = "\n".join(_wrapped([key, *notes], self.axes.bbox.width / self.figure.dpi))
+        below: dict[str, Any] = {"xycoords": self.axes.xaxis.label, "textcoords": "offset points", "va": "top"}
+        self.axes.annotate(text, (0.5, 0), (0, -4), ha="center", fontsize=8, parse_math=False, **below)
+
+
+def _wrapped(notes: Sequence[str], inches: float) -> list[str]:
+    return [line for note in notes for line in textwrap.wrap(printable(note), max(int(15 * inches), 20))]
+
+
+def to_figure(chart: Chart, axes: Axes | None = None) -> Figure:
+    sheet = _Sheet() if axes is None else _GivenAxes(axes)
+    _draw(chart, sheet)
+    if (key := chart.key if isinstance(chart, Grid) else "") or chart.notes:
+        sheet.footnotes(key, chart.notes)
+    return sheet.figure
 
 
 def to_images(chart: Chart) -> dict[str, bytes]:
@@ -62,31 +106,28 @@ def to_images(chart: Chart) -> dict[str, bytes]:
 
 
 @singledispatch
-def _draw(blank: Chart) -> Figure:
+def _draw(blank: Chart, sheet: _Sheet) -> None:
     raise InputError(blank.label)
 
 
 @_draw.register
-def _intervals(chart: Intervals) -> Figure:
+def _intervals(chart: Intervals, sheet: _Sheet) -> None:
     height = 0.4 if any(isinstance(name, Versus) for name in chart.names) else 0.28
-    figure, [axes, *beside] = _rows(chart.names, height, columns=2 if chart.ranks else 1)
+    [axes, *beside] = _rows(sheet, chart.names, height, columns=2 if chart.ranks else 1)
     _interval_rows(axes, chart.intervals, chart.units, chart.verdicts)
     axes.set_xlabel(chart.label)
     if chart.zero:
         axes.axvline(0, color=GREY, linewidth=0.8)
     for ranks in beside:
         _interval_rows(ranks, chart.ranks, Units(False))
-        figure.set_layout_engine("constrained", wspace=0.06)
         ranks.set_xlabel("Rank interval")
         ranks.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    _legend(figure, chart.verdicts)
-    return figure
+    _legend(sheet, chart.verdicts)
 
 
 @_draw.register
-def _grid(chart: Grid) -> Figure:
-    figure, [axes] = _rows(chart.names, 0.3)
-    figure.set_figwidth(3.5 + 0.32 * max(len(chart.names), 10))
+def _grid(chart: Grid, sheet: _Sheet) -> None:
+    [axes] = _rows(sheet, chart.names, 0.3, width=3.5 + 0.32 * max(len(chart.names), 10))
     for row, marks in enumerate(chart.marks):
         for column, mark in enumerate(marks):
             if mark:
@@ -95,13 +136,11 @@ def _grid(chart: Grid) -> Figure:
     axes.set_xticks(range(len(chart.columns)), chart.columns)
     axes.set(xlim=(-0.5, len(chart.columns) - 0.5), xlabel=chart.label)
     axes.grid(visible=False)
-    figure.supxlabel(chart.key, fontsize=8)
-    return figure
 
 
 @_draw.register
-def _curve(curve: Curve) -> Figure:
-    figure, axes = _single()
+def _curve(curve: Curve, sheet: _Sheet) -> None:
+    axes = _single(sheet)
     ends = curve.x.low, curve.x.high
     line = axes.loglog(ends, [curve.units.scaled(curve.gap(n)) for n in ends], color=INK, label="a typical pair")
     axes.axvline(curve.items, color=GREY, linestyle="--", linewidth=1)
@@ -114,13 +153,12 @@ def _curve(curve: Curve) -> Figure:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(FuncFormatter(lambda value, _: significant(value, 2)))
         axis.set_minor_formatter(NullFormatter())
-    _legend(figure, {dot.verdict for dot in curve.dots}, line)
-    return figure
+    _legend(sheet, {dot.verdict for dot in curve.dots}, line)
 
 
 @_draw.register
-def _bands(chart: Bands) -> Figure:
-    figure, [axes] = _rows(list(chart.rows), 0.5)
+def _bands(chart: Bands, sheet: _Sheet) -> None:
+    [axes] = _rows(sheet, list(chart.rows), 0.5)
     scaled, judged = chart.units.scaled, chart.judged
     for row, nests in enumerate(chart.rows.values()):
         for raw, estimate, intervals in nests:
@@ -136,22 +174,20 @@ def _bands(chart: Bands) -> Figure:
     axes.set_xlabel(chart.label)
     if judged:
         keys = [Patch(color=INK, alpha=0.6, label="● corrected"), Patch(color=RAW, alpha=0.6, label="× judge alone")]
-        _legend(figure, (), keys)
-    return figure
+        _legend(sheet, (), keys)
 
 
 @_draw.register
-def _line(chart: Line) -> Figure:
-    figure, axes = _single()
+def _line(chart: Line, sheet: _Sheet) -> None:
+    axes = _single(sheet)
     axes.plot(list(chart.points), list(chart.points.values()), color=INK)
     axes.axvline(chart.marked, color=GREY, linestyle="--", linewidth=1)
     axes.set(xlabel=chart.x_label, ylabel=chart.label, ylim=(0, 1))
-    return figure
 
 
 @_draw.register
-def _timeline(chart: Timeline) -> Figure:
-    figure, axes = _single()
+def _timeline(chart: Timeline, sheet: _Sheet) -> None:
+    axes = _single(sheet)
     if chart.title:
         axes.set_title(_label(chart.title), fontsize=10, parse_math=False)
     if not chart.verdicts:
@@ -163,22 +199,19 @@ def _timeline(chart: Timeline) -> Figure:
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set(xlabel="Snapshot", ylabel=chart.label)
-    return figure
 
 
-def _single() -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(5.5, 3.6), layout="constrained")
-    axes = figure.subplots()
+def _single(sheet: _Sheet) -> Axes:
+    [axes] = sheet.panels(5.5, 3.6)
     axes.spines[["top", "right"]].set_visible(False)
-    return figure, axes
+    return axes
 
 
-def _rows(names: Sequence[Text], height: float, columns: int = 1) -> tuple[Figure, list[Axes]]:
+def _rows(sheet: _Sheet, names: Sequence[Text], height: float, columns: int = 1, width: float = 7.5) -> list[Axes]:
     """Panels with a row for each name. With more rows than can be read, they are numbered instead."""
     named = len(names) <= MOST_ROWS
     labels = [_label(name) for name in names]
-    figure = Figure(figsize=(7.5, 1.1 + height * len(names) if named else 9), layout="constrained")
-    panels = list(figure.subplots(1, columns, sharey=True, squeeze=False, width_ratios=[2, 1][:columns])[0])
+    panels = sheet.panels(width, 1.1 + height * len(names) if named else 9, columns)
     for axes in panels:
         axes.spines[["top", "right", "left"]].set_visible(False)
         axes.grid(axis="x", color="#e4e6ea", linewidth=0.6)
@@ -188,7 +221,7 @@ def _rows(names: Sequence[Text], height: float, columns: int = 1) -> tuple[Figur
     # A name is never taken for TeX, whatever signs it holds.
     panels[0].set_yticks(rows, labels if named else [str(row + 1) for row in rows], fontsize=8, parse_math=False)
     panels[0].set_ylim(len(names) - 0.4, -0.6)
-    return figure, panels
+    return panels
 
 
 def _label(text: Text) -> str:
@@ -212,11 +245,11 @@ def _point(axes: Axes, x: float, y: float, verdict: str) -> None:
     axes.plot(x, y, shape, markeredgecolor=edge, markerfacecolor=face, markersize=5 if verdict else 3.5, zorder=3)
 
 
-def _legend(figure: Figure, verdicts: Collection[str], others: Sequence[Line2D | Patch] = ()) -> None:
+def _legend(sheet: _Sheet, verdicts: Collection[str], others: Sequence[Line2D | Patch] = ()) -> None:
     keys = list(others) + [
         Line2D([], [], linestyle="", marker=shape, mec=edge, mfc=face, label=verdict.replace("_", " "))
         for verdict, (shape, edge, face, _) in LOOKS.items()
         if verdict in verdicts
     ]
     if keys:
-        figure.legend(handles=keys, loc="outside upper right", ncols=len(keys), frameon=False, fontsize=8)
+        sheet.legend(keys)

@@ -6,14 +6,15 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args, get_type_hints
 
 from auditor.errors import InputError, OptionError
-from auditor.options.values import one_of
 from auditor.output.charts import Chart
+from auditor.output.frames import with_warnings
 from auditor.output.page import Page
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import suggest
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 SCHEMA = 1
@@ -45,13 +46,18 @@ class Result:
         """What `plot` can draw, by kind. The first is the default."""
         return {}
 
-    def plot(self, kind: str | None = None, *, benchmark: str | None = None) -> "Figure":
-        """A matplotlib figure: an audit's leaderboard, gaps, map or curve, or a comparison's scores or gaps."""
+    def plot(self, kind: str | None = None, *, benchmark: str | None = None, ax: "Axes | None" = None) -> "Figure":
+        """A matplotlib figure: an audit's leaderboard, gaps, map or curve, or a comparison's scores or gaps.
+
+        With `ax` it is drawn there, and the figure is that of `ax`.
+        """
         from auditor.output.plots import to_figure
 
         if not (charts := self.charts(benchmark)):
             raise OptionError(f"A {type(self).__name__} has nothing to plot.")
-        return to_figure(charts[one_of("kind", kind or next(iter(charts)), list(charts))])
+        if kind and kind not in charts:
+            raise OptionError(f"`kind` cannot be {kind!r}. {suggest(str(kind), charts)}")
+        return to_figure(charts[kind or next(iter(charts))], ax)
 
     def _repr_html_(self) -> str | None:
         from auditor.output.html import to_notebook
@@ -63,7 +69,14 @@ class TabularResult(Result):
     def to_frame(self) -> "pd.DataFrame":
         """The rows of the CSV format, with its columns."""
         rows = self.csv_rows()
-        return frame(rows.records, rows.row_type)
+        return self._frame(rows.records, rows.row_type)
+
+    def _frame(self, rows: Sequence[object], row_type: type) -> "pd.DataFrame":
+        return with_warnings(frame(rows, row_type), self._left_out())
+
+    def _left_out(self) -> list[Notice]:
+        """What its frames lack, and do not show that they lack."""
+        return []
 
 
 def chosen_benchmark(benchmark: str | None, known: Sequence[str | None]) -> str | None:

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import auditor
 from tests.adapters.test_saved_files import cells, workbook
 from tests.boards import codes, examples, figures, said, table, write
-from tests.harnesses import lines
+from tests.harnesses import keyword_advice, lines
 
 ORDER = np.random.default_rng(0).permutation(40)
 SCORES = {"alpha": [int(i < 24) for i in ORDER], "beta": [int(i >= 10) for i in ORDER]}
@@ -177,6 +177,10 @@ def test_the_first_advice_gives_the_right_result(cli, shape):
     [pair] = result["pairs"]
     assert {model["model"]: model["score"] for model in result["models"]} == pytest.approx(RIGHT)
     assert (pair["n"], pair["only_a"], pair["only_b"]) == (40, 16, 10)
+    # In Python the same advice is in keywords.
+    with pytest.raises(auditor.InputError) as refused:
+        auditor.audit(target)
+    assert auditor.audit(target, **keyword_advice(refused.value)).to_dict() == result
 
 
 def test_every_file_that_is_passed_over_is_named():
@@ -272,7 +276,7 @@ def test_any_json_gives_a_result_or_a_message(content):
 
 
 def test_a_frame_whose_index_has_no_name():
-    with pytest.raises(auditor.InputError, match="look like models, so add --model-column column_1"):
+    with pytest.raises(auditor.InputError, match='look like models, so add model_column="column_1"'):
         auditor.audit(frame := WIDE.T.rename_axis(index=None))
     assert figures(auditor.audit(frame, model_column="column_1")) == long_figures()
 
@@ -374,7 +378,7 @@ def test_exclude_says_what_it_matched(cli):
 
 @pytest.mark.parametrize("value", ["yes", "yes=maybe", "=1", ("a=1", "A=0"), ("a=1", "1=0")])
 def test_a_value_that_says_nothing_or_two_things(value):
-    with pytest.raises(auditor.OptionError, match="--value"):
+    with pytest.raises(auditor.OptionError, match="`value`"):
         auditor.audit(LONG, value=value)
 
 

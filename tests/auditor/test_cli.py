@@ -91,7 +91,8 @@ def test_results_are_frozen():
 
 def test_csv_and_the_frame_hold_the_pairs(cli):
     result = cli.run("audit", "mmlu-pro", "--format", "csv")
-    frame = auditor.audit("mmlu-pro").to_frame()
+    with pytest.warns(auditor.AuditorWarning, match="only the top 10 of 29 models"):
+        frame = auditor.audit("mmlu-pro").to_frame()
     assert list(frame) == list(cli.json("audit", "mmlu-pro")["pairs"][0])
     pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(result.stdout), dtype=dict(frame.dtypes)), frame)
     assert "lacks 1,681 items" in result.stderr

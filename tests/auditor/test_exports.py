@@ -64,7 +64,7 @@ def test_a_missing_policy_is_kept_in_the_export():
     result = auditor.audit("b.tally")
     assert_close(figures(result), figures(auditor.audit(board, missing="common")))
     assert (result.settings.missing, codes(result)[0]) == ("common", "missing_common")
-    with pytest.raises(auditor.InputError, match="cannot take --models"):
+    with pytest.raises(auditor.InputError, match="cannot take `models`"):
         auditor.audit("b.tally", models="m0,m1")
 
 

@@ -52,7 +52,7 @@ def test_the_cluster_lens_takes_the_judges_design_effect():
     assert pair.design_effect == pytest.approx(raw.design_effect)
     assert pair.cluster_q == pytest.approx(pair.fixed_q / raw.design_effect)
     assert raw.design_effect > 2
-    with pytest.raises(auditor.InputError, match="--average micro"):
+    with pytest.raises(auditor.InputError, match='average="micro"'):
         auditor.audit(board, human="human", average="macro")
 
 

@@ -10,7 +10,9 @@ TABLES = sorted(path.name for path in SHARED.glob("data/*.parquet")) or ["mmlu-p
 
 def test_mmlu_pro_has_the_golden_figures():
     golden = pd.read_csv(shared("reference/golden/mmlu-pro-top10.csv"))
-    found = auditor.audit(shared("data/mmlu-pro.parquet"), cluster_size="mean").to_frame()[golden.columns]
+    result = auditor.audit(shared("data/mmlu-pro.parquet"), cluster_size="mean")
+    with pytest.warns(auditor.AuditorWarning, match="only the top 10"):
+        found = result.to_frame()[golden.columns]
     pd.testing.assert_frame_equal(found, golden, check_dtype=False, rtol=1e-6, atol=0)
 
 

@@ -12,7 +12,13 @@ from tests.boards import ROOT
 
 RELEASED = json.loads((ROOT / "tests" / "auditor" / "released" / "interface.json").read_text())
 # A new public name is a promise too, so it is listed here until the next release.
-ADDED = {"auditor": [], "auditor_adapters": []}
+ADDED = {
+    "auditor": [
+        "AuditorWarning",
+        "read",
+    ],
+    "auditor_adapters": [],
+}
 PACKAGES = pytest.mark.parametrize("package", [auditor, auditor_adapters], ids=lambda package: package.__name__)
 
 

@@ -172,7 +172,7 @@ def test_other_scales_among_fractions_and_ratings_are_warned_of():
     assert "--value=-1=" in named(auditor.audit(ratings.mask(np.eye(40, 4, dtype=bool), -1)))
     assert "--value 99=" in named(auditor.audit(ratings.mask(np.eye(40, 4, dtype=bool), 99)))
     assert "percentages" in named(auditor.audit(pd.concat([shares[:30], 100 * shares[30:]])))
-    with pytest.raises(auditor.InputError, match=r"row 1\).*outside the range 1 to 5.*--value 99="):
+    with pytest.raises(auditor.InputError, match=r'row 1\).*outside the range 1 to 5.*value="99="'):
         auditor.audit(ratings.mask(np.eye(40, 4, dtype=bool), 99), range=(1, 5))
 
 

@@ -12,6 +12,7 @@ from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, LocalFile
 from auditor_adapters.core.verdicts import WORDS
 from auditor_adapters.support.errors import ContentError, UnavailableError, cause_of, expecting
+from auditor_adapters.support.wording import note_names
 
 # Sums of squares and their products must stay finite.
 LARGEST = 1e60
@@ -120,6 +121,7 @@ class Run:
         "".join((self.model, self.benchmark, self.subtask or "")).encode()
         if not isinstance(self.size, int | None):
             raise TypeError(self.size)
+        note_names((self.model, self.benchmark, self.task))
 
     @property
     def task(self) -> str:

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.wording import note_advice
 
 
 def count(number: int, singular: str, plural: str | None = None) -> str:
@@ -29,7 +30,9 @@ def quoted(names: Iterable[str], most: int = 8, last: str = "and") -> str:
 
 def option(flag: str, value: str) -> str:
     """An option as it is typed in a shell."""
-    return f"{flag}{'=' if value.startswith('-') else ' '}{shlex.quote(value)}"
+    typed = f"{flag}{'=' if value.startswith('-') else ' '}{shlex.quote(value)}"
+    note_advice(typed, flag, value)
+    return typed
 
 
 def number_text(number: float) -> str:

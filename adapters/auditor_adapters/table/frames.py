@@ -9,17 +9,17 @@ from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.names import plain
 from auditor_adapters.table.cells import Cells, EmptyTableError
 from auditor_adapters.table.headers import usual_names
+from auditor_adapters.table.in_memory import HeldTable
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FRAME = "the DataFrame"
 
-
-def open_frame(scores: Scores, frame: "pd.DataFrame", named: Mapping[str, str]) -> Cells:
+def open_frame(scores: Scores, table: HeldTable, called: str, named: Mapping[str, str]) -> Cells:
     """An index counts as columns if it has a name, or holds text."""
+    frame = table.frame
     if frame.empty:
-        raise EmptyTableError(FRAME)
+        raise EmptyTableError(called)
     # A pivot has the name of its values above the models' names.
     while frame.columns.nlevels > 1 and frame.columns.get_level_values(0).nunique() == 1:
         frame = frame.droplevel(0, axis=1)
@@ -37,7 +37,7 @@ def open_frame(scores: Scores, frame: "pd.DataFrame", named: Mapping[str, str]) 
         if kind.kind not in "biuf"
     }
     scores.connection.register("frame", taken.assign(**texts))
-    return replace(Cells.typed(scores, "frame"), header=header)
+    return replace(Cells.typed(scores, "frame"), header=header, notices=table.notices)
 
 
 def _as_text(column: "pd.Series[Any]", *, wanted: bool) -> "pd.Series[Any]":

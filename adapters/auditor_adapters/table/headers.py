@@ -104,12 +104,12 @@ def roles_named(cells: Sequence[str], named: Mapping[str, str]) -> int:
 
 def look_like_items(these: Sequence[str], those: Sequence[str]) -> bool:
     """Whether, of a table's two sides, these names are the items: many more, and numbered or against very few."""
-    if len(these) < max(2 * len(those), 10) or _numbered(those):
+    if len(these) < max(2 * len(those), 10) or numbered(those):
         return False
-    return _numbered(these) or len(those) < 15
+    return numbered(these) or len(those) < 15
 
 
-def _numbered(names: Sequence[str]) -> bool:
+def numbered(names: Sequence[str]) -> bool:
     """Such as 7, q7 or HumanEval/7."""
     stems = {re.sub(r"\d+", "0", name) for name in names}
     return len(names) > 4 and len(stems) == 1 and not re.match(r"m0|model|step|ckpt|checkpoint|epoch|v0", stems.pop())

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import duckdb
 
@@ -17,7 +16,7 @@ from auditor_adapters.table import filetypes, folders, repeats
 from auditor_adapters.table.advice import missing_roles_error
 from auditor_adapters.table.cells import Cells, EmptyTableError, LayoutError
 from auditor_adapters.table.folders import AddedTable, Place, UnreadTable
-from auditor_adapters.table.frames import FRAME, open_frame
+from auditor_adapters.table.frames import open_frame
 from auditor_adapters.table.headers import (
     CLUSTER_NOUNS,
     FACT,
@@ -28,13 +27,11 @@ from auditor_adapters.table.headers import (
     TEXT_NAMES,
     roles_named,
 )
+from auditor_adapters.table.in_memory import held_table
 from auditor_adapters.table.item_ids import pair_items
 from auditor_adapters.table.layout import Layout, find_roles, has_column
 from auditor_adapters.table.rows import TableRows, TooFewColumnsError
 from auditor_adapters.table.wide import as_wide
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 TABLE = Provenance("table")
 
@@ -62,10 +59,14 @@ def plan_tables(files: Sequence[File], request: Request, about: Provenance = TAB
     return Plan(files, lambda scores: _TableReader(list(map(input_of, files)), request, scores).read(about))
 
 
-def plan_frame(frame: "pd.DataFrame", request: Request) -> Plan:
+def plan_in_memory(target: object, called: str, request: Request) -> Plan:
     _refuse_harness_options(request)
+    # Only once, since a stream cannot be read again.
+    table = held_table(target, called, request)
     texts = {FACT + name: name for names in TEXT_NAMES.values() for name in names if request.texts}
-    given = _Input(FRAME, lambda: None, lambda scores: [open_frame(scores, frame, {**texts, **request.columns})])
+    given = _Input(
+        called, lambda: None, lambda scores: [open_frame(scores, table, called, {**texts, **request.columns})]
+    )
     return Plan((), lambda scores: _TableReader([given], request, scores).read(TABLE))
 
 

@@ -21,8 +21,9 @@ from auditor.analyses.marks import footnotes, marked
 from auditor.analyses.provenance import after_opening, closing, opening
 from auditor.model.source import Source
 from auditor.output.charts import Chart
+from auditor.output.frames import top_only
 from auditor.output.page import Bullets, Heading, Lines, Page
-from auditor.output.result import Batch, Rows, TabularResult, chosen_benchmark, frame
+from auditor.output.result import Batch, Rows, TabularResult, chosen_benchmark
 from auditor_adapters.core.provenance import Notice
 
 if TYPE_CHECKING:
@@ -42,7 +43,10 @@ class Audit(TabularResult):
     warnings: tuple[Notice, ...]
 
     def models_frame(self) -> "pd.DataFrame":
-        return frame(self.models, ModelResult)
+        return self._frame(self.models, ModelResult)
+
+    def _left_out(self) -> list[Notice]:
+        return top_only(self.settings.top, max(benchmark.models for benchmark in self.benchmarks))
 
     def leaderboards(self) -> list[Leaderboard]:
         """Each ranking as it is shown, with its own marks."""
@@ -105,6 +109,9 @@ class PairAudit(Audit):
     clusters: tuple[ClusterGap, ...]
     explanations: tuple[Explanation, ...]
     requirement: ClaimResult | None
+
+    def _left_out(self) -> list[Notice]:
+        return []
 
     def page(self) -> Page:
         parts, body = sentences.own_benchmarks(self.benchmarks), Page()

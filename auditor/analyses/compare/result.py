@@ -10,9 +10,10 @@ from auditor.analyses.marks import footnotes, marked
 from auditor.analyses.provenance import after_opening, closing, opening
 from auditor.model.source import Source
 from auditor.output.charts import Chart
+from auditor.output.frames import top_only
 from auditor.output.numbers import Units
 from auditor.output.page import Lines, Page
-from auditor.output.result import Rows, TabularResult, frame
+from auditor.output.result import Rows, TabularResult
 from auditor_adapters.core.provenance import Check, Notice
 
 if TYPE_CHECKING:
@@ -37,7 +38,10 @@ class Comparison(Part, TabularResult):
         return (*self.pairs, *(pair for part in (self.factor.within if self.factor else ()) for pair in part.pairs))
 
     def models_frame(self) -> "pd.DataFrame":
-        return frame(self.models, ComparedModel)
+        return self._frame(self.models, ComparedModel)
+
+    def _left_out(self) -> list[Notice]:
+        return top_only(self.settings.top, self.compared)
 
     @property
     def units(self) -> Units:

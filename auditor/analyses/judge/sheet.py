@@ -19,7 +19,7 @@ from auditor.options.values import PathLike, whole_number
 from auditor.output.data import spreadsheet_text
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.files import replacing
-from auditor_adapters.support.names import count, listing, plain
+from auditor_adapters.support.names import count, listing, option, plain
 from auditor_adapters.table.headers import kind_of
 from auditor_adapters.table.label_sheets import KEY, LABEL
 from auditor_stats.base.inputs import MIN_LABELS
@@ -35,13 +35,17 @@ def make_sheet(target: Any, output: PathLike, items: int, seed: int, reading: Re
     if path.suffix.lower() != ".csv":
         raise OptionError(f"A sheet is a CSV file, so its name must end in .csv, unlike {path}.")
     if taken := [name for name in show if plain(name) in (KEY, LABEL)]:
-        raise OptionError(f"--show {taken[0]} would be confused with the sheet's own column. Rename it in the table.")
+        raise OptionError(
+            f"{option('--show', taken[0])} would be confused with the sheet's own column. Rename it in the table."
+        )
     reading = replace(reading, usual_texts=not show)
     board = open_board(target, reading, by_item=True)
     roles = (entry for origin in board.source.origins for entry in origin.columns.items())
     hidden = {plain(name) for role, name in roles if kind_of(role) in ("model", "score", "human")}
     if revealing := [name for name in show if plain(name) in hidden]:
-        raise OptionError(f"--show {revealing[0]} would tell the labeller the model or a score. Leave it out.")
+        raise OptionError(
+            f"{option('--show', revealing[0])} would tell the labeller the model or a score. Leave it out."
+        )
     answers, drawn = _draw(board, items, seed)
     texts = {name: [answer.facts[i] for answer in answers] for i, name in enumerate(reading.facts)}
     texts = {name: column for name, column in texts.items() if show or any(column)}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
-from auditor.errors import InputError, OptionError
+from auditor.errors import InputError, OptionError, WatchlistError
 from auditor.model.claim import Claim, ClaimKind, ClaimTest
 from auditor.options.amounts import amount
 from auditor.options.criteria import Criteria
@@ -138,4 +138,4 @@ def _at(place: str) -> Iterator[None]:
     try:
         yield
     except OptionError as error:
-        raise InputError(f"{place}: {str(error).removeprefix('--')}") from error
+        raise WatchlistError(f"{place}: {str(error).removeprefix('--')}") from error

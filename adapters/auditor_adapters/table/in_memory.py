@@ -1,0 +1,165 @@
+"""The tables that a Python program holds, each as a pandas DataFrame: a dict of arrays, Arrow data and a Dataset."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.source import Request
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.names import plain, quoted
+from auditor_adapters.table import headers
+from auditor_adapters.table.advice import NO_AVERAGES
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FRAME, DICT, ARROW, DATASET = NAMES = ("the DataFrame", "the dict", "the Arrow table", "the Dataset")
+
+
+class HeldTable(NamedTuple):
+    """With `has_ids` the index is known to be the items': a dict's keys are the models, so the ids inside are."""
+
+    frame: "pd.DataFrame"
+    notices: tuple[Notice, ...] = ()
+    has_ids: bool = False
+
+
+def name_in_memory(target: object) -> str | None:
+    """What messages call a table in memory. None for anything else. No library is imported to tell."""
+    if isinstance(target, Mapping):
+        return DICT
+    if hasattr(type(target), "reset_index"):
+        return FRAME if hasattr(type(target), "columns") else None
+    if hasattr(type(target), "features") and hasattr(type(target), "to_pandas"):
+        return DATASET
+    return ARROW if hasattr(type(target), "__arrow_c_stream__") else None
+
+
+def held_table(target: Any, name: str, request: Request) -> HeldTable:
+    """Where a table has only a column for each model, its index becomes the column of items."""
+    if name == DICT:
+        table = _of_dict(target, by_place=request.match == "row")
+    else:
+        table = HeldTable(target if name == FRAME else _of_dataset(target) if name == DATASET else _of_arrow(target))
+    if request.match or not (models := _only_models(table.frame, request.columns, has_ids=table.has_ids)):
+        return table
+    message = (
+        f"With no item column, each row is read as one item, and these as models: {quoted(models)}. All must "
+        "list the items in one order. If they do, --match row ends this warning."
+    )
+    notices = table.notices if table.has_ids else (Notice("rows_as_items", message),)
+    return HeldTable(table.frame.rename_axis(index="item"), notices)
+
+
+def _of_arrow(target: object) -> "pd.DataFrame":
+    import pyarrow as pa
+
+    try:
+        # As floats, long ids beside a null would lose their last digits.
+        frame: pd.DataFrame = pa.table(target).to_pandas(integer_object_nulls=True)
+    except (pa.ArrowException, TypeError, ValueError) as error:
+        raise SourceError(f"The {type(target).__name__} is no table with named columns: {error}") from error
+    return frame
+
+
+def _of_dataset(dataset: Any) -> "pd.DataFrame":
+    frame: pd.DataFrame = dataset.to_pandas()
+    for column, feature in (dataset.features or {}).items():
+        # A class is stored as its place in a list, in which 'correct' may well be 0.
+        if hasattr(feature, "int2str"):
+            frame[column] = frame[column].map(dict(enumerate(feature.names)))
+    return frame
+
+
+def _of_dict(given: Mapping[Any, Any], *, by_place: bool) -> HeldTable:
+    """Arrays are paired by their places, and Series and dicts by their ids."""
+    import pandas as pd
+
+    columns = {name: _column(name, values) for name, values in given.items()}
+    if not columns:
+        return HeldTable(pd.DataFrame())
+    if by_place or all(_counts_rows(column.index) for column in columns.values()):
+        short, long = (pick(columns, key=lambda name: len(columns[name])) for pick in (min, max))
+        if len(columns[short]) < len(columns[long]):
+            raise SourceError(
+                f"The dict's arrays are paired by their places, but {short!r} has {len(columns[short]):,} values and "
+                f"{long!r} has {len(columns[long]):,}. Put NaN where a score is missing, or give each model a dict "
+                "from item ids to scores."
+            )
+        return HeldTable(pd.DataFrame({name: column.reset_index(drop=True) for name, column in columns.items()}))
+    (first, index), *others = ((name, column.index) for name, column in columns.items())
+    if not (unlike := [name for name, own in others if not own.equals(index)]):
+        return HeldTable(pd.DataFrame(columns), has_ids=True)
+    otherwise = "If all list the same items in one order, add --match row."
+    for name, column in columns.items():
+        if not isinstance(given[name], Mapping | pd.Series):
+            raise SourceError(f"In the dict, {name!r} has no item ids, though others have. {otherwise}")
+        if not column.index.is_unique or column.index.nlevels != index.nlevels:
+            raise SourceError(f"In the dict, the ids of {name!r} cannot be paired with the others'. {otherwise}")
+    frame = pd.concat(columns, axis=1, sort=False)
+    if len(frame) == sum(map(len, columns.values())):
+        raise SourceError(f"In the dict, no two entries share an item id. {otherwise}")
+    message = (
+        f"The ids of {first!r} and {unlike[0]!r} differ, or are in another order. Scores are paired by their ids, "
+        "and not by their places."
+    )
+    return HeldTable(frame, (Notice("paired_by_index", message),), has_ids=True)
+
+
+def _column(name: object, values: Any) -> "pd.Series[Any]":
+    import pandas as pd
+
+    if isinstance(values, pd.Series):
+        return values
+    if isinstance(values, Mapping):
+        return pd.Series(list(values.values()), index=pd.Index(list(values)))
+    if name_in_memory(values) == DATASET or len(getattr(values, "shape", ())) > 1:
+        raise SourceError(
+            f"In the dict, {name!r} is a whole table. Give one table, or one row of scores for each model."
+        )
+    # tolist gives None for what is masked.
+    listing = next((way for way in ("to_pylist", "to_list", "tolist") if hasattr(values, way)), None)
+    cells = getattr(values, listing)() if listing else values
+    if isinstance(cells, str | bytes) or not isinstance(cells, Sequence):
+        hint = NO_AVERAGES if isinstance(cells, Real) else "Give a list, an array or a Series."
+        raise SourceError(f"In the dict, {name!r} is of type {type(values).__name__}, not a column. {hint}")
+    return pd.Series(list(cells))
+
+
+def _counts_rows(index: "pd.Index[Any]") -> bool:
+    """Whether it is the index that pandas gives to what has none."""
+    import pandas as pd
+
+    return isinstance(index, pd.RangeIndex) and index.name is None and (index.start, index.step) == (0, 1)
+
+
+def _only_models(frame: "pd.DataFrame", named: Mapping[str, str], *, has_ids: bool) -> list[str]:
+    """The columns, if nothing but a cluster stands beside the models. Otherwise the reader asks what is what."""
+    index, header = frame.index, [str(name).strip() for name in frame.columns]
+    if named.keys() - {"cluster"} or frame.columns.nlevels > 1 or index.nlevels > 1 or not index.is_unique:
+        return []
+    taken = {name for role in headers.USUAL_NAMES if role != "cluster" for name in headers.usual_names(role)}
+    if not taken.isdisjoint(plain(str(name)) for name in (*header, index.name)):
+        return []
+    clusters = {plain(named["cluster"])} if "cluster" in named else headers.usual_names("cluster")
+    models = {i: name for i, name in enumerate(header) if plain(name) not in clusters}
+    names = list(models.values())
+    if len(names) < 2 or headers.are_measures(names, one_of_many=False):
+        return []
+    if has_ids:
+        return names
+    # Names in the index may be models, with a column for each item or benchmark.
+    rows_are_items = index.name is None and (index.dtype.kind in "iu" or headers.numbered(list(map(str, index))))
+    if not rows_are_items or headers.numbered(names):
+        return []
+    return names if all(_holds_scores(frame.iloc[:, i].dropna()) for i in models) else []
+
+
+def _holds_scores(column: "pd.Series[Any]") -> bool:
+    """Numbers, other than whole ones that never repeat, as ids are."""
+    if column.dtype.kind not in "biuf" and not all(isinstance(cell, Real) for cell in column.head(1000).tolist()):
+        return False
+    return not (
+        len(column) > 2 and column.is_unique and all(isinstance(c, Real) and c % 1 == 0 for c in column.tolist())
+    )
