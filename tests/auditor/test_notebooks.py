@@ -15,6 +15,7 @@ from tests.harnesses import keyword_advice, lm_eval, right
 
 SCORES = {"A": [1] * 9 + [0] * 3 + [1, 0] * 4, "B": [0] * 9 + [1] * 3 + [1, 0] * 4}
 IDS = [f"q{i}" for i in range(20)]
+BLANK_ROW = {"rows_as_items", "blank_scores", "missing_items", "missing_pairwise"}
 LONG, WIDE = table(SCORES), pd.DataFrame(SCORES)
 
 
@@ -46,6 +47,8 @@ def counts(result):
         (lambda: {"A": WIDE.A.set_axis(IDS), "B": WIDE.B.set_axis(IDS)[::-1]}, {"paired_by_index"}),
         (lambda: {"A": WIDE.A, "B": WIDE.B[::-1]}, {"paired_by_index"}),
         (lambda: {name: dict(zip(IDS, own, strict=True)) for name, own in SCORES.items()}, set()),
+        (lambda: {name: {divmod(i, 5): x for i, x in enumerate(own)} for name, own in SCORES.items()}, set()),
+        (lambda: {"A": [*np.array(SCORES["A"], dtype=bool), None], "B": [*SCORES["B"], None]}, BLANK_ROW),
         (lambda: LONG.to_dict("list"), set()),
         (lambda: WIDE, {"rows_as_items"}),
         (lambda: WIDE.set_axis(IDS), {"rows_as_items"}),

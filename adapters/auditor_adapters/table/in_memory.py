@@ -110,10 +110,13 @@ def _of_dict(given: Mapping[Any, Any], *, by_place: bool) -> HeldTable:
 def _column(name: object, values: Any) -> "pd.Series[Any]":
     import pandas as pd
 
-    if isinstance(values, pd.Series):
-        return values
     if isinstance(values, Mapping):
-        return pd.Series(list(values.values()), index=pd.Index(list(values)))
+        values = pd.Series(list(values.values()), index=pd.Index(list(values)))
+    if isinstance(values, pd.Series):
+        # The parts of an id are joined as those of several columns are. Named ones may have roles of their own.
+        if values.index.nlevels > 1 and not any(values.index.names):
+            return values.set_axis(["/".join(map(str, parts)) for parts in values.index])
+        return values
     if name_in_memory(values) == DATASET or len(getattr(values, "shape", ())) > 1:
         raise SourceError(
             f"In the dict, {name!r} is a whole table. Give one table, or one row of scores for each model."
@@ -158,7 +161,9 @@ def _only_models(frame: "pd.DataFrame", named: Mapping[str, str], *, has_ids: bo
 
 def _holds_scores(column: "pd.Series[Any]") -> bool:
     """Numbers, other than whole ones that never repeat, as ids are."""
-    if column.dtype.kind not in "biuf" and not all(isinstance(cell, Real) for cell in column.head(1000).tolist()):
+    import numpy as np
+
+    if column.dtype.kind not in "biuf" and not all(isinstance(cell, Real | np.bool_) for cell in column.head(1000)):
         return False
     return not (
         len(column) > 2 and column.is_unique and all(isinstance(c, Real) and c % 1 == 0 for c in column.tolist())
