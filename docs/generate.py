@@ -6,6 +6,7 @@ from pathlib import Path
 
 import auditor
 from auditor.cli.commands import main
+from auditor.model.warning_codes import MEANINGS
 from auditor.options.declaration import Option
 from auditor.options.keywords import in_keywords, options_of
 from auditor.options.spelling import FUNCTIONS
@@ -80,7 +81,11 @@ def _takes(option: Option) -> str:
     return "A gap" if option.metavar == "GAP" else KINDS[option.kind]
 
 
-TABLES = {"python.md": keyword_table}
+def warning_table() -> str:
+    return table(("Code", "Meaning"), ((f"`{code}`", meaning) for code, meaning in sorted(MEANINGS.items())))
+
+
+TABLES = {"python.md": keyword_table, "warnings.md": warning_table}
 
 
 def current(name: str) -> str:
