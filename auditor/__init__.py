@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from auditor.analyses.audit.records import ModelResult, PairResult
 from auditor.analyses.audit.result import Audit, PairAudit, PairStream
 from auditor.analyses.compare.result import Comparison
+from auditor.analyses.diff.result import Diff
 from auditor.analyses.judge.result import Alignment, Sheet
 from auditor.analyses.plan.result import LabelPlan, Plan
 from auditor.api import (
@@ -17,6 +18,7 @@ from auditor.api import (
     boards,
     check,
     compare,
+    diff,
     export,
     history,
     judge_alignment,
@@ -68,6 +70,7 @@ __all__ = [
     "Check",
     "Comparison",
     "DataError",
+    "Diff",
     "DryRun",
     "Export",
     "History",
@@ -91,6 +94,7 @@ __all__ = [
     "boards",
     "check",
     "compare",
+    "diff",
     "export",
     "history",
     "judge_alignment",

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, get_args, o
 
 from auditor.analyses.audit.result import Audit, PairAudit, PairStream
 from auditor.analyses.compare.result import Comparison
+from auditor.analyses.diff.result import Diff
 from auditor.analyses.judge.result import Alignment, Sheet
 from auditor.analyses.plan.result import LabelPlan, Plan
 from auditor.errors import OptionError
 from auditor.model.claim import Claim
 from auditor.options.compare import CompareOptions, Completion
-from auditor.options.criteria import Criteria, FamilyChoice, Gate, PairsChoice, Requirement
+from auditor.options.criteria import Criteria, DiffGate, Failure, FamilyChoice, Gate, PairsChoice, Requirement
 from auditor.options.keywords import in_keywords, public
 from auditor.options.read import AverageOptions, LabelOptions, Missing, ReadOptions, SourceOptions
 from auditor.options.values import Names, PathLike, check_pair, one_of
@@ -154,6 +155,37 @@ def read(target: Target, **reading: Any) -> "pd.DataFrame":
 
     table, notices = open_items(target, ReadOptions.of(reading))
     return with_warnings(table, notices, in_keywords)
+
+
+@public(DiffGate, Criteria, ReadOptions, reading=READING)
+def diff(
+    old: Target,
+    new: Target,
+    *,
+    board: "Target | None" = None,
+    changed: PathLike | None = None,
+    output: PathLike | None = None,
+    fail_if: Failure | None = None,
+    require: Requirement | None = None,
+    margin: float | str | None = None,
+    alpha: float = Criteria.alpha,
+    lenses: Names | None = None,
+    missing: Missing | None = None,
+    **reading: Any,
+) -> Diff:
+    """Say what changed between two runs, and whether the new one may ship.
+
+    `old` and `new` are each a DataFrame, files or folders with one model's results, or else two models of `board`.
+    `changed` writes the items that changed as CSV or JSON Lines, and `output` a page that shows them side by side.
+    In a test, call `.check()` on the result.
+
+    >>> diff("Meta-Llama-3-70B", "jamba-1.5-large", board="mmlu-pro").benchmarks[0].outcome
+    'worse'
+    """
+    options = locals() | reading
+    from auditor.workflows.report.diffs import make_diff
+
+    return make_diff(old, new, board, changed, output, options)
 
 
 @overload

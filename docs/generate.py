@@ -19,7 +19,7 @@ PYTHON_ONLY = {
     "progress": ("A function", "It is called with the bytes downloaded and the bytes due."),
     "every": (None, "How often to check, such as 15m, 6h, 1d or 1w."),
     "p_b": (None, "The other model's expected accuracy."),
-    "require": (None, "What the data must show of `a` against `b` for `requirement.passed` to be true."),
+    "require": (None, "What the data must show of `a` against `b`, or of `new` against `old`, for the gate to pass."),
 }
 
 

@@ -77,6 +77,37 @@ def pair(target: tuple[str, ...], a: str, b: str, output_format: str, **options:
 
 
 @main.command()
+@click.argument("old", type=flags.PATH)
+@click.argument("new", type=flags.PATH)
+@click.option("--in", "board", type=flags.PATH, multiple=True, metavar="TARGET", help="The board that has both models.")
+@click.option("--changed", type=flags.PATH, metavar="FILE", help="Write the items that changed: .csv or .jsonl.")
+@flags.output("Also write a page with those items side by side: .html, or .md without them.")
+@flags.output_format
+@flags.of(auditor.diff)
+def diff(old: str, new: str, board: tuple[str, ...], output_format: str, **options: Any) -> None:
+    """What changed between two runs, and may I ship it?
+
+    OLD and NEW are each a file or folder with one model's results, in any format. With --in, they are two models
+    of that board.
+
+    \b
+    Examples:
+      auditor diff results/main results/branch --fail-if worse
+      auditor diff baseline quantised --in scores.csv -o diff.html
+    """
+    _preload_scipy()
+    result = auditor.diff(old, new, board=board or None, **options)
+    show(result, output_format)
+    for written in filter(None, (options["changed"], options["output"])):
+        click.echo(printable(f"Wrote {written}"), err=True)
+    if result.gate is not None and not result.gate.passed:
+        # A terminal has just shown it, while a log may have only standard error.
+        if output_format != "table" or not sys.stdout.isatty():
+            click.echo(printable(result.gate.sentence), err=True)
+        sys.exit(3)
+
+
+@main.command()
 @click.option("--p-a", type=float, help="One model's expected accuracy, from 0 to 1.")
 @click.option("--p-b", type=float, help="The other's.")
 @click.option("--rho", type=float, help="The correlation of their item scores; see `pair`.")

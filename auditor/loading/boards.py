@@ -45,7 +45,7 @@ def load_board(
         notices += _doubtful_direction(provenance, reading)
     notices += unlike_plain_mean(screen, provenance, benchmarks)
     policy, chosen = reading.missing or "pairwise", reading.missing is not None
-    return Board(source, tuple(benchmarks), policy, tuple(notices), provenance.unread_names, chosen)
+    return Board(source, tuple(benchmarks), policy, tuple(notices), provenance.unread_names, chosen, provenance.entries)
 
 
 @dataclass(frozen=True)

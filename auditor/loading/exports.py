@@ -44,7 +44,7 @@ def read_export(path: Path, name: str, kind: SourceKind, reading: ReadOptions) -
             benchmarks.append(read_benchmark(archive, numbers[benchmark], entry, scoring))
         source = Source.of(provenance, name, kind, manifest["snapshot"], manifest["taken_at"])
     board = Board(source, tuple(benchmarks), policy, provenance.notices, provenance.unread_names, bool(reading.missing))
-    return _narrowed(board, reading)
+    return _narrowed(replace(board, entries=provenance.entries), reading)
 
 
 def _narrowed(board: Board, reading: ReadOptions) -> Board:

@@ -33,6 +33,10 @@ PIPED = Path(piped.TARGET)
 SHIPPED_WAIT_SECONDS = 1
 
 
+class NoItemsError(InputError):
+    """The target is an export, and the work needs items."""
+
+
 def open_board(target: Any, reading: ReadOptions, *, by_item: bool = False) -> Board:
     """Work that goes `by_item` needs each item's runs, which an export lacks."""
     with Scores() as scores:
@@ -42,7 +46,7 @@ def open_board(target: Any, reading: ReadOptions, *, by_item: bool = False) -> B
                 limits.JUDGED_CELLS.check(scores.size(), found[1].name)
             return load_board(scores, *found, reading, by_item=by_item)
     if by_item:
-        raise InputError(f"{found.name} holds sums and no items. Give its table, or use `auditor audit`.")
+        raise NoItemsError(f"{found.name} holds sums and no items. Give its table, or use `auditor audit`.")
     refuse_file_options(reading, found.name)
     board = read_export(found.path, found.name, found.kind, reading)
     return replace(board, notices=(*found.notices, *board.notices))

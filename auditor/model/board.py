@@ -1,6 +1,6 @@
 """A board, ready to audit: its benchmarks, and where it came from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,12 +11,12 @@ from auditor.model.items import ItemScores
 from auditor.model.source import Source
 from auditor.model.whole_runs import whole_runs
 from auditor.options.read import Missing, ReadOptions
-from auditor_adapters.core.provenance import UNNAMED, Notice, Scoring
+from auditor_adapters.core.provenance import UNNAMED, Entry, Notice, Scoring
 from auditor_adapters.core.source import FOR_ALL
 from auditor_adapters.support.names import suggest
 from auditor_stats.base.arrays import Floats, Ints, divide
-from auditor_stats.paired.estimates import Estimate, macro_average, micro_average
-from auditor_stats.paired.tally import ItemTally, PairSums, Sums, Tally
+from auditor_stats.paired.estimates import MIN_ITEMS, Estimate, macro_average, micro_average
+from auditor_stats.paired.tally import ItemTally, PairSums, StoredTally, Sums, Tally
 from auditor_stats.paired.whole_runs import RunScores, RunSums, RunVariation
 
 UNIT_RANGE = (0.0, 1.0)
@@ -55,6 +55,18 @@ class Benchmark:
             values = divide(np.nansum(items.values, axis=1), (~np.isnan(items.values)).sum(axis=1))
         tally = ItemTally(values, sizes)
         return cls(name, items.models, items.clusters, sizes, extremes, scoring, tally, noise, items, whole_runs(items))
+
+    def by_cluster(self, a: int, b: int) -> Iterator["Benchmark"]:
+        """Each cluster in which two models share enough items for a test, as a benchmark of those two."""
+        rows = np.sort([a, b])
+        tally, models = StoredTally.of(self.tally, rows), tuple(self.models[row] for row in rows)
+        scoring = replace(self.scoring, chance=None)
+        for g in np.flatnonzero(tally.n[0, 1] >= MIN_ITEMS).tolist() if len(self.clusters) > 1 else ():
+            runs = {
+                model: own.of_cluster(g) for model in models if (own := self.whole_runs.get(model)) and own.n[g] > 1
+            }
+            sizes, own_tally = self.cluster_sizes[[g]], tally.of_cluster(g)
+            yield Benchmark(self.clusters[g], models, (), sizes, self.extremes, scoring, own_tally, None, None, runs)
 
     def scores_by_item(self) -> ItemScores:
         if self.item_scores is None:
@@ -126,6 +138,8 @@ class Board:
     unread: tuple[str, ...] = ()
     # Whether --missing was given, so that a subset of the items is deliberate.
     missing_chosen: bool = False
+    # How each model was run on each task, where a harness recorded that.
+    entries: tuple[Entry, ...] = ()
 
     @property
     def models(self) -> list[str]:

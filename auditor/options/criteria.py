@@ -9,6 +9,7 @@ from auditor.options.declaration import Options, choice, option, repeatable, swi
 from auditor.options.values import Names, listed, number, one_of
 from auditor_stats.base.choices import ClusterSize, Correction
 
+Failure = Literal["worse"]
 FamilyChoice = Literal["board", "shown"]
 LensName = Literal["fixed", "multiplicity", "cluster", "anytime", "runs"]
 PairsChoice = Literal["adjacent", "all", "leader"]
@@ -75,3 +76,18 @@ class Gate(Options):
     def __post_init__(self) -> None:
         if (self.margin is not None) != (self.require == "not-worse"):
             raise OptionError("--require not-worse, and only that, needs a --margin, such as 1pt.")
+
+
+@dataclass(frozen=True)
+class DiffGate(Options):
+    fail_if: Failure | None = choice(Failure, "Exit 3 if some benchmark is shown to be worse.")
+    require: Requirement | None = choice(Requirement, "Exit 3 unless NEW is shown to be better, or not worse.")
+    margin: float | None = option("How much worse is too much, such as 1pt.", amount, metavar="GAP")
+
+    def __post_init__(self) -> None:
+        if self.fail_if and self.require:
+            raise OptionError("Give one gate: --fail-if, or the stricter --require.")
+        if self.require == "not-worse" and self.margin is None:
+            raise OptionError("--require not-worse needs a --margin, such as 1pt.")
+        if self.margin is not None and not self.fail_if and self.require != "not-worse":
+            raise OptionError("--margin needs --fail-if worse, or --require not-worse.")

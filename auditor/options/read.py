@@ -129,6 +129,8 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
     )
     # No option: a sheet asks for the texts that `show` does not name.
     usual_texts: bool = False
+    # No option: a diff asks for what could explain a change.
+    explains: bool = False
 
     def __post_init__(self) -> None:
         if self.human and self.labels:
@@ -180,5 +182,6 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
             words=self.value.words,
             repeats=self.repeats,
             explains_numbers=bool(self.value.codes or self.range),
+            explains=self.explains,
             texts=self.facts if not self.check and set(self.facts) <= set(Texts._fields) else (),
         )

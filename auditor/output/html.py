@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from auditor.output.numbers import percent, significant, size_text
-from auditor.output.page import Page, Title, plain, printable
+from auditor.output.page import Page, SideBySide, Title, plain, printable
 from auditor.output.spans import Span, SpanStyle, Text
 
 # What sentences spell for a terminal. The patterns are narrow, since sentences also hold names.
@@ -32,7 +32,11 @@ _SPANS: dict[SpanStyle, str] = {
 
 
 def to_html(title: Title, page: Page, footer: str) -> str:
-    style, script = ((files(__package__) / "templates" / name).read_text("utf-8") for name in ("page.css", "page.js"))
+    parts = ["page", *(["side_by_side"] if any(isinstance(block, SideBySide) for block in page) else [])]
+    folder = files(__package__) / "templates"
+    style, script = (
+        "".join((folder / f"{part}.{kind}").read_text("utf-8") for part in parts) for kind in ("css", "js")
+    )
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     own = {"style": Markup(style), "script": Markup(script), "script_digest": digest}
     return _templates().get_template("page.html").render(title=title, page=page, footer=footer, **own)

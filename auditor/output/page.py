@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from auditor.output.charts import Bands, Curve, Drawing, Grid
 from auditor.output.numbers import ABSENT
@@ -102,8 +102,25 @@ class Group:
     data: Mapping[str, str] = field(default_factory=dict)
 
 
+class Answers(NamedTuple):
+    """One item with two answers to it, each under its heading. `kind` is what a reader can filter by."""
+
+    name: str
+    kind: str
+    question: str
+    target: str
+    answers: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class SideBySide:
+    """Users' texts, with their line breaks. Only HTML shows them."""
+
+    items: Sequence[Answers]
+
+
 PlainBlock = Heading | Lines | Bullets | Table
-Block = PlainBlock | Title | Paragraph | Terms | Group | Bands | Grid | Curve
+Block = PlainBlock | Title | Paragraph | Terms | Group | Bands | Grid | Curve | SideBySide
 Page = list[Block]
 
 

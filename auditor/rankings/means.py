@@ -21,6 +21,7 @@ from auditor_stats.paired.clusters import unresolved_in_resamples, unresolved_wi
 from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
 from auditor_stats.paired.intervals import UNBOUNDED, Interval, mean_interval, wilson
 from auditor_stats.paired.significance import mcnemar_mid_p
+from auditor_stats.paired.tally import Sums
 from auditor_stats.paired.whole_runs import RunScores
 
 
@@ -120,6 +121,14 @@ class BenchmarkRanking(MeanRanking):
         for cluster, n, gap in zip(self.clusters, sums.n[0], sums.cluster_means[0], strict=False):
             if n:
                 yield cluster, int(n), float(gap) + 0.0
+
+    def cluster_rankings(self, a: int, b: int) -> Iterator[Ranking]:
+        return map(BenchmarkRanking, self.benchmark.by_cluster(a, b))
+
+    def shared_scores(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+        sums, offset = self.benchmark.tally.pair_sums(a, b), self.benchmark.tally.offset
+        of_a, of_b = Sums(sums.n, sums.a, sums.aa, sums.aa), Sums(sums.n, sums.b, sums.bb, sums.bb)
+        return self.benchmark.average(of_a).mean + offset, self.benchmark.average(of_b).mean + offset
 
     def unresolved_as_clusters_vary(
         self, pairs: Pairs, fixed_q: Floats, resamples: int, criteria: Criteria

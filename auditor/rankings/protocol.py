@@ -127,6 +127,14 @@ class Ranking(Protocol):
         """The name, size and gap of each cluster."""
         return ()
 
+    def cluster_rankings(self, a: int, b: int) -> Iterable["Ranking"]:
+        """Each cluster in which two models can be tested, as a ranking of those two that has the cluster's name."""
+        return ()
+
+    def shared_scores(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+        """The scores of a and of b on what their gap rests on."""
+        return self.scores[a], self.scores[b]
+
     def unresolved_as_clusters_vary(
         self, pairs: Pairs, fixed_q: Floats, resamples: int, criteria: Criteria
     ) -> tuple[Floats, Floats] | None:

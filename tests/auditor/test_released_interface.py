@@ -16,6 +16,8 @@ ADDED = {
     "auditor": [
         "AuditorWarning",
         "read",
+        "Diff",
+        "diff",
     ],
     "auditor_adapters": [],
 }

@@ -67,6 +67,8 @@ class Scores:
         self._files: list[str] = []
         self._show("from copied")
         self.has_wide_table = False
+        # The names of the tables' columns that the digests are of.
+        self.question_columns: set[str] = set()
         # Given the numbers of two files with a repeated score, a reader may know the option that mends it.
         self.advise_on_repeat: Callable[[int, int], str] | None = None
 
@@ -102,6 +104,25 @@ class Scores:
         if texts:
             names["facts"] = f"[{', '.join(f'texts[{Texts._fields.index(name) + 1}]' for name in texts)}]"
         self.add(file, rows, names | {name: name for name in ("score", "digest", "cluster", "run")})
+
+    def absorb(self, other: "Scores") -> None:
+        """Add all of another's scores. It must stay open for its advice on a repeat."""
+        first, earlier, advise = len(self._files), self.advise_on_repeat, other.advise_on_repeat
+        path = other.folder / "absorbed.parquet"
+        other.connection.execute(f"copy scores to {sql.literal(str(path))} (format parquet)")
+        self.connection.execute(
+            f"insert into copied select {', '.join(COLUMNS)} from "
+            f"(select * replace (file + {first} as file) from {sql.parquet(path)})"
+        )
+        self._files += other._files
+        self.has_wide_table |= other.has_wide_table
+        self.question_columns |= other.question_columns
+
+        def advice(one: int, another: int) -> str:
+            own, start = (advise, first) if one >= first else (earlier, 0)
+            return own(one - start, another - start) if own else ""
+
+        self.advise_on_repeat = advice
 
     def copy(self, query: str, *, large: bool, part: int | str = 0) -> str:
         """SQL for a copy of a query's rows, with each one's `position` from 0. The next of that `part` replaces it."""

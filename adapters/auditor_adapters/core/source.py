@@ -61,6 +61,10 @@ class Request:
     explains_numbers: bool = False
     # Which of an answer's `Texts` a label sheet is to show.
     texts: Sequence[str] = ()
+    # For a diff: say also what could explain a change, such as versions and fields that could serve as clusters.
+    explains: bool = False
+    # The files are one side of a diff. Tables then need no model, and keep their questions' digests for the other side.
+    one_model: bool = False
 
 
 class File(Protocol):

@@ -110,6 +110,7 @@ def _run(
         time=sortable_time(named["time"]),
         limit=int(general["max_samples"]) if general.get("max_samples") else None,
         scoring=Scoring("macro", cluster_noun="subtasks") if in_group else Scoring(),
+        versions={"harness version": general.get("lighteval_sha")},
     )
 
 

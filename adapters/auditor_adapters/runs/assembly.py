@@ -1,9 +1,10 @@
 """The way from runs to a board: select, load, choose a measure, check, and add to `Scores`."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
-from auditor_adapters.core.provenance import Check, Notice, Origin, Provenance, Scoring
+from auditor_adapters.core.groupings import possible_clusters
+from auditor_adapters.core.provenance import Check, Entry, Notice, Origin, Provenance, Scoring
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import File, Plan, Request
 from auditor_adapters.runs import published
@@ -20,6 +21,15 @@ from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 
 
+@dataclass(frozen=True)
+class RunsPlan(Plan):
+    """A plan that also gives its runs, so that they can be assembled with those of another."""
+
+    find: Callable[[], FoundRuns] = field(kw_only=True)
+    about: Provenance = field(kw_only=True)
+    where: str = field(kw_only=True)
+
+
 def plan_of(
     files: Sequence[File],
     find: Callable[[], FoundRuns],
@@ -30,7 +40,14 @@ def plan_of(
 ) -> Plan:
     """The plan of a source whose files hold runs. `about` has its name, title and credit."""
     where = where or about.title or about.source
-    return Plan(files, lambda scores: _assemble(find(), request, about, where, scores), notices, names_models=True)
+
+    def read(scores: Scores) -> Provenance:
+        found = find()
+        tasks, entries = chosen_runs(found, request, where)
+        faults = FaultPolicy(found, {entry.name for entry in entries})
+        return assemble(tasks, entries, faults, request, about, where, scores)
+
+    return RunsPlan(files, read, notices, names_models=True, find=find, about=about, where=where)
 
 
 def plan_known(found: FoundRuns, request: Request, about: Provenance) -> Plan:
@@ -40,11 +57,31 @@ def plan_known(found: FoundRuns, request: Request, about: Provenance) -> Plan:
     return plan_of(list(dict.fromkeys(files)), lambda: FoundRuns.joined([found]), request, about)
 
 
-def _assemble(found: FoundRuns, request: Request, about: Provenance, where: str, scores: Scores) -> Provenance:
+def chosen_runs(found: FoundRuns, request: Request, where: str) -> tuple[list[list[Run]], list[Entry]]:
     if not found.runs:
         raise _no_scores(found, request, where)
     tasks, entries = select(found.runs, request, where)
-    faults = FaultPolicy(found, {entry.name for entry in entries})
+    if request.explains:
+        versions = {
+            (best.model, best.task): {
+                name: str(version) for name, version in best.versions.items() if version is not None
+            }
+            for best, *_ in tasks
+        }
+        entries = [replace(entry, settings={**entry.settings, **versions[entry.name, entry.task]}) for entry in entries]
+    return tasks, entries
+
+
+def assemble(
+    tasks: Sequence[Sequence[Run]],
+    entries: Sequence[Entry],
+    faults: FaultPolicy,
+    request: Request,
+    about: Provenance,
+    where: str,
+    scores: Scores,
+) -> Provenance:
+    found = faults.found
     if not (entrants := load_entrants(tasks, request, faults)):
         raise _no_scores(found, request, where)
     _check_cluster_field(entrants, request, where)
@@ -60,6 +97,12 @@ def _assemble(found: FoundRuns, request: Request, about: Provenance, where: str,
                 _warn_of(entrant, measure, found)
             for remarks in dict.fromkeys(run.remarks for run, _ in parts if run.remarks):
                 found.notices += remarks([(run.model, measured) for run, measured in parts if run.remarks == remarks])
+            if (
+                request.explains
+                and "cluster" not in request.columns
+                and not any(item.cluster for item in kept[0].items)
+            ):
+                found.notices += (possible_clusters(name) for _, measured in parts for name in measured.groupings)
             scoring[benchmark] = _add(kept, own, request, found, scores)
     if not origins:
         raise _no_scores(found, request, where)

@@ -66,6 +66,8 @@ class Measured:
     unusable: str | None = None
     fix: str = ""
     notices: list[Notice] = field(default_factory=list)
+    # Fields of the items that could serve as clusters.
+    groupings: Sequence[str] = ()
 
     def add(self, item: Item, value: Any, grades: Mapping[str, float] | None = None) -> None:
         """`grades` are the harness's own words."""
@@ -115,6 +117,8 @@ class Run:
     remarks: Remarks | None = None
     # Whether the board runs every model on one set of items, so that a small part of it is no run.
     fixed_items: bool = False
+    # Those of the harness and the task. They make no other entry, and only a diff shows them.
+    versions: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         """Check types now, inside the reader's `expecting`, so that the error names the file that is at fault."""

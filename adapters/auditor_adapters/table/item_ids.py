@@ -28,7 +28,10 @@ def pair_items(scores: Scores, request: Request, where: str, questions: Collecti
         if questions and scores.fetch("select 1 from scores where digest is not null limit 1"):
             reworded = _check_questions(scores, where, refuse=request.match is None)
             yield from (notice for notice in reworded if not set(questions) <= set(PROMPTS))
-    scores.rewrite(digest="null::varchar")
+    if request.one_model:
+        scores.question_columns.update(questions)
+    else:
+        scores.rewrite(digest="null::varchar")
     if request.repeats:
         yield from _number_runs(scores, request.rename)
 
@@ -44,7 +47,7 @@ def _by_place(scores: Scores, one_pass: str, where: str) -> Iterator[Notice]:
             f"{where}: --match row needs the same rows for every model, but {short!r} has {fewest:,} and {long!r} "
             f"has {most:,}. Name a column of ids with --item-column, or leave a model out with --exclude."
         )
-    place = f"(row_number() over (partition by {one_pass} order by file, row))::varchar"
+    place = f"(row_number() over (partition by {one_pass} order by file, row, col, length(item), item))::varchar"
     # What a row calls itself, where no column holds its question, still shows whether the orders agree.
     scores.settle(digest="coalesce(digest, item)", item=place)
     if differ := _items_that_differ(scores):

@@ -180,7 +180,7 @@ class _TableReader:
         return table
 
     def _is_one_of_many(self, cells: Cells) -> bool:
-        return len(self.inputs) > 1 or cells.has_siblings
+        return len(self.inputs) > 1 or cells.has_siblings or self.request.one_model
 
     def _missing(self, layout: Layout) -> list[str]:
         """One of many tables may lack a model column: it then holds one model's scores."""
@@ -208,6 +208,9 @@ class _TableReader:
     def _name_models(self, tables: Sequence[AddedTable]) -> Iterator[Notice]:
         unnamed = [table for table in tables if "model" not in (*table.layout.roles, table.layout.wide)]
         if not unnamed:
+            return
+        if self.request.one_model and len(unnamed) == len(tables):
+            self.scores.rewrite(model="''")
             return
         if wide := [table for table in tables if table.layout.wide == "model"]:
             names = quoted(wide[0].layout.cells.name(i) for i in wide[0].layout.spread)

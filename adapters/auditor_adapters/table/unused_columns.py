@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import duckdb
 
+from auditor_adapters.core.groupings import divides_usefully, names_a_grouping, possible_clusters
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Request
@@ -33,6 +34,11 @@ def unused_columns(file: str, layout: Layout, request: Request, scores: Scores) 
                 yield from _second_score(layout, i, scores)
             elif ERRORS.fullmatch(plain(name)) or plain(name) in STATUSES:
                 yield from _scored_errors(file, layout, i, scores)
+            elif request.explains and "cluster" not in (*layout.roles, *request.columns) and names_a_grouping(name):
+                cells = layout.cells
+                [sizes] = scores.fetch(f"select count(distinct {cells.columns[i]}), count(*) from {cells.rows}")
+                if divides_usefully(*sizes):
+                    yield possible_clusters(name)
 
 
 def _second_score(layout: Layout, column: int, scores: Scores) -> Iterator[Notice]:

@@ -1,6 +1,5 @@
 """Drawing a sheet for people to label."""
 
-import csv
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -16,16 +15,12 @@ from auditor.model.board import Board
 from auditor.model.sheet_ids import answer_id, score_seal
 from auditor.options.read import ReadOptions
 from auditor.options.values import PathLike, whole_number
-from auditor.output.data import spreadsheet_text
+from auditor.output.spreadsheet import LONGEST_CELL, write_spreadsheet
 from auditor_adapters.core.provenance import Notice
-from auditor_adapters.support.files import replacing
 from auditor_adapters.support.names import count, listing, option, plain
 from auditor_adapters.table.headers import kind_of
 from auditor_adapters.table.label_sheets import KEY, LABEL
 from auditor_stats.base.inputs import MIN_LABELS
-
-# Excel spills what is over 32,767 characters into the next rows.
-LONGEST_CELL = 30_000
 
 
 def make_sheet(target: Any, output: PathLike, items: int, seed: int, reading: ReadOptions) -> Sheet:
@@ -49,27 +44,11 @@ def make_sheet(target: Any, output: PathLike, items: int, seed: int, reading: Re
     answers, drawn = _draw(board, items, seed)
     texts = {name: [answer.facts[i] for answer in answers] for i, name in enumerate(reading.facts)}
     texts = {name: column for name, column in texts.items() if show or any(column)}
-    _write(path, {KEY: [answer.key for answer in answers], **texts, LABEL: [""] * len(answers)})
+    write_spreadsheet(path, {KEY: [answer.key for answer in answers], **texts, LABEL: [""] * len(answers)})
     warnings = list(_about_texts(texts, board, named=bool(show)))
     if items < MIN_LABELS and not reading.judged:
         warnings.append(Notice("few_labels", f"A correction needs {MIN_LABELS} labelled items, and 30 are better."))
     return Sheet(board.source, str(path), drawn, len(answers), tuple(texts), seed, tuple(warnings))
-
-
-def _write(path: Path, columns: Mapping[str, Sequence[str]]) -> None:
-    rows = (
-        [spreadsheet_text(_fitted(cell), lines=True) for cell in row] for row in zip(*columns.values(), strict=True)
-    )
-    # The byte-order mark makes Excel read the file as UTF-8.
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([map(spreadsheet_text, columns), *rows])
-
-
-def _fitted(text: str) -> str:
-    if len(text) <= LONGEST_CELL:
-        return text
-    half = LONGEST_CELL // 2
-    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters are left out here]\n{text[-half:]}"
 
 
 def _about_texts(texts: Mapping[str, Sequence[str]], board: Board, *, named: bool) -> Iterator[Notice]:

@@ -12,6 +12,7 @@ from auditor.analyses.audit.sentences import lens_facts, own_benchmarks
 from auditor.analyses.compare.blocks import band_charts
 from auditor.analyses.compare.records import Band
 from auditor.analyses.compare.result import Comparison
+from auditor.analyses.diff.result import Diff
 from auditor.analyses.judge.result import Alignment
 from auditor.analyses.provenance import opening
 from auditor.options.command_line import without_folder
@@ -28,7 +29,7 @@ TESTS = {
     "t": "a paired t-test",
     "ppi-t": "a t-test on the judge's scores after a PPI++ correction by human labels",
 }
-Sourced = TypeVar("Sourced", Audit, Comparison, Alignment)
+Sourced = TypeVar("Sourced", Audit, Comparison, Alignment, Diff)
 
 
 def note(template: str, **values: object) -> Paragraph:

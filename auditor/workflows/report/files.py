@@ -40,9 +40,9 @@ def write_report(
     command = command_line("report", pinned, path.name, {"pair": pair, **changed(options, Criteria)})
     shared = replace(report, audit=without_folders(report.audit))
     markdown = path.suffix.lower() in MARKDOWN
-    page = _markdown(audit_markdown(shared), command) if markdown else _html(*audit_html(shared), command)
+    page = markdown_file(audit_markdown(shared), command) if markdown else html_file(*audit_html(shared), command)
     drawn = _images(plots, _audit_charts(report)) if plots is not None else {}
-    _write({**drawn, path: page})
+    write_files({**drawn, path: page})
     return Report(str(path), tuple(map(str, drawn)), report.audit)
 
 
@@ -61,10 +61,10 @@ def write_comparison(
         command = command_line("compare", target, path.name, changed(options, CompareOptions))
         shared = without_folders(result), alignment and without_folders(alignment)
         if path.suffix.lower() in MARKDOWN:
-            files[path] = _markdown(compare_markdown(*shared), command)
+            files[path] = markdown_file(compare_markdown(*shared), command)
         else:
-            files[path] = _html(*compare_html(*shared), command)
-    _write(files)
+            files[path] = html_file(*compare_html(*shared), command)
+    write_files(files)
 
 
 def page_path(output: PathLike) -> Path:
@@ -75,12 +75,12 @@ def page_path(output: PathLike) -> Path:
     return path
 
 
-def _markdown(page: Page, command: str) -> bytes:
+def markdown_file(page: Page, command: str) -> bytes:
     # An indented block has no fence that a name could close.
     return f"{to_markdown(page)}\nMade by {tool()} with:\n\n    {printable(command)}\n".encode()
 
 
-def _html(title: Title, page: Page, command: str) -> bytes:
+def html_file(title: Title, page: Page, command: str) -> bytes:
     again: Page = [Heading("To make this page again"), Paragraph(command, "command", "command")]
     return to_html(title, page + again, f"Made by {tool()}.").encode()
 
@@ -108,7 +108,7 @@ def _images(folder: PathLike, charts: Mapping[str, Chart]) -> dict[Path, bytes]:
     return {Path(folder, f"{name}.{kind}"): image for name, own in images.items() for kind, image in own.items()}
 
 
-def _write(files: Mapping[Path, bytes]) -> None:
+def write_files(files: Mapping[Path, bytes]) -> None:
     for path, content in files.items():
         with replacing(path) as draft:
             draft.write_bytes(content)

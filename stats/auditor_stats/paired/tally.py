@@ -235,14 +235,21 @@ class StoredTally:
     close_pairs: Floats | None = None
 
     @classmethod
-    def of(cls, tally: Tally) -> "StoredTally":
-        """Work out every pair of another tally."""
-        models, clusters = tally.model_sums().n.shape
+    def of(cls, tally: Tally, among: Ints | None = None) -> "StoredTally":
+        """Work out every pair of another tally, or those `among` some of its models."""
+        among = np.arange(len(tally.model_sums().n)) if among is None else among
+        models, clusters = len(among), tally.model_sums().n.shape[1]
         a, b = np.divmod(np.arange(models * models), models)
-        sums = tally.pair_sums(a, b)
+        sums = tally.pair_sums(among[a], among[b])
         n, totals, squares, products = (s.reshape(models, models, clusters) for s in (sums.n, sums.a, sums.aa, sums.ab))
         close = sums.close and np.column_stack([a[sums.close.rows], b[sums.close.rows], *sums.close[1:]])
         return cls(n, totals, squares, products, tally.offset, close)
+
+    def of_cluster(self, cluster: int) -> "StoredTally":
+        n, totals, squares, products = (s[..., [cluster]] for s in (self.n, self.totals, self.squares, self.products))
+        columns = [0, 1, 2, 3 + cluster, 3 + self.n.shape[2] + cluster]
+        close = None if self.close_pairs is None else self.close_pairs[:, columns]
+        return StoredTally(n, totals, squares, products, self.offset, close)
 
     def select(self, models: Ints) -> "StoredTally":
         """The tally of some of the models."""

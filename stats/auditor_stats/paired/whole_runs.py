@@ -62,6 +62,9 @@ class RunSums:
         sums = np.array([np.bincount(cluster_of, column, clusters) for column in columns], dtype=float)
         return cls(tuple(names), sums[0], sums[2:], sums[1])
 
+    def of_cluster(self, cluster: int) -> "RunSums":
+        return RunSums(self.names, self.n[[cluster]], self.totals[:, [cluster]], self.within[[cluster]])
+
     def averaged(self, *, macro: bool, guessing: Floats | float = 0.0) -> RunScores:
         """With `guessing`, one score or one for each cluster, the scale is stretched so that it becomes 0."""
         plain = divide(1, self.n * np.count_nonzero(self.n), 0.0) if macro else np.sign(self.n) / self.n.sum()

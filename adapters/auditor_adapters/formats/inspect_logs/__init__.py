@@ -8,6 +8,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from auditor_adapters.containers import archives, jsonfiles
+from auditor_adapters.core.groupings import Groupings
 from auditor_adapters.core.provenance import Notice, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, Request
@@ -100,6 +101,9 @@ def _run(file: File, log: Json, samples: Sequence[Json], request: Request) -> Ru
         message = f"{file.name} clusters its error by {declared[0]!r}, which none of its {len(samples):,} samples has."
         for one in measured.values():
             one.notices.append(Notice("missing_clusters", message))
+    groupings = Groupings(sample.get("metadata") for sample in samples).names if request.explains else []
+    for one in measured.values():
+        one.groupings = groupings
     weights, settings = split_weights(as_settings(spec.get("model_args")))
     solvers = "+".join(step["solver"].rpartition("/")[2] for step in plan.get("steps") or [])
     settings |= as_settings(plan.get("config")) | as_settings(spec.get("task_args")) | as_settings({"solver": solvers})
@@ -117,6 +121,10 @@ def _run(file: File, log: Json, samples: Sequence[Json], request: Request) -> Ru
         scoring=Scoring(cluster_noun=CLUSTER_KEYS.get(key or "", "clusters")),
         metric=headline.metric if headline else None,
         filter=headline.filter if headline else None,
+        versions={
+            "harness version": (spec.get("packages") or {}).get("inspect_ai"),
+            "task version": spec.get("task_version"),
+        },
     )
 
 

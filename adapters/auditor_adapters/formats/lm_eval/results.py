@@ -85,6 +85,11 @@ class ResultsFile:
             size=self._size(task),
             scoring=home._scoring(group) if group else Scoring(cluster_noun="subjects" if default else "clusters"),
             metric=board_metric(task),
+            versions={
+                "harness version": self.content.get("lm_eval_version") or self.content.get("git_hash"),
+                "transformers version": self.content.get("transformers_version"),
+                "task version": self.part("versions", task),
+            },
         )
 
     def _size(self, task: str) -> int | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from auditor_adapters.containers import jsonfiles
+from auditor_adapters.core.groupings import Groupings
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File
 from auditor_adapters.formats.lm_eval.texts import texts_of
@@ -33,7 +34,10 @@ def read_samples(file: File, task: TaskResults, cluster: str | None, *, texts: b
     """Stream the rows. `cluster` names a field of the documents."""
     values: dict[Measure, list[tuple[Item, Any]]] = {}
     with expecting(file.name, "lm-eval's samples"):
-        scored = [(_item(row, cluster, texts), row.get("filter"), _values(row)) for row in jsonfiles.records(file)]
+        scored, groupings = [], Groupings()
+        for row in jsonfiles.records(file):
+            scored.append((_item(row, cluster, texts), row.get("filter"), _values(row)))
+            groupings.add(row.get("doc"))
         filters = _filters(task, Counter(item.id for item, _, _ in scored))
         seen: Counter[str] = Counter()
         for item, named, own in scored:
@@ -46,6 +50,7 @@ def read_samples(file: File, task: TaskResults, cluster: str | None, *, texts: b
     measured = {}
     for measure, rows in values.items():
         found = measured[measure] = _measured(_without_padding(rows))
+        found.groupings = groupings.names
         found.published = Published.of(task.scores.get(measure))
         found.whole = Published.of(task.group_scores.get(measure))
         found.lower_is_better = task.higher_is_better.get(measure.metric) is False if task.scores else None

@@ -1,0 +1,89 @@
+"""The page of a diff."""
+
+import re
+from collections.abc import Sequence
+from itertools import takewhile
+from pathlib import PurePath
+
+from auditor.analyses.diff.records import Change, Difference, GateResult
+from auditor.analyses.diff.sentences import Findings, settings_sentence, units_of
+from auditor.model.source import Source
+from auditor.output.numbers import ABSENT
+from auditor.output.page import Cell, Group, Lines, Page, Paragraph, Table, Title, warnings
+from auditor.output.spans import Span
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.support.names import count
+
+# What is left of 80 columns beside the figures.
+ROOM_FOR_NAMES = 18
+ORDER = ("worse", "better", "too_close")
+# The verdicts whose colours the outcomes take.
+COLOURS = {"worse": "fragile", "better": "resolved", "too_close": "unresolved"}
+
+
+def diff_page(
+    title: Title,
+    differences: Sequence[Difference],
+    shown: Findings,
+    gate: GateResult | None,
+    notices: Sequence[Notice],
+) -> Page:
+    rows = shown.benchmarks
+    then = [gate.sentence if gate else "", shown.next_step()]
+    page: Page = [
+        title,
+        Lines([settings_sentence(differences)] if differences else []),
+        Group("answer", [Lines([shown.answer()]), Lines(list(filter(None, then)))]),
+        _table(rows, "benchmark", [row.benchmark or ABSENT for row in rows]),
+        Lines([*shown.of_overall(), *shown.flips()]),
+    ]
+    if shown.clusters:
+        page.append(Lines([shown.of_clusters()]))
+    if moved := [row for row in shown.clusters if row.outcome != "too_close"]:
+        labels = [f"{row.benchmark}: {row.cluster}" if len(rows) > 1 else row.cluster or "" for row in moved]
+        page.append(_table(moved, shown.noun, labels))
+    return [*page, Paragraph(shown.legend(), "note"), warnings(notices)]
+
+
+def diff_title(source: Source, names: tuple[str, str], rows: Sequence[Change]) -> Title:
+    on_board = source.name != " and ".join(names)
+    old, new = names if on_board else _told_apart(*names)
+    what = count(len(rows), "benchmark") if len(rows) > 1 else rows[0].benchmark
+    facts = [(source.title or source.name) if on_board else None, what, count(sum(row.n for row in rows), "item")]
+    return Title(f"OLD {old}, NEW {new}", ", ".join(filter(None, facts)), question="What changed?")
+
+
+def _told_apart(old: str, new: str) -> tuple[str, str]:
+    """Two paths without the folders that they share."""
+    parts = PurePath(old).parts, PurePath(new).parts
+    shared = _shared_start([own[:-1] for own in parts])
+    return str(PurePath(*parts[0][shared:])), str(PurePath(*parts[1][shared:]))
+
+
+def _shared_start(rows: Sequence[Sequence[str]]) -> int:
+    return len(list(takewhile(lambda column: len(set(column)) == 1, zip(*rows, strict=False))))
+
+
+def _table(rows: Sequence[Change], heading: str, names: Sequence[str]) -> Table:
+    if len(names) > 1 and max(map(len, names)) > ROOM_FOR_NAMES:
+        prefix = re.sub(r"[^_:/ -]*$", "", names[0][: _shared_start([name[:-1] for name in names])])
+        heading, names = f"{prefix}..." if prefix else heading, [name.removeprefix(prefix) for name in names]
+    named = sorted(zip(rows, names, strict=True), key=lambda entry: ORDER.index(entry[0].outcome))
+    header = [heading, "old", "new", "change", "could be", "broken", "fixed", "outcome"]
+    cells = [[name, *_cells(row, rows)] for row, name in named]
+    kept = [i for i in range(len(header)) if any(own[i] != ABSENT for own in cells)]
+    align = "".join("wrrrrrrl"[i] for i in kept)
+    return Table([header[i] for i in kept], align, [[own[i] for i in kept] for own in cells])
+
+
+def _cells(row: Change, among: Sequence[Change]) -> list[Cell]:
+    units = units_of(row, among)
+    words = "too few items" if row.p_value is None else row.outcome.replace("_", " ")
+    return [
+        units.score(row.old),
+        units.score(row.new),
+        units.gap(row.change),
+        units.interval(row.ci_low, row.ci_high),
+        *(ABSENT if items is None else f"{items:,}" for items in (row.broken, row.fixed)),
+        Span(words, style="verdict", key=COLOURS[row.outcome]),
+    ]

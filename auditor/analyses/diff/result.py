@@ -1,0 +1,66 @@
+"""The result of `diff`."""
+
+from dataclasses import dataclass, field
+
+from auditor.analyses.diff.blocks import diff_page, diff_title
+from auditor.analyses.diff.records import Change, Difference, DiffSettings, GateResult
+from auditor.analyses.diff.sentences import Findings
+from auditor.model.source import Source
+from auditor.output.page import Page, Title
+from auditor.output.result import Rows, TabularResult
+from auditor_adapters.core.provenance import Notice
+
+# Wide enough for long names in a test's report, which no terminal wraps well.
+CHECK_WIDTH = 100
+
+
+@dataclass(frozen=True)
+class Diff(TabularResult):
+    """What changed from `old` to `new`. `gate` is None unless one was asked for."""
+
+    source: Source
+    old: str
+    new: str
+    settings: DiffSettings
+    differences: tuple[Difference, ...]
+    benchmarks: tuple[Change, ...]
+    overall: Change | None
+    cluster_noun: str
+    clusters: tuple[Change, ...]
+    gate: GateResult | None
+    warnings: tuple[Notice, ...]
+    # The `gate`, or else --fail-if worse.
+    checked_gate: GateResult = field(repr=False)
+    has_items: bool = field(repr=False)
+    right_or_wrong: bool = field(repr=False)
+    # Whether the changed items were written, so that the page need not say how to get them.
+    items_written: bool = field(repr=False, default=False)
+
+    def check(self) -> None:
+        """Raise an AssertionError that shows the table, unless the gate passed. With none given, fail if worse."""
+        __tracebackhide__ = True
+        if not self.checked_gate.passed:
+            from click import unstyle
+
+            from auditor.output.terminal import to_terminal
+
+            raise AssertionError(f"{self.checked_gate.sentence}\n\n{unstyle(to_terminal(self.page(), CHECK_WIDTH))}")
+
+    @property
+    def title(self) -> Title:
+        return diff_title(self.source, (self.old, self.new), self.benchmarks)
+
+    def page(self) -> Page:
+        shown = Findings(
+            self.benchmarks,
+            self.overall,
+            self.clusters,
+            self.cluster_noun,
+            self.settings.alpha,
+            self.right_or_wrong,
+            offers_items=self.has_items and not self.items_written,
+        )
+        return diff_page(self.title, self.differences, shown, self.gate, self.warnings)
+
+    def csv_rows(self) -> Rows:
+        return Rows((*self.benchmarks, *self.clusters), Change, self.warnings)

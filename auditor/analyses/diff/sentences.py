@@ -1,0 +1,157 @@
+"""A diff in plain words."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from auditor.analyses.diff.records import Change, Difference, Outcome
+from auditor.output.numbers import Units, percent
+from auditor_adapters.support.groups import grouped
+from auditor_adapters.support.names import count, listing
+
+MOST_NAMED = 3
+# In points. Intervals as wide as this need no decimals.
+WIDE = 0.15
+
+
+def units_of(row: Change, among: Sequence[Change]) -> Units:
+    """Rows in points share their decimals, which the narrowest interval sets. Other scales have their own."""
+    alike = [own for own in among if own.in_points] if row.in_points else [row]
+    widths = [own.ci_high - own.ci_low for own in alike if own.ci_low is not None and own.ci_high is not None]
+    width = min(filter(None, widths), default=0)
+    if not row.in_points:
+        return Units.fitting(False, width or abs(row.change or 0))
+    return Units(True, 0 if width >= WIDE else max(1, -math.floor(math.log10(width * 100))) if width else 1)
+
+
+def settings_sentence(differences: Sequence[Difference]) -> str:
+    def said(own: Sequence[Difference]) -> str:
+        first = own[0]
+        where = listing(sorted({name for one in own for name in one.benchmarks}), MOST_NAMED)
+        # A long or private value is known only by its digest.
+        spelt = len(own) == 1 and not any((value or "").startswith("#") for value in (first.old, first.new))
+        values = f" ({first.old or 'not set'} to {first.new or 'not set'})" if spelt else ""
+        return f"{first.setting}{values}{where and f' on {where}'}"
+
+    return f"The runs differ in {listing(map(said, grouped(differences, lambda one: one.setting).values()))}."
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The figures of a diff, and what they say."""
+
+    benchmarks: Sequence[Change]
+    overall: Change | None
+    clusters: Sequence[Change]
+    noun: str
+    alpha: float
+    right_or_wrong: bool
+    offers_items: bool
+
+    def answer(self) -> str:
+        worse, better = (_with(outcome, self.benchmarks) for outcome in ("worse", "better"))
+        if worse:
+            return f"NEW is worse{self._where(worse)}{f', and better{self._where(better)}' if better else ''}."
+        if self.overall and self.overall.outcome == "worse":
+            on_average = f"NEW is worse on average, by {self._size(self.overall)}"
+            return (
+                f"{on_average}, though no one benchmark shows it{f', and better{self._where(better)}' * bool(better)}."
+            )
+        if dropped := _with("worse", self.clusters):
+            whole = f"NEW is better{self._where(better)}" if better else "The change as a whole is too close to call"
+            return f"{whole}, but {'it' if better else 'NEW'} is worse in {self._clusters(dropped)}."
+        if better:
+            others = len(better) < len(self.benchmarks)
+            return f"NEW is better{self._where(better)}{', and not shown to be worse on any other' * others}."
+        if all(row.broken == row.fixed == 0 and not row.unsteady for row in self.benchmarks):
+            return f"Nothing changed: NEW scores as OLD does on all {count(self.items, 'item')} that they share."
+        if all(row.p_value is None for row in self.benchmarks):
+            return "There are too few items to say whether NEW is better or worse."
+        if self.overall and self.overall.outcome == "better":
+            return f"NEW is better on average, by {self._size(self.overall)}, though no one benchmark shows it."
+        return "The change is too close to call: NEW is not shown to be better or worse."
+
+    def next_step(self) -> str:
+        broken = sum(row.broken or 0 for row in self.benchmarks)
+        look = (
+            f"To read the {count(broken, 'item')} that broke, add -o diff.html." if broken and self.offers_items else ""
+        )
+        if _with("worse", [*self.benchmarks, *self.clusters, *filter(None, [self.overall])]):
+            return look
+        open_rows = [row for row in self.benchmarks if (row.ci_low or 0) < 0 and (row.broken != 0 or row.unsteady)]
+        if not open_rows:
+            return look
+        row = min(open_rows, key=lambda row: (not row.in_points, row.ci_low))
+        where = f" on {row.benchmark}" if len(self.benchmarks) > 1 else ""
+        loss = f"A loss of up to {self._amount(row, -(row.ci_low or 0))}{where} is not ruled out."
+        return f"{loss} If that matters, run more {'seeds' if row.over_runs else 'items'}. {look}".rstrip()
+
+    def flips(self) -> Iterator[str]:
+        if any(row.broken is None for row in self.benchmarks):
+            return
+        broken, fixed, unsteady = (
+            sum(getattr(row, kind) or 0 for row in self.benchmarks) for kind in ("broken", "fixed", "unsteady")
+        )
+        if not broken + fixed + unsteady:
+            return
+        ways = f"{broken:,} broke and {fixed:,} {'was' if fixed == 1 else 'were'} fixed"
+        if not self.right_or_wrong:
+            ways = f"{broken:,} scored worse (broken) and {fixed:,} better (fixed)"
+        share = f"{broken + fixed:,} of {count(self.items, 'item')} ({(broken + fixed) / self.items:.1%})"
+        if all(row.unsteady is None for row in self.benchmarks):
+            yield f"{share} {'flipped' if self.right_or_wrong else 'changed'}: {ways}."
+            return
+        by_chance = sum(row.by_chance or 0 for row in self.benchmarks)
+        yield f"{share} changed steadily over the runs: {ways}. Luck alone would give about {by_chance:,.0f}."
+        yield f"Another {count(unsteady, 'item differs', 'items differ')} only as answers do from run to run."
+
+    def of_overall(self) -> Iterator[str]:
+        if (row := self.overall) and row.ci_low is not None:
+            units = units_of(row, [row])
+            change = f"{units.gap(row.change)}{' points' * row.in_points} ({units.interval(row.ci_low, row.ci_high)})"
+            words = "too close to call" if row.outcome == "too_close" else row.outcome
+            yield f"The mean of the benchmarks changed by {change}: {words}."
+            if row.outcome == "worse" and not _with("worse", self.benchmarks):
+                yield "To test and gate them as one benchmark, add --group 'all=*'."
+
+    def of_clusters(self) -> str:
+        moved, total = sum(row.outcome != "too_close" for row in self.clusters), f"{len(self.clusters):,} {self.noun}"
+        if not moved:
+            return f"None of the {total} is shown to have moved."
+        return f"{moved:,} of the {total} moved by more than luck explains among so many:"
+
+    def legend(self) -> str:
+        tested = sum(row.p_value is not None for row in self.benchmarks)
+        unit = " in points," if all(row.in_points for row in self.benchmarks) else ""
+        held = f"for all {tested:,} rows at once" if tested > 1 else ""
+        over = "allowing for whole runs" if any(row.over_runs for row in self.benchmarks) else ""
+        interval = ", ".join(filter(None, (f"{percent(1 - self.alpha)} interval", held, over)))
+        close = " Too close does not mean equal." if _with("too_close", self.benchmarks) else ""
+        return f"Changes are{unit} positive where NEW is better. Could be: the {interval}.{close}"
+
+    @property
+    def items(self) -> int:
+        return sum(row.n for row in self.benchmarks)
+
+    def _where(self, rows: Sequence[Change]) -> str:
+        if len(self.benchmarks) == 1:
+            return f" by {self._size(rows[0])}"
+        if len(rows) == 1:
+            return f" on {rows[0].benchmark}, by {self._size(rows[0])}"
+        if len(rows) > MOST_NAMED:
+            return f" on {len(rows):,} of {len(self.benchmarks):,} benchmarks"
+        return f" on {listing(row.benchmark or '' for row in rows)}"
+
+    def _clusters(self, rows: Sequence[Change]) -> str:
+        return listing(row.cluster or "" for row in rows) if len(rows) <= MOST_NAMED else f"{len(rows):,} {self.noun}"
+
+    def _size(self, row: Change) -> str:
+        return self._amount(row, abs(row.change or 0))
+
+    def _amount(self, row: Change, size: float) -> str:
+        text = units_of(row, [row] if row is self.overall else self.benchmarks).score(size)
+        return f"{text} {'point' if text == '1' else 'points'}" if row.in_points else text
+
+
+def _with(outcome: Outcome | str, rows: Sequence[Change]) -> list[Change]:
+    return [row for row in rows if row.outcome == outcome]
