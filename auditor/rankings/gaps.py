@@ -26,7 +26,7 @@ class MeanGaps:
 
     def __init__(self, estimate: Estimate, limit: float, runs: RunVariation | None = None) -> None:
         self.estimate, self.limit, self.n, self.gap = estimate, limit, estimate.n, estimate.mean
-        self.runs = runs or RunVariation(*np.full((2, len(self.n)), np.nan))
+        self.runs = runs or RunVariation.unknown(len(self.n))
 
     @property
     def runs_differ(self) -> Bools:

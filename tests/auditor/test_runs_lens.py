@@ -32,15 +32,16 @@ def rows(runs, **constant):
 def two_way_test(a, b):
     """From each model's analysis of variance of runs by items."""
     d = a.mean(axis=0) - b.mean(axis=0)
-    variance = stats.sem(d) ** 2
+    variance = feared = stats.sem(d) ** 2
     denominator = variance**2 / (ITEMS - 1)
     for own in (a, b):
         residual = own - own.mean(axis=0) - own.mean(axis=1, keepdims=True) + own.mean()
         mse, spread = (residual**2).sum() / (len(own) - 1) / (ITEMS - 1), own.mean(axis=1).var(ddof=1)
         if spread > mse / ITEMS:
-            variance += (spread - mse / ITEMS) / len(own)
-            denominator += (spread / len(own)) ** 2 / (len(own) - 1)
-    t = stats.t(variance**2 / denominator, d.mean(), variance**0.5)
+            excess, factor = (spread - mse / ITEMS) / len(own), {2: 9, 3: 2, 4: 35 / 27}[len(own)]
+            variance, feared = variance + excess, feared + factor * excess
+            denominator += (mse / ITEMS / len(own) + factor * excess) ** 2 / (len(own) - 1)
+    t = stats.t(feared**2 / denominator, d.mean(), variance**0.5)
     return 2 * t.cdf(0), *t.interval(0.95)
 
 
@@ -95,7 +96,8 @@ def test_a_seed_that_moves_all_benchmarks_does_not_average_out():
     audit = auditor.audit(pd.concat(rows(runs, benchmark=f"b{i}") for i, runs in enumerate(parts)))
     means = [np.mean([runs[model].mean(axis=1) for runs in parts], axis=0) for model in "AB"]
     assert audit.models[0].run_scores == pytest.approx(means[0])
-    assert audit.pairs[0].runs_p_value == pytest.approx(stats.ttest_ind(*means, equal_var=False).pvalue, abs=0.01)
+    welch = stats.ttest_ind(*means, equal_var=False)
+    assert welch.pvalue < audit.pairs[0].runs_p_value < 2 * stats.t.sf(welch.statistic, df=1)
 
 
 @pytest.mark.parametrize("options", [{}, {"average": "macro"}, {"models": "B,C"}, {"rename": {"A": "Z"}}])

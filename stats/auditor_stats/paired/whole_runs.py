@@ -74,28 +74,37 @@ class RunSums:
 
 
 class RunVariation(NamedTuple):
-    """What whole runs add to the squared error of some means or gaps, and to the sum in Satterthwaite's formula.
+    """What whole runs add to the squared error of some means or gaps, and to the two sums of Satterthwaite's formula.
 
     It is NaN where a model has under two whole runs.
     """
 
     excess: Floats
+    feared_excess: Floats
     uncertainty: Floats
 
     @classmethod
     def of(cls, models: Sequence[RunScores | None]) -> "RunVariation":
-        figures = np.full((2, len(models)), np.nan)
+        figures = np.array(cls.unknown(len(models)))
         for i, runs in enumerate(models):
             if runs is not None:
-                # With the excess in place of the spread, two runs give twice the false positives.
-                figures[:, i] = runs.excess, (runs.excess > 0) * runs.spread**2 / (len(runs.scores) - 1)
+                excess, df = runs.excess, len(runs.scores) - 1
+                # A few runs often lie close by luck, which would give a small error and many degrees of freedom at
+                # once. So the degrees of freedom take the excess 9 times for two runs, and twice for three.
+                unseen = excess * (2 / df) ** 3
+                # With the excess in place of the spread, two runs give more false positives.
+                figures[:, i] = excess, excess + unseen, (excess > 0) * (runs.spread + unseen) ** 2 / df
         return cls(*figures)
+
+    @classmethod
+    def unknown(cls, count: int) -> "RunVariation":
+        return cls(*np.full((len(cls._fields), count), np.nan))
 
     def of_pairs(self, a: Ints, b: Ints) -> "RunVariation":
         return RunVariation(*(column[a] + column[b] for column in self))
 
     def error(self, gap: Estimate) -> tuple[Floats, Floats]:
         """The gap's standard error over items and runs, and its degrees of freedom."""
-        variance = gap.unbiased_se**2 + self.excess
-        df = divide(variance**2, divide(gap.unbiased_se**4, gap.df) + self.uncertainty)
-        return np.sqrt(variance), np.maximum(df, 1)
+        of_items = gap.unbiased_se**2
+        df = divide((of_items + self.feared_excess) ** 2, divide(of_items**2, gap.df) + self.uncertainty)
+        return np.sqrt(of_items + self.excess), np.maximum(df, 1)
