@@ -1,26 +1,25 @@
-"""Simulated error rates of comparisons and PPI tests at α = 0.05, as Markdown. Exits with 1 if a target is missed."""
+"""Simulated error rates of comparisons, PPI tests and workflows at α = 0.05, as Markdown. Exits with 1 on a miss."""
 
 import argparse
 import sys
-import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+import workflows
 from calibration_cells import CONTRASTS, WIDTHS, Cell, all_cells
 from calibration_trials import Figures
+from workflow_boards import stream
 
 FALSE_POSITIVES, COVERAGES = ("pairs", "omnibus"), ("means", "gaps")
 MOST_FALSE_ON_AVERAGE, MOST_FALSE = 0.055, 0.075
 LEAST_COVERAGE_ON_AVERAGE, LEAST_COVERAGE = 0.945, 0.90
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 Results = Sequence[tuple[Cell, Figures]]
 
 
 def run(cell: Cell, trials: int, seed: int) -> Figures:
-    """Each cell has a stream of its own, so it gives the same figures whichever others are run."""
-    random = np.random.default_rng([seed, zlib.crc32(cell.name.encode())])
+    random = stream(seed, cell.name)
     outcomes = [cell.trial(random) for _ in range(trials)]
     return {name: float(np.mean([outcome[name] for outcome in outcomes])) for name in outcomes[0]}
 
@@ -95,19 +94,23 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=1000, help="trials in each cell")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="run the cells whose 'group: name' holds this text")
-    parser.add_argument("--data", type=Path, default=DATA, help="the folder of the judge-*.parquet files")
+    parser.add_argument(
+        "--data", type=Path, default=workflows.DATA, help="the folder of the judged sets and real boards"
+    )
     options = parser.parse_args()
     if not options.data.is_dir():
-        print(f"There is no folder {options.data}, so the judged sets are left out.", file=sys.stderr)
+        print(f"There is no folder {options.data}, so the judged sets and workflows are left out.", file=sys.stderr)
     cells = all_cells(options.data if options.data.is_dir() else None)
     cells = [cell for cell in cells if options.only in f"{cell.group}: {cell.name}"]
-    if not cells:
+    names = workflows.chosen(options.only) if options.data.is_dir() else []
+    if not cells and not names:
         parser.error(f"no cell's name holds {options.only!r}")
     results = []
     for place, cell in enumerate(cells, 1):
         print(f"{place}/{len(cells)} {cell.group}: {cell.name}", file=sys.stderr)
         results.append((cell, run(cell, options.trials, options.seed)))
-    sys.exit(0 if report(results) else 1)
+    met = report(results), workflows.run(names, options.data, options.trials, options.seed)
+    sys.exit(0 if all(met) else 1)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,86 @@
+"""Seeded parts of benchmarks/workflows.py on simulated boards. Few trials need looser bounds than its targets."""
+
+import numpy as np
+import pytest
+import workflows
+from workflow_best import Tie
+from workflow_boards import Population, neighbours
+from workflow_looks import Growth, in_turn, steadily
+from workflow_rows import Rate, Row
+from workflow_seeds import Training
+
+
+def latent(models, items=400, seed=0):
+    random = np.random.default_rng(seed)
+    return random.normal(size=items) + random.normal(size=(models, items))
+
+
+def solved(models, items=400, seed=0):
+    return (latent(models, items, seed) > 0) * 1.0
+
+
+def test_populations_have_exactly_the_gaps_that_were_asked_for():
+    population = Population.of(solved(4), np.array([0, 0, 0.05]))
+    means = population.scores @ population.chances
+    assert means[0] - means[1:] == pytest.approx([0, 0, 0.05], abs=1e-6)
+    [parts] = neighbours([solved(2), solved(2, seed=1)], 0.02)
+    assert np.mean([(part.scores[0] - part.scores[1]) @ part.chances for part in parts]) == pytest.approx(
+        0.02, abs=1e-6
+    )
+
+
+def test_seeds_have_the_spread_that_was_asked_for_and_move_no_mean():
+    population = Population.of(solved(2), 0.0)
+    training = Training("", population.scores, 2000, 300, (0.05, 0))
+    moved, steady = training.runs(population, np.random.default_rng(0)).mean(axis=2)
+    assert (moved.std(), steady.std()) == pytest.approx((0.05, 0), abs=0.005)
+    assert moved.mean() == pytest.approx(steady.mean(), abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("seeds", "spreads", "trials", "most_false"), [(3, (0.04, 0.04), 200, 0.09), (2, (0.08, 0), 600, 0.08)]
+)
+def test_the_runs_lens_holds_where_the_single_test_does_not(seeds, spreads, trials, most_false):
+    training = Training("simulated", 0.05 + 0.9 * solved(2), 1500, seeds, spreads)
+    with_lens, without = training.gap_rows(trials, 0, contrast=True)
+    assert with_lens.false.share <= most_false < 0.25 < without.false.share
+    assert with_lens.power.share > with_lens.false.share
+
+
+def test_a_gate_seldom_passes_a_method_that_is_worse_by_the_margin():
+    with_lens, without = Training("simulated", 0.05 + 0.9 * solved(2), 1500, 3, (0.04, 0.04)).gate_rows(150, 0)
+    assert with_lens.false.share <= 0.05 < 0.15 < without.false.share
+    assert with_lens.power.share > 0.1
+
+
+@pytest.mark.parametrize(
+    "growth",
+    [
+        Growth("0/1", [solved(2)], steadily(60, 16)[::3], 0.15),
+        Growth("unbounded", [np.exp(latent(2) / 2)], steadily(60, 16)[::3], 0.3),
+        Growth("overall", [solved(2), solved(2, seed=1)], in_turn([40, 60], 11)[::2], 0.15),
+    ],
+    ids=lambda growth: growth.name,
+)
+def test_a_spending_claim_holds_where_the_fixed_test_does_not(growth):
+    spending, fixed = growth.rows(100, 0)
+    assert spending.false.share <= 0.09 < fixed.false.share
+    assert spending.power.share > 0.9
+
+
+@pytest.mark.parametrize("missing", [0, 0.2])
+def test_the_best_set_holds_a_given_best_model_but_not_all(missing):
+    given, every = Tie("simulated", solved(9, 1000), missing).rows(120, 0)
+    assert given.false.share <= 0.09 < 0.15 < every.false.share
+    assert given.power.share > 0.5
+
+
+def test_a_miss_is_named_and_fails_the_run(capsys, monkeypatch):
+    held, contrast = Row("a", "", Rate(75, 1000)), Row("b", "", Rate(500, 1000), for_contrast=True)
+    monkeypatch.setattr(
+        workflows, "WORKFLOWS", {"bad": lambda *_: [Row("c", "", Rate(76, 1000))], "good": lambda *_: [held, contrast]}
+    )
+    assert workflows.run(workflows.chosen("good"), None, 1000, 0)
+    assert "missed" not in capsys.readouterr().out
+    assert not workflows.run(workflows.chosen("workflows"), None, 1000, 0)
+    assert "| c |  | 7.6% ± 0.8 | 7.5%, **missed** |" in capsys.readouterr().out
