@@ -11,6 +11,7 @@ from auditor.analyses.audit.records import ModelResult, PairResult
 from auditor.analyses.audit.result import Audit, PairAudit, PairStream
 from auditor.analyses.compare.result import Comparison
 from auditor.analyses.diff.result import Diff
+from auditor.analyses.early.result import Order
 from auditor.analyses.judge.result import Alignment, Sheet
 from auditor.analyses.plan.result import LabelPlan, Plan
 from auditor.api import (
@@ -23,6 +24,7 @@ from auditor.api import (
     history,
     judge_alignment,
     label,
+    order,
     pair,
     plan,
     pull,
@@ -78,6 +80,7 @@ __all__ = [
     "LabelPlan",
     "ModelResult",
     "OptionError",
+    "Order",
     "PPIOmnibusResult",
     "PPITestResult",
     "PairAudit",
@@ -99,6 +102,7 @@ __all__ = [
     "history",
     "judge_alignment",
     "label",
+    "order",
     "pair",
     "plan",
     "ppi_anova_rm",

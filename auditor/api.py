@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, get_args, o
 from auditor.analyses.audit.result import Audit, PairAudit, PairStream
 from auditor.analyses.compare.result import Comparison
 from auditor.analyses.diff.result import Diff
+from auditor.analyses.early.result import Order
 from auditor.analyses.judge.result import Alignment, Sheet
 from auditor.analyses.plan.result import LabelPlan, Plan
 from auditor.errors import OptionError
@@ -327,6 +328,27 @@ def label(
     from auditor.analyses.judge.sheet import make_sheet
 
     return make_sheet(target, output, n, Criteria.of(options).seed, ReadOptions.of(options))
+
+
+@public(Criteria, ReadOptions, reading=(SourceOptions,))
+def order(
+    baseline: Target,
+    output: PathLike = "order.csv",
+    *,
+    seed: int = Criteria.seed,
+    first: int | None = None,
+    missing: Missing | None = None,
+    **reading: Any,
+) -> Order:
+    """Write the items of a baseline in a random order, in which a new model can be run and stopped early.
+
+    With `first`, that many items are also written beside it as a batch, in the forms that harnesses take.
+    Decide with `diff(..., order=output)`. An order that exists is never overwritten.
+    """
+    options = locals() | reading
+    from auditor.analyses.early.issue import issue_order
+
+    return issue_order(baseline, Path(output), Criteria.of(options).seed, first, ReadOptions.of(options))
 
 
 @overload

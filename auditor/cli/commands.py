@@ -258,6 +258,25 @@ def label(target: tuple[str, ...], **options: Any) -> None:
 
 
 @main.command()
+@click.argument("baseline", type=flags.PATH, nargs=-1, required=True)
+@flags.output("The order to write.", default="order.csv")
+@click.option("--first", type=int, metavar="K", help="Also write the first K items as a batch for your harness.")
+@flags.output_format
+@flags.of(auditor.order)
+def order(baseline: tuple[str, ...], output_format: str, **options: Any) -> None:
+    """In what order do I run the items, to stop early?
+
+    BASELINE is a whole run of the old model. Run the new model in batches, in this order, and after each ask
+    `auditor diff OLD NEW --order FILE --require ...` whether that was enough.
+
+    \b
+    Example:
+      auditor order results/old -o order.csv --first 200
+    """
+    show(auditor.order(baseline, **options), output_format)
+
+
+@main.command()
 @click.argument("name")
 @click.option("--pair", nargs=2, metavar="A B", help="Follow the lead of A over B through the snapshots.")
 @flags.output_format

@@ -70,6 +70,9 @@ class _Loader:
             items = item_scores(rows, self.reading)
         # The tally needs the memory that the rows hold.
         del rows
+        if self.reading.batches is not None:
+            # In a run that may stop early, an item with no row has not been run yet, and is not wrong.
+            worst = None
         items, absent = missing.scored_models(items) if worst is None else missing.count_as_wrong(items, worst)
         if policy == "common":
             items, left_out = missing.common_items(items, f"{where}, {name}" if name else where)

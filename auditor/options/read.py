@@ -127,6 +127,8 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
         "The columns that a person needs to judge a row. [default: the question and the answer]",
         lambda _, value: listed(value),
     )
+    # No option: stopping early names the model that runs in batches, or none with ''.
+    batches: str | None = None
     # No option: a sheet asks for the texts that `show` does not name.
     usual_texts: bool = False
     # No option: a diff asks for what could explain a change.
@@ -181,6 +183,7 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
             exclude=self.exclude,
             words=self.value.words,
             repeats=self.repeats,
+            batches=self.batches,
             explains_numbers=bool(self.value.codes or self.range),
             explains=self.explains,
             texts=self.facts if not self.check and set(self.facts) <= set(Texts._fields) else (),

@@ -161,6 +161,10 @@ class Scores:
     def keep(self, condition: str) -> None:
         self._show(f"from ({self._query}) where {condition}")
 
+    def qualify(self, condition: str) -> None:
+        """As `keep`, for a condition with window functions."""
+        self._show(f"from ({self._query}) qualify {condition}")
+
     def fetch(self, query: str) -> list[tuple[Any, ...]]:
         return self.connection.execute(query).fetchall()
 

@@ -10,6 +10,7 @@ from auditor_adapters.core.exclusion import Exclusion
 from auditor_adapters.core.provenance import Entry, Notice, Provenance
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.digests import file_digest
+from auditor_adapters.support.names import matches
 
 Match = Literal["id", "question", "row"]
 Repeats = Literal["runs"]
@@ -57,6 +58,8 @@ class Request:
     exclude: Exclusion = field(default_factory=Exclusion)
     words: Mapping[str, float | None] = field(default_factory=dict)
     repeats: Repeats | None = None
+    # Only for stopping early: the model whose files are parts of one run and no reruns, as a pattern. '' is none.
+    batches: str | None = None
     # With --range or a numeric --value, the user has said what unusual numbers mean.
     explains_numbers: bool = False
     # Which of an answer's `Texts` a label sheet is to show.
@@ -65,6 +68,9 @@ class Request:
     explains: bool = False
     # The files are one side of a diff. Tables then need no model, and keep their questions' digests for the other side.
     one_model: bool = False
+
+    def in_batches(self, model: str) -> bool:
+        return bool(self.batches) and matches(model, self.batches or "")
 
 
 class File(Protocol):

@@ -161,7 +161,8 @@ def _add(entrants: Sequence[Entrant], scoring: Scoring, request: Request, found:
     """Add one benchmark's items. Its scoring changes where copies of a question become one item."""
     benchmark, by_model = entrants[0].benchmark, grouped(entrants, lambda entrant: entrant.model)
     board: ItemsByModel = {model: [item for one in own for item in one.as_runs()] for model, own in by_model.items()}
-    if scoring.average == "micro":
+    # A batch must name its items as the harness does.
+    if scoring.average == "micro" and request.batches is None:
         board, scoring = fold_copies(benchmark, board, scoring, found)
     for model, items in board.items():
         own = [item._replace(cluster=None) for item in items] if ignores_clusters(request) else items

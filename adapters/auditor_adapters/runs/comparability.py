@@ -10,7 +10,7 @@ from auditor_adapters.core.source import Request
 from auditor_adapters.runs import questions
 from auditor_adapters.runs.entrants import Entrant, FaultPolicy, in_benchmark
 from auditor_adapters.runs.run import Measure
-from auditor_adapters.support.groups import commonest
+from auditor_adapters.support.groups import commonest, grouped
 from auditor_adapters.support.names import count, listing
 
 # A file that shares fewer of its questions with the others is of another data set.
@@ -56,6 +56,17 @@ def _take_items(entrant: Entrant, measure: Measure, request: Request, faults: Fa
                 faults.leave_out(entrant, f"{cause}, for different questions.", option=option)
                 return
         entrant.items += in_benchmark(run, items)
+    if entrant.runs[0].is_batch:
+        entrant.items = _joined(entrant, faults)
+
+
+def _joined(entrant: Entrant, faults: FaultPolicy) -> list[Item]:
+    """An item of several batches keeps its first score, since a second try that counted would favour the model."""
+    tries = grouped(entrant.items, lambda item: (item.id, item.run)).values()
+    if differ := [own[0].id for own in tries if len({item.score for item in own} - {None}) > 1]:
+        said = f"{count(len(differ), 'item')} ({listing(differ, 3)}) got another score in a later batch"
+        faults.found.warn("rerun", f"{entrant.model} on {entrant.benchmark}: {said}. The first score counts.")
+    return [min(own, key=lambda item: item.score is None) for own in tries]
 
 
 def _by_row(items: Sequence[Item]) -> list[Item]:

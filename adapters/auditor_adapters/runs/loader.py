@@ -34,9 +34,10 @@ def load_entrants(tasks: Sequence[Sequence[Run]], request: Request, faults: Faul
     entrants = []
     by_entry = grouped((used for used, _ in choices), lambda runs: (runs[0].model, runs[0].benchmark))
     for (model, benchmark), subtasks in by_entry.items():
-        tries = max(map(len, subtasks))
+        joined = subtasks[0][0].is_batch
+        tries = 1 if joined else max(map(len, subtasks))
         for at in range(tries):
-            own = [runs[at] for runs in subtasks if at < len(runs)]
+            own = [run for runs in subtasks for run in (runs if joined else runs[at : at + 1])]
             entrant = Entrant(model, benchmark, own, at + 1 if tries > 1 else None)
             try:
                 entrant.loaded = [_load(run, request) for run in entrant.runs]

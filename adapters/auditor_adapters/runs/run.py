@@ -115,6 +115,7 @@ class Run:
     displayed: Published | None = None
     also_needs: Sequence[File] = ()
     remarks: Remarks | None = None
+    is_batch: bool = False
     # Whether the board runs every model on one set of items, so that a small part of it is no run.
     fixed_items: bool = False
     # Those of the harness and the task. They make no other entry, and only a diff shows them.

@@ -25,7 +25,8 @@ def select(runs: Sequence[Run], request: Request, where: str) -> tuple[list[list
     chosen = [
         (e, run) for e, run in zip(entries, runs, strict=True) if e.name in models and run.benchmark in benchmarks
     ]
-    tasks = grouped((replace(run, model=entry.name) for entry, run in chosen), lambda run: (run.model, run.task))
+    named = (replace(run, model=entry.name, is_batch=request.in_batches(entry.name)) for entry, run in chosen)
+    tasks = grouped(named, lambda run: (run.model, run.task))
     return [sorted(tasks[key], key=_merit, reverse=True) for key in sorted(tasks)], [entry for entry, _ in chosen]
 
 
@@ -62,6 +63,8 @@ def _merit(run: Run) -> tuple[bool, float, int, str, str]:
 
 def counted(reruns: Sequence[Run], request: Request) -> list[Run]:
     """Those that count of one task's reruns, which come best first."""
+    if reruns[0].is_batch:
+        return sorted(reruns, key=lambda run: (run.time, run.file.name))
     if request.repeats is None:
         return list(reruns[:1])
     return sorted((run for run in reruns if _is_peer(run, reruns[0])), key=lambda run: (run.time, run.file.name))

@@ -1,13 +1,13 @@
 """Which rows of different models are one item, once all tables have been read."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Request
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import count, listing
-from auditor_adapters.support.sql import renamed
+from auditor_adapters.support.sql import among, renamed
 from auditor_adapters.table.headers import PROMPTS
 
 # The key of one pass over the items, in which each should come once.
@@ -34,6 +34,16 @@ def pair_items(scores: Scores, request: Request, where: str, questions: Collecti
         scores.rewrite(digest="null::varchar")
     if request.repeats:
         yield from _number_runs(scores, request.rename)
+    elif request.batches:
+        _join_batches(scores, list(filter(request.in_batches, scores.distinct("model"))))
+
+
+def _join_batches(scores: Scores, models: Sequence[str]) -> None:
+    """A batch may fill another's blank, or list its score again. Two scores that differ stay, and are refused."""
+    over = f"over (partition by {PASS}, item)"
+    first = f"coalesce(min(if(score is null, null, file)) {over}, min(file) {over})"
+    if models:
+        scores.qualify(f"not {among('model', models)} or file = {first} or score <> arg_min(score, file) {over}")
 
 
 def _by_place(scores: Scores, one_pass: str, where: str) -> Iterator[Notice]:

@@ -236,7 +236,8 @@ class _TableReader:
                 "benchmark, add --benchmark-column none. Otherwise add that column."
             )
         pooled = "min(file) < max(file) and count(distinct item) = count(*)"
-        if len(tables) > 1 and self.scores.fetch(f"select 1 from scores group by model, run having {pooled}"):
+        several = len(tables) > 1 and not self.request.batches
+        if several and self.scores.fetch(f"select 1 from scores group by model, run having {pooled}"):
             message = "A model's items from several files are pooled as one benchmark. If each file is a benchmark, add"
             yield Notice("pooled_files", f"{message} --benchmark-column {FILE_NAME}.")
 

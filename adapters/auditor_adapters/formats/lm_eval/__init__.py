@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import PurePosixPath
 
 from auditor_adapters.containers import jsonfiles
-from auditor_adapters.core.provenance import UNKNOWN_MODEL, UNNAMED
+from auditor_adapters.core.provenance import UNKNOWN_MODEL, UNNAMED, Origin
 from auditor_adapters.core.source import File, LocalFile, Request, base_name, folder_name
 from auditor_adapters.formats.lm_eval.results import LAYOUT, ResultsFile, board_cluster, board_metric
 from auditor_adapters.formats.lm_eval.samples import TaskResults, read_samples
@@ -26,6 +27,14 @@ def recognises(file: File, keys: set[str]) -> bool:
     stamped = "model_name" in keys and bool(re.search(STAMP, base_name(file)))
     results = "results" in keys and (stamped or bool(keys & {"configs", "n-shot", "versions", "group_subtasks"}))
     return bool(samples or SAMPLES.fullmatch(base_name(file))) or (results and not keys & {"config_general", "eval"})
+
+
+def task_of(origin: Origin) -> str | None:
+    """The harness's own name for the task of a samples file, which a subtask's name here may have lost."""
+    if named := SAMPLES.fullmatch(PurePosixPath(origin.file).name):
+        return named["task"]
+    group, _, subtask = (origin.task or "").partition("/")
+    return next((task for task in (f"{group}_{subtask}", subtask or group) if task in origin.file), None)
 
 
 def find_runs(files: Sequence[File], request: Request) -> FoundRuns:

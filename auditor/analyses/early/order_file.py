@@ -1,0 +1,107 @@
+"""The random order of a baseline's items, and the file that holds it."""
+
+import csv
+import hashlib
+import json
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+from auditor.errors import InputError
+from auditor.output.data import spreadsheet_text
+from auditor_adapters.support.files import replacing
+from auditor_adapters.support.groups import grouped
+from auditor_adapters.support.names import count, quoted
+
+HEADER = ["benchmark", "item", "seal"]
+SEAL = re.compile(r"seed(\d{1,100})-[0-9a-f]{12}")
+# Each benchmark's item ids, in the order to run.
+Ids = Mapping[str, Sequence[str]]
+
+
+def shuffled(items: Mapping[str, Collection[str]], seed: int) -> dict[str, list[str]]:
+    """Sorting by a hash gives one order on every machine and in every release, whatever order the files have."""
+    return {name: sorted(items[name], key=lambda item: _hash([seed, name, item])) for name in sorted(items)}
+
+
+def by_turns(order: Ids) -> list[tuple[str, str]]:
+    """A small benchmark needs about as many items as a large one, so the benchmarks take turns."""
+    turns = (zip(order, items, strict=True) for items in zip_longest(*order.values()))
+    return [(name, item) for turn in turns for name, item in turn if item is not None]
+
+
+def write_order(path: Path, order: Ids, seed: int) -> None:
+    rows = _as_text(by_turns(order))
+    seal = _seal(rows, seed)
+    _write(path, [HEADER, *([*row, seal] for row in rows)])
+
+
+def write_items(path: Path, items: Ids) -> None:
+    _write(path, [HEADER[:2], *_as_text(by_turns(items))])
+
+
+def read_order(path: Path, items: Mapping[str, Collection[str]], *, narrowed: bool) -> dict[str, list[str]]:
+    """The order, if it is the one that its seed gives these items. If `narrowed`, it may have other benchmarks."""
+    rows, seed = _sealed_rows(path)
+    listed = {name: [item for _, item in own] for name, own in grouped(rows, lambda row: row[0]).items()}
+    order = shuffled(items, seed)
+    expected = {spreadsheet_text(name): list(map(spreadsheet_text, own)) for name, own in order.items()}
+    if lacking := sorted(expected.keys() - listed.keys()):
+        raise _for_other_items(path, f"it lacks the baseline's benchmark {quoted(lacking, 3)}")
+    if (further := sorted(listed.keys() - expected.keys())) and not narrowed:
+        raise _for_other_items(path, f"the baseline lacks its benchmark {quoted(further, 3)}")
+    for name, own in expected.items():
+        where = f" of {name}" if name else ""
+        if odd := sorted(set(own) - set(listed[name])):
+            raise _for_other_items(path, f"it lacks {count(len(odd), 'item')}{where}, such as {odd[0]!r}")
+        if odd := sorted(set(listed[name]) - set(own)):
+            raise _for_other_items(path, f"the baseline lacks {count(len(odd), 'item')}{where}, such as {odd[0]!r}")
+        if own != listed[name]:
+            raise _edited(path)
+    return order
+
+
+def _sealed_rows(path: Path) -> tuple[list[list[str]], int]:
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            header, *rows = [row for row in csv.reader(file) if row] or [[]]
+    except (UnicodeError, csv.Error):
+        header, rows = [], []
+    if header != HEADER or not rows:
+        raise InputError(f"{path} is no order that `auditor order` wrote. Only such an order is known to be random.")
+    found, items = SEAL.fullmatch(rows[0][-1]), [row[:2] for row in rows]
+    if not found or {tuple(row[2:]) for row in rows} != {(_seal(items, int(found[1])),)}:
+        raise _edited(path)
+    return items, int(found[1])
+
+
+def _edited(path: Path) -> InputError:
+    return InputError(
+        f"{path} was edited, and stopping early goes wrong in an order that is not random. Write it again with "
+        "`auditor order` and the same --seed, which gives the same order, so your batches still count."
+    )
+
+
+def _for_other_items(path: Path, cause: str) -> InputError:
+    return InputError(
+        f"{path} is an order for other items: {cause}. Give `order` and `diff` the same baseline and the same "
+        "options for reading it."
+    )
+
+
+def _as_text(rows: Iterable[Sequence[str]]) -> list[list[str]]:
+    return [list(map(spreadsheet_text, row)) for row in rows]
+
+
+def _seal(rows: Sequence[Sequence[str]], seed: int) -> str:
+    return f"seed{seed}-{_hash([seed, rows]).hex()[:12]}"
+
+
+def _hash(value: object) -> bytes:
+    return hashlib.sha256(json.dumps(value).encode()).digest()
+
+
+def _write(path: Path, rows: Iterable[Sequence[str]]) -> None:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(rows)
