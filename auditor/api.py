@@ -169,6 +169,7 @@ def diff(
     fail_if: Failure | None = None,
     require: Requirement | None = None,
     margin: float | str | None = None,
+    order: PathLike | None = None,
     alpha: float = Criteria.alpha,
     lenses: Names | None = None,
     missing: Missing | None = None,
@@ -178,7 +179,8 @@ def diff(
 
     `old` and `new` are each a DataFrame, files or folders with one model's results, or else two models of `board`.
     `changed` writes the items that changed as CSV or JSON Lines, and `output` a page that shows them side by side.
-    In a test, call `.check()` on the result.
+    In a test, call `.check()` on the result. With an `order`, `new` may be the batches that have been run so far,
+    and the result's `early` says whether they decide `require`, or which items to run next.
 
     >>> diff("Meta-Llama-3-70B", "jamba-1.5-large", board="mmlu-pro").benchmarks[0].outcome
     'worse'

@@ -78,25 +78,27 @@ def pair(target: tuple[str, ...], a: str, b: str, output_format: str, **options:
 
 @main.command()
 @click.argument("old", type=flags.PATH)
-@click.argument("new", type=flags.PATH)
+@click.argument("new", type=flags.PATH, nargs=-1, required=True)
 @click.option("--in", "board", type=flags.PATH, multiple=True, metavar="TARGET", help="The board that has both models.")
 @click.option("--changed", type=flags.PATH, metavar="FILE", help="Write the items that changed: .csv or .jsonl.")
 @flags.output("Also write a page with those items side by side: .html, or .md without them.")
 @flags.output_format
 @flags.of(auditor.diff)
-def diff(old: str, new: str, board: tuple[str, ...], output_format: str, **options: Any) -> None:
+def diff(old: str, new: tuple[str, ...], board: tuple[str, ...], output_format: str, **options: Any) -> None:
     """What changed between two runs, and may I ship it?
 
     OLD and NEW are each a file or folder with one model's results, in any format. With --in, they are two models
-    of that board.
+    of that board. With --order, NEW is all the batches that have been run so far.
 
     \b
     Examples:
       auditor diff results/main results/branch --fail-if worse
       auditor diff baseline quantised --in scores.csv -o diff.html
     """
+    if board and len(new) > 1:
+        raise click.UsageError("With --in, OLD and NEW are one model each. Give --in again for each further file.")
     _preload_scipy()
-    result = auditor.diff(old, new, board=board or None, **options)
+    result = auditor.diff(old, new if len(new) > 1 else new[0], board=board or None, **options)
     show(result, output_format)
     for written in filter(None, (options["changed"], options["output"])):
         click.echo(printable(f"Wrote {written}"), err=True)
@@ -104,7 +106,7 @@ def diff(old: str, new: str, board: tuple[str, ...], output_format: str, **optio
         # A terminal has just shown it, while a log may have only standard error.
         if output_format != "table" or not sys.stdout.isatty():
             click.echo(printable(result.gate.sentence), err=True)
-        sys.exit(3)
+        sys.exit(4 if result.early and result.early.next_batch else 3)
 
 
 @main.command()

@@ -41,9 +41,10 @@ class Sides:
     formats: tuple[str, str]
 
 
-def open_sides(old: Any, new: Any, board: Any, reading: ReadOptions) -> Sides:
-    """`old` and `new` are targets or, where a `board` is given, names of its models."""
-    reading = replace(reading, explains=True)
+def open_sides(old: Any, new: Any, board: Any, reading: ReadOptions, *, in_batches: bool = False) -> Sides:
+    """`old` and `new` are targets or, where a `board` is given, names of its models. `new` may be `in_batches`."""
+    batches = (NEW if board is None else str(new)) if in_batches else None
+    reading = replace(reading, explains=True, batches=batches)
     return _of_targets(old, new, reading) if board is None else _of_board(str(old), str(new), board, reading)
 
 
@@ -75,7 +76,7 @@ def _of_targets(old: Any, new: Any, reading: ReadOptions) -> Sides:
     formats = _format(old, request), _format(new, request)
     unlike = formats[0] != formats[1]
     planned = {
-        side: plan_local(target, _beside_another_format(request, own, formats) if unlike else request)
+        side: plan_local(target, (_beside_another_format(request, own, formats) if unlike else request).of_side(side))
         for (side, target), own in zip(targets.items(), formats, strict=True)
     }
     (old_plan, old_name), (new_plan, new_name) = planned.values()
@@ -170,7 +171,9 @@ def _joined(parts: Mapping[str, _Part], request: Request, where: str, scores: Sc
         scores.rewrite(digest=QUESTION_DIGEST)
         scores.question_columns.add("question")
         notices += _unproved_questions(scores)
-    notices += pair_items(scores, replace(request, repeats=None, one_model=False), where, scores.question_columns)
+    notices += pair_items(
+        scores, replace(request, repeats=None, one_model=False, batches=None), where, scores.question_columns
+    )
     scores.settle(cluster="coalesce(cluster, max(cluster) over (partition by benchmark, item))")
     old, new = (part.provenance for part in parts.values())
     return Provenance(

@@ -5,8 +5,8 @@ from typing import Any, Literal, get_args
 
 from auditor.errors import OptionError
 from auditor.options.amounts import amount
-from auditor.options.declaration import Options, choice, option, repeatable, switch, whole_number
-from auditor.options.values import Names, listed, number, one_of
+from auditor.options.declaration import Options, choice, option, path, repeatable, switch, whole_number
+from auditor.options.values import Names, PathLike, listed, number, one_of
 from auditor_stats.base.choices import ClusterSize, Correction
 
 Failure = Literal["worse"]
@@ -83,10 +83,13 @@ class DiffGate(Options):
     fail_if: Failure | None = choice(Failure, "Exit 3 if some benchmark is shown to be worse.")
     require: Requirement | None = choice(Requirement, "Exit 3 unless NEW is shown to be better, or not worse.")
     margin: float | None = option("How much worse is too much, such as 1pt.", amount, metavar="GAP")
+    order: PathLike | None = path("FILE", "Decide --require from the start of this order, or exit 4 for more items.")
 
     def __post_init__(self) -> None:
         if self.fail_if and self.require:
             raise OptionError("Give one gate: --fail-if, or the stricter --require.")
+        if self.order is not None and not self.require:
+            raise OptionError("--order needs a question to decide. Add --require better, or --require not-worse.")
         if self.require == "not-worse" and self.margin is None:
             raise OptionError("--require not-worse needs a --margin, such as 1pt.")
         if self.margin is not None and not self.fail_if and self.require != "not-worse":

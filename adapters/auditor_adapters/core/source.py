@@ -1,7 +1,7 @@
 """What a source is. Another package adds one under the entry point `leaderboard_auditor.sources`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, Protocol
@@ -68,6 +68,10 @@ class Request:
     explains: bool = False
     # The files are one side of a diff. Tables then need no model, and keep their questions' digests for the other side.
     one_model: bool = False
+
+    def of_side(self, side: str) -> "Request":
+        """For the files of one side of a diff, whose model gets the side's name only later."""
+        return self if self.batches is None else replace(self, batches="*" if self.batches == side else "")
 
     def in_batches(self, model: str) -> bool:
         return bool(self.batches) and matches(model, self.batches or "")

@@ -18,7 +18,7 @@ def read_sides(plans: Mapping[str, RunsPlan], request: Request, where: str, scor
     parts, tasks, entries = list[FoundRuns](), list[list[Run]](), list[Entry]()
     for side, plan in plans.items():
         found = plan.find()
-        own_tasks, own_entries = chosen_runs(found, request, plan.where)
+        own_tasks, own_entries = chosen_runs(found, request.of_side(side), plan.where)
         check_one_model(side, plan.where, sorted({entry.name for entry in own_entries}))
         known_as = {UNKNOWN_MODEL, *(name for entry in own_entries for name in (entry.name, entry.model))}
         parts.append(replace(found, unread=[side] if known_as.intersection(found.unread) else []))

@@ -83,14 +83,19 @@ def decide(
 
 def _in_units(stated: Claim, rankings: Sequence[Ranking]) -> tuple[Claim, str]:
     """The claim with its margin in score units, and its words with the margin in the gap's unit."""
-    margin = in_score_units("margin", stated.margin, [ranking.hundred_points for ranking in rankings])
+    margin = margin_in_units(stated.margin, rankings)
+    units = Units(all(ranking.in_points for ranking in rankings))
+    return replace(stated, margin=margin), stated.text(units.amount(margin, 6))
+
+
+def margin_in_units(stated: float, rankings: Sequence[Ranking]) -> float:
+    margin = in_score_units("margin", stated, [ranking.hundred_points for ranking in rankings])
     if any(ranking.range and margin >= ranking.range[1] - ranking.range[0] for ranking in rankings):
         raise InputError(
             f"A margin of {margin:g} spans all possible scores, so no model could miss it. A bare number is in the "
             "scores' own units. For one point of a score from 0 to 1, write 1pt."
         )
-    units = Units(all(ranking.in_points for ranking in rankings))
-    return replace(stated, margin=margin), stated.text(units.amount(margin, 6))
+    return margin
 
 
 def _why_untested(claim: Claim, pair: ClaimPair) -> str | None:

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field
 
 from auditor.analyses.diff.blocks import diff_page, diff_title
 from auditor.analyses.diff.records import Change, Difference, DiffSettings, GateResult
-from auditor.analyses.diff.sentences import Findings
+from auditor.analyses.diff.sentences import Findings, settings_sentence
+from auditor.analyses.early.blocks import early_blocks
+from auditor.analyses.early.result import Early
 from auditor.model.source import Source
-from auditor.output.page import Page, Title
+from auditor.output.page import Lines, Page, Title, warnings
 from auditor.output.result import Rows, TabularResult
 from auditor_adapters.core.provenance import Notice
 
@@ -16,7 +18,7 @@ CHECK_WIDTH = 100
 
 @dataclass(frozen=True)
 class Diff(TabularResult):
-    """What changed from `old` to `new`. `gate` is None unless one was asked for."""
+    """What changed from `old` to `new`. `gate` is None unless one was asked for, and `early` without an order."""
 
     source: Source
     old: str
@@ -29,6 +31,7 @@ class Diff(TabularResult):
     clusters: tuple[Change, ...]
     gate: GateResult | None
     warnings: tuple[Notice, ...]
+    early: Early | None = field(default=None, kw_only=True)
     # The `gate`, or else --fail-if worse.
     checked_gate: GateResult = field(repr=False)
     has_items: bool = field(repr=False)
@@ -51,6 +54,10 @@ class Diff(TabularResult):
         return diff_title(self.source, (self.old, self.new), self.benchmarks)
 
     def page(self) -> Page:
+        if self.early is not None:
+            settings = Lines([settings_sentence(self.differences)] if self.differences else [])
+            decided = early_blocks(self.early, self.checked_gate, self.benchmarks)
+            return [self.title, settings, *decided, warnings(self.warnings)]
         shown = Findings(
             self.benchmarks,
             self.overall,

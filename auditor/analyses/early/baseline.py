@@ -1,5 +1,7 @@
 """What a baseline must be like, for a new model to be held against it before that has run all items."""
 
+import numpy as np
+
 from auditor.errors import InputError, OptionError
 from auditor.model.board import Benchmark, Board
 from auditor.options.read import ReadOptions
@@ -27,6 +29,11 @@ def check_baseline(board: Board) -> None:
                 f"batch would differ. Choose another --metric. {WHOLE}"
             )
         score_range(benchmark, name)
+
+
+def scored_items(benchmark: Benchmark, model: str) -> list[str]:
+    items = benchmark.scores_by_item()
+    return list(items.ids[~np.isnan(items.values[items.models.index(model), 0])]) if model in items.models else []
 
 
 def score_range(benchmark: Benchmark, where: str) -> tuple[float, float]:

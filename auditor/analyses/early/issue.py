@@ -4,9 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from auditor.analyses.early.baseline import check_baseline, check_reading
+from auditor.analyses.early.baseline import check_baseline, check_reading, scored_items
 from auditor.analyses.early.batches import write_batch
 from auditor.analyses.early.order_file import by_turns, shuffled, write_order
 from auditor.analyses.early.result import Order
@@ -28,7 +26,7 @@ def issue_order(baseline: Any, path: Path, seed: int, first: int | None, reading
     check_reading(reading)
     board = open_board(baseline, replace(reading, batches=""))
     check_baseline(board)
-    order = shuffled({one.name: _scored_items(one, board.source.name) for one in board.benchmarks}, seed)
+    order = shuffled({one.name: _common_items(one, board.source.name) for one in board.benchmarks}, seed)
     rows, batch = by_turns(order), None
     write_order(path, order, seed)
     if first:
@@ -37,13 +35,12 @@ def issue_order(baseline: Any, path: Path, seed: int, first: int | None, reading
     return Order(board.source, str(path), len(rows), seed, batch, board.notices)
 
 
-def _scored_items(benchmark: Benchmark, where: str) -> list[str]:
+def _common_items(benchmark: Benchmark, where: str) -> list[str]:
     """A board of several models will do, where it makes no difference which is the baseline."""
-    items = benchmark.scores_by_item()
-    scored = ~np.isnan(items.values[:, 0])
-    if (scored != scored[0]).any():
+    absent = benchmark.scores_by_item().absent
+    if (absent != absent[0]).any():
         raise InputError(
             f"The models of {where} have different items. Name the baseline with --models: "
-            f"{quoted(items.models, 3, last='or')}."
+            f"{quoted(benchmark.models, 3, last='or')}."
         )
-    return list(items.ids[scored[0]])
+    return scored_items(benchmark, benchmark.models[0])

@@ -41,11 +41,21 @@ def write_items(path: Path, items: Ids) -> None:
     _write(path, [HEADER[:2], *_as_text(by_turns(items))])
 
 
-def read_order(path: Path, items: Mapping[str, Collection[str]], *, narrowed: bool) -> dict[str, list[str]]:
-    """The order, if it is the one that its seed gives these items. If `narrowed`, it may have other benchmarks."""
+def read_order(path: Path, items: Mapping[str, Collection[str]], *, narrowed: bool, renamed: bool) -> Ids:
+    """The file's order, if it is the one that its seed gives these items.
+
+    If the items are `narrowed`, it may have other benchmarks too. A lone benchmark may have been `renamed`, as it is
+    where it had no name, after that of the new run.
+    """
     rows, seed = _sealed_rows(path)
     listed = {name: [item for _, item in own] for name, own in grouped(rows, lambda row: row[0]).items()}
-    order = shuffled(items, seed)
+    if len(listed) == len(items) == 1 and (renamed or "" in listed):
+        [(name, own)], [issued_as] = items.items(), listed
+        return {name: _checked(path, listed, shuffled({issued_as: own}, seed), narrowed=False)[issued_as]}
+    return _checked(path, listed, shuffled(items, seed), narrowed=narrowed)
+
+
+def _checked(path: Path, listed: Ids, order: Ids, *, narrowed: bool) -> Ids:
     expected = {spreadsheet_text(name): list(map(spreadsheet_text, own)) for name, own in order.items()}
     if lacking := sorted(expected.keys() - listed.keys()):
         raise _for_other_items(path, f"it lacks the baseline's benchmark {quoted(lacking, 3)}")

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 
 from auditor.analyses.audit.records import ClaimStatus
 from auditor.model.source import Source
-from auditor.output.page import Bullets, Lines, Page, Table, warnings
+from auditor.output.page import Bullets, Lines, Page, warnings
 from auditor.output.result import Result, Rows
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count, option
-
-STATUS_WORDS = {"supported": "passed", "refuted": "failed", "undecided": "open"}
 
 
 @dataclass(frozen=True)
@@ -70,8 +68,9 @@ class Order(Result):
 
 @dataclass(frozen=True)
 class EarlyBenchmark:
-    """`items_used` is where it was decided, or else how far the new run has come. No other items could change a
-    `certain` decision.
+    """`items_used` is where it was decided, or else how much of the order is run without a gap.
+
+    It is `certain` if no scores on the other items could change it. `predictors` counts the other models that helped.
     """
 
     benchmark: str | None
@@ -79,6 +78,7 @@ class EarlyBenchmark:
     items_used: int
     items_total: int
     certain: bool
+    predictors: int
 
 
 @dataclass(frozen=True)
@@ -89,20 +89,6 @@ class Early:
     items_used: int
     items_total: int
     items_run: int
-    sentence: str
     caution: str
-    predictors: int
     benchmarks: tuple[EarlyBenchmark, ...]
     next_batch: NextBatch | None
-
-    def page(self) -> Page:
-        page: Page = [Lines([self.sentence])]
-        if self.next_batch:
-            page += [*self.next_batch.page("next"), Lines(["Keep the earlier batches, and ask again."])]
-        if len(self.benchmarks) > 1:
-            rows = [
-                [own.benchmark or "", STATUS_WORDS[own.status], f"{own.items_used:,}", f"{own.items_total:,}"]
-                for own in self.benchmarks
-            ]
-            page.append(Table(["benchmark", "outcome", "items used", "of"], "wlrr", rows))
-        return [*page, Lines([self.caution])]

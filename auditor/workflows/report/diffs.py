@@ -10,6 +10,8 @@ from typing import Any
 from auditor.analyses.diff.differ import Differ
 from auditor.analyses.diff.records import ChangedItem
 from auditor.analyses.diff.result import Diff
+from auditor.analyses.early.baseline import check_reading
+from auditor.analyses.early.decision import EarlyDiffer
 from auditor.errors import InputError, OptionError
 from auditor.loading.sides import open_sides
 from auditor.loading.targets import as_paths
@@ -38,8 +40,17 @@ def make_diff(
     reading, criteria, gate = ReadOptions.of(options), Criteria.of(options), DiffGate.of(options)
     table, page = None if changed is None else _table_path(changed), None if output is None else page_path(output)
     with_items = table is not None or (page is not None and page.suffix.lower() not in MARKDOWN)
-    differ = Differ(open_sides(old, new, board, replace(reading, usual_texts=with_items)), criteria)
-    result = differ.diff(gate)
+    reading = replace(reading, usual_texts=with_items)
+    differ: Differ | EarlyDiffer
+    if gate.order is None:
+        differ = Differ(open_sides(old, new, board, reading), criteria)
+        result = differ.diff(gate)
+    else:
+        check_reading(reading)
+        sides = open_sides(old, new, board, reading, in_batches=True)
+        narrowed = bool(reading.benchmark or reading.exclude)
+        differ = EarlyDiffer(sides, criteria, gate, Path(gate.order), narrowed=narrowed)
+        result = differ.diff()
     items = differ.changed_items() if with_items else []
     result = replace(result, warnings=(*result.warnings, *_about_texts(items, table)), items_written=with_items)
     if table is not None:

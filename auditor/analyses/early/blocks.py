@@ -1,0 +1,26 @@
+"""The page of a diff that may stop early."""
+
+from collections.abc import Sequence
+
+from auditor.analyses.diff.records import Change, GateResult
+from auditor.analyses.early.result import Early
+from auditor.output.numbers import ABSENT, Units
+from auditor.output.page import Cell, Group, Lines, Page, Paragraph, Table
+
+STATUS_WORDS = {"supported": "passed", "refuted": "failed", "undecided": "open"}
+
+
+def early_blocks(early: Early, gate: GateResult, rows: Sequence[Change]) -> Page:
+    answer: Page = [Lines([gate.sentence])]
+    if early.next_batch:
+        answer += [*early.next_batch.page("next"), Lines(["Then ask again, with all batches so far as NEW."])]
+    own = list(zip(early.benchmarks, rows, strict=True))
+    columns: dict[str, list[Cell]] = {
+        "benchmark": [row.benchmark or ABSENT for row in rows],
+        "items used": [f"{one.items_used:,} of {one.items_total:,}" for one, _ in own],
+        "change so far": [Units(row.in_points).gap(row.change) for row in rows],
+        "broken": [ABSENT if row.broken is None else f"{row.broken:,}" for row in rows],
+        "fixed": [ABSENT if row.fixed is None else f"{row.fixed:,}" for row in rows],
+        "gate": [STATUS_WORDS[one.status] for one, _ in own],
+    }
+    return [Group("answer", answer), Table.of(columns, ("benchmark", "gate")), Paragraph(early.caution, "note")]
