@@ -19,7 +19,7 @@ from auditor.options.compare import CompareOptions, Completion
 from auditor.options.criteria import Criteria, DiffGate, Failure, FamilyChoice, Gate, PairsChoice, Requirement
 from auditor.options.keywords import in_keywords, public
 from auditor.options.read import AverageOptions, LabelOptions, Missing, ReadOptions, SourceOptions
-from auditor.options.values import Names, PathLike, check_pair, one_of
+from auditor.options.values import SHEET_ITEMS, Names, PathLike, check_pair, one_of
 from auditor.output.frames import with_warnings
 from auditor.workflows.report.result import Report
 from auditor.workflows.store.results import Boards, DryRun, Export, Pull
@@ -315,7 +315,7 @@ def label(
     target: Target,
     output: PathLike = "labels.csv",
     *,
-    n: int = 30,
+    n: int = SHEET_ITEMS,
     show: Names = (),
     seed: int = Criteria.seed,
     by: str | None = None,
@@ -324,12 +324,15 @@ def label(
     """Write a sheet of `n` random items, with a row for each model, for people to label.
 
     It has the question and the answer, or the columns in `show`, and neither the model nor the judge's score.
-    Read it back with `labels=`.
+    Read it back with `labels=`. With `rounds` it is the first round of that plan, and with the plan's earlier sheets
+    as `labels` it is the next.
     """
     options = locals() | reading
     from auditor.analyses.judge.sheet import make_sheet
 
-    return make_sheet(target, output, n, Criteria.of(options).seed, ReadOptions.of(options))
+    # Here alone, a plan comes before any label.
+    totals, read = LabelOptions.of(options).rounds, ReadOptions.of(options | {"rounds": None})
+    return make_sheet(target, output, n, totals, Criteria.of(options).seed, read)
 
 
 @public(Criteria, ReadOptions, reading=(SourceOptions,))

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+from auditor.analyses.labelling import Labelling, next_step
+from auditor.model.rounds import UNPLANNED
 from auditor.model.source import Source
 from auditor.output.page import Bullets, Lines, Page, Title, warnings
 from auditor_adapters.core.provenance import Check, Notice, Origin
 from auditor_adapters.support.names import count, listing
 
 # A reader must know these before any rank.
-OPENING = ("not_the_site", "large_margin", "large_min_gap")
+OPENING = ("not_the_site", "large_margin", "large_min_gap", UNPLANNED)
 
 
 def opening(notices: Sequence[Notice]) -> Bullets:
@@ -23,12 +25,14 @@ def after_opening(notices: Sequence[Notice]) -> list[Notice]:
     return [notice for notice in notices if notice.code not in OPENING]
 
 
-def closing(source: Source, notices: Sequence[Notice], method: Sequence[str]) -> Page:
+def closing(
+    source: Source, notices: Sequence[Notice], method: Sequence[str], labelling: Labelling | None = None
+) -> Page:
     read = column_lines(source.origins) if source.kind in ("file", "dataframe") else []
     read += run_lines(source.origins, source.checks)
     if source.credit:
         read.append(f"Data: {source.credit}")
-    return [warnings(notices), Lines([*method, *read])]
+    return [warnings(notices), Lines([*method, *read]), *next_step(labelling)]
 
 
 def run_lines(origins: Sequence[Origin], checks: Sequence[Check]) -> list[str]:

@@ -13,6 +13,7 @@ from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support import limits
 from auditor_adapters.support.names import natural_order, quoted
 from auditor_stats.base.arrays import Floats
+from auditor_stats.sequential.spending import Looks
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Sample:
     benchmark: Benchmark
     items: ItemScores
     notices: tuple[Notice, ...]
+    looks: Looks | None = None
 
     @classmethod
     def of(cls, board: Board) -> "Sample":
@@ -37,7 +39,8 @@ class Sample:
             notices.append(Notice("labels_of_runs", f"{said}."))
         keys = list(map(natural_order, items.ids))
         order = sorted(range(len(keys)), key=keys.__getitem__)
-        return cls(board.source, benchmark, items.of_items(np.array(order)), tuple(notices))
+        looks = board.rounds.looks if board.rounds else None
+        return cls(board.source, benchmark, items.of_items(np.array(order)), tuple(notices), looks)
 
     @cached_property
     def scores(self) -> Floats:

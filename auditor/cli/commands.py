@@ -250,12 +250,15 @@ def label(target: tuple[str, ...], **options: Any) -> None:
     """Draw a random sheet for people to label.
 
     The rows are shuffled, and show neither the model nor the judge's score. With --labels or --human, items
-    that have labels already are left out.
+    that have labels already are left out. To look at results between sheets, plan that with --rounds: the sheets
+    record the plan, and with the earlier ones as --labels this draws the next round.
 
     \b
     Example:
-      auditor label ratings.csv --n 30 --show question,answer -o sheet.csv
+      auditor label ratings.csv --rounds 30,60,120 --show question,answer -o sheet.csv
     """
+    if click.get_current_context().get_parameter_source("n") is click.core.ParameterSource.DEFAULT:
+        del options["n"]
     show(auditor.label(target, **options))
 
 

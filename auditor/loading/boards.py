@@ -17,9 +17,11 @@ from auditor.loading.matrix import (
     usable_labels,
 )
 from auditor.loading.plain_mean import unlike_plain_mean
+from auditor.loading.rounds import rounds_of
 from auditor.loading.rows import ScoreRows, SizeBudget, checked_extremes, read_rows
 from auditor.loading.screening import Screen
 from auditor.model.board import Benchmark, Board, about, check_scoring, chosen_scoring
+from auditor.model.rounds import UNPLANNED
 from auditor.model.source import Source
 from auditor.options.read import ReadOptions
 from auditor_adapters.core.provenance import Notice, Provenance, Scoring
@@ -36,7 +38,7 @@ def load_board(
     """Work that goes `by_item` gets every run. It needs no clusters, so faulty ones do not stop it."""
     screen = Screen(scores, source.name, stored=source.kind == "stored")
     loader = _Loader(screen, reading, by_item, SizeBudget(source.name))
-    benchmarks, notices = [], list(provenance.notices)
+    benchmarks, notices = [], [notice for notice in provenance.notices if reading.judged or notice.code != UNPLANNED]
     for name, default in provenance.scoring.items():
         benchmark, said = loader.benchmark(name, chosen_scoring(name, default, reading))
         benchmarks.append(benchmark)
@@ -44,8 +46,11 @@ def load_board(
     if not screen.stored:
         notices += _doubtful_direction(provenance, reading)
     notices += unlike_plain_mean(screen, provenance, benchmarks)
+    if rounds := rounds_of(benchmarks, provenance) if reading.judged else None:
+        notices += rounds.cautions()
     policy, chosen = reading.missing or "pairwise", reading.missing is not None
-    return Board(source, tuple(benchmarks), policy, tuple(notices), provenance.unread_names, chosen, provenance.entries)
+    described = policy, tuple(notices), provenance.unread_names, chosen, provenance.entries
+    return Board(source, tuple(benchmarks), *described, rounds)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,17 @@
 """Human labels, from columns or sheets: averaging several people's, and checking them."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from auditor.errors import InputError
+from auditor.loading.rounds import agreed_plan, off_plan
 from auditor.loading.screening import Screen
 from auditor.loading.screening.labels import far_labels
 from auditor.loading.sheets import first_places, join_sheets, read_sheets
 from auditor.model.board import Benchmark, Board, about, check_named
+from auditor.model.rounds import UNPLANNED
 from auditor.options.read import ReadOptions
 from auditor_adapters.core.provenance import Notice, Provenance
 from auditor_adapters.core.scores import Scores
@@ -17,16 +19,19 @@ from auditor_adapters.support.names import count, listing
 from auditor_stats.base.inputs import MIN_LABELS
 
 # What a stored board says of its own labels, and does not hold of sheets that take their place.
-OF_STORED_LABELS = ("blank_labels", "same_labels", "raters_averaged")
+OF_STORED_LABELS = ("blank_labels", "same_labels", "raters_averaged", UNPLANNED)
 
 
-def with_labels(scores: Scores, provenance: Provenance, reading: ReadOptions, screen: Screen) -> Provenance:
-    """Sheets are joined before anything is narrowed, so that all their rows can be checked."""
+def with_labels(
+    scores: Scores, provenance: Provenance, reading: ReadOptions, screen: Screen, narrowed: Sequence[str]
+) -> Provenance:
+    """Sheets are joined before anything is narrowed, so that their rows can be checked, unless a reader `narrowed`."""
     outdated = ("labels_unused", *(OF_STORED_LABELS if reading.labels else ()))
     notices = [notice for notice in provenance.notices if notice.code not in outdated]
-    sheets = read_sheets(scores, reading, screen.where) if reading.labels else {}
+    sheets, unused = read_sheets(scores, reading, screen.where, narrowed) if reading.labels else ({}, [])
+    rounds = agreed_plan(reading.rounds, () if sheets else provenance.rounds, sheets)
     if sheets:
-        notices += join_sheets(scores, sheets)
+        notices += [*unused, *join_sheets(scores, sheets), *off_plan(sheets, rounds)]
     if most_raters(scores):
         notices += _average_raters(scores)
     declared = reading.range or next(iter(provenance.scoring.values())).range
@@ -45,7 +50,7 @@ def with_labels(scores: Scores, provenance: Provenance, reading: ReadOptions, sc
         )
     if repeated:
         notices.append(Notice("labels_averaged", "Where several runs of an item have labels, those are averaged."))
-    return replace(provenance, notices=tuple(notices), human=reading.labels_name)
+    return replace(provenance, notices=tuple(notices), human=reading.labels_name, rounds=rounds)
 
 
 def most_raters(scores: Scores) -> int:

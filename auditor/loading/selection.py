@@ -1,6 +1,6 @@
 """The options that rename and regroup item scores before anything is computed."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,9 +18,18 @@ from auditor_adapters.support.sql import among, double, literal, renamed
 
 
 def arrange(
-    scores: Scores, provenance: Provenance, reading: ReadOptions, where: str, *, stored: bool = False
+    scores: Scores,
+    provenance: Provenance,
+    reading: ReadOptions,
+    where: str,
+    *,
+    stored: bool = False,
+    applied: Sequence[str] = (),
 ) -> Provenance:
-    """Apply the options that change, rename, group, label and narrow. `scoring` keeps the benchmarks that are left."""
+    """Apply the options that change, rename, group, label and narrow. `scoring` keeps the benchmarks that are left.
+
+    `applied` has the flags by which the source has narrowed already.
+    """
     typed = {end: end for end in reading.range or ()} | reading.value.codes
     if codes := _single_precision_copies(typed) | reading.value.codes:
         _translate_codes(scores, codes)
@@ -36,7 +45,8 @@ def arrange(
     for group, pattern in reading.group.items():
         scoring = _group(scores, scoring, group, choose(sorted(scoring), [pattern], "benchmark", where))
     if reading.judged:
-        provenance = with_labels(scores, provenance, reading, Screen(scores, where, stored))
+        narrowed = [*applied, *reading.given("exclude")]
+        provenance = with_labels(scores, provenance, reading, Screen(scores, where, stored), narrowed)
     if reading.exclude:
         provenance = _without_excluded(scores, replace(provenance, scoring=scoring), reading, where)
         scoring = dict(provenance.scoring)

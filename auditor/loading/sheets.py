@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from auditor.errors import InputError
-from auditor.model.sheet_ids import answer_id, score_seal
+from auditor.model.sheet_ids import Mark, answer_id, score_seal
 from auditor.options.read import ReadOptions
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
@@ -15,7 +15,7 @@ from auditor_adapters.support import limits
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 from auditor_adapters.support.sql import double, literal
-from auditor_adapters.table.label_sheets import LABEL, read_sheet
+from auditor_adapters.table.label_sheets import KEY, LABEL, read_sheet
 from auditor_stats.base.inputs import MIN_LABELS
 
 
@@ -33,53 +33,81 @@ class Row(NamedTuple):
     answer: Answer
     label: float | None
     place: str
+    mark: Mark
+
+
+class _Key(NamedTuple):
+    answer: str
+    seal: str = ""
+    mark: str = ""
 
 
 # The rows of each file.
 Sheets = Mapping[Path, Sequence[Row]]
 
 
-def read_sheets(scores: Scores, reading: ReadOptions, where: str) -> Sheets:
+def read_sheets(
+    scores: Scores, reading: ReadOptions, where: str, narrowed: Sequence[str]
+) -> tuple[Sheets, list[Notice]]:
+    """`narrowed` has the flags that may have left some of the sheets' scores unread."""
     limits.JUDGED_CELLS.check(scores.size(), where)
     scored = scores.fetch(f"select {', '.join(Answer._fields)}, score from scores")
     answers = {answer_id(*names): (Answer(*names), score) for *names, score in scored}
     # A file that is named twice is not two people's.
     paths = {Path(sheet).resolve(): Path(sheet) for sheet in reading.labels}.values()
-    sheets = {path: _rows(path, answers, scores, reading, where) for path in paths}
+    read = {path: _rows(path, answers, scores, reading, where, narrowed) for path in paths}
+    sheets = {path: rows for path, (rows, _) in read.items()}
     if not any(map(_labels, sheets.values())):
         raise InputError(f"There is no label in {listing(map(str, sheets))}. Fill in the column {LABEL!r}.")
-    return sheets
+    said = f"no score that is left after {listing(narrowed)}, and so not used."
+    return sheets, [
+        Notice("unused_labels", f"{count(strays, 'row')} of {path.name} {'are' if strays > 1 else 'is'} for {said}")
+        for path, (_, strays) in read.items()
+        if strays
+    ]
 
 
 def _rows(
-    sheet: Path, answers: Mapping[str, tuple[Answer, float | None]], scores: Scores, reading: ReadOptions, where: str
-) -> list[Row]:
+    sheet: Path,
+    answers: Mapping[str, tuple[Answer, float | None]],
+    scores: Scores,
+    reading: ReadOptions,
+    where: str,
+    narrowed: Sequence[str],
+) -> tuple[list[Row], int]:
+    """The rows that have a score, and how many have none."""
     # --worksheet is the score table's. A sheet is found by its header.
     rows = read_sheet(LocalFile(sheet), TableSettings(reading.encoding), reading.value.words, scores)
-    cells = [row.key.lower().partition("-") for row in rows]
-    if strays := [row for row, (cell, _, _) in zip(rows, cells, strict=True) if cell not in answers]:
+    keys = {row: _Key(*row.key.lower().split("-", 2)) for row in rows}
+    strays = [row for row, key in keys.items() if key.answer not in answers]
+    # A reader may have left out what the options do not ask for, and an id does not say whose it was.
+    if strays and (not narrowed or len(strays) == len(rows)):
         raise InputError(
             f"{sheet} belongs to other data: {len(strays):,} of its {count(len(rows), 'row')}, such as row "
             f"{strays[0].row}, match no score in {where}. Use the table, and the --rename, --group and --by, "
-            "that it was drawn with."
+            f"that it was drawn with.{f' Or {listing(narrowed)} leaves out all that it labels.' * bool(narrowed)}"
         )
-    if not reading.rejudged and (changed := sum(score_seal(cell, answers[cell][1]) != seal for cell, _, seal in cells)):
+    keys = {row: key for row, key in keys.items() if key.answer in answers}
+    changed = sum(score_seal(key.answer, answers[key.answer][1]) != key.seal for key in keys.values())
+    if changed and not reading.rejudged:
         raise InputError(
             f"{sheet} may belong to other data: for {changed:,} of its {count(len(rows), 'row')} the judge's "
             "score is not the one it was drawn with. If the answers are the same and only the judge has "
             "changed, add --rejudged."
         )
-    found = []
-    for row, (cell, _, _) in zip(rows, cells, strict=True):
+    found, marks = [], {text: Mark.read(text) for text in {key.mark for key in keys.values()}}
+    for row, key in keys.items():
+        if (mark := marks[key.mark]) is None:
+            raise InputError(f"{sheet}, row {row.row}: the end of its {KEY!r} was changed. Put back the one drawn.")
         label = None if row.label is None else reading.value.codes.get(row.label, row.label)
-        found.append(Row(answers[cell][0], label, f"{sheet}, row {row.row}"))
-    return found
+        found.append(Row(answers[key.answer][0], label, f"{sheet}, row {row.row}", mark))
+    return found, len(strays)
 
 
 def _labels(rows: Sequence[Row]) -> dict[Answer, float]:
     """One file is one person's, who gives an answer one label."""
     first: dict[Answer, tuple[float, str]] = {}
-    for answer, label, place in rows:
+    for answer, label, place, _ in rows:
         if label is not None and first.setdefault(answer, (label, place))[0] != label:
             raise InputError(
                 f"{first[answer][1]} and {place} give one answer two labels. Keep one or, if they are two people's, "

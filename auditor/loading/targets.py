@@ -10,6 +10,7 @@ from auditor.errors import InputError, OptionError, StoreError
 from auditor.loading.boards import load_board
 from auditor.loading.exports import read_export
 from auditor.loading.item_table import item_table
+from auditor.loading.rounds import with_command
 from auditor.loading.selection import arrange, keep_models
 from auditor.model.board import Board
 from auditor.model.source import Source, SourceKind
@@ -44,7 +45,7 @@ def open_board(target: Any, reading: ReadOptions, *, by_item: bool = False) -> B
         if not isinstance(found, _Export):
             if by_item:
                 limits.JUDGED_CELLS.check(scores.size(), found[1].name)
-            return load_board(scores, *found, reading, by_item=by_item)
+            return with_command(load_board(scores, *found, reading, by_item=by_item), target, reading)
     if by_item:
         raise NoItemsError(f"{found.name} holds sums and no items. Give its table, or use `auditor audit`.")
     refuse_file_options(reading, found.name)
@@ -109,10 +110,11 @@ def plan_local(target: Any, request: Request) -> tuple[Plan, str]:
 
 def read_plan(plan: Plan, name: str, scores: Scores, reading: ReadOptions) -> tuple[Provenance, Source]:
     provenance = plan.read(scores)
+    applied = reading.given("models", "benchmark", "best") if plan.names_models else []
     if plan.names_models:
         # The source has chosen its benchmarks too, and may have had to leave one out.
         reading = replace(reading, models=(), rename={}, benchmark=())
-    provenance = arrange(scores, provenance, reading, name)
+    provenance = arrange(scores, provenance, reading, name, applied=applied)
     return provenance, Source.of(provenance, name, "dataframe" if name in in_memory.NAMES else "file")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from auditor.errors import DataError, InputError
 from auditor.model.items import ItemScores
+from auditor.model.rounds import Rounds
 from auditor.model.source import Source
 from auditor.model.whole_runs import whole_runs
 from auditor.options.read import Missing, ReadOptions
@@ -140,6 +141,8 @@ class Board:
     missing_chosen: bool = False
     # How each model was run on each task, where a harness recorded that.
     entries: tuple[Entry, ...] = ()
+    # Only where human labels correct it.
+    rounds: Rounds | None = None
 
     @property
     def models(self) -> list[str]:

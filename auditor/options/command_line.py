@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -25,20 +25,24 @@ def changed(given: Mapping[str, Any], record: type[Options]) -> dict[str, Any]:
     return {name: value for name, value in plain.items() if value not in defaults[name]}
 
 
-def command_line(command: str, target: Any, output: str | None, options: Mapping[str, Any]) -> str:
+def command_line(
+    command: str, target: Any, output: str | None, options: Mapping[str, Any], *, folders: bool = False
+) -> str:
+    """Without `folders` it is fit for sharing."""
+    path: Callable[[Any], str] = str if folders else without_folder
     if name_in_memory(target):
         given = "".join(f", {name}={value!r}" for name, value in options.items() if value is not None)
         return f"auditor.{command}(table, output={output!r}{given})"
     targets = [target] if isinstance(target, str | os.PathLike) else target
-    flags = (word for name, value in options.items() if value is not None for word in _words(name, value))
-    return shlex.join(["auditor", command, *map(without_folder, targets), *flags, *(["-o", output] if output else [])])
+    flags = (word for name, value in options.items() if value is not None for word in _words(name, value, path))
+    return shlex.join(["auditor", command, *map(path, targets), *flags, *(["-o", output] if output else [])])
 
 
 def without_folder(path: PathLike) -> str:
     return PurePath(path).name if PurePath(path).is_absolute() else str(path)
 
 
-def _words(name: str, value: Any) -> list[str]:
+def _words(name: str, value: Any, path: Callable[[Any], str]) -> list[str]:
     option = (ReadOptions.declared() | CompareOptions.declared()).get(name)
     if option and option.kind is bool:
         return [flag(name) if value else str(option.negation)]
@@ -47,5 +51,5 @@ def _words(name: str, value: Any) -> list[str]:
     if isinstance(value, Mapping):
         value = [f"{key}={'' if entry is None else entry}" for key, entry in value.items()]
     values = value if isinstance(value, Sequence) and not isinstance(value, str) else [value]
-    written = without_folder if option and option.kind is Path else str
+    written = path if option and option.kind is Path else str
     return [word for entry in values for word in (flag(name), written(entry))]

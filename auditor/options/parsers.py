@@ -2,7 +2,9 @@
 
 import math
 import os
+import re
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +19,11 @@ from auditor.options.values import (
 from auditor_adapters.core.source import FOR_ALL
 from auditor_stats.base.choices import Correction as Correction
 
+# As a correction needs. The statistics have it too, and are too heavy to import for --help.
+LEAST_FIRST_ROUND = 15
+# A smaller growth would spend α on a look that could hardly change the answer.
+LEAST_GROWTH = 1.02
+
 
 class Translations(NamedTuple):
     """The scores of words, and of codes that are numbers. None is a blank."""
@@ -27,6 +34,18 @@ class Translations(NamedTuple):
 
 def sheets(name: str, value: PathLike | Sequence[PathLike]) -> tuple[PathLike, ...]:
     return tuple([value] if isinstance(value, str | os.PathLike) else value)
+
+
+def rounds(name: str, value: Any) -> tuple[int, ...]:
+    parts = [part.strip() for entry in names(value) for part in entry.split(",")]
+    if not all(re.fullmatch("[0-9]{1,9}", part) for part in parts):
+        raise OptionError(f"--rounds takes whole numbers, such as 30,60,120, not {','.join(parts)!r}.")
+    totals = tuple(map(int, parts))
+    if any(later < LEAST_GROWTH * earlier for earlier, later in pairwise(totals)):
+        raise OptionError("--rounds takes running totals, each at least 2% above the last, such as 30,60,120.")
+    if totals and totals[0] < LEAST_FIRST_ROUND:
+        raise OptionError(f"--rounds must start at {LEAST_FIRST_ROUND} or more, since a correction needs that many.")
+    return totals
 
 
 def choices(name: str, value: Names | Mapping[str, str]) -> tuple[tuple[str, str], ...]:

@@ -1,9 +1,9 @@
 """The options that say what is read. None and empty leave a choice to the source."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from auditor.errors import OptionError
 from auditor.options import parsers
@@ -103,6 +103,11 @@ class LabelOptions(Options):
         "SHEET", "Human labels, from a sheet that `label` drew.", parsers.sheets, Path
     )
     rejudged: bool = switch("Take a sheet although the judge's scores have changed since.")
+    rounds: tuple[int, ...] = repeatable(
+        "TOTALS",
+        "The planned running totals of labelled items, such as 30,60,120. The error rate holds over all their looks.",
+        parsers.rounds,
+    )
 
 
 @dataclass(frozen=True)
@@ -133,10 +138,18 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
     usual_texts: bool = False
     # No option: a diff asks for what could explain a change.
     explains: bool = False
+    # The options as they were given, from which a command can be written out again.
+    typed: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        return replace(super().of(given), typed={name: given[name] for name in cls.declared() if name in given})
 
     def __post_init__(self) -> None:
         if self.human and self.labels:
             raise OptionError("Give the labels either as a column, with --human, or as sheets, with --labels.")
+        if self.rounds and not self.judged:
+            raise OptionError("--rounds is a plan of human labels. Give those too, with --human or --labels.")
         if self.judged and self.missing == "wrong":
             raise OptionError("--missing wrong makes scores that no label can correct. Use --missing common.")
 

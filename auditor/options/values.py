@@ -15,6 +15,13 @@ Names = str | Sequence[str]
 PathLike = str | os.PathLike[str]
 
 
+class Default(int):
+    """A default that can be told from the same number when it is given."""
+
+
+SHEET_ITEMS = Default(30)
+
+
 def check_pair(pair: Sequence[str] | None) -> None:
     if pair is not None and (isinstance(pair, str) or len(pair) != 2 or pair[0] == pair[1]):
         raise OptionError("--pair takes two different models.")

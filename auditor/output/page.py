@@ -42,9 +42,10 @@ class Heading:
 
 @dataclass(frozen=True)
 class Lines:
-    """Sentences that each start a line in a terminal, and run on as one paragraph elsewhere."""
+    """Sentences that each start a line in a terminal, and run on as one paragraph elsewhere. A command is `unbroken`."""
 
     lines: Sequence[str]
+    unbroken: bool = False
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,7 @@ def plain(page: Page) -> Iterator[PlainBlock]:
         if isinstance(block, Title):
             yield Heading(block.text)
         elif isinstance(block, Paragraph):
-            yield Lines([str(block.text)])
+            yield Lines([str(block.text)], block.style == "command")
         elif isinstance(block, Terms):
             yield Bullets([f"{term}: {meaning}" for term, meaning in block.entries.items()])
         elif isinstance(block, Group):

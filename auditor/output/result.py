@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from functools import cache
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args, get_type_hints
 
 from auditor.errors import InputError, OptionError
@@ -91,7 +92,9 @@ def as_data(value: Any) -> Any:
     if value is None or isinstance(value, str | int | float):
         return value
     if is_dataclass(value):
-        return {name: as_data(getattr(value, name)) for name, about in value.__dataclass_fields__.items() if about.repr}
+        # A field that a base class gained is keyword-only, and goes after those of its subclass.
+        ordered = sorted(fields(value), key=attrgetter("kw_only"))
+        return {about.name: as_data(getattr(value, about.name)) for about in ordered if about.repr}
     if isinstance(value, Mapping):
         return {key: as_data(entry) for key, entry in value.items()}
     return [as_data(entry) for entry in value]

@@ -28,6 +28,8 @@ def to_terminal(page: Page, width: int) -> str:
 def _block(block: PlainBlock, width: int) -> Iterator[str]:
     if isinstance(block, Heading):
         yield from (style(line, bold=True) for line in _wrapped(block.text, width))
+    elif isinstance(block, Lines) and block.unbroken:
+        yield from map(printable, block.lines)
     elif isinstance(block, Lines):
         yield from (line for text in block.lines for line in _wrapped(text, width))
     elif isinstance(block, Bullets):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from auditor_stats.base.arrays import Bools, Floats, Ints
 from auditor_stats.corrections.best_set import best_set, lead_z
 from auditor_stats.corrections.multiplicity import Family, rank_intervals
 from auditor_stats.paired.tally import all_pairs, pair_position
+from auditor_stats.sequential.spending import Looks
 
 BLOCK = 1 << 20
 
@@ -29,6 +31,7 @@ class AllPairs:
     lead: NDArray[np.int8]
     any_evidence: bool
     twin: Ints
+    looks: Looks | None = None
 
     @classmethod
     def of(cls, ranking: Ranking) -> "AllPairs":
@@ -43,7 +46,7 @@ class AllPairs:
                 any_evidence |= tested.any_evidence
                 np.minimum.at(twin, tested.twins[1], tested.twins[0])
                 advance(len(tested.p))
-        return cls(p, lead, any_evidence, twin)
+        return cls(p, lead, any_evidence, twin, ranking.looks)
 
     def why_untested(self, ranking: Ranking) -> str | None:
         return ranking.why_untested(any_evidence=self.any_evidence, any_p=not np.isnan(self.p).all())
@@ -58,6 +61,9 @@ class AllPairs:
         models, worst = len(self.twin), np.ones(len(self.twin))
         for a, b, block in self._blocks():
             np.fmin.at(worst, np.where(self.lead[block] > 0, b, a), self.p[block])
+
+        if self.looks:
+            worst = self.looks.repeated_p(worst)
 
         def leads(some: Ints) -> Floats:
             a, b = np.meshgrid(some, np.arange(models), indexing="ij")
@@ -80,8 +86,9 @@ class AllPairs:
 def families(tests: Sequence[AllPairs], shown: Sequence[Pairs], criteria: Criteria) -> tuple[Family, Family]:
     """For rankings that are corrected together: Holm over all their pairs, and the family that was asked for."""
     every_p = tests[0].p if len(tests) == 1 else np.concatenate([test.p for test in tests])
-    holm = Family.of(every_p, "holm", criteria.alpha)
+    corrected = partial(Family.of, alpha=criteria.alpha, looks=tests[0].looks)
+    holm = corrected(every_p, "holm")
     if criteria.family == "shown":
         shown_p = np.concatenate([test.p_of(*pairs) for test, pairs in zip(tests, shown, strict=True)])
-        return holm, Family.of(shown_p, criteria.correction, criteria.alpha)
-    return holm, holm if criteria.correction == "holm" else Family.of(every_p, criteria.correction, criteria.alpha)
+        return holm, corrected(shown_p, criteria.correction)
+    return holm, holm if criteria.correction == "holm" else corrected(every_p, criteria.correction)

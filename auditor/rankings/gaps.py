@@ -65,7 +65,7 @@ class MeanGaps:
         adjusted = family.adjusted(p)
         # The guard can widen a corrected gap's interval beyond what its variance, and so its q, shows.
         columns = self._lens(FIXED, self._needed(alpha, power), df is None or p <= alpha, p, *self.interval(alpha))
-        columns |= self._lens(MULTIPLICITY, self._needed(family.level(p), power), adjusted <= alpha, adjusted)
+        columns |= self._lens(MULTIPLICITY, self._needed(family.level(p), power), adjusted <= family.alpha, adjusted)
         # Two models that never differ say nothing of what the benchmark can detect.
         columns |= {"se": gap.se} | only(gap.variance > 0, {"mde": detectable_gap(gap.se, alpha, power, df)})
         columns["fixed_q_low"], columns["fixed_q_high"] = resolution_interval(gap, alpha, power, df)

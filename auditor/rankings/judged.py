@@ -25,25 +25,26 @@ from auditor_stats.paired.clusters import clustering
 from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
 from auditor_stats.paired.intervals import Interval
 from auditor_stats.ppi.board import JudgedBoard, judged_board
+from auditor_stats.sequential.spending import Looks
 
 
 class JudgedRanking(MeanRanking):
     """`raw` is the ranking by the judge alone."""
 
-    def __init__(self, raw: BenchmarkRanking, criteria: Criteria) -> None:
+    def __init__(self, raw: BenchmarkRanking, criteria: Criteria, looks: Looks | None = None) -> None:
         self.raw, self.benchmarks, self.power, benchmark = raw, raw.benchmarks, criteria.power, raw.benchmark
         if benchmark.macro:
             raise InputError("Human labels correct a mean over items, and not a macro average. Add --average micro.")
         self.name, self.models, self.items, self.range = raw.name, raw.models, raw.items, raw.range
         self.lower_is_better, self.in_points = raw.lower_is_better, raw.in_points
         self.clusters, self.cluster_noun, self.average = raw.clusters, raw.cluster_noun, raw.average
-        self.test, self.run_scores = "ppi-t", raw.run_scores
+        self.test, self.run_scores, self.looks = "ppi-t", raw.run_scores, looks
         # A pair's items are held while it is corrected.
         self.gap_width = self.test_width = raw.items
         judge, human = benchmark.scores_by_item().judged()
         given: dict[str, Any] = {"names": self.models, "guard": criteria.guard, "seed": criteria.seed}
         self._corrected = cache(partial(judged_board, judge, human, score_range=benchmark.scoring.range, **given))
-        self.board = board = self._corrected(alpha=criteria.alpha)
+        self.board = board = self._corrected(alpha=self.level(criteria.alpha))
         self.means, self.scores = _estimate(board.n, board.mean, board.variance, board.n_labels), board.mean
         self._of_labels = [Notice(*said) for said in board.warnings] + unrandom_labels(judge, human, in_order=False)
 
@@ -51,7 +52,7 @@ class JudgedRanking(MeanRanking):
         return CorrectedGaps(self.board, self.raw.benchmark, a, b, self.power)
 
     def score_interval(self, alpha: float) -> Interval:
-        board = self._corrected(alpha=alpha)
+        board = self._corrected(alpha=self.level(alpha))
         return board.ci_low, board.ci_high
 
     def model_columns(self, alpha: float) -> Columns:
@@ -100,6 +101,8 @@ class CorrectedGaps(MeanGaps):
         return {"n_labels": self.found.n_labels, "raw_gap": ItemGaps(self.benchmark, *self.pairs).gap}
 
     def statistics(self, p: Floats, family: Family, criteria: Criteria) -> Columns:
+        # Every lens tests at this round's level.
+        criteria = replace(criteria, alpha=self.board.alpha)
         columns, raw = super().statistics(p, family, criteria), ItemGaps(self.benchmark, *self.pairs)
         # A gap that is open needs more labels than it has, also where skew is what keeps it open.
         labels = np.maximum(self.found.labels_needed, (self.found.n_labels + 1) * ~columns[FIXED.keys.resolved])

@@ -19,6 +19,7 @@ from auditor_stats.base.arrays import Bools, Floats, Ints
 from auditor_stats.base.choices import AuditTest
 from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.intervals import Bounds, Interval
+from auditor_stats.sequential.spending import Looks
 
 Pairs = tuple[Ints, Ints]
 MOST_NAMED = 3
@@ -107,6 +108,8 @@ class Ranking(Protocol):
     # How many numbers a pair takes in `gaps` and in `test_pairs`, which sets the size of their blocks.
     gap_width: int = 1
     test_width: int = 1
+    # Where the evidence comes in planned rounds. The p-values and intervals of its `Gaps` stay those of one look.
+    looks: Looks | None = None
 
     def gaps(self, a: Ints, b: Ints) -> Gaps: ...
 
@@ -144,6 +147,10 @@ class Ranking(Protocol):
     def gap_variances(self) -> Callable[[Ints], Floats] | None:
         """What gives the matrix of the squared errors of some models' gaps, if those come from one covariance."""
         return None
+
+    def level(self, alpha: float) -> float:
+        """That of a single test at this look."""
+        return self.looks.level(alpha) if self.looks else alpha
 
     @property
     def hundred_points(self) -> float | None:

@@ -28,7 +28,7 @@ def rankings_of(board: Board, criteria: Criteria) -> tuple[list[Ranking], list[N
         raise InputError(f"{where}: there are no shared items, since no two models have the same benchmark.")
     if alone := [benchmark.name for benchmark in board.benchmarks if len(benchmark.models) < 2]:
         notices.append(Notice("one_model", f"Left out, because only one model has them: {listing(alone)}."))
-    own = [_corrected(part, criteria) for part in parts]
+    own = [_corrected(part, board, criteria) for part in parts]
     if len(parts) == 1:
         return own, notices
 
@@ -48,9 +48,9 @@ def rankings_of(board: Board, criteria: Criteria) -> tuple[list[Ranking], list[N
     return own, notices
 
 
-def _corrected(ranking: BenchmarkRanking, criteria: Criteria) -> Ranking:
+def _corrected(ranking: BenchmarkRanking, board: Board, criteria: Criteria) -> Ranking:
     if not ranking.benchmark.judged:
         return ranking
     from auditor.rankings.judged import JudgedRanking
 
-    return JudgedRanking(ranking, criteria)
+    return JudgedRanking(ranking, criteria, board.rounds.looks if board.rounds else None)

@@ -94,6 +94,8 @@ class Provenance:
     entries: tuple[Entry, ...] = ()
     # What the human labels were called, where the scores carry them.
     human: str | None = None
+    # The planned running totals of those labels.
+    rounds: tuple[int, ...] = ()
 
     @property
     def unread_names(self) -> tuple[str, ...]:
@@ -101,7 +103,8 @@ class Provenance:
         return (*self.unread, *(entry.name for entry in self.entries if entry.model in self.unread))
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        # Only a board with a plan has that key, so exports keep their format.
+        return {name: value for name, value in asdict(self).items() if value or name != "rounds"}
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Provenance":
@@ -110,6 +113,7 @@ class Provenance:
             "origins": tuple(Origin(**origin) for origin in stored["origins"]),
             "notices": tuple(Notice(**notice) for notice in stored["notices"]),
             "unread": tuple(stored.get("unread", ())),
+            "rounds": tuple(stored.get("rounds", ())),
             "checks": tuple(Check(**check) for check in stored.get("checks", ())),
             "entries": tuple(Entry(**entry) for entry in stored.get("entries", ())),
             "scoring": {

@@ -11,6 +11,7 @@ from auditor.analyses.audit.explanation import explain
 from auditor.analyses.audit.records import BenchmarkResult, ClusterGap, ModelResult, PairResult, Settings
 from auditor.analyses.audit.result import Audit, PairAudit, PairStream
 from auditor.analyses.audit.shown import Shown, summarise
+from auditor.analyses.labelling import Labelling
 from auditor.errors import InputError
 from auditor.model.board import Board
 from auditor.model.claim import Claim
@@ -76,6 +77,8 @@ class Auditor:
             unknown = withheld(decided, self.board.unread)
             audit = replace(audit, warnings=(*warnings, *audit.warnings))
             requirement = decided if unknown is None else unknown
+            undecided = int(requirement.status == "undecided")
+            audit = replace(audit, labelling=Labelling.of(self.board.rounds, gate.alpha, undecided, "claim"))
         return PairAudit(
             **{field.name: getattr(audit, field.name) for field in fields(audit)},
             requirement=requirement,
@@ -154,16 +157,18 @@ class Auditor:
             pairs += rows
             warnings += part.cautions()
         averages = {benchmark.scoring.average for ranking in self._benchmarks for benchmark in ranking.benchmarks}
+        alpha = self.criteria.alpha
         settings = Settings(
             **asdict(self.criteria),
             average=averages.pop() if len(averages) == 1 else None,
             missing=self.board.missing,
             models=reading.models,
             benchmark=reading.benchmark,
+            round_level=self.rankings[0].level(alpha) if self.rankings[0].looks else None,
         )
         own_pairs = [pair for pair in pairs if pair.benchmark != OVERALL]
         first = benchmarks[0].summary
         summary = summarise(own_pairs, first.contenders, first.best_set, self._benchmarks)
-        return Audit(
-            self.board.source, settings, summary, tuple(benchmarks), tuple(models), tuple(pairs), tuple(warnings)
-        )
+        unsettled = sum((pair.p_adjusted is None or pair.p_adjusted > alpha) and not pair.equivalent for pair in pairs)
+        found = summary, tuple(benchmarks), tuple(models), tuple(pairs), tuple(warnings)
+        return Audit(self.board.source, settings, *found, labelling=Labelling.of(self.board.rounds, alpha, unsettled))

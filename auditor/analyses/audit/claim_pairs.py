@@ -7,13 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from auditor.model.claim import Claim, Look
+from auditor.options.parsers import LEAST_GROWTH
 from auditor.rankings.protocol import Gaps, Ranking
 from auditor_adapters.support.groups import grouped
 from auditor_stats.base.arrays import Bools, Floats, Ints
 from auditor_stats.sequential.spending import Looks
-
-# A smaller growth would spend α on a look that could hardly change the answer.
-LEAST_GROWTH = 1.02
 
 
 class Rules(NamedTuple):
@@ -91,6 +89,10 @@ def claim_pairs(
         for rival, figures in zip(some, zip(*(column.tolist() for column in found), strict=True), strict=True):
             yield ClaimPair(ranking, ranking.models[rival], level(claim.alpha), *figures)
 
+    if ranking.looks:
+        # The rounds of labels spend α already, whatever test the claim names.
+        yield from (replace(pair, looks=len(ranking.looks.sizes)) for pair in tested(rivals, ranking.level))
+        return
     if claim.test != "spending":
         yield from tested(rivals, float)
         return

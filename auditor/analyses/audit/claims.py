@@ -58,7 +58,9 @@ def decide(
         status = "supported"
     else:
         reason = reason or _why_untested(claim, pair)
-    if claim.test == "anytime" and not all(ranking.has_anytime_interval for ranking in chosen):
+    if pair.ranking.looks:
+        claim = replace(claim, test="spending")
+    elif claim.test == "anytime" and not all(ranking.has_anytime_interval for ranking in chosen):
         claim = replace(claim, test="fixed")
     result = ClaimResult(
         **vars(claim),

@@ -59,7 +59,7 @@ def _finding(pair: PairResult, benchmark: BenchmarkResult, settings: Settings, u
     elif pair.verdict == "fragile":
         failed = [lens.words.phrase.format(**lens_facts(benchmark, settings)) for lens in failed_lenses(pair, settings)]
         yield f"The gap is fragile: it is resolved as a single test, but not once you allow for {listing(failed)}."
-    elif pair.gap and pair.p_value is not None and pair.p_value <= settings.alpha:
+    elif pair.gap and pair.p_value is not None and pair.p_value <= (settings.round_level or settings.alpha):
         yield (
             f"The gap is unresolved: it is significant as a single test ({p_text(pair.p_value, 'p')}), but a "
             f"benchmark of this size finds such a gap less than {percent(settings.power)} of the time."
@@ -131,9 +131,10 @@ def _other_lenses(pair: PairResult, benchmark: BenchmarkResult, settings: Settin
 def _clusters(pair: PairResult, aim: str, noun: str, settings: Settings) -> Iterator[str]:
     """This lens asks for more clusters, and not for more items."""
     if (pair.cluster_q or 0) >= 1:
+        level = settings.round_level or settings.alpha
         yield (
             f"{aim}, it needs more of them, or ones of more even size: the "
-            f"clustered test gives {p_text(pair.cluster_p_value, 'p')}, above {settings.alpha:g}."
+            f"clustered test gives {p_text(pair.cluster_p_value, 'p')}, above {level:.3g}."
         )
         return
     yield f"{aim}, it needs {pair.clusters_needed:,} {noun}, not {pair.clusters:,}."

@@ -219,6 +219,7 @@ class Settings:
     models: tuple[str, ...]
     benchmark: tuple[str, ...]
     cluster_size: ClusterSize = "weighted"
+    round_level: float | None = None
 
 
 @dataclass(frozen=True)

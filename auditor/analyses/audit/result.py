@@ -1,7 +1,7 @@
 """What `audit`, `pair` and `stream_pairs` return."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from auditor.analyses.audit import sentences, tables
@@ -17,6 +17,7 @@ from auditor.analyses.audit.records import (
     Settings,
     Summary,
 )
+from auditor.analyses.labelling import Labelling
 from auditor.analyses.marks import footnotes, marked
 from auditor.analyses.provenance import after_opening, closing, opening
 from auditor.model.source import Source
@@ -41,6 +42,7 @@ class Audit(TabularResult):
     models: Sequence[ModelResult]
     pairs: Sequence[PairResult]
     warnings: tuple[Notice, ...]
+    labelling: Labelling | None = field(default=None, kw_only=True)
 
     def models_frame(self) -> "pd.DataFrame":
         return self._frame(self.models, ModelResult)
@@ -74,7 +76,7 @@ class Audit(TabularResult):
     def _framed(self, body: Page, *legend: str) -> Page:
         parts = sentences.own_benchmarks(self.benchmarks)
         method = [*legend, sentences.method_line(self.settings, parts)]
-        ending = closing(self.source, after_opening(self.warnings), method)
+        ending = closing(self.source, after_opening(self.warnings), method, self.labelling)
         return [sentences.title(self.source, parts), opening(self.warnings), *body, *ending]
 
     def charts(self, benchmark: str | None = None) -> dict[str, Chart]:

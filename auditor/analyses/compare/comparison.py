@@ -9,6 +9,7 @@ import numpy as np
 from auditor.analyses.compare.parts import PartMaker
 from auditor.analyses.compare.records import BAND_LEVELS, Band, CompareSettings, Factor, Pareto, ParetoModel, Part
 from auditor.analyses.compare.result import Comparison
+from auditor.analyses.labelling import Labelling
 from auditor.analyses.sample import Sample
 from auditor.errors import InputError
 from auditor.loading.missing import common_items
@@ -66,6 +67,8 @@ def compare_models(board: Board, reading: ReadOptions, choices: CompareOptions) 
     notices = (Notice(code, message + HINTS.get(code, "")) for code, message in said)
     unrandom = unrandom_labels(*found.items.judged()) if found.benchmark.judged else []
     warnings = (*found.notices, *notices, *_against_ranks(main), *unrandom, *_not_allowed_for(found))
+    parts = (main, *(factor.within if factor else ()))
+    unsettled = sum(not pair.differs for part in parts for pair in part.pairs)
     return Comparison(
         **vars(main),
         source=found.source,
@@ -75,6 +78,7 @@ def compare_models(board: Board, reading: ReadOptions, choices: CompareOptions) 
         warnings=warnings,
         bands=tuple(_bands(found, maker)) if main.differing is not None else (),
         far_from_published=maker.far,
+        labelling=Labelling.of(board.rounds, choices.alpha, unsettled),
     )
 
 
@@ -102,7 +106,7 @@ def _arguments(found: Sample, choices: CompareOptions, *, raw: bool = False) -> 
         **{name: getattr(choices, name) for name in ("test", "correction", "alpha", "guard", "seed")},
     }
     if not raw:
-        return arguments | {"score_type": choices.score_type, "interval": choices.interval}
+        return arguments | {"score_type": choices.score_type, "interval": choices.interval, "looks": found.looks}
     return arguments | {"interval": None if choices.interval == "wilson" else choices.interval}
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from auditor.analyses.compare import blocks
 from auditor.analyses.compare.blocks import band_charts
 from auditor.analyses.compare.records import Band, ComparedModel, ComparedPair, CompareSettings, Factor, Pareto, Part
+from auditor.analyses.labelling import Labelling
 from auditor.analyses.marks import footnotes, marked
 from auditor.analyses.provenance import after_opening, closing, opening
 from auditor.model.source import Source
@@ -31,6 +32,7 @@ class Comparison(Part, TabularResult):
     warnings: tuple[Notice, ...]
     bands: tuple[Band, ...] = field(repr=False)
     far_from_published: tuple[Check, ...] = ()
+    labelling: Labelling | None = None
 
     @property
     def every_pair(self) -> tuple[ComparedPair, ...]:
@@ -58,7 +60,7 @@ class Comparison(Part, TabularResult):
             # Its levels and its Pareto front can show models that its first table does not, so all have their note.
             Lines(footnotes(self.far_from_published)),
             *blocks.details(shown, shown.factor, shown.pareto, self.settings, self.units),
-            *closing(self.source, after_opening(self.warnings), []),
+            *closing(self.source, after_opening(self.warnings), [], self.labelling),
         ]
 
     def charts(self, benchmark: str | None = None) -> dict[str, Chart]:

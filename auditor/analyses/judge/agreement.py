@@ -1,12 +1,14 @@
 """How well a judge follows the human labels."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from auditor.analyses.judge.result import AlignedModel, AlignedPair, Alignment
+from auditor.analyses.labelling import Labelling
 from auditor.analyses.sample import Sample
 from auditor.model.board import Board
 from auditor.model.items import ItemScores
@@ -24,6 +26,7 @@ def align_judge(board: Board, choices: CompareOptions) -> Alignment:
     items = sample.items.of_items(_as_in_the_files(sample.items))
     levels = [f" at {level}" for level in items.levels] or [""]
     names = np.array([model + level for model in items.models for level in levels], dtype=object)
+    at_level = replace(choices, alpha=board.rounds.level(choices.alpha)) if board.rounds else choices
     result = judge_alignment(
         *items.judged(),
         names=list(names),
@@ -31,7 +34,7 @@ def align_judge(board: Board, choices: CompareOptions) -> Alignment:
         score_type=choices.score_type,
         columns=dict(_other_columns(items)),
         selection=choices.selection,
-        alpha=choices.alpha,
+        alpha=at_level.alpha,
         seed=choices.seed,
     )
     pairs = vars(result.pairs) | {"a": names[result.pairs.a], "b": names[result.pairs.b]}
@@ -39,8 +42,9 @@ def align_judge(board: Board, choices: CompareOptions) -> Alignment:
         "models": tuple(rows_of(AlignedModel, vars(result.models) | {"model": names}, {})),
         "pairs": tuple(rows_of(AlignedPair, pairs, {})),
         "warnings": (*sample.notices, *(Notice(*caution) for caution in result.warnings)),
+        "labelling": Labelling.of(board.rounds, choices.alpha, None),
     }
-    raters = _raters(items, sample.benchmark.scoring.range, choices)
+    raters = _raters(items, sample.benchmark.scoring.range, at_level)
     return Alignment(source=board.source, alpha=choices.alpha, range=sample.benchmark.range, raters=raters, **figures)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from auditor.analyses.labelling import Labelling
 from auditor.analyses.provenance import closing, source_title
 from auditor.model.source import Source
 from auditor.output.charts import Chart, Interval, Intervals
@@ -70,6 +71,7 @@ class Alignment(TabularResult):
     looks_random: bool
     warnings: tuple[Notice, ...]
     raters: RaterAgreement | None = None
+    labelling: Labelling | None = None
 
     @property
     def units(self) -> Units:
@@ -79,7 +81,8 @@ class Alignment(TabularResult):
         size = f"{count(len(self.models), 'model')}, {self.n_labels:,} of {self.n:,} scores labelled"
         in_points = ", in points" if self.units.in_points else ""
         legend = f"Bias is the judge's score less the human's{in_points}. Worth is in labels alone."
-        return [source_title(self.source, size), *self.findings(), *closing(self.source, self.warnings, [legend])]
+        ending = closing(self.source, self.warnings, [legend], self.labelling)
+        return [source_title(self.source, size), *self.findings(), *ending]
 
     def findings(self) -> Page:
         """The page without its title and its warnings, as a report includes it."""
@@ -120,7 +123,9 @@ class Alignment(TabularResult):
         if self.raters:
             yield _ceiling(self.raters)
         if (p := self.bias_varies_p_value) is not None:
-            shown = "differs" if p <= self.alpha else "is not shown to differ"
+            shown = (
+                "differs" if p <= (self.labelling.level if self.labelling else self.alpha) else "is not shown to differ"
+            )
             yield f"Its bias {shown} between models ({p_text(p, 'p', 2)})."
         if self.randomness:
             yield f"The labelled items {'look' if self.looks_random else 'do not look'} like a random choice."
@@ -159,7 +164,7 @@ def _rater_table(raters: RaterAgreement, level: str) -> Table:
 
 @dataclass(frozen=True)
 class Sheet(Result):
-    """A label sheet that was written."""
+    """A label sheet that was written, as a `round` of the plan `rounds` if it has one, after the sheets `earlier`."""
 
     source: Source
     path: str
@@ -168,12 +173,18 @@ class Sheet(Result):
     show: tuple[str, ...]
     seed: int
     warnings: tuple[Notice, ...]
+    rounds: tuple[int, ...] = ()
+    round: int | None = None
+    earlier: tuple[str, ...] = ()
 
     def page(self) -> Page:
+        sheets = " ".join(f"--labels {path}" for path in (*self.earlier, self.path))
+        plan = f"{len(self.rounds)}, planned at {', '.join(map(str, self.rounds))} labelled items"
         lines = [
             f"Wrote {self.path}: {count(self.rows, 'row')} in random order, for {count(self.items, 'random item')}.",
+            *([f"It is round {self.round} of {plan}."] if self.rounds else []),
             *([f"It shows {quoted(self.show)}, and neither the model nor the judge's score."] if self.show else []),
             "Fill in the column 'label' on the judge's scale (yes is 1 and no is 0), and leave 'sheet_id' as it is.",
-            f"Then add --labels {self.path} to compare, alignment, audit or pair.",
+            f"Then add {sheets} to compare, alignment, audit or pair.",
         ]
         return [Lines(lines), warnings(self.warnings)]

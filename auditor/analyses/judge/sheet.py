@@ -10,11 +10,13 @@ import numpy as np
 
 from auditor.analyses.judge.result import Sheet
 from auditor.errors import InputError, OptionError
+from auditor.loading.rounds import NO_PLAN
 from auditor.loading.targets import open_board
 from auditor.model.board import Board
-from auditor.model.sheet_ids import answer_id, score_seal
+from auditor.model.rounds import UNPLANNED
+from auditor.model.sheet_ids import Mark, answer_id, score_seal
 from auditor.options.read import ReadOptions
-from auditor.options.values import PathLike, whole_number
+from auditor.options.values import Default, PathLike, whole_number
 from auditor.output.spreadsheet import LONGEST_CELL, write_spreadsheet
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count, listing, option, plain
@@ -23,8 +25,11 @@ from auditor_adapters.table.label_sheets import KEY, LABEL
 from auditor_stats.base.inputs import MIN_LABELS
 
 
-def make_sheet(target: Any, output: PathLike, items: int, seed: int, reading: ReadOptions) -> Sheet:
-    path, items, show = Path(output), whole_number("n", items, least=1), reading.show
+def make_sheet(
+    target: Any, output: PathLike, n: int, totals: tuple[int, ...], seed: int, reading: ReadOptions
+) -> Sheet:
+    path, show = Path(output), reading.show
+    whole_number("n", n, least=1)
     if path.exists():
         raise InputError(f"{path} exists and may hold labels, so it is left as it is. Choose another name with -o.")
     if path.suffix.lower() != ".csv":
@@ -33,7 +38,7 @@ def make_sheet(target: Any, output: PathLike, items: int, seed: int, reading: Re
         raise OptionError(
             f"{option('--show', taken[0])} would be confused with the sheet's own column. Rename it in the table."
         )
-    reading = replace(reading, usual_texts=not show)
+    reading = replace(reading, usual_texts=not show, rounds=totals if reading.judged else ())
     board = open_board(target, reading, by_item=True)
     roles = (entry for origin in board.source.origins for entry in origin.columns.items())
     hidden = {plain(name) for role, name in roles if kind_of(role) in ("model", "score", "human")}
@@ -41,14 +46,40 @@ def make_sheet(target: Any, output: PathLike, items: int, seed: int, reading: Re
         raise OptionError(
             f"{option('--show', revealing[0])} would tell the labeller the model or a score. Leave it out."
         )
-    answers, drawn = _draw(board, items, seed)
+    items, mark = _round(board, n, totals)
+    answers, drawn = _draw(board, items, seed, mark)
     texts = {name: [answer.facts[i] for answer in answers] for i, name in enumerate(reading.facts)}
     texts = {name: column for name, column in texts.items() if show or any(column)}
-    write_spreadsheet(path, {KEY: [answer.key for answer in answers], **texts, LABEL: [""] * len(answers)})
+    write_spreadsheet(path, {KEY: [answer.key + mark.suffix for answer in answers], **texts, LABEL: [""] * len(answers)})
     warnings = list(_about_texts(texts, board, named=bool(show)))
     if items < MIN_LABELS and not reading.judged:
         warnings.append(Notice("few_labels", f"A correction needs {MIN_LABELS} labelled items, and 30 are better."))
-    return Sheet(board.source, str(path), drawn, len(answers), tuple(texts), seed, tuple(warnings))
+    if mark.unplanned:
+        warnings.append(Notice(UNPLANNED, NO_PLAN))
+    elif board.rounds and not board.rounds.planned:
+        warnings += [notice for notice in board.notices if notice.code == UNPLANNED][:1]
+    written = board.source, str(path), drawn, len(answers), tuple(texts), seed, tuple(warnings)
+    return Sheet(*written, mark.totals, mark.number if mark.totals else None, tuple(map(str, reading.labels)))
+
+
+def _round(board: Board, n: int, totals: tuple[int, ...]) -> tuple[int, Mark]:
+    """How many items to draw, and as which round."""
+    rounds, asked = board.rounds, not isinstance(n, Default)
+    if rounds is None or not rounds.labelled:
+        totals = rounds.totals if rounds else totals
+        items, mark = totals[0] if totals else int(n), Mark(1, totals)
+    elif rounds.due:
+        items, mark = rounds.due, Mark(rounds.next_number, rounds.totals)
+    elif rounds.totals and not asked:
+        raise InputError(
+            f"The plan's last round is done, at {count(rounds.labelled, 'labelled item')}, so stop here. "
+            "--n draws more all the same, and then the error rate is not held."
+        )
+    else:
+        items, mark = int(n), Mark(unplanned=True)
+    if asked and n != items:
+        raise OptionError(f"The plan's round {mark.number} has {count(items, 'item')}. Leave out --n.")
+    return items, mark
 
 
 def _about_texts(texts: Mapping[str, Sequence[str]], board: Board, *, named: bool) -> Iterator[Notice]:
@@ -93,7 +124,7 @@ def _unlabelled(board: Board) -> Iterator[_Answer]:
             yield _Answer(benchmark.name, of_item, of_model, at_level, own_id, runs.score[i], facts)
 
 
-def _draw(board: Board, items: int, seed: int) -> tuple[list[_Answer], int]:
+def _draw(board: Board, items: int, seed: int, mark: Mark) -> tuple[list[_Answer], int]:
     """The same random items for every model, from each benchmark, in shuffled rows. Also how many items that is.
 
     Items that have labels already are left out. Of an item's runs, one is drawn.
@@ -105,8 +136,11 @@ def _draw(board: Board, items: int, seed: int) -> tuple[list[_Answer], int]:
     for answer in answers:
         pool = pools.setdefault((answer.benchmark, answer.model if apart else ""), {})
         pool.setdefault(answer.item, {}).setdefault((answer.model, answer.level), []).append(answer)
-    if (fewest := min(map(len, pools.values()), default=0)) < items:
-        raise InputError(f"Only {count(fewest, 'item is', 'items are')} left to label. Lower --n.")
+    fewest = min(map(len, pools.values()), default=0)
+    # The first sheet fixes the plan, so all of it must fit.
+    if fewest < (mark.totals[-1] if mark.totals and not board.rounds else items):
+        fix = "Lower --n." if not mark.totals else "Stop here." if board.rounds else "End --rounds at that or under."
+        raise InputError(f"Only {count(fewest, 'item is', 'items are')} left to label. {fix}")
     # Data of the same shape get different draws, so that a default seed favours no position.
     data = hashlib.sha256("".join(answer.id for answer in answers).encode()).digest()
     random = np.random.default_rng([seed, int.from_bytes(data[:8])])

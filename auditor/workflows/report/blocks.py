@@ -84,6 +84,7 @@ def without_folders(result: Sourced) -> Sourced:
     return replace(
         result,
         source=replace(source, name=name, title=title, origins=origins),
+        labelling=result.labelling and replace(result.labelling, command=None),
         warnings=tuple(replace(notice, message=folder.sub("", notice.message)) for notice in result.warnings),
     )
 
@@ -111,6 +112,9 @@ def methods_paragraph(audit: Audit) -> str:
         "A gap is called resolved if the benchmark has at least N* items"
         + (f", also {further}; it is fragile if that holds only for the single test." if further else "."),
         "The overall ranking allows for many pairs only." if len(parts) < len(audit.benchmarks) else "",
+        "Human labels came in planned rounds, over which α was spent by Lan and DeMets's method."
+        if settings.round_level
+        else "",
         "Rank intervals come from Holm's procedure over all pairs. An unresolved gap is no evidence of equality.",
     ]
     return " ".join(filter(None, sentences))

@@ -147,5 +147,5 @@ def _bands(audit: Audit, auditor: Auditor, level: float, *, raw: bool) -> Iterat
         figures = np.array([ranking.scores, *ranking.score_interval(alpha)]).T
         yield from (Band.of(name, model, None, raw, level, *figures[row[model]]) for model in models)
         gaps = ranking.gaps(*np.array([(row[pair.a], row[pair.b]) for pair in pairs]).T)
-        figures = np.array([gaps.gap, *gaps.interval(alpha)]).T
+        figures = np.array([gaps.gap, *gaps.interval(ranking.level(alpha))]).T
         yield from (Band.of(name, p.a, p.b, raw, level, *own) for p, own in zip(pairs, figures, strict=True))

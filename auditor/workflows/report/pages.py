@@ -14,6 +14,7 @@ from auditor.analyses.audit.tables import gap_figures, lens_counts, lens_table
 from auditor.analyses.compare import blocks as compared
 from auditor.analyses.compare.result import Comparison
 from auditor.analyses.judge.result import Alignment
+from auditor.analyses.labelling import next_step
 from auditor.analyses.marks import footnotes, marked
 from auditor.analyses.provenance import after_opening, closing, column_lines, run_lines
 from auditor.output.charts import Axis, Grid, Mark, Scale, Strip
@@ -59,7 +60,7 @@ def audit_html(report: Contents) -> tuple[Title, Page]:
         links.append(Span(benchmark.benchmark or "", style="link", key=place))
     question = "Is this gap real?" if report.one_pair else "Which of these ranks are real?"
     title = replace(sentences.title(audit.source, parts), question=question, links=links if several else ())
-    return title, page + _about(audit)
+    return title, page + next_step(audit.labelling) + _about(audit)
 
 
 def _section(report: Contents, section: Section, *, explained: bool) -> Page:
@@ -249,6 +250,6 @@ def compare_html(result: Comparison, alignment: Alignment | None) -> tuple[Title
         ),
         *compared.tables(shown, shown.settings, units),
         *compared.details(shown, shown.factor, shown.pareto, shown.settings, units),
-        *closing(shown.source, after_opening(shown.warnings), []),
+        *closing(shown.source, after_opening(shown.warnings), [], shown.labelling),
         *alignment_blocks(alignment),
     ]

@@ -6,7 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from auditor.analyses.audit.records import ClaimResult
+from auditor.analyses.labelling import Labelling
 from auditor.errors import AuditorError, InputError, StoreError, translated
+from auditor.loading.rounds import with_command
 from auditor.loading.targets import open_snapshot
 from auditor.model.claim import Look
 from auditor.model.source import OVERALL, BoardEntry
@@ -95,8 +98,20 @@ def _check(watched: Watched, pulled: BoardEntry, memory: Memory) -> tuple[BoardC
         changes=(*data.changes, *moves, *claims.changes),
         claims=tuple(claims.results),
         warnings=(*audit_warnings, *claims.warnings, *_other_source(watched.name, memory.source, source)),
+        labelling=_labelling(watched, now, claims.results),
     )
     return result, Memory(snapshot, data.unread, claims.statuses, result.error, source), claims.looks
+
+
+def _labelling(watched: Watched, now: Audited, claims: Sequence[ClaimResult]) -> Labelling | None:
+    """A board with claims is labelled for their sake. A sheet can be drawn only from files."""
+    on_disk = all(Path(place).exists() for place in watched.source)
+    rounds = (with_command(now.board, watched.source, watched.reading) if on_disk else now.board).rounds
+    if claims:
+        undecided = sum(claim.status == "undecided" for claim in claims)
+        return Labelling.of(rounds, watched.criteria.alpha, undecided, "claim")
+    found = now.result.labelling
+    return replace(found, command=rounds.command) if found and found.more and rounds else found
 
 
 def _audited(watched: Watched, snapshot: int, without: Collection[str] = ()) -> Audited:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from auditor.analyses.audit.records import ClaimResult, Verdict
+from auditor.analyses.labelling import Labelling, next_step
 from auditor.analyses.marks import footnotes, marked
 from auditor.analyses.provenance import OPENING
 from auditor.model.source import OVERALL
@@ -94,6 +95,7 @@ class BoardCheck:
     changes: tuple[Change, ...]
     claims: tuple[ClaimResult, ...]
     warnings: tuple[Notice, ...]
+    labelling: Labelling | None = None
 
 
 @dataclass(frozen=True)
@@ -145,6 +147,7 @@ def _board(board: BoardCheck) -> Page:
         Bullets([claim.sentence for claim in board.claims]),
         Bullets([board.error] if board.error else [], warning=True),
         warnings([notice for notice in board.warnings if notice.code in CHECK_WARNINGS]),
+        *next_step(board.labelling),
     ]
 
 

@@ -90,7 +90,7 @@ def _wilson_short(study: Study) -> list[Caution]:
     if not uses_wilson(study):
         return []
     shares = study.means.mean
-    limits = limit_beyond_wilson(shares, effective_items(study.means), study.options.alpha)
+    limits = limit_beyond_wilson(shares, effective_items(study.means), study.options.level)
     reaches = [
         f"{name} ({share:.1%}) could be as {'high' if limit > share else 'low'} as {_near_bound(limit)}"
         for name, share, limit in zip(study.names, shares, limits, strict=True)

@@ -85,7 +85,7 @@ def compare_factors(
     interaction = _interaction(cells, models, levels) if cells.scores.shape[1] >= MIN_ITEMS else None
     # One warning of each kind. The last to be listed wins, which is the first level's.
     warnings = {caution.code: caution for result in (of_levels, across, *within[::-1]) for caution in result.warnings}
-    if interaction and interaction.p_value is not None and interaction.p_value <= options.alpha:
+    if interaction and interaction.p_value is not None and interaction.p_value <= options.level:
         message = "The gaps between the models change with the level, so read them within each level."
         warnings["interaction"] = Caution("interaction", message)
     return FactorComparison(within, across, of_levels, interaction, tuple(warnings.values()))

@@ -18,15 +18,15 @@ def mean_intervals(study: Study) -> tuple[Method, Interval]:
     means, bounds, options = study.means, study.scale.bounds, study.options
     prefix = "" if study.human is None else "ppi-"
     if options.interval == "t":
-        return Method(f"{prefix}t", CHOSEN), small.student_pivot(means, bounds).interval(options.alpha)
+        return Method(f"{prefix}t", CHOSEN), small.student_pivot(means, bounds).interval(options.level)
     if options.interval in ("logit-t", "nig"):
-        return Method(f"{prefix}logit-t", CHOSEN), small.logit_mean_pivot(means, bounds).interval(options.alpha)
+        return Method(f"{prefix}logit-t", CHOSEN), small.logit_mean_pivot(means, bounds).interval(options.level)
     if uses_wilson(study):
         reason = "Wilson's interval suits proportions, and keeps a width at 0 and 1."
-        return Method(f"{prefix}wilson", reason), small.effective_wilson(means, options.alpha)
+        return Method(f"{prefix}wilson", reason), small.effective_wilson(means, options.level)
     if study.human is not None:
         reason = _reason(study, "A corrected mean has Student's law", "skew and for scores that the labels missed")
-        return Method("ppi-t", reason), study.corrector.mean_interval(means, options.alpha)
+        return Method("ppi-t", reason), study.corrector.mean_interval(means, options.level)
     if study.scale.kind == "unbounded":
         method = Method("t", _reason(study, "The scores have no bounds", "skew"))
         pivot = small.student_pivot(means, bounds)
@@ -35,7 +35,7 @@ def mean_intervals(study: Study) -> tuple[Method, Interval]:
         pivot = small.logit_mean_pivot(means, bounds)
     if options.guard and study.scale.kind == "unbounded":
         pivot = small.allow_for_skew(pivot, means.third)
-    return method, (small.allow_for_unseen_scores(pivot) if options.guard else pivot).interval(options.alpha)
+    return method, (small.allow_for_unseen_scores(pivot) if options.guard else pivot).interval(options.level)
 
 
 def gap_pivot(study: Study) -> tuple[Method, Pivot]:

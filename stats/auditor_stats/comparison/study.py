@@ -17,6 +17,7 @@ from auditor_stats.base.resamples import canonical_order
 from auditor_stats.base.rounding import centred, single_precision, with_copies_restored
 from auditor_stats.paired.intervals import Bounds
 from auditor_stats.ppi.means import Corrector
+from auditor_stats.sequential.spending import Looks
 from auditor_stats.small_samples.scales import Scale, detect_scale
 from auditor_stats.small_samples.summaries import Summary, pair_differences, summarise
 
@@ -25,7 +26,8 @@ from auditor_stats.small_samples.summaries import Summary, pair_differences, sum
 class Options:
     """None leaves a choice to the data. The error rate is split evenly over `families` comparisons like this one.
 
-    `lower_is_better` turns only the ranks around: a gap is always a − b.
+    `lower_is_better` turns only the ranks around: a gap is always a − b. With `looks`, the data are the
+    latest of several looks, and intervals, adjusted p-values and verdicts allow for all of them.
     """
 
     paired: bool = True
@@ -39,12 +41,24 @@ class Options:
     guard: bool = True
     seed: int = 0
     families: int = 1
+    looks: Looks | None = None
 
     def __post_init__(self) -> None:
         inputs.check_alpha_and_seed(self.alpha, self.seed)
         inputs.check_choice(self.interval, get_args(IntervalMethod), "interval method")
         inputs.check_choice(self.test, get_args(PairTest), "test")
         inputs.check_choice(self.correction, get_args(PairCorrection), "correction")
+
+    @property
+    def level(self) -> float:
+        """That of a single test."""
+        return self.at_this_look(self.alpha)
+
+    def at_this_look(self, alpha: float) -> float:
+        return self.looks.level(alpha) if self.looks else alpha
+
+    def over_looks(self, p: Floats) -> Floats:
+        return self.looks.repeated_p(p) if self.looks else p
 
     @property
     def by_rank(self) -> bool:

@@ -1,6 +1,6 @@
 """The correction for testing every pair, the simultaneous intervals, and which pairs differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,18 +42,23 @@ def decide(study: Study, pivot: Pivot, tests: PairTests) -> Verdicts:
     options, size = study.options, len(tests.p)
     alpha = options.alpha / options.families
     correction = options.correction or ("sidak" if options.paired else "bonferroni")
-    adjusted = _adjust(tests.p, correction, len(study.scores)) if tests.adjusted is None else tests.adjusted
+    if tests.adjusted is None:
+        adjusted = _adjust(options.over_looks(tests.p), correction, len(study.scores))
+    else:
+        adjusted = options.over_looks(tests.adjusted)
     adjusted = np.minimum(adjusted * options.families, 1)
     differs = adjusted <= options.alpha
     if correction == "bh":
         # Benjamini and Yekutieli's intervals, which exclude zero for exactly the findings.
-        found = _adjust(pivot.p_value(), "bh", len(study.scores)) <= alpha if options.by_rank else differs
+        found = differs
+        if options.by_rank:
+            found = _adjust(options.over_looks(pivot.p_value()), "bh", len(study.scores)) <= alpha
         level = alpha * max(int(found.sum()), 1) / size
     elif correction == "sidak" or (options.paired and correction != "bonferroni"):
         level = sidak_level(alpha, size)
     else:
         level = alpha / size
-    p = tests.p
+    p, level = tests.p, options.at_this_look(level)
     if options.by_rank:
         # A rank test says nothing of the mean, so the interval's own test decides.
         p = pivot.p_value()
@@ -64,6 +69,8 @@ def decide(study: Study, pivot: Pivot, tests: PairTests) -> Verdicts:
     if options.families > 1:
         shared = f"The error rate is split evenly over {options.families} such comparisons."
         method = Method(correction if size > 1 else "bonferroni", f"{method.reason} {shared}")
+    if options.looks:
+        method = replace(method, reason=f"{method.reason} The error rate is spent over the planned rounds of labels.")
     return Verdicts(method, level, adjusted, interval, differs)
 
 

@@ -7,22 +7,28 @@ import numpy as np
 
 from auditor_stats.base.arrays import Floats, Ints
 from auditor_stats.base.choices import Correction
+from auditor_stats.sequential.spending import Looks
 
 
 @dataclass(frozen=True)
 class Family:
-    """Tests that are corrected together. Its methods take p-values of its own members."""
+    """Tests that are corrected together. Its methods take p-values of its own members.
+
+    With `looks`, those are the latest look's, and the correction also allows for the other looks.
+    """
 
     correction: Correction
     alpha: float
     sorted_p: Floats
     sorted_adjusted: Floats
+    looks: Looks | None = None
 
     @classmethod
-    def of(cls, p_values: Floats, correction: Correction, alpha: float) -> "Family":
+    def of(cls, p_values: Floats, correction: Correction, alpha: float, looks: Looks | None = None) -> "Family":
         """Correct these p-values. NaN marks a pair that was not tested, which leaves the family."""
         size = len(p_values) - np.count_nonzero(np.isnan(p_values))
-        p = np.sort(p_values)[:size]
+        ordered = np.sort(p_values)[:size]
+        p = looks.repeated_p(ordered) if looks else ordered
         if correction == "holm":
             adjusted = np.arange(size, 0, -1, dtype=float)
             adjusted *= p
@@ -31,7 +37,7 @@ class Family:
             adjusted = np.minimum.accumulate((p * size / np.arange(1, size + 1))[::-1])[::-1]
         else:
             adjusted = p * size
-        return cls(correction, alpha, p, np.minimum(adjusted, 1, out=adjusted))
+        return cls(correction, alpha, ordered, np.minimum(adjusted, 1, out=adjusted), looks)
 
     @property
     def size(self) -> int:
@@ -54,6 +60,10 @@ class Family:
 
     def level(self, p: Floats) -> Floats:
         """The level α′ at which the procedure tests each member."""
+        shares = self._shares(p)
+        return np.array([self.looks.level(share) for share in shares]) if self.looks else shares
+
+    def _shares(self, p: Floats) -> Floats:
         size = max(self.size, 1)
         if self.correction == "holm":
             # Ties share the lowest place, also where rounding has parted them.
