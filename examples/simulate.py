@@ -33,11 +33,11 @@ def write_ratings() -> None:
     table["answer"] = [f"Answer {number}" for number in random.permutation(len(table))]
     table.drop(columns="label").to_csv(HERE / "ratings.csv", index=False)
 
-    filled = HERE / "filled-sheet.csv"
-    filled.unlink(missing_ok=True)
-    auditor.label(HERE / "ratings.csv", filled, n=40, show="question,answer")
-    sheet = pd.read_csv(filled)
-    sheet.assign(label=sheet["answer"].map(table.set_index("answer")["label"])).to_csv(filled, index=False)
+    for filled, rounds in ((HERE / "filled-sheet.csv", ()), (HERE / "filled-round-1.csv", (40, 80, 160))):
+        filled.unlink(missing_ok=True)
+        auditor.label(HERE / "ratings.csv", filled, n=40, rounds=rounds, show="question,answer")
+        sheet = pd.read_csv(filled)
+        sheet.assign(label=sheet["answer"].map(table.set_index("answer")["label"])).to_csv(filled, index=False)
 
 
 if __name__ == "__main__":

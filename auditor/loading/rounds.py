@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, count
+from itertools import combinations, compress, count
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +80,17 @@ def with_command(board: Board, target: Any, reading: ReadOptions) -> Board:
         return board
     taken = {"by", *SourceOptions.declared(), *LabelOptions.declared()}
     options = changed({name: value for name, value in reading.typed.items() if name in taken}, ReadOptions)
+    if 0 < len(labelled := _labelled_models(board)) < len(board.models):
+        options["models"] = labelled
     names = (f"round-{board.rounds.next_number}{f'-{copy}' * (copy > 1)}.csv" for copy in count(1))
     output = next(name for name in names if not Path(name).exists())
     command = command_line("label", target, output, options | {"db": reading.db}, folders=True)
     return replace(board, rounds=replace(board.rounds, command=command))
+
+
+def _labelled_models(board: Board) -> list[str]:
+    found = set[str]()
+    for benchmark in board.benchmarks:
+        human = benchmark.scores_by_item().judged()[1].reshape(len(benchmark.models), -1)
+        found.update(compress(benchmark.models, np.ravel(~np.isnan(human).all(axis=1))))
+    return sorted(found)

@@ -45,7 +45,9 @@ def open_board(target: Any, reading: ReadOptions, *, by_item: bool = False) -> B
         if not isinstance(found, _Export):
             if by_item:
                 limits.JUDGED_CELLS.check(scores.size(), found[1].name)
-            return with_command(load_board(scores, *found, reading, by_item=by_item), target, reading)
+            board = load_board(scores, *found, reading, by_item=by_item)
+            # Labels that were stored with a board are added to in the files that it was pulled from.
+            return board if board.source.kind == "stored" and reading.human else with_command(board, target, reading)
     if by_item:
         raise NoItemsError(f"{found.name} holds sums and no items. Give its table, or use `auditor audit`.")
     refuse_file_options(reading, found.name)

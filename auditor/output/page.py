@@ -42,7 +42,7 @@ class Heading:
 
 @dataclass(frozen=True)
 class Lines:
-    """Sentences that each start a line in a terminal, and run on as one paragraph elsewhere. A command is `unbroken`."""
+    """Sentences that each start a line in a terminal, and are one paragraph elsewhere. A command is `unbroken`."""
 
     lines: Sequence[str]
     unbroken: bool = False

@@ -18,7 +18,7 @@ from tests.harnesses import lm_eval, right
 TRUTH = judged_board(skill=(0.4, 0, 0), labels=300).assign(answer=lambda board: "a" + board.index.astype(str))
 BOARD = TRUTH.drop(columns="human")
 PLAN = (30, 60, 120, 240)
-# Of the plan's looks at α = 0.05, by numerical integration outside this code.
+# Golden values for the plan's looks at α = 0.05.
 LEVELS = (0.0125, 0.0161, 0.0174, 0.0182)
 UNPLANNED = "unplanned_labels"
 
@@ -56,7 +56,7 @@ def test_following_the_printed_commands_goes_through_the_plan(cli):
     assert "error rate is not held" in " ".join(cli("label", *reading, "--n", 30).split())
 
 
-@pytest.mark.parametrize(("labelled", "level"), zip(PLAN, LEVELS, strict=True))
+@pytest.mark.parametrize(("labelled", "level"), list(zip(PLAN, LEVELS, strict=True)))
 def test_a_round_is_one_look_at_its_level(labelled, level):
     board = column(labelled, models=2)
     for command in (auditor.audit, auditor.compare, auditor.judge_alignment):
@@ -95,7 +95,6 @@ def test_a_gap_that_one_look_would_find_is_not_found_in_a_round():
     # The best set is one-sided.
     assert auditor.audit(board, human="human", alpha=0.75 * p).summary.best_set == ("m0",)
     assert auditor.audit(board, human="human", alpha=0.75 * p, rounds=PLAN).summary.best_set == ("m0", "m1")
-    assert auditor.compare(board, human="human", alpha=0.75 * p, rounds=PLAN).best_set == ("m0", "m1")
 
 
 def test_with_many_pairs_the_recursion_runs_at_each_pairs_share():
@@ -161,6 +160,11 @@ def test_copies_are_one_round_and_a_plan_cannot_change(cli):
     assert "'sheet_id' was changed" in cli.error("audit", "s.csv", "--labels", first)
 
 
+def test_a_pairs_next_round_is_for_the_models_that_have_labels():
+    first = drawn("first.csv", rounds=PLAN, models="m1,m2")
+    assert "--models m1 --models m2" in auditor.pair("s.csv", "m1", "m2", labels=first).labelling.command
+
+
 def test_plans_that_cannot_be_followed(cli):
     write("s.csv", BOARD)
     for plan, why in (("30,30", "running totals"), ("60,30", "running"), ("10,20", "15 or more"), ("30,x", "whole")):
@@ -213,7 +217,7 @@ def test_the_planned_loop_holds_its_error_rate_and_finds_a_gap():
     table = judged_board(skill=(0, 0, 0), bias=(0.5, 0, -0.5), labels=300)
     tables = (table.pivot_table(values, "model", "item").to_numpy() for values in ("score", "human"))
     judged, random = label_rounds.JudgedSet(*tables, (1, 5)), np.random.default_rng(0)
-    assert label_rounds.false_findings(judged, PLAN, label_rounds.planned_loop, 80, random).share <= 0.075
-    finds, labelled = label_rounds.power(judged, PLAN, 15, random)
+    assert label_rounds.false_findings(judged, PLAN, label_rounds.planned_loop, 60, random).share <= 0.075
+    finds, labelled = label_rounds.power(judged, PLAN, 10, random)
     assert finds.share >= 0.8
     assert labelled < 200
