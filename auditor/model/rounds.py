@@ -1,9 +1,12 @@
 """Where a board's human labels stand in their plan of rounds."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from auditor_adapters.core.provenance import Notice
-from auditor_stats.sequential.spending import Looks
+
+if TYPE_CHECKING:
+    from auditor_stats.sequential.spending import Looks
 
 # The code of every warning that the error rate is not held.
 UNPLANNED = "unplanned_labels"
@@ -57,8 +60,10 @@ class Rounds:
         return min(self.totals[self.next_number - 1], self.items) - self.labelled
 
     @property
-    def looks(self) -> Looks | None:
+    def looks(self) -> "Looks | None":
         """A single round spends all of α at once."""
+        from auditor_stats.sequential.spending import Looks
+
         return Looks.within_budget(self.totals[: self.number], self.totals[-1]) if len(self.totals) > 1 else None
 
     def level(self, alpha: float) -> float:
