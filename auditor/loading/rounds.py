@@ -11,7 +11,7 @@ import numpy as np
 from auditor.errors import InputError
 from auditor.loading.sheets import Row, Sheets
 from auditor.model.board import Benchmark, Board
-from auditor.model.rounds import UNPLANNED, Rounds
+from auditor.model.rounds import UNPLANNED, Rounds, not_held
 from auditor.options.command_line import changed, command_line
 from auditor.options.read import LabelOptions, ReadOptions, SourceOptions
 from auditor_adapters.core.provenance import Notice, Provenance
@@ -38,18 +38,17 @@ def off_plan(sheets: Sheets, totals: tuple[int, ...]) -> Iterator[Notice]:
     marks = {row.mark for rows in sheets.values() for row in rows if row.label is not None}
     numbers = {mark.number for mark in marks if mark.totals}
     if any(mark.unplanned for mark in marks):
-        yield Notice(UNPLANNED, NO_PLAN)
+        yield not_held(NO_PLAN)
     elif totals and not all(mark.totals for mark in marks):
         said = "Some sheets were drawn without this plan. If it was made after a look at their results,"
-        yield Notice(UNPLANNED, f"{said} the error rate is not held.")
+        yield not_held(f"{said} the error rate is not held.")
     elif absent := set(range(1, max(numbers, default=1))) - numbers:
         said = f"The labels of round {min(absent)} are left out, so the error rate is not held."
-        yield Notice(UNPLANNED, f"{said} Give every round's sheet with --labels.")
+        yield not_held(f"{said} Give every round's sheet with --labels.")
     elif not totals:
         for (first, these), (second, those) in combinations(sheets.items(), 2):
             if _drawn_apart(these, those):
-                yield Notice(
-                    UNPLANNED,
+                yield not_held(
                     f"{first.name} and {second.name} have different items, and no plan of rounds. If one was drawn "
                     "after a look at the other's results, the error rate is not held.",
                 )

@@ -14,6 +14,10 @@ UNPLANNED = "unplanned_labels"
 SLACK = 0.1
 
 
+def not_held(message: str) -> Notice:
+    return Notice(UNPLANNED, message)
+
+
 @dataclass(frozen=True)
 class Rounds:
     """`totals` are the planned running totals, if any. Of the `items`, the model with the most has `labelled`.
@@ -78,4 +82,4 @@ class Rounds:
             said = f"Round {self.number} ends at {total:,} labelled items, and this look is at {self.labelled:,}"
         else:
             return []
-        return [Notice(UNPLANNED, f"{said}, so the error rate is not held.")]
+        return [not_held(f"{said}, so the error rate is not held.")]

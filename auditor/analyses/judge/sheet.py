@@ -13,7 +13,7 @@ from auditor.errors import InputError, OptionError
 from auditor.loading.rounds import NO_PLAN
 from auditor.loading.targets import open_board
 from auditor.model.board import Board
-from auditor.model.rounds import UNPLANNED
+from auditor.model.rounds import UNPLANNED, not_held
 from auditor.model.sheet_ids import Mark, answer_id, score_seal
 from auditor.options.read import ReadOptions
 from auditor.options.values import Default, PathLike, whole_number
@@ -58,7 +58,7 @@ def make_sheet(
         said = "A sheet cannot be given together with --human, so copy its labels into the column of the earlier ones."
         warnings.append(Notice("labels_in_column", said))
     if mark.unplanned:
-        warnings.append(Notice(UNPLANNED, NO_PLAN))
+        warnings.append(not_held(NO_PLAN))
     elif board.rounds and not board.rounds.planned:
         warnings += [notice for notice in board.notices if notice.code == UNPLANNED][:1]
     written = board.source, str(path), drawn, len(answers), tuple(texts), seed, tuple(warnings)
