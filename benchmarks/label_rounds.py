@@ -1,10 +1,8 @@
 """Label, look, label again: the false findings and the power of the whole loop, on real judges and real labels.
 
 Each trial draws a board from a judged set, hides its labels, and reveals as many as each audit's next step asks for.
-Run it as `python benchmarks/label_rounds.py DATA [TRIALS]`.
 """
 
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
@@ -135,10 +133,3 @@ def rows(data: Path, trials: int, seed: int) -> list[Row]:
     unplanned = false_findings(sets[0], LONG, unplanned_loop, trials, random)
     workflow = f"{LONG[0]} labels, then {UNPLANNED_STEP} more at a time, with no plan"
     return [*found, Row(workflow, SETS[0][0], unplanned, remark="11 looks", for_contrast=True)]
-
-
-if __name__ == "__main__":
-    measured = rows(Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 400, seed=0)
-    for row in measured:
-        print(f"| {row.workflow} | {row.data} | {row.false} | {row.power or ''} | {row.remark} |")
-    sys.exit(any(row.misses for row in measured))

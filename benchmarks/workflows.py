@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import label_rounds
 import workflow_best
 import workflow_looks
 import workflow_seeds
@@ -15,6 +16,7 @@ from workflow_rows import Row
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 WORKFLOWS = {
+    "label rounds": label_rounds.rows,
     "training seeds": workflow_seeds.rows,
     "repeated checks": workflow_looks.rows,
     "best set": workflow_best.rows,

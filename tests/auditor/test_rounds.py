@@ -90,6 +90,9 @@ def test_a_gap_that_one_look_would_find_is_not_found_in_a_round():
         assert gate.requirement.passed == compared.differs == (compared.ci_low > 0) == shown
         assert (gate.pairs[0].p_adjusted <= alpha) == (gate.models[1].rank_low == 2) == shown
         assert (gate.labelling.more, gate.requirement.looks) == (0 if shown else 60, 2)
+        diff = auditor.diff("m1", "m0", board=board, **options)
+        assert (diff.benchmarks[0].outcome == "better") == (diff.benchmarks[0].ci_low > 0) == shown
+        assert diff.labelling.more == gate.labelling.more
         if not shown:
             assert "significant" not in " ".join(gate.explanations[0].finding)
     # The best set is one-sided.

@@ -13,6 +13,7 @@ from auditor.rankings.lenses import RUNS
 from auditor.rankings.protocol import Gaps, Pairs, Ranking
 from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.intervals import reconciled
+from auditor_stats.sequential.spending import Looks
 
 
 @dataclass(frozen=True)
@@ -59,13 +60,14 @@ class Tested(NamedTuple):
         return self.outcome == "worse" and (not margin or self.high < -margin)
 
 
-def tested(family: Sequence[Gaps], criteria: Criteria) -> list[Tested]:
+def tested(family: Sequence[Gaps], criteria: Criteria, looks: Looks | None = None) -> list[Tested]:
     """Holm's correction decides. The intervals are Bonferroni's, and exclude zero exactly where Holm's test rejects."""
     counts = RUNS.counts(criteria.lenses, None)
     over_runs = [counts and bool(gaps.runs_differ[0]) for gaps in family]
     p = np.array([_p_value(gaps, runs, criteria) for gaps, runs in zip(family, over_runs, strict=True)])
-    holm = Family.of(p, "holm", criteria.alpha)
+    holm = Family.of(p, "holm", criteria.alpha, looks)
     adjusted, level = holm.adjusted(p), criteria.alpha / max(holm.size, 1)
+    level = looks.level(level) if looks else level
     gap, differs = np.array([gaps.gap[0] for gaps in family]), adjusted <= criteria.alpha
     ends = np.reshape([gaps.claim_interval(level, "fixed", over_runs=counts) for gaps in family], (-1, 2)).T
     low, high = np.where(np.isnan(p), np.nan, reconciled((ends[0], ends[1]), gap, p, level, differs))

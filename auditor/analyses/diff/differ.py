@@ -10,6 +10,7 @@ from auditor.analyses.diff.gates import Gatekeeper, check_margin
 from auditor.analyses.diff.items import Counts, ItemChanges
 from auditor.analyses.diff.records import Change, ChangedItem, DiffSettings
 from auditor.analyses.diff.result import Diff
+from auditor.analyses.labelling import Labelling
 from auditor.errors import InputError
 from auditor.loading.sides import Sides
 from auditor.model.board import about
@@ -54,7 +55,7 @@ class Differ:
     def diff(self, gate: DiffGate) -> Diff:
         sides, criteria = self.sides, self.criteria
         check_margin(gate.margin, self.rankings)
-        tests = tested([contrast.gaps for contrast in self.contrasts], criteria)
+        tests = tested([contrast.gaps for contrast in self.contrasts], criteria, self.rankings[0].looks)
         benchmarks = tuple(map(self._row, self.contrasts, tests))
         parts = [(whole.ranking.name, part) for whole in self.contrasts for part in whole.by_cluster()]
         part_tests = tested([part.gaps for _, part in parts], criteria)
@@ -70,6 +71,10 @@ class Differ:
             *self._cautions(),
             *self._small_clusters(len(clusters), noun),
         )
+        if gate.require:
+            unsettled, asked = int(decided.status == "undecided"), "claim"
+        else:
+            unsettled, asked = sum(test.outcome == "too_close" for test in tests), "gap"
         return Diff(
             source=sides.board.source,
             old=sides.names[0],
@@ -82,6 +87,7 @@ class Differ:
             clusters=clusters,
             gate=decided if gate.require or gate.fail_if else None,
             warnings=tuple(notice for notice in notices if notice.code not in BESIDE_THE_POINT),
+            labelling=Labelling.of(sides.board.rounds, criteria.alpha, unsettled, asked),
             checked_gate=decided,
             has_items=bool(self.items),
             right_or_wrong=all(own.binary for ranking in self.rankings for own in ranking.benchmarks),

@@ -90,7 +90,9 @@ class Gatekeeper:
             why = "with no known range (--range), those could hide any loss"
         else:
             worst = tested(
-                [own.gaps.worst_case() if own.lacks[1] else own.gaps for own in self.contrasts], self.criteria
+                [own.gaps.worst_case() if own.lacks[1] else own.gaps for own in self.contrasts],
+                self.criteria,
+                short[0].ranking.looks,
             )
             failing = [
                 own

@@ -7,6 +7,7 @@ from auditor.analyses.diff.records import Change, Difference, DiffSettings, Gate
 from auditor.analyses.diff.sentences import Findings, settings_sentence
 from auditor.analyses.early.blocks import early_blocks
 from auditor.analyses.early.result import Early
+from auditor.analyses.labelling import Labelling, next_step
 from auditor.model.source import Source
 from auditor.output.page import Lines, Page, Title, warnings
 from auditor.output.result import Rows, TabularResult
@@ -38,6 +39,7 @@ class Diff(TabularResult):
     right_or_wrong: bool = field(repr=False)
     # Whether the changed items were written, so that the page need not say how to get them.
     items_written: bool = field(repr=False, default=False)
+    labelling: Labelling | None = None
 
     def check(self) -> None:
         """Raise an AssertionError that shows the table, unless the gate passed. With none given, fail if worse."""
@@ -67,7 +69,7 @@ class Diff(TabularResult):
             self.right_or_wrong,
             offers_items=self.has_items and not self.items_written,
         )
-        return diff_page(self.title, self.differences, shown, self.gate, self.warnings)
+        return diff_page(self.title, self.differences, shown, self.gate, self.warnings) + next_step(self.labelling)
 
     def csv_rows(self) -> Rows:
         return Rows((*self.benchmarks, *self.clusters), Change, self.warnings)

@@ -50,7 +50,9 @@ def make_sheet(
     answers, drawn = _draw(board, items, seed, mark)
     texts = {name: [answer.facts[i] for answer in answers] for i, name in enumerate(reading.facts)}
     texts = {name: column for name, column in texts.items() if show or any(column)}
-    write_spreadsheet(path, {KEY: [answer.key + mark.suffix for answer in answers], **texts, LABEL: [""] * len(answers)})
+    write_spreadsheet(
+        path, {KEY: [answer.key + mark.suffix for answer in answers], **texts, LABEL: [""] * len(answers)}
+    )
     warnings = list(_about_texts(texts, board, named=bool(show)))
     if items < MIN_LABELS and not reading.judged:
         warnings.append(Notice("few_labels", f"A correction needs {MIN_LABELS} labelled items, and 30 are better."))
