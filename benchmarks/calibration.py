@@ -51,10 +51,11 @@ def cell_table(title: str, results: Results) -> None:
 
 
 def summary_row(group: str, results: Results) -> list[str]:
-    false, covered = rates(results, FALSE_POSITIVES) or [np.nan], rates(results, COVERAGES) or [np.nan]
-    figures = np.mean(false), max(false), np.mean(covered), min(covered)
+    false, covered = rates(results, FALSE_POSITIVES), rates(results, COVERAGES)
+    columns = (np.mean, false), (max, false), (np.mean, covered), (min, covered)
+    figures = (f"{summed_up(found):.1%}" if found else "" for summed_up, found in columns)
     missed = sum(misses(found) for _, found in results)
-    return [group, str(len(results)), *(f"{figure:.1%}" for figure in figures), str(missed)]
+    return [group, str(len(results)), *figures, str(missed)]
 
 
 def width_ratios(figures: Figures) -> dict[str, tuple[float, float]]:
