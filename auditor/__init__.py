@@ -8,7 +8,7 @@
 from typing import TYPE_CHECKING
 
 from auditor.analyses.audit.records import ModelResult, PairResult
-from auditor.analyses.audit.result import Audit, PairAudit, PairStream
+from auditor.analyses.audit.result import Audit, FocusAudit, PairAudit, PairStream
 from auditor.analyses.compare.result import Comparison
 from auditor.analyses.diff.result import Diff
 from auditor.analyses.early.result import Order
@@ -75,6 +75,7 @@ __all__ = [
     "Diff",
     "DryRun",
     "Export",
+    "FocusAudit",
     "History",
     "InputError",
     "LabelPlan",

@@ -16,7 +16,7 @@ from auditor.analyses.plan.result import LabelPlan, Plan
 from auditor.errors import OptionError
 from auditor.model.claim import Claim
 from auditor.options.compare import CompareOptions, Completion
-from auditor.options.criteria import Criteria, DiffGate, Failure, FamilyChoice, Gate, PairsChoice, Requirement
+from auditor.options.criteria import Criteria, DiffGate, Failure, FamilyChoice, Gate, PairsChoice, Requirement, Subject
 from auditor.options.keywords import in_keywords, public
 from auditor.options.read import AverageOptions, LabelOptions, Missing, ReadOptions, SourceOptions
 from auditor.options.values import SHEET_ITEMS, Names, PathLike, check_pair, one_of
@@ -49,10 +49,11 @@ Progress: TypeAlias = Callable[[int, int], None] | None
 READING = (LabelOptions, AverageOptions, SourceOptions)
 
 
-@public(Criteria, ReadOptions, reading=READING)
+@public(Subject, Criteria, ReadOptions, reading=READING)
 def audit(
     target: Target,
     *,
+    focus: str | None = None,
     top: int = Criteria.top,
     pairs: PairsChoice = Criteria.pairs,
     alpha: float = Criteria.alpha,
@@ -70,7 +71,7 @@ def audit(
     """Say which ranks of a board are real.
 
     `target` is a DataFrame, a dict of arrays, an Arrow table, one or more files or folders, an exported snapshot,
-    or the name of a stored or shipped board.
+    or the name of a stored or shipped board. With `focus`, the pairs are those of that model with every other.
 
     >>> result = audit("mmlu-pro", top=10)
     >>> result.summary.verdicts
@@ -78,7 +79,8 @@ def audit(
     """
     options = locals() | reading
     read = ReadOptions.of(options)
-    return _auditor(target, read, Criteria.of(options)).audit(read)
+    auditor = _auditor(target, read, Criteria.of(options))
+    return auditor.audit(read) if focus is None else auditor.focus(str(focus), read)
 
 
 @public(Criteria, ReadOptions, reading=READING)
@@ -133,8 +135,9 @@ def pair(
     The figures are those that `audit` gives the pair, with the whole board as the family. With `require`, the
     result's `requirement.passed` says whether the data show `a` to be better than `b`, or not worse by `margin`.
 
-    >>> pair("mmlu-pro", "jamba-1.5-large", "Qwen1.5-110B").pairs[0].fixed_n_star
-    347181
+    >>> result = pair("mmlu-pro", "Qwen1.5-110B", "jamba-1.5-large")
+    >>> result.call, round(result.lead, 4)
+    ('too_close', -0.0026)
     """
     options = locals() | reading
     read, criteria = ReadOptions.of(options), Criteria.of(options)

@@ -11,7 +11,7 @@ from auditor_adapters.core.provenance import Check
 
 MARK = "†"
 # The fields of any result that hold models' names.
-NAMES = ("model", "a", "b", "other", "contenders", "best_set", "dominated_by")
+NAMES = ("model", "a", "b", "other", "rival", "contenders", "best_set", "dominated_by")
 Part = TypeVar("Part")
 
 

@@ -30,9 +30,9 @@ def main() -> None:
 
 @main.command()
 @flags.target
-@flags.output_format
+@flags.showing
 @flags.of(auditor.audit)
-def audit(target: tuple[str, ...], output_format: str, **options: Any) -> None:
+def audit(target: tuple[str, ...], output_format: str, details: bool, rows: str | None, **options: Any) -> None:
     """Which of these ranks are real?
 
     TARGET is one or more files or folders, - for standard input, a stored board (NAME or NAME@SNAPSHOT), an
@@ -44,24 +44,29 @@ def audit(target: tuple[str, ...], output_format: str, **options: Any) -> None:
       auditor audit scores.csv
       auditor audit results/ --metric acc_norm
       auditor audit swe-bench-verified --top 20
+      auditor audit mmlu-pro --focus gemini-1.5-flash
     """
     _preload_scipy()
-    if output_format == "csv":
+    output_format, focus = flags.chosen_format(output_format, rows), options.pop("focus")
+    if output_format == "csv" and rows != "models" and focus is None:
         show_stream(auditor.stream_pairs(target, **options))
     else:
-        show(auditor.audit(target, **options), output_format)
+        show(auditor.audit(target, focus=focus, **options), output_format, details=details, rows=rows)
 
 
 @main.command()
 @flags.target
 @click.argument("a")
 @click.argument("b")
-@flags.output_format
+@flags.showing
 @flags.of(auditor.pair)
-def pair(target: tuple[str, ...], a: str, b: str, output_format: str, **options: Any) -> None:
-    """Everything about one pair, and what would settle it.
+def pair(
+    target: tuple[str, ...], a: str, b: str, output_format: str, details: bool, rows: str | None, **options: Any
+) -> None:
+    """Does one model beat another, and what would settle it?
 
-    TARGET is as for audit. A and B are two of its models, in either order but for --require.
+    TARGET is as for audit. A and B are two of its models: each a name, a part of one that no other has, or a
+    rank. With --require, they are whole names and their order matters.
 
     \b
     Examples:
@@ -69,10 +74,13 @@ def pair(target: tuple[str, ...], a: str, b: str, output_format: str, **options:
       auditor pair results/ candidate baseline --require not-worse --margin 1pt
     """
     _preload_scipy()
+    output_format = flags.chosen_format(output_format, rows)
     result = auditor.pair(target, a, b, **options)
-    show(result, output_format)
-    if result.requirement is not None and not result.requirement.passed:
-        click.echo(printable(result.requirement.sentence), err=True)
+    show(result, output_format, details=details, rows=rows)
+    if (gate := result.requirement) is not None and not gate.passed:
+        # A page has said why already.
+        said = f"{gate.status.capitalize()}: {gate.claim}." if output_format == "table" else gate.sentence
+        click.echo(printable(said), err=True)
         sys.exit(3)
 
 
@@ -118,8 +126,9 @@ def diff(old: str, new: tuple[str, ...], board: tuple[str, ...], output_format: 
 @click.option("--labels", type=int, help="Instead: how many of --n judged items people will label.")
 @click.option("--rho2", type=float, help="With --labels: the judge's squared correlation with them; see `alignment`.")
 @flags.output_format
+@flags.details
 @flags.of(auditor.plan)
-def plan(output_format: str, **options: Any) -> None:
+def plan(output_format: str, details: bool, **options: Any) -> None:
     """How many items do I need? What can I detect?
 
     \b
@@ -127,7 +136,7 @@ def plan(output_format: str, **options: Any) -> None:
       auditor plan --p-a 0.65 --p-b 0.60 --rho 0.30 --n 500
       auditor plan --labels 30 --rho2 0.4 --n 300
     """
-    show(auditor.plan(**options), output_format)
+    show(auditor.plan(**options), output_format, details=details)
 
 
 @main.command()
@@ -207,12 +216,12 @@ def report(target: tuple[str, ...], **options: Any) -> None:
 @flags.target
 @flags.output("Also write a page with gradient plots: .html, or .md.")
 @flags.plots
-@flags.output_format
+@flags.showing
 @flags.of(auditor.compare)
-def compare(target: tuple[str, ...], output_format: str, **options: Any) -> None:
+def compare(target: tuple[str, ...], output_format: str, details: bool, rows: str | None, **options: Any) -> None:
     """Which models differ, on few items or by an LLM judge?
 
-    The methods are chosen from the data, and the output says which and why. With human labels on a random few
+    The methods are chosen from the data, and --details says which and why. With human labels on a random few
     of the items, the judge's bias is corrected.
 
     \b
@@ -220,8 +229,8 @@ def compare(target: tuple[str, ...], output_format: str, **options: Any) -> None
       auditor compare ratings.csv --range 1 5
       auditor compare ratings.csv --range 1 5 --labels sheet.csv
     """
-    result = auditor.compare(target, **options)
-    show(result, output_format)
+    output_format = flags.chosen_format(output_format, rows)
+    show(auditor.compare(target, **options), output_format, details=details, rows=rows)
     for written in filter(None, (options["output"], options["plots"])):
         click.echo(printable(f"Wrote {written}"), err=True)
 

@@ -50,12 +50,28 @@ def output(help: str, metavar: str = "FILE", **more: Any) -> Callable[[Any], Any
 
 target = click.argument("target", type=PATH, nargs=-1, required=True)
 plots = click.option("--plots", type=PATH, metavar="FOLDER", help="Also write the figures there, as SVG and PNG.")
-output_format = click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["table", "json", "csv", "markdown"], case_sensitive=False),
-    default="table",
-    show_default=True,
-    help="How to print the result.",
-)
+
+
+def _formats(*more: str) -> Callable[[Any], Any]:
+    choices = click.Choice(["table", "json", "csv", "markdown", *more], case_sensitive=False)
+    said = "How to print the result."
+    return click.option("--format", "output_format", type=choices, default="table", show_default=True, help=said)
+
+
+def showing(command: Command) -> Command:
+    """For a command whose result is a leaderboard."""
+    kinds = click.Choice(["pairs", "models"], case_sensitive=False)
+    rows = click.option("--rows", type=kinds, help="Print these as CSV. With --format csv, the default is pairs.")
+    shown: Command = _formats("latex")(details(rows(command)))
+    return shown
+
+
+def chosen_format(output_format: str, rows: str | None) -> str:
+    if rows and output_format not in ("table", "csv"):
+        raise click.UsageError(f"--rows chooses what CSV holds, so it does not go with --format {output_format}.")
+    return "csv" if rows else output_format
+
+
+output_format = _formats()
+details = click.option("--details", is_flag=True, help="Also print the statistics behind the answer.")
 strict = click.option("--strict", is_flag=True, help="Let an undecided claim fail too.")

@@ -1,7 +1,6 @@
 """Printing: results go to standard output, and everything else to standard error."""
 
 import os
-import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
@@ -12,24 +11,26 @@ from auditor.analyses.audit.records import PairResult
 from auditor.analyses.audit.result import PairStream
 from auditor.cli.pipes import reader_left
 from auditor.output.data import write_batches, write_csv, write_json
-from auditor.output.markdown import to_markdown
 from auditor.output.page import Page, warnings
 from auditor.output.result import Batch, Result
-from auditor.output.terminal import to_terminal
+from auditor.output.terminal import terminal_width, to_terminal
 from auditor_adapters.support.progress import counting, displayed_by
 
 
-def show(result: Result, output_format: str = "table") -> None:
+def show(result: Result, output_format: str = "table", *, details: bool = False, rows: str | None = None) -> None:
     if output_format == "json":
         write_json(result, sys.stdout)
     elif output_format == "csv":
-        rows = result.csv_rows()
-        write_csv(rows, sys.stdout)
-        echo([warnings(rows.warnings)], err=True)
+        chosen = result.model_rows() if rows == "models" else result.csv_rows()
+        write_csv(chosen, sys.stdout)
+        echo([warnings(chosen.warnings)], err=True)
+    elif output_format == "latex":
+        click.echo(result.text("latex"), nl=False)
+        echo([warnings(result.csv_rows().warnings)], err=True)
     elif output_format == "markdown":
-        click.echo(to_markdown(result.page()), nl=False)
+        click.echo(result.text("markdown", details=details), nl=False)
     else:
-        echo(result.page())
+        echo(result.details() if details else result.page())
 
 
 def show_stream(pairs: PairStream) -> None:
@@ -50,5 +51,5 @@ def show_stream(pairs: PairStream) -> None:
 
 
 def echo(page: Page, *, err: bool = False) -> None:
-    width = max(shutil.get_terminal_size().columns, 40)
-    click.echo(to_terminal(page, width), nl=False, err=err, color=False if os.environ.get("NO_COLOR") else None)
+    color = False if os.environ.get("NO_COLOR") else None
+    click.echo(to_terminal(page, terminal_width()), nl=False, err=err, color=color)

@@ -10,12 +10,12 @@ from auditor.loading.rounds import agreed_plan, off_plan
 from auditor.loading.screening import Screen
 from auditor.loading.screening.labels import far_labels
 from auditor.loading.sheets import first_places, join_sheets, read_sheets
-from auditor.model.board import Benchmark, Board, about, check_named
+from auditor.model.board import Benchmark, Board, about, is_rank
 from auditor.model.rounds import UNPLANNED
 from auditor.options.read import ReadOptions
 from auditor_adapters.core.provenance import Notice, Provenance
 from auditor_adapters.core.scores import Scores
-from auditor_adapters.support.names import count, listing
+from auditor_adapters.support.names import count, listing, one_meant
 from auditor_stats.base.inputs import MIN_LABELS
 
 # What a stored board says of its own labels, and does not hold of sheets that take their place.
@@ -80,7 +80,8 @@ def without_unlabelled(board: Board, pair: Collection[str]) -> Board:
     """A pair needs labels for its own two models only. Any other that has too few to be corrected is left out."""
     if not board.benchmarks[0].judged:
         return board
-    check_named(board.source.name, list(pair), board.models, "model")
+    # A rank can only be that of a model which is corrected.
+    pair = [one_meant(name, board.models, "model", board.source.name) for name in pair if not is_rank(name, board)]
     benchmarks, notices = [], list(board.notices)
     for benchmark in board.benchmarks:
         items, models = benchmark.scores_by_item(), np.array(benchmark.models)

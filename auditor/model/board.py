@@ -1,5 +1,6 @@
 """A board, ready to audit: its benchmarks, and where it came from."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -200,3 +201,8 @@ def check_named(option: str, named: list[str], known: list[str], kind: str) -> N
     for name in named:
         if name and name not in known:
             raise InputError(f"{option}: there is no {kind} {name!r}. {suggest(name, [k for k in known if k])}")
+
+
+def is_rank(name: str, board: Board) -> bool:
+    """Whether a model is asked for by its rank, as 150 or #150. A model of that name comes first."""
+    return name not in board.models and bool(re.fullmatch(r"#?[0-9]{1,9}", name))

@@ -90,6 +90,7 @@ MEANINGS = {
     "second_score_column": "Another column could also be the score, and it was not used.",
     "seeds_apart": "Each seed of a model was ranked as a model of its own.",
     "several_formats": "Some files fit more than one format, and the message says which was used.",
+    "short_name": "A part of a name, or a rank, was taken to mean the model that the warning names.",
     "similar_names": "Some names are nearly the same, but count as different.",
     "skipped_benchmark": "A benchmark has no usable score for each item, so it was left out.",
     "small_clusters": "Some clusters have very few items, but weigh as much as the others in the mean over clusters.",

@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 from auditor.errors import OptionError
 from auditor.options.amounts import amount
-from auditor.options.declaration import Options, choice, option, path, repeatable, switch, whole_number
+from auditor.options.declaration import Options, choice, option, path, repeatable, switch, text, whole_number
 from auditor.options.values import Names, PathLike, listed, number, one_of
 from auditor_stats.base.choices import ClusterSize, Correction
 
@@ -94,3 +94,8 @@ class DiffGate(Options):
             raise OptionError("--require not-worse needs a --margin, such as 1pt.")
         if self.margin is not None and not self.fail_if and self.require != "not-worse":
             raise OptionError("--margin needs --fail-if worse, or --require not-worse.")
+
+
+@dataclass(frozen=True)
+class Subject(Options):
+    focus: str | None = text("MODEL", "Say where one model stands: is it the best, and whom does it beat?")

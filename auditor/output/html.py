@@ -22,6 +22,7 @@ _SPANS: dict[SpanStyle, str] = {
     "prose": "{words}",
     "figure": '<span data-figure="{key}">{words}</span>',
     "term": "<b>{words}</b>",
+    "strong": "<strong>{words}</strong>",
     "soft": '<span class="soft">{words}</span>',
     "small": "<small>{words}</small>",
     "link": '<a href="#{key}">{words}</a>',

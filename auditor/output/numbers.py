@@ -15,9 +15,10 @@ class Units:
     decimals: int = 2
 
     @classmethod
-    def fitting(cls, in_points: bool, uncertainty: float | None) -> "Units":
+    def fitting(cls, in_points: bool, uncertainty: float | None, least_decimals: int = 2) -> "Units":
         """Show enough decimals for a tenth of the figures' uncertainty."""
-        return cls(in_points, max(2, 1 - math.floor(math.log10((uncertainty or 1) * (100 if in_points else 1)))))
+        size = uncertainty * (100 if in_points else 1) if uncertainty else 1 if in_points else 0.1
+        return cls(in_points, max(least_decimals, 1 - math.floor(math.log10(size))))
 
     @property
     def suffix(self) -> str:
@@ -40,6 +41,13 @@ class Units:
         """A dash saves room for names, where no minus sign could be mistaken for it."""
         between = " to " if any((low or 0) < 0 for low, _ in intervals) else "-"
         return [self.interval(*ends, between) for ends in intervals]
+
+    def distance(self, gap: float) -> str:
+        """'6.1 points', with the decimals of the tables. One that they would show as zero is 'under 0.1 points'."""
+        text = self.score(abs(gap))
+        if gap and not text.strip("0."):
+            text = f"under {10.0**-self.decimals:.{self.decimals}f}"
+        return f"{text} points" if self.in_points else text
 
     def amount(self, value: float, digits: int = 3) -> str:
         """'1.3 points', to this many significant digits."""
@@ -71,6 +79,18 @@ def size_text(size: int | None, *, applies: bool = True) -> str:
     if size is None:
         return "infinite" if applies else ABSENT
     return f"{size:,}" if size < 10**9 else f"{size:.1e}"
+
+
+def rough_size(needed: int, have: int) -> str:
+    """Two significant digits, since it rests on a noisy gap. It stays on its own side of what there is."""
+    step = 10 ** max(len(str(needed)) - 2, 0)
+    rounded = (needed + step // 2) // step * step
+    return size_text(rounded + step * ((needed > have) - (rounded > have)))
+
+
+def ordinal(number: int) -> str:
+    ending = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number:,}{ending}"
 
 
 def bytes_text(size: int | None) -> str:

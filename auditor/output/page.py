@@ -60,6 +60,7 @@ class Table:
     h for the rows' headings and n for headings that are names.
 
     `data` has each row's attributes. A reader can sort a `searchable` table, and filter it by a, b and verdict.
+    `groups` numbers each row's group, such as its tier, and a writer sets the groups apart.
     """
 
     header: Sequence[Cell]
@@ -69,12 +70,20 @@ class Table:
     caption: Text = ""
     data: Sequence[Mapping[str, str]] = ()
     searchable: bool = False
+    groups: Sequence[int] = ()
+
+    def starts_group(self, row: int) -> bool:
+        return bool(row and self.groups) and self.groups[row] != self.groups[row - 1]
 
     @classmethod
-    def of(cls, columns: Mapping[str, Sequence[Cell]], wrapped: Collection[str]) -> "Table":
-        """From columns, of which those with nothing in them are left out. All but the `wrapped` are numbers."""
-        filled = {name: cells for name, cells in columns.items() if any(cell != ABSENT for cell in cells)}
-        align = "".join("w" if name in wrapped else "r" for name in filled)
+    def of(cls, columns: Mapping[str, Sequence[Cell]], wrapped: Collection[str] = (), **align_of: str) -> "Table":
+        """From columns, of which those with nothing in them are left out.
+
+        They are numbers, but for the `wrapped`, and those whose header is the value of a letter, as in n="model".
+        """
+        filled = {name: cells for name, cells in columns.items() if any(cell not in (ABSENT, "") for cell in cells)}
+        letters = dict.fromkeys(wrapped, "w") | {name: letter for letter, name in align_of.items()}
+        align = "".join(letters.get(name, "r") for name in filled)
         return cls(list(filled), align, list(zip(*filled.values(), strict=True)))
 
 
@@ -129,7 +138,7 @@ def plain(page: Page) -> Iterator[PlainBlock]:
     """The page for a writer that has only headings, sentences, lists and tables. Charts are left out."""
     for block in page:
         if isinstance(block, Title):
-            yield Heading(block.text)
+            yield Heading(block.text, level=1)
         elif isinstance(block, Paragraph):
             yield Lines([str(block.text)], block.style == "command")
         elif isinstance(block, Terms):
@@ -150,7 +159,7 @@ def printable(text: str) -> str:
 
 
 def warnings(notices: Sequence[Notice]) -> Bullets:
-    return Bullets(cut_short([(notice.code, notice.message) for notice in notices]), warning=True)
+    return Bullets(cut_short([(notice.code, notice.message) for notice in dict.fromkeys(notices)]), warning=True)
 
 
 def cut_short(messages: Sequence[tuple[str, str]], *, keep: str | None = None) -> list[str]:

@@ -1,15 +1,17 @@
 """What every result can do. Each is frozen, its fields are the keys of its JSON, and its rows are its CSV."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from functools import cache
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple, get_args, get_type_hints
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args, get_type_hints
 
 from auditor.errors import InputError, OptionError
+from auditor.options.values import one_of
 from auditor.output.charts import Chart
 from auditor.output.frames import with_warnings
-from auditor.output.page import Page
+from auditor.output.page import Heading, Lines, Page, Table, plain, printable
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import suggest
 
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SCHEMA = 1
+TextFormat = Literal["table", "markdown", "latex"]
 # Rows of a result as columns: a list of values for each field, in the fields' order.
 Batch = dict[str, list[Any]]
 
@@ -32,6 +35,32 @@ class Rows(NamedTuple):
 
 
 class Result:
+    def __init_subclass__(cls) -> None:
+        # A dataclass that has no repr of its own is given one that holds every row.
+        cls.__repr__ = Result.__repr__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        first = next((block for block in plain(self.page()) if isinstance(block, Heading) or _lines(block)), None)
+        about = first.text if isinstance(first, Heading) else _lines(first)
+        about = about or ", ".join(f"{key}={value!r}" for key, value in vars(self).items() if isinstance(value, str))
+        return f"<{type(self).__name__}: {textwrap.shorten(printable(about), 160, placeholder=' ...')}>"
+
+    def __str__(self) -> str:
+        return self.text().rstrip("\n") or repr(self)
+
+    def text(self, format: TextFormat = "table", *, details: bool = False) -> str:
+        """What the command prints with this --format, and with --details or without."""
+        from click import unstyle
+
+        from auditor.output.latex import to_latex
+        from auditor.output.markdown import to_markdown
+        from auditor.output.terminal import terminal_width, to_terminal
+
+        if one_of("format", format, get_args(TextFormat)) == "latex":
+            return to_latex(self.paper_table())
+        page = self.details() if details else self.page()
+        return to_markdown(page) if format == "markdown" else unstyle(to_terminal(page, terminal_width()))
+
     def to_dict(self) -> dict[str, Any]:
         """The result as strict JSON data."""
         return {"schema": SCHEMA, **as_data(self)}
@@ -40,8 +69,18 @@ class Result:
         """What the result says to people, for any writer in `auditor.output`."""
         return []
 
+    def details(self) -> Page:
+        """The page with all its statistics."""
+        return self.page()
+
+    def paper_table(self) -> Table:
+        raise OptionError(f"A {type(self).__name__} has no table for a paper.")
+
     def csv_rows(self) -> Rows:
         raise NotImplementedError(f"A {type(self).__name__} has no rows.")
+
+    def model_rows(self) -> Rows:
+        raise NotImplementedError(f"A {type(self).__name__} has no models.")
 
     def charts(self, benchmark: str | None = None) -> dict[str, Chart]:
         """What `plot` can draw, by kind. The first is the default."""
@@ -78,6 +117,10 @@ class TabularResult(Result):
     def _left_out(self) -> list[Notice]:
         """What its frames lack, and do not show that they lack."""
         return []
+
+
+def _lines(block: object) -> str:
+    return " ".join(block.lines) if isinstance(block, Lines) else ""
 
 
 def chosen_benchmark(benchmark: str | None, known: Sequence[str | None]) -> str | None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-SpanStyle = Literal["plain", "prose", "figure", "term", "soft", "small", "link", "break", "verdict", "sign"]
+SpanStyle = Literal["plain", "prose", "figure", "term", "strong", "soft", "small", "link", "break", "verdict", "sign"]
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ def degenerate_models(ranking: Ranking, scores: Estimate, twin: Ints) -> Iterato
     copied = (np.bincount(twin, minlength=models) > 1) & ~zero & (scores.n >= MIN_ITEMS)
     groups = [
         listing(name for name, first in zip(ranking.models, twin, strict=True) if first == i)
-        for i in np.flatnonzero(copied)[:MOST_NAMED]
+        for i in ranking.order[copied[ranking.order]][:MOST_NAMED]
     ]
     if groups:
         sets = _first_sets(groups, int(copied.sum()))
@@ -109,8 +109,8 @@ def about_clusters(ranking: Ranking, benchmark: Benchmark, criteria: Criteria) -
         counted = "counts only because --lenses names it" if "cluster" in (criteria.lenses or ()) else None
         yield Notice(
             "few_clusters",
-            f"{clusters} {noun} are too few to tell how a gap varies between them, so the cluster lens "
-            f"{counted or 'is shown but stays out of the verdict'}.",
+            f"{clusters} {noun} are too few to tell how a gap varies between them, so that "
+            f"{counted or 'plays no part in the answer'}.",
         )
     if benchmark.scoring.average == "macro" and not clusters:
         yield Notice("no_clusters", "There are no clusters, so the macro average is the plain mean.")
@@ -135,7 +135,7 @@ def no_range(benchmark: Benchmark, criteria: Criteria) -> Iterator[Notice]:
         low, high = benchmark.extremes
         yield Notice(
             "no_range",
-            f"The scores run from {low:.12g} to {high:.12g} with no known limits, so the anytime lens does not apply. "
+            f"The scores run from {low:.12g} to {high:.12g} with no known limits, so repeated looks are not checked. "
             "If the scale has limits, give --range LOW HIGH.",
         )
 
@@ -146,7 +146,7 @@ def few_runs(ranking: Ranking, benchmark: Benchmark, shown: Ints, criteria: Crit
     if benchmark.run_noise is not None and without.any() and RUNS.counts(criteria.lenses, None):
         yield Notice(
             "few_runs",
-            f"The runs lens needs the scores of two runs that each cover a model's items, and has none for "
+            f"The check across runs needs the scores of two runs that each cover a model's items, and has none for "
             f"{named(ranking, without)}. Their gaps do not allow for variation between runs, such as seeds.",
         )
 

@@ -42,10 +42,8 @@ class LensWords(NamedTuple):
     # A lens with no such words is not mentioned where it is absent.
     absent: str = ""
     absent_if_judged: str = ""
-    # What it would take: the aim, what falls short where the items are enough, and where no number would be.
-    aim: str = ""
-    shortfall: str = ""
-    hopeless: str = ""
+    # What it asks, where a pair's lenses are listed.
+    check: str = ""
     evidence: Callable[[float | None], str] = lambda p: p_text(p, "p")
 
 
@@ -80,7 +78,12 @@ class Lens:
 FIXED = Lens(
     "fixed",
     LensFigures("fixed_n_star", "fixed_q", "fixed_resolved", "p_value", "ci_low", "ci_high"),
-    LensWords("single test", doubt="as a [single test]", assumes="one pair, chosen in advance; independent items"),
+    LensWords(
+        "single test",
+        doubt="as a [single test]",
+        assumes="one pair, chosen in advance; independent items",
+        check="As a single test",
+    ),
 )
 MULTIPLICITY = Lens(
     "multiplicity",
@@ -92,8 +95,7 @@ MULTIPLICITY = Lens(
         sign="M",
         phrase="the many pairs compared",
         condition="after a {correction} correction for the {pairs} {family}",
-        aim="As one of {pairs}",
-        shortfall="the adjusted p-value is {p}",
+        check="As one of {pairs}",
     ),
 )
 CLUSTER = Lens(
@@ -109,7 +111,7 @@ CLUSTER = Lens(
         phrase="the choice of {noun}",
         condition="after allowing for clusters of related items, by a design effect and a clustered test",
         absent="no clusters of items",
-        aim="To hold on other {noun} like these",
+        check="On other {noun} like these",
     ),
     least_clusters=MIN_CLUSTERS,
 )
@@ -125,9 +127,7 @@ ANYTIME = Lens(
         condition="under an anytime-valid e-process",
         absent="no known range",
         absent_if_judged="corrected by labels",
-        aim="To hold up under repeated looks",
-        shortfall="the e-value is under {least_e:g}",
-        hopeless="The test for repeated looks cannot find a gap this small, with any number of items.",
+        check="Under repeated looks",
         evidence=lambda log_e: f"log e = {log_e or 0:.1f}",
     ),
 )
@@ -141,7 +141,7 @@ RUNS = Lens(
         sign="R",
         phrase="the variation between whole runs",
         condition="after allowing for the variation between whole runs",
-        hopeless="To hold on other runs, such as other seeds, it needs more runs of each model: across these, {p}.",
+        check="On other runs, such as seeds",
     ),
 )
 LENSES = (FIXED, MULTIPLICITY, CLUSTER, ANYTIME, RUNS)

@@ -84,18 +84,22 @@ def looks(store: Store, board: str) -> dict[str, list[Look]]:
 
 
 def remember(
-    store: Store, board: str, state: Mapping[str, Any], news: str | None, looks: Mapping[str, Sequence[Look]]
+    store: Store,
+    board: str,
+    state: Mapping[str, Any],
+    news: str | None,
+    looks: Mapping[str, Sequence[Look]] | None = None,
 ) -> None:
     """All is written together, so that a change or a look is neither lost nor found twice."""
     with store.transaction():
-        for claim, own in looks.items():
+        for claim, own in (looks or {}).items():
             store.fetch(f"delete from store.claim_looks where board = {literal(board)} and claim = {literal(claim)}")
             rows = [
-                f"({', '.join(map(literal, (board, claim, *look[:2])))}, {', '.join(double(float(x)) for x in look[2:])})"
+                ", ".join([*map(literal, (board, claim, *look[:2])), *(double(float(x)) for x in look[2:])])
                 for look in own
             ]
             if rows:
-                store.fetch(f"insert into store.claim_looks values {', '.join(rows)}")
+                store.fetch(f"insert into store.claim_looks values ({'), ('.join(rows)})")
         store.fetch(f"insert or replace into store.checks values ({literal(board)}, {literal(json.dumps(state))})")
         if news:
             store.fetch(

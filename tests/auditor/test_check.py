@@ -408,7 +408,7 @@ def test_a_model_that_leaves_the_best_is_not_said_to_be_gone():
 def test_a_state_that_says_only_that_the_check_failed_still_loads(mended, news):
     watch()
     with opened(None, write=True) as store:
-        changes.remember(store, "b", {"snapshot": None, "unread": {}, "claims": {}, "failed": True}, None, {})
+        changes.remember(store, "b", {"snapshot": None, "unread": {}, "claims": {}, "failed": True}, None)
     board = check(wins(5, 5, 20) if mended else None)
     assert kinds(board) == news
     with opened(None) as store:

@@ -54,7 +54,7 @@ def test_keywords_are_the_options_names_with_their_defaults(command):
     function = getattr(auditor, {"alignment": "judge_alignment"}.get(command, command))
     flags = {option.name: option for option in main.commands[command].params}
     keywords = {name for name, _, _ in interface.arguments(function)}
-    assert flags.keys() - {"output_format", "yes", "quiet"} == keywords - {"progress"}
+    assert flags.keys() - {"output_format", "details", "rows", "yes", "quiet"} == keywords - {"progress"}
     for name, parameter in inspect.signature(function).parameters.items():
         if name in flags and isinstance(parameter.default, int | float | str) and not flags[name].is_flag:
             assert flags[name].default == parameter.default, name
@@ -64,7 +64,7 @@ def test_help_shows_every_keyword():
     assert inspect.signature(auditor.audit).parameters["alpha"].default == 0.05
     said = " ".join(auditor.audit.__doc__.split())
     for option in main.commands["audit"].params:
-        if option.name not in ("target", "output_format"):
+        if option.name not in ("target", "output_format", "details", "rows"):
             assert re.search(
                 rf"\b{option.name}( \(.*?\))?: {re.escape(option.help.removesuffix(' Repeatable.'))}", said
             )
@@ -117,18 +117,19 @@ def test_a_pair_has_the_audits_figures_in_either_order():
 
 def test_pair_says_what_would_settle_it(cli):
     page = cli.words("pair", "mmlu-pro", "jamba-1.5-large", "Meta-Llama-3-70B")
-    assert "Meta-Llama-3-70B leads jamba-1.5-large by 2.55 points" in page
-    assert "it needs 98 subjects, not 14. - No number of further items in the same 14 subjects" in page
-    page = cli.words("pair", "mmlu-pro", "jamba-1.5-large", "Qwen1.5-110B")
-    assert "needs 347,181 items, which is 335,149 more" in page
+    assert "Meta-Llama-3-70B leads jamba-1.5-large by 2.6 points" in page
+    assert "it needs about 98 subjects, not 14. - No number of further items in the same 14 subjects" in page
+    assert re.search(r"As a single test: resolved \(p = \S+, N\* about 3,700, q = 3.25\)", page)
     page = cli.words("pair", write("s.csv", wins(296, 250, 10042)), "A", "B")
-    assert "significant as a single test (p = 0.0491)" in page
+    assert "The lead is narrow" in page
+    assert "If the gap is as observed, about 20,000 items would make it real." in page
+    assert "unresolved, although it is significant (p = 0.049)" in page
 
 
 def test_a_q_just_under_one_is_not_shown_as_one(cli):
     board = wins(41, 20, 83)
     assert 0.995 < auditor.audit(board, power=0.804).pairs[0].fixed_q < 1
-    assert "0.99 unresolved" in cli.words("audit", write("s.csv", board), "--power", 0.804)
+    assert "0.99 unresolved" in cli.words("audit", write("s.csv", board), "--power", 0.804, "--details")
 
 
 def test_mistyped_names_get_the_nearest(cli):
@@ -138,8 +139,8 @@ def test_mistyped_names_get_the_nearest(cli):
     assert "Did you mean 'nightly'?" in cli.error("audit", "nihgtly")
     assert "Did you mean 'scores.csv'?" in cli.error("audit", "score.csv")
     assert "Did you mean 'gsm8k'?" in cli.error("audit", "nightly", "--benchmark", "GSM8K")
-    assert "Did you mean 'jamba-1.5-large'?" in cli.error("pair", "mmlu-pro", "jamba", "Qwen1.5-110B")
-    assert "Did you mean 'Qwen1.5-110B'" in cli.error("audit", "mmlu-pro", "--models", "qwen1.5-110b")
+    assert "Did you mean 'jamba-1.5-large'?" in cli.error("pair", "mmlu-pro", "jamba-1.5-lrage", "Qwen1.5-110B")
+    assert "Did you mean 'Qwen1.5-110B'" in cli.error("audit", "mmlu-pro", "--models", "qwen1.5-11b")
     assert "Did you mean 'm1'" in cli.error("audit", "nightly", "--rename", "M1=x")
 
 
@@ -176,7 +177,7 @@ def test_degenerate_boards_give_no_nan_and_no_crash(cli, scores, clusters, avera
 
 @pytest.mark.parametrize("output", FORMATS)
 def test_every_command_has_every_format(cli, output):
-    assert re.search("3,?705", cli("pair", "mmlu-pro", "Meta-Llama-3-70B", "jamba-1.5-large", "--format", output))
+    assert re.search("3,700|3705", cli("pair", "mmlu-pro", "Meta-Llama-3-70B", "jamba-1.5-large", "--format", output))
     assert re.search("1,?028", cli("plan", "--p-a", 0.65, "--p-b", 0.6, "--rho", 0.3, "--format", output))
     assert "mine" in cli("pull", write("s.csv", random_board(1)), "--as", "mine", "--format", output)
     assert "mine" in cli("boards", "--format", output)
@@ -198,8 +199,8 @@ def test_long_and_wide_names_fit_the_terminal(cli):
 
     names = ["x" * 150 + "-7b", "x" * 150 + "-13b", "模型" * 40]
     page = cli("audit", write("s.csv", table({name: [1] * (20 - i) + [0] * i for i, name in enumerate(names)})))
-    assert max(map(cell_len, "\n".join(page.split("\n\n")[1:3]).splitlines())) == 80
-    assert "x-13b" in page
+    assert max(map(cell_len, page.split("\n\n")[2].splitlines())) <= 80
+    assert "..13b" in page
 
 
 @pytest.mark.parametrize(
@@ -227,14 +228,16 @@ def test_numpy_numbers_are_options_and_other_types_are_refused():
 
 def test_the_answer_says_when_a_resolved_gap_refutes_the_ranking(cli):
     write("s.csv", table({"A": [1] * 300 + [0] * 50, "B": [None] * 300 + [1] * 50 + [0] * 50}))
-    assert "The one gap is resolved. But 1 goes against the ranking" in cli.words("audit", "s.csv")
-    assert "resolved, in favour of B" in cli.words("pair", "s.csv", "A", "B")
+    assert "A is first by its score, but B leads it by 100.0 points" in cli.words("audit", "s.csv")
+    assert "The one gap is resolved. But 1 goes against the ranking" in cli.words("audit", "s.csv", "--details")
+    assert "to say that B is ahead" in cli.words("pair", "s.csv", "A", "B")
 
 
 def test_overall_says_which_lenses_it_lacks(cli):
     write("s.csv", pd.concat([wins(50, 0, 100, benchmark=name) for name in "xy"]))
-    assert "not for clusters or repeated looks" in cli.words("audit", "s.csv")
-    assert "not for clusters or repeated looks" in cli.words("pair", "s.csv", "A", "B")
+    assert "not for clusters or repeated looks" in cli.words("audit", "s.csv", "--details")
+    assert "not for clusters or repeated looks" in cli.words("pair", "s.csv", "A", "B", "--details")
+    assert "real on these benchmarks" in cli.words("pair", "s.csv", "A", "B")
 
 
 def test_a_gap_too_small_for_the_anytime_test_has_no_size(cli):
@@ -242,4 +245,4 @@ def test_a_gap_too_small_for_the_anytime_test_has_no_size(cli):
     source = write("s.csv", "model,item,score\n" + rows)
     [pair] = cli.json("pair", source, "A", "B")["pairs"]
     assert (pair["anytime_n_star"], pair["anytime_q"]) == (None, 0)
-    assert "repeated looks cannot find a gap this small" in cli.words("pair", source, "A", "B")
+    assert "A leads B by under 0.1 points" in cli.words("pair", source, "A", "B")

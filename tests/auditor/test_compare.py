@@ -26,7 +26,7 @@ def test_the_json_keys_and_the_reasons(cli):
     ]
     [pair], [audited] = found["pairs"], auditor.audit("s.csv").pairs
     assert (pair["gap"], pair["p_value"], pair["ci_low"]) == pytest.approx((0.25, audited.p_value, audited.ci_low))
-    assert found["methods"]["test"]["reason"] in cli.words("compare", "s.csv")
+    assert found["methods"]["test"]["reason"] in cli.words("compare", "s.csv", "--details")
 
 
 @pytest.mark.parametrize("lower", [False, True])
@@ -93,7 +93,7 @@ def test_no_variance_is_not_no_evidence_and_no_floor_blocks_findings():
 def test_under_15_items_there_are_only_means(cli):
     found = cli.json("compare", write("s.csv", wins(5, 0, 14)))
     assert [found["pairs"][0][key] for key in ("gap", "ci_low", "p_value", "differs")] == [5 / 14, None, None, None]
-    assert "only the means" in cli.words("compare", "s.csv")
+    assert "too few items to tell" in cli.words("compare", "s.csv")
 
 
 def test_p_values_can_be_left_out(cli):
@@ -274,7 +274,7 @@ def test_the_gap_and_not_the_corrected_mean_says_who_is_better(cli):
     boards = (judge_of_one_model(seed) for seed in range(20))
     write("s.csv", next(board for board in boards if auditor.compare(board, human="human").pairs[0].reversed))
     page = cli.words("compare", "s.csv", "--human", "human")
-    assert "By the human labels, m0 is better." in page
+    assert "m1 is first by its score, but m0 leads it" in page
     assert "m1 has the higher rank by its corrected mean, but m0 is shown to be better" in page
 
 

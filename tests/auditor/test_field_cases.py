@@ -28,7 +28,7 @@ def test_errors_do_not_leave_the_denominator_in_silence(cli):
     write("s.csv", table({"A": ([1] * 8 + [np.nan] * 2) * 3, "B": ([1] * 9 + [0]) * 3}))
     [pair] = cli.json("audit", "s.csv")["pairs"]
     assert (pair["n"], pair["gap"], pair["verdict"]) == (24, 0, "unresolved")
-    assert "(--missing pairwise)" in cli.words("audit", "s.csv")
+    assert "A lacks 6 items. Leads are on the items that both models have." in cli.words("audit", "s.csv")
     [pair] = cli.json("audit", "s.csv", "--missing", "wrong")["pairs"]
     assert (pair["a"], pair["n"], pair["gap"]) == ("B", 30, pytest.approx(0.1))
     assert "6 scores are blank, and taken as 0 (--missing wrong)" in cli.words("audit", "s.csv", "--missing", "wrong")

@@ -27,7 +27,7 @@ def test_history_lists_snapshots_and_follows_a_pair(cli):
     assert (ahead["snapshot"], ahead["gap"], ahead["anytime_low"]) == (4, now.gap, now.anytime_low)
     assert "-15.00" in cli("history", "b", "--pair", "A", "B")
     assert len(cli("history", "b", "--format", "csv").splitlines()) == 5
-    assert "Did you mean 'A'" in cli.error("history", "b", "--pair", "a", "B")
+    assert "Did you mean 'A'" in cli.error("history", "b", "--pair", "Aa", "B")
     assert "Did you mean 'b'" in cli.error("history", "bb")
 
 

@@ -40,8 +40,8 @@ def test_pair_says_how_many_labels_would_settle_it(cli):
     write("s.csv", judged_board(skill=(0.25, 0), bias=(0, 0), labels=20, items=1000))
     [pair] = auditor.pair("s.csv", "m0", "m1", human="human").pairs
     page = cli.words("pair", "s.csv", "m0", "m1", "--human", "human")
-    assert f"labelling {pair.labels_needed} of these items would do, which is {pair.labels_needed - 20} more" in page
-    assert "the judge alone gives" in page
+    assert f"it would take about {pair.labels_needed} labels on these items" in page
+    assert "The judge alone puts m0 ahead" in page
 
 
 def test_the_cluster_lens_takes_the_judges_design_effect():

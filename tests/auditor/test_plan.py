@@ -10,7 +10,8 @@ from auditor_stats.paired.sample_size import required_items
 def test_the_papers_example(cli):
     plan = cli.json("plan", "--p-a", 0.65, "--p-b", 0.60, "--rho", 0.30)
     assert [plan[key] for key in ("n_star", "connor_n_star", "shortcut_n", "mde")] == [1028, 1034, 515, None]
-    page = cli.words("plan", "--p-a", 0.65, "--p-b", 0.60, "--rho", 0.30)
+    assert "Next: add 528 items" in cli.words("plan", "--p-a", 0.65, "--p-b", 0.60, "--rho", 0.30, "--n", 500)
+    page = cli.words("plan", "--p-a", 0.65, "--p-b", 0.60, "--rho", 0.30, "--details")
     assert all(text in page for text in ("1,028", "1,034", "515", "Lemma 1"))
 
 

@@ -62,7 +62,7 @@ def test_it_is_audited_and_shown(auditor):
     assert [(m.model, m.rank_low, m.rank_high) for m in audit.models] == [("b", 1, 1), ("c", 2, 3), ("a", 2, 3)]
     assert [pair.verdict for pair in audit.pairs] == ["resolved", "unresolved"]
     assert audit.pairs[1].p_value == pytest.approx(2 * stats.t.sf(10 / (ERROR * np.sqrt(2)), VOTES - 1))
-    assert "b is significantly ahead of the rest" in to_markdown(audit.page())
+    assert "b is first, by 90.0. That lead is real" in to_markdown(audit.page())
     assert audit.plot("map").axes
 
 

@@ -17,15 +17,17 @@ def test_mmlu_pro_has_the_golden_figures():
 
 
 def test_the_headline_counts(cli):
-    page = cli.words("audit", "mmlu-pro")
-    assert "Of the 9 gaps in the top 10, 1 is resolved, 5 are fragile and 3 are unresolved." in page
-    assert "All 19 gaps in the top 20 are unresolved." in cli.words("audit", "swe-bench-verified", "--top", "20")
+    page = cli.words("audit", "mmlu-pro", "--details")
+    assert "Of the 9 gaps between neighbours shown, 1 is resolved, 5 are fragile and 3 are unresolved." in page
+    assert "All 19 gaps between neighbours shown would need more" in cli.words(
+        "audit", "swe-bench-verified", "--top", "20"
+    )
 
 
 @pytest.mark.parametrize("name", TABLES)
 def test_every_table_fits_80_columns(cli, name):
     lines = cli("audit", shared(f"data/{name}")).splitlines()
-    assert len(lines) > 25
+    assert len(lines) > 15
     assert max(map(len, lines)) <= 80
 
 

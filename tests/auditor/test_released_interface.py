@@ -14,6 +14,7 @@ RELEASED = json.loads((ROOT / "tests" / "auditor" / "released" / "interface.json
 # A new public name is a promise too, so it is listed here until the next release.
 ADDED = {
     "auditor": [
+        "FocusAudit",
         "Order",
         "order",
         "AuditorWarning",

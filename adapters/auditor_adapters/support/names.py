@@ -66,6 +66,37 @@ def suggest(name: str, known: Collection[str]) -> str:
     return f"Choose from {quoted(sorted(known), last='or')}." if known else "There is none to choose from."
 
 
+def meant(name: str, known: Collection[str], *, whole: bool = False) -> list[str]:
+    """The known names that a typed one fits best, whatever their case and punctuation.
+
+    It may leave out an owner. Unless it must be `whole`, it may be a name's end or any of its words in a row, and
+    '..' stands for words that are left out.
+    """
+    if name in known:
+        return [name]
+    wanted = " (?:.* )?".join(filter(None, (re.escape(_words(part)) for part in name.split(".."))))
+    forms = [wanted] if whole else [wanted, f"(?:.* )?{wanted}", f"(?:.* )?{wanted}(?: .*)?"]
+    for form in forms if wanted and not (whole and ".." in name) else ():
+        fits = re.compile(form).fullmatch
+        if found := [other for other in known if fits(_words(other)) or fits(_words(other.rpartition("/")[2]))]:
+            return found
+    return []
+
+
+def _words(name: str) -> str:
+    """A plus can be all that tells two models apart."""
+    return " ".join(re.findall(r"[^\W_]+|\+", name.casefold()))
+
+
+def one_meant(name: str, known: Collection[str], kind: str, where: str, *, whole: bool = False) -> str:
+    found = meant(name, known, whole=whole)
+    if len(found) > 1:
+        raise SourceError(f"{name!r} fits more than one {kind} of {where}: {quoted(found, 4)}. Give more of the name.")
+    if not found:
+        raise SourceError(f"{where} has no {kind} {name!r}. {suggest(name, known)}")
+    return found[0]
+
+
 def matches(name: str, pattern: str) -> bool:
     """Whether a name fits a pattern in which only * and ? are special."""
     return fnmatchcase(name, pattern.replace("[", "[[]"))
@@ -75,11 +106,14 @@ def choose(known: Collection[str], wanted: Sequence[str], kind: str, where: str)
     """The known names that `wanted` picks, or all if it is empty.
 
     An entry is a name, a pattern, or several of these with commas between. Each must pick something.
+    A model may be given by a short name.
     """
     chosen: set[str] = set()
     for entry in wanted:
         for part in [entry] if entry in known else filter(None, map(str.strip, entry.split(","))):
             picked = [part] if part in known else [name for name in known if matches(name, part)]
+            if not picked and kind == "model" and not set(part) & set("*?"):
+                picked = [one_meant(part, known, kind, where)]
             if not picked:
                 raise SourceError(f"{where} has no {kind} {part!r}. {suggest(part, known)}")
             chosen.update(picked)

@@ -1,25 +1,28 @@
-"""Auditing a board, or one pair on it."""
+"""Auditing a board, or one model or pair on it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from auditor.analyses.audit.claims import decide, withheld
 from auditor.analyses.audit.explanation import explain
+from auditor.analyses.audit.focus import focus_on
 from auditor.analyses.audit.records import BenchmarkResult, ClusterGap, ModelResult, PairResult, Settings
-from auditor.analyses.audit.result import Audit, PairAudit, PairStream
+from auditor.analyses.audit.result import Audit, FocusAudit, PairAudit, PairStream
 from auditor.analyses.audit.shown import Shown, summarise
 from auditor.analyses.labelling import Labelling
 from auditor.errors import InputError
-from auditor.model.board import Board
+from auditor.model.board import Board, is_rank
 from auditor.model.claim import Claim
 from auditor.model.source import OVERALL
 from auditor.options.amounts import in_score_units
 from auditor.options.criteria import Criteria
 from auditor.options.read import ReadOptions
 from auditor.output.result import Batch
+from auditor.rankings.calls import BEATS
 from auditor.rankings.cautions import large_amount
 from auditor.rankings.families import AllPairs, families
 from auditor.rankings.far_from_published import far_on
@@ -28,7 +31,7 @@ from auditor.rankings.protocol import Pairs, Ranking
 from auditor.rankings.standings import rankings_of
 from auditor_adapters.core.provenance import UNNAMED, Notice
 from auditor_adapters.support import limits
-from auditor_adapters.support.names import suggest
+from auditor_adapters.support.names import meant, one_meant
 from auditor_stats.base.arrays import Ints
 
 # Gives the models of a ranking that are shown, from first to last, and the pairs of them.
@@ -63,30 +66,53 @@ class Auditor:
 
         return PairStream(sum(len(part.pairs[0]) for part in shown), batches(), warnings)
 
-    def pair(self, a: str, b: str, reading: ReadOptions, gate: Claim | None = None) -> PairAudit:
+    def focus(self, name: str, reading: ReadOptions) -> FocusAudit:
+        model, said = self._named(name, reading)
+
+        def against_all(ranking: Ranking) -> tuple[Ints, Pairs]:
+            order, own = ranking.order, np.asarray(ranking.models)[ranking.order] == model
+            if not own.any():
+                return order[:0], (order[:0], order[:0])
+            place, others = own.argmax(), np.flatnonzero(~own)
+            shown = order[own | (np.arange(len(order)) < (self.criteria.top or len(order)))]
+            return shown, (order[np.minimum(others, place)], order[np.maximum(others, place)])
+
+        if not (shown := self._shown(against_all)):
+            raise InputError(f"{self.board.source.name}: no other model has a benchmark that {model!r} has.")
+        audit = self._audit(shown, reading, said)
+        found = (focus_on(model, board, part.family) for board, part in zip(audit.unmarked(), shown, strict=True))
+        return FocusAudit(**vars(audit), focus=tuple(found))
+
+    def pair(self, first: str, second: str, reading: ReadOptions, gate: Claim | None = None) -> PairAudit:
+        # A gate must not pass on another model because its own is absent.
+        (a, of_a), (b, of_b) = (self._named(name, reading, whole=gate is not None) for name in (first, second))
+
         def both(ranking: Ranking) -> tuple[Ints, Pairs]:
             models = ranking.order[np.isin(ranking.models, [a, b])[ranking.order]]
             models = models if len(models) == 2 else models[:0]
             return models, (models[:1], models[1:])
 
-        self._check_pair(a, b, reading, both)
+        self._check_pair(a, b, both)
         shown = self._shown(both)
-        audit, requirement = self._audit(shown, reading), None
+        audit, requirement = self._audit(shown, reading, [*of_a, *of_b]), None
         if gate:
-            decided, warnings, _ = decide(gate, self.rankings, self.board, self.criteria)
+            decided, warnings, _ = decide(replace(gate, model=a, other=b), self.rankings, self.board, self.criteria)
+            call = next((pair.call for pair in audit.pairs if pair.benchmark == decided.decided_on), None)
             unknown = withheld(decided, self.board.unread)
             audit = replace(audit, warnings=(*warnings, *audit.warnings))
-            requirement = decided if unknown is None else unknown
+            requirement = replace(decided, call=call) if unknown is None else unknown
             undecided = int(requirement.status == "undecided")
             audit = replace(audit, labelling=Labelling.of(self.board.rounds, gate.alpha, undecided, "claim"))
+        clusters = list(map(self.cluster_gaps, audit.pairs))
         return PairAudit(
-            **{field.name: getattr(audit, field.name) for field in fields(audit)},
+            **vars(audit),
             requirement=requirement,
-            clusters=tuple(gap for pair in audit.pairs for gap in self.cluster_gaps(pair)),
+            clusters=tuple(chain.from_iterable(clusters)),
             explanations=tuple(
-                explain(pair, benchmark, audit.settings, gate=requirement)
-                for pair, benchmark in zip(audit.pairs, audit.benchmarks, strict=True)
+                explain(pair, benchmark, audit.settings, clusters=own, gate=requirement)
+                for pair, benchmark, own in zip(audit.pairs, audit.benchmarks, clusters, strict=True)
             ),
+            named=(a, b),
         )
 
     def chosen(self, pairs: Mapping[str, Sequence[tuple[str, str]]]) -> list[PairResult]:
@@ -112,12 +138,22 @@ class Auditor:
         models = ranking.order[: self.criteria.top or None]
         return models, shown_pairs(models, self.criteria.pairs)
 
-    def _check_pair(self, a: str, b: str, reading: ReadOptions, both: Showing) -> None:
-        where, models = self.board.source.name, self.board.models
-        for model in (a, b):
-            if model not in models:
-                among = " among those chosen with --models" if reading.models else ""
-                raise InputError(f"{where} has no model {model!r}{among}. {suggest(model, models)}")
+    def _named(self, name: str, reading: ReadOptions, *, whole: bool = False) -> tuple[str, list[Notice]]:
+        """The model that a name, a short name or a rank stands for. A warning says which, unless that is plain."""
+        models, first = self.board.models, self.rankings[0]
+        where = self.board.source.name + (", as narrowed by --models," if reading.models else "")
+        if not whole and is_rank(name, self.board):
+            if not 1 <= (rank := int(name.lstrip("#"))) <= len(first.models):
+                raise InputError(f"{where} has no model {name!r}, and its ranks run from 1 to {len(first.models):,}.")
+            model, on = first.models[first.order[rank - 1]], f" on {first.name}" * (len(self.rankings) > 1)
+            return model, [Notice("short_name", f"{name!r} is taken as rank {rank:,}{on}: {model}.")]
+        model = one_meant(name, models, "model", where, whole=whole)
+        return model, [] if meant(name, models, whole=True) else [
+            Notice("short_name", f"{name!r} is taken as {model}.")
+        ]
+
+    def _check_pair(self, a: str, b: str, both: Showing) -> None:
+        where = self.board.source.name
         if a == b:
             raise InputError(f"A pair needs two models, but {a!r} was given twice.")
         pairs = ((ranking, both(ranking)[1]) for ranking in self.rankings)
@@ -145,15 +181,17 @@ class Auditor:
                     parts.append(Shown(ranking, self.criteria, test, holm, family, models, pairs, far))
         return parts
 
-    def _audit(self, shown: Sequence[Shown], reading: ReadOptions) -> Audit:
+    def _audit(self, shown: Sequence[Shown], reading: ReadOptions, said: Sequence[Notice] = ()) -> Audit:
         benchmarks: list[BenchmarkResult] = []
         models: list[ModelResult] = []
+        every_model: list[ModelResult] = []
         pairs: list[PairResult] = []
-        warnings: list[Notice] = [*self.board.notices, *self._notices]
+        warnings: list[Notice] = [*said, *self.board.notices, *self._notices]
         for part in shown:
             rows = part.pair_rows()
             benchmarks.append(part.described(rows))
-            models += part.model_rows()
+            every_model += (ranked := part.model_rows())
+            models += (ranked[rank - 1] for rank in part.ranking.ranks[part.models])
             pairs += rows
             warnings += part.cautions()
         averages = {benchmark.scoring.average for ranking in self._benchmarks for benchmark in ranking.benchmarks}
@@ -169,6 +207,7 @@ class Auditor:
         own_pairs = [pair for pair in pairs if pair.benchmark != OVERALL]
         first = benchmarks[0].summary
         summary = summarise(own_pairs, first.contenders, first.best_set, self._benchmarks)
-        unsettled = sum((pair.p_adjusted is None or pair.p_adjusted > alpha) and not pair.equivalent for pair in pairs)
+        unsettled = sum(pair.call not in BEATS and not pair.equivalent for pair in pairs)
         found = summary, tuple(benchmarks), tuple(models), tuple(pairs), tuple(warnings)
-        return Audit(self.board.source, settings, *found, labelling=Labelling.of(self.board.rounds, alpha, unsettled))
+        labelling = Labelling.of(self.board.rounds, alpha, unsettled)
+        return Audit(self.board.source, settings, *found, labelling=labelling, every_model=tuple(every_model))

@@ -11,6 +11,7 @@ from auditor.model.claim import ClaimKind, ClaimTest
 from auditor.options.criteria import FamilyChoice, LensName, PairsChoice
 from auditor.options.read import Missing
 from auditor.output.numbers import Units, percent
+from auditor.rankings.calls import Call
 from auditor.rankings.lenses import Lens
 from auditor_adapters.core.provenance import Average, Check
 from auditor_stats.base.choices import AuditTest, ClusterSize, Correction
@@ -39,6 +40,8 @@ class ModelResult:
     raw_rank: int | None
     far_from_published: bool = False
     run_scores: tuple[float, ...] | None = None
+    tier: int = 1
+    shared_rank: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +108,7 @@ class PairResult:
     runs_resolved: bool | None = None
     runs_ci_low: float | None = None
     runs_ci_high: float | None = None
+    call: Call = "too_few_items"
 
 
 @dataclass(frozen=True)
@@ -199,6 +203,11 @@ class BenchmarkResult:
     def units(self) -> Units:
         return Units.fitting(self.in_points, self.summary.mde)
 
+    @property
+    def plain_units(self) -> Units:
+        """With no more decimals than a reader needs."""
+        return Units.fitting(self.in_points, self.summary.mde, least_decimals=1)
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -228,6 +237,25 @@ class ClusterGap:
     cluster: str
     n: int
     gap: float
+
+
+@dataclass(frozen=True)
+class Focus:
+    """Where one model stands in one ranking: how many others it beats, and what would make it first beyond doubt.
+
+    That is a lead of `lead_needed` over `rival`, which is `gain_needed` more than it has.
+    """
+
+    benchmark: str | None
+    model: str
+    could_be_best: bool
+    beats: int
+    beaten_by: int
+    too_close: int
+    too_few_items: int
+    rival: str | None
+    lead_needed: float | None
+    gain_needed: float | None
 
 
 @dataclass(frozen=True)
@@ -268,6 +296,7 @@ class ClaimResult:
     items_needed: int | None = None
     margin_needed: float | None = None
     to_pass: str | None = None
+    call: Call | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "passed", self.status == "supported")
@@ -297,4 +326,12 @@ class ClaimResult:
             sentences.append("It allows for variation between whole runs, such as seeds.")
             if self.status == "undecided":
                 sentences.append("That costs power where seeds do not matter, and --lenses fixed leaves it out.")
+        if self.passed and self.call == "too_close":
+            sentences.append(f"On the board the two are too close to call, and both are true: {self._why_both}.")
         return " ".join(filter(None, [*sentences, self.reason, self.to_pass]))
+
+    @property
+    def _why_both(self) -> str:
+        if (self.low or 0) <= 0:
+            return "this asks only that the model is not much worse"
+        return "this was asked in advance, while the board's call must allow for luck among all its pairs"

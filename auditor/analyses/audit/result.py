@@ -1,30 +1,27 @@
 """What `audit`, `pair` and `stream_pairs` return."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from auditor.analyses.audit import sentences, tables
+from auditor.analyses.answer.tables import for_a_paper
+from auditor.analyses.audit import focus_pages, pages, pair_pages, sentences
 from auditor.analyses.audit.charts import charts_of
-from auditor.analyses.audit.leaderboard import Leaderboard
+from auditor.analyses.audit.parts import AuditParts, PairParts
 from auditor.analyses.audit.records import (
-    BenchmarkResult,
-    ClaimResult,
-    ClusterGap,
-    Explanation,
+    Focus,
     ModelResult,
     PairResult,
-    Settings,
-    Summary,
 )
-from auditor.analyses.labelling import Labelling
-from auditor.analyses.marks import footnotes, marked
-from auditor.analyses.provenance import after_opening, closing, opening
-from auditor.model.source import Source
+from auditor.errors import InputError
+from auditor.model.source import OVERALL
 from auditor.output.charts import Chart
 from auditor.output.frames import top_only
-from auditor.output.page import Bullets, Heading, Lines, Page
+from auditor.output.page import Page, Table
 from auditor.output.result import Batch, Rows, TabularResult, chosen_benchmark
+from auditor.rankings.calls import Call
 from auditor_adapters.core.provenance import Notice
 
 if TYPE_CHECKING:
@@ -32,17 +29,8 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Audit(TabularResult):
+class Audit(AuditParts, TabularResult):
     """Which ranks of a board are real."""
-
-    source: Source
-    settings: Settings
-    summary: Summary
-    benchmarks: tuple[BenchmarkResult, ...]
-    models: Sequence[ModelResult]
-    pairs: Sequence[PairResult]
-    warnings: tuple[Notice, ...]
-    labelling: Labelling | None = field(default=None, kw_only=True)
 
     def models_frame(self) -> "pd.DataFrame":
         return self._frame(self.models, ModelResult)
@@ -50,34 +38,19 @@ class Audit(TabularResult):
     def _left_out(self) -> list[Notice]:
         return top_only(self.settings.top, max(benchmark.models for benchmark in self.benchmarks))
 
-    def leaderboards(self) -> list[Leaderboard]:
-        """Each ranking as it is shown, with its own marks."""
-        shown = []
-        for benchmark in self.benchmarks:
-            far = benchmark.far_from_published
-            models = [model for model in self.models if model.benchmark == benchmark.benchmark]
-            pairs = [pair for pair in self.pairs if pair.benchmark == benchmark.benchmark]
-            notes = footnotes(far, {*(model.model for model in models), *benchmark.summary.contenders})
-            shown.append(Leaderboard(*marked((benchmark, models, pairs), far), self.settings, notes))
-        return shown
-
     def page(self) -> Page:
-        parts, body = sentences.own_benchmarks(self.benchmarks), Page()
-        if len(parts) > 1:
-            body.append(Lines([sentences.verdict_line(self.summary, f" on {len(parts):,} benchmarks")]))
-        for shown in self.leaderboards():
-            if len(parts) > 1:
-                body.append(Heading(sentences.section_title(shown.benchmark, len(parts))))
-            answer = Lines(list(sentences.answer(shown)))
-            body += [answer, tables.pair_table(shown), tables.model_table(shown), Lines(shown.footnotes)]
-        body += tables.lens_counts(self.summary, parts, self.pairs, self.settings)
-        return self._framed(body, sentences.JUDGED_LEGEND if parts[0].judged else sentences.Q_LEGEND)
+        return pages.audit_page(self)
 
-    def _framed(self, body: Page, *legend: str) -> Page:
-        parts = sentences.own_benchmarks(self.benchmarks)
-        method = [*legend, sentences.method_line(self.settings, parts)]
-        ending = closing(self.source, after_opening(self.warnings), method, self.labelling)
-        return [sentences.title(self.source, parts), opening(self.warnings), *body, *ending]
+    def details(self) -> Page:
+        return pages.audit_details(self)
+
+    def paper_table(self) -> Table:
+        shown = self.leaderboards()
+        caption = sentences.caption(self.source.title or PurePath(self.source.name).name, shown)
+        return for_a_paper([own.standing for own in shown], self.settings.alpha, caption)
+
+    def model_rows(self) -> Rows:
+        return Rows(self.models, ModelResult, self.warnings)
 
     def charts(self, benchmark: str | None = None) -> dict[str, Chart]:
         by_name = {shown.benchmark.benchmark: shown for shown in self.leaderboards()}
@@ -105,32 +78,60 @@ class PairStream:
 
 
 @dataclass(frozen=True)
-class PairAudit(Audit):
-    """The audit of one pair: a row of `pairs` for each ranking that has both models."""
+class FocusAudit(Audit):
+    """The audit of one model: its pairs with every other, and a `focus` for each ranking that has it."""
 
-    clusters: tuple[ClusterGap, ...]
-    explanations: tuple[Explanation, ...]
-    requirement: ClaimResult | None
+    focus: tuple[Focus, ...]
 
     def _left_out(self) -> list[Notice]:
         return []
 
     def page(self) -> Page:
-        parts, body = sentences.own_benchmarks(self.benchmarks), Page()
-        if (gate := self.requirement) is not None:
-            passed = "passed" if gate.passed else "not passed: the data must show the claim"
-            body.append(Lines([f"The gate is {passed}.", gate.sentence]))
-        for shown, said in zip(self.leaderboards(), self.explanations, strict=True):
-            [pair] = shown.pairs
-            if len(parts) > 1:
-                body.append(Heading(sentences.section_title(shown.benchmark, len(parts))))
-            body.append(Lines(said.finding))
-            # The gate's own sentence has said what would pass.
-            if gate is None or gate.to_pass is None:
-                body += [Heading(sentences.settle_heading(pair)), Bullets(said.to_settle)]
-            body.append(tables.model_table(shown))
-            if pair.verdict != "too_few_items":
-                details = sentences.pair_details(pair, self.settings, shown.units)
-                body += [tables.lens_table(pair, shown), Lines(list(details))]
-            body += tables.cluster_table([gap for gap in self.clusters if gap.benchmark == pair.benchmark], shown)
-        return self._framed(body)
+        return focus_pages.page(self, self.focus)
+
+    def details(self) -> Page:
+        return pages.audit_details(self, focus_pages.answer(self, self.focus))
+
+
+@dataclass(frozen=True)
+class PairAudit(PairParts, Audit):
+    """The audit of one pair: a row of `pairs` for each ranking that has both models.
+
+    `call`, `lead` and `interval` are about the only ranking, or the overall one.
+    """
+
+    @property
+    def call(self) -> Call:
+        return self._pair.call
+
+    @property
+    def lead(self) -> float | None:
+        """Of the model that was named first over the other. It is positive when the first is better."""
+        return self._pair.gap and self._pair.gap * self._sign
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """Of the `lead`, as a single test."""
+        if (pair := self._pair).call == "too_few_items":
+            return None
+        low, high = (
+            -math.inf if pair.ci_low is None else pair.ci_low,
+            math.inf if pair.ci_high is None else pair.ci_high,
+        )
+        return (low, high) if self._sign > 0 else (-high, -low)
+
+    @property
+    def _pair(self) -> PairResult:
+        if len(self.pairs) > 1 and self.pairs[0].benchmark != OVERALL:
+            raise InputError("The two have several benchmarks and no overall ranking. Choose one with benchmark=.")
+        return self.pairs[0]
+
+    @property
+    def _sign(self) -> int:
+        return -1 if self._pair.b == self.named[0] else 1
+
+    def page(self) -> Page:
+        return pair_pages.page(self)
+
+    def details(self) -> Page:
+        return pair_pages.details(self)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from auditor.analyses.answer import sentences as plain
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import BenchmarkResult, PairResult, Settings, Summary
 from auditor.analyses.provenance import source_title
@@ -12,8 +13,13 @@ from auditor.rankings.lenses import MIN_CLUSTERS
 from auditor_adapters.support.names import count, listing
 
 CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "bh": "Benjamini-Hochberg"}
+TESTS = {"mcnemar-mid-p": "McNemar mid-p", "t": "paired t", "ppi-t": "PPI++"}
 OVERALL_LENSES = "This allows for many pairs, but not for clusters or repeated looks."
-Q_LEGEND = "q is the items there are over the items needed; a gap is resolved from q = 1."
+AS_OBSERVED = "Items needed assume the gap is as observed, and settle it under half the time."
+Q_LEGEND = (
+    "q is the items there are over the items needed. A lens needs q = 1 to resolve a gap, and a fragile gap shows "
+    f"the figures of the lens that it fails most. {AS_OBSERVED}"
+)
 JUDGED_LEGEND = f"{Q_LEGEND} Items needed keeps the labelled share as it is; labels needed keeps the items."
 
 
@@ -30,27 +36,26 @@ def lens_facts(benchmark: BenchmarkResult, settings: Settings) -> dict[str, obje
         "family_size": benchmark.family_size,
         "pairs": count(benchmark.family_size, "pair"),
         "correction": CORRECTIONS[settings.correction],
-        "least_e": 1 / settings.alpha,
     }
 
 
-def size_of(benchmark: BenchmarkResult) -> str:
+def size_of(benchmark: BenchmarkResult, models: str | None = None) -> str:
     clusters = f", {benchmark.clusters:,} {benchmark.cluster_noun}" if benchmark.clusters > 1 else ""
-    return f"{count(benchmark.models, 'model')}, {count(benchmark.items, 'item')}{clusters}"
+    return f"{models or count(benchmark.models, 'model')}, {count(benchmark.items, 'item')}{clusters}"
 
 
-def title(source: Source, parts: Sequence[BenchmarkResult]) -> Title:
+def title(source: Source, parts: Sequence[BenchmarkResult], models: str | None = None) -> Title:
+    """`models` says which are shown."""
     if len(parts) > 1:
-        return source_title(source, f"{len(parts):,} benchmarks")
-    return source_title(source, size_of(parts[0]), parts[0].benchmark)
+        return source_title(source, ", ".join(filter(None, (models, f"{len(parts):,} benchmarks"))))
+    return source_title(source, size_of(parts[0], models), parts[0].benchmark)
 
 
 def method_line(settings: Settings, parts: Sequence[BenchmarkResult]) -> str:
-    tests = {"mcnemar-mid-p": "McNemar mid-p", "t": "paired t", "ppi-t": "PPI++"}
     said = [
         f"alpha {settings.alpha:g}",
         f"power {percent(settings.power)}",
-        f"{listing(sorted({tests[part.test] for part in parts}))} tests",
+        f"{listing(sorted({TESTS[part.test] for part in parts}))} tests",
     ]
     for label, marked in (
         ("macro average", [part for part in parts if part.average == "macro"]),
@@ -71,39 +76,85 @@ def section_title(benchmark: BenchmarkResult, benchmarks: int) -> str:
     return f"{benchmark.benchmark}: {size_of(benchmark)}"
 
 
-def answer(shown: Leaderboard) -> Iterator[str]:
-    benchmark, models, pairs, units = shown.benchmark, shown.models, shown.pairs, shown.units
-    summary = benchmark.summary
-    among = f" in the top {len(models):,}" if len(models) < benchmark.models else ""
-    yield verdict_line(summary, (" to the leader" if shown.settings.pairs == "leader" else "") + among)
-    if refuted := sum(pair.reversed and bool(pair.fixed_resolved) for pair in pairs):
+def answer(shown: Leaderboard) -> list[str]:
+    """The sentences with which a leaderboard opens, in the terminal and on a page."""
+    said = plain.answer(shown.standing)
+    if labels := [model.n_labels for model in shown.models if model.n_labels is not None]:
+        said.append(f"The judge's scores are corrected by human labels on {spread(labels)} items.")
+    return [*said, *filter(None, [" ".join(resolution(shown))])]
+
+
+def resolution(shown: Leaderboard) -> Iterator[str]:
+    benchmark, pairs, units = shown.benchmark, shown.pairs, shown.units
+    if (mde := benchmark.summary.mde) is not None:
+        subject = "Together they" if benchmark.benchmark == OVERALL else "The benchmark"
+        # The correction for many pairs can leave a gap of that size too close to call.
+        missed = any(pair.call == "too_close" and abs(pair.gap or 0) >= mde for pair in pairs)
+        alone = " between two models named in advance" if missed and benchmark.family_size > 1 else ""
+        yield f"{subject} can detect gaps of about {units.amount(mde, 2)}{alone}."
+    short = sum(pair.call in ("too_close", "narrow") for pair in pairs)
+    if short and len(pairs) > 1:
+        gaps = f"{len(pairs):,} gaps {which_gaps(shown)}"
+        more = "more labels than there are" if benchmark.judged else "more items than it has"
+        more = "more items than they have" if benchmark.benchmark == OVERALL else more
+        every = f"{'Both' if short == 2 else 'All'} {gaps.removeprefix('2 ')}"
+        yield f"{every if short == len(pairs) else f'Of the {gaps}, {short:,}'} would need {more}."
+
+
+def which_gaps(shown: Leaderboard) -> str:
+    if shown.standing.neighbours:
+        return "between neighbours" + " shown" * (len(shown.models) < shown.benchmark.models)
+    return "to the leader" if all(pair.rank_a == 1 for pair in shown.pairs) else "shown"
+
+
+def statistics(shown: Leaderboard) -> Iterator[str]:
+    """What --details adds to the answer."""
+    benchmark, summary, units = shown.benchmark, shown.benchmark.summary, shown.units
+    yield verdict_line(summary, f" {which_gaps(shown)}" * (summary.pairs > 1))
+    if refuted := sum(pair.reversed and bool(pair.fixed_resolved) for pair in shown.pairs):
         yield f"But {count(refuted, 'goes', 'go')} against the ranking: the lower model wins on the items they share."
     if benchmark.benchmark == OVERALL and (summary.verdicts.resolved or summary.verdicts.fragile):
         yield OVERALL_LENSES
-    if summary.mde is not None:
-        subject = "Together they" if benchmark.benchmark == OVERALL else "This benchmark"
-        yield f"{subject} can detect a gap of about {units.amount(summary.mde, 2)}."
-        least, *_, most = sorted([summary.mde, *(pair.mde for pair in pairs if pair.mde)])
-        if most > 2 * least:
-            span = f"{significant(units.scaled(least), 2)} to {units.amount(most, 2)}"
-            yield f"That is the median of the pairs shown, which run from {span}."
-    if labels := [model.n_labels for model in models if model.n_labels is not None]:
-        yield f"The judge's scores are corrected by human labels on {spread(labels)} items."
-    contenders = summary.contenders
-    if summary.unresolved.fixed is None:
-        return
-    if len(contenders) > 1:
-        first = f": {listing(contenders)}" if len(contenders) <= 3 else ""
-        yield f"{len(contenders):,} models contend for first place{first}."
-    elif not contenders:
-        yield "No model is unbeaten: the models do not share the same items."
-    elif contenders[0] == models[0].model and models[0].rank_high == 1:
-        scope = f"these {benchmark.cluster_noun}" if benchmark.clusters > 1 else "items like these"
-        scope = "the mean of these benchmarks" if benchmark.benchmark == OVERALL else scope
-        small = "" if pairs[0].fixed_resolved else ", though its lead is too small to be resolved"
-        yield f"On {scope}, {contenders[0]} is significantly ahead of the rest{small}."
-    else:
-        yield f"{contenders[0]} is the only model that no other beats."
+    detectable = sorted(pair.mde for pair in shown.pairs if pair.mde)
+    if detectable and detectable[-1] > 2 * detectable[0]:
+        span = f"{significant(units.scaled(detectable[0]), 2)} to {units.amount(detectable[-1], 2)}"
+        yield f"The detectable gap is the median of the pairs shown, which run from {span}."
+    if summary.unresolved.fixed is not None and len(summary.contenders) != 1:
+        yield f"{len(summary.contenders):,} models are unbeaten, and the best set holds {len(summary.best_set):,}."
+
+
+def scoring(parts: Sequence[BenchmarkResult]) -> Iterator[str]:
+    """What a reader would not assume of the scores."""
+    for said, marked in (
+        ("Lower scores are better", [part for part in parts if part.lower_is_better]),
+        ("All {} weigh the same in a score", [part for part in parts if part.average == "macro"]),
+    ):
+        if marked:
+            on = f" on {listing((str(part.benchmark) for part in marked), 4)}" * (len(marked) < len(parts))
+            yield f"{said.format(marked[0].cluster_noun)}{on}."
+
+
+def caption(name: str, shown: Sequence[Leaderboard]) -> str:
+    """For a table in a paper: what it holds, and by what method."""
+    parts, settings = own_benchmarks([own.benchmark for own in shown]), shown[0].settings
+    level, tests = percent(1 - settings.alpha), listing(sorted({TESTS[own.benchmark.test] for own in shown}))
+    size = f"{count(sum(part.items for part in parts), 'item')}" + f" of {len(parts):,} benchmarks" * (len(parts) > 1)
+    said = [f"Scores{' in percent' * all(part.in_points for part in parts)} on {name} ({size}).", *scoring(parts)]
+    said += ["The judge's scores are corrected by human labels."] * parts[0].judged
+    said.append(
+        f"Bold marks the models that could be the best{' in each column' * (len(shown) > 1)}: with {level} confidence "
+        f"they include it (multiple comparisons with the best among {count(shown[0].benchmark.models, 'model')}, "
+        f"from {tests} tests)."
+    )
+    if len(shown) == 1:
+        said.append(
+            f"The rank intervals hold together with {level} confidence, by Holm's correction over all pairs, and "
+            "each model above a gap in the table is significantly better than each below it."
+        )
+    said.append("The items are taken as an independent sample.")
+    if any(model.run_scores for own in shown for model in own.models):
+        said.append("Runs are averaged, and their variation is not allowed for.")
+    return " ".join([*said, *(note for own in shown for note in own.footnotes)])
 
 
 def verdict_line(summary: Summary, where: str) -> str:
@@ -145,7 +196,7 @@ def sensitivity(parts: Sequence[BenchmarkResult]) -> Iterator[str]:
 
 
 def settle_heading(pair: PairResult) -> str:
-    return "What it takes" if pair.verdict == "resolved" else "What it would take to settle it"
+    return "What next" if pair.call == "real" else "What it would take to settle it"
 
 
 def pair_details(pair: PairResult, settings: Settings, units: Units) -> Iterator[str]:

@@ -31,6 +31,7 @@ from auditor.output.result import Batch
 from auditor.rankings.families import AllPairs
 from auditor.rankings.far_from_published import flags
 from auditor.rankings.lenses import LENSES, Lens
+from auditor.rankings.order import shared_ranks, tiers
 from auditor.rankings.protocol import Findings, Pairs, Ranking
 from auditor.rankings.threads import in_threads
 from auditor.rankings.verdicts import pair_figures
@@ -62,6 +63,7 @@ class Shown:
     far: tuple[Check, ...]
 
     def model_rows(self) -> list[ModelResult]:
+        """Of every model, from first to last."""
         ranking, (best, worst) = self.ranking, self._rank_intervals
         columns = ranking.model_columns(self.criteria.alpha) | {
             "model": np.array(ranking.models, dtype=object),
@@ -70,8 +72,10 @@ class Shown:
             "rank_low": best,
             "rank_high": worst,
             "far_from_published": flags(self.far, ranking.models),
+            "tier": tiers(ranking.order, best, worst),
+            "shared_rank": shared_ranks(ranking.scores, ranking.lower_is_better),
         }
-        shown = {name: column[self.models] for name, column in columns.items()}
+        shown = {name: column[ranking.order] for name, column in columns.items()}
         return rows_of(ModelResult, shown, {"benchmark": ranking.name or None})
 
     def pair_batches(self) -> Iterator[Batch]:

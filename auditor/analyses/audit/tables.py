@@ -1,18 +1,17 @@
-"""The tables of an audit and of one pair."""
+"""The tables of statistics, which --details shows."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 
-from auditor.analyses.audit.leaderboard import Leaderboard
+from auditor.analyses.audit.leaderboard import Leaderboard, failed_lenses, may_be_tie, needed_text
 from auditor.analyses.audit.records import BenchmarkResult, ClusterGap, ModelResult, PairResult, Settings, Summary
 from auditor.analyses.audit.sentences import by_gap, lens_facts, sensitivity
 from auditor.analyses.compare.records import ComparedModel
 from auditor.model.source import OVERALL
-from auditor.output.numbers import ABSENT, Units, interval_name, q_text, size_text, spread
+from auditor.output.numbers import ABSENT, Units, interval_name, q_text, rough_size, spread
 from auditor.output.page import Cell, Lines, Page, Table
 from auditor.output.spans import Span, Versus, figure
-from auditor.rankings.lenses import LENSES
+from auditor.rankings.lenses import FIXED, LENSES
 from auditor_adapters.support.names import count
 
 MOST_CLUSTERS = 20
@@ -20,9 +19,8 @@ MOST_CLUSTERS = 20
 
 def model_table(shown: Leaderboard) -> Table:
     models, units = shown.models, shown.units
-    scores = Counter(round(model.score, 12) for model in models)
     columns = {
-        "rank": [f"{'=' if scores[round(m.score, 12)] > 1 else ''}{m.rank}" for m in models],
+        "rank": list(map(shown.standing.rank_text, models)),
         "model": [m.model for m in models],
         "score" if models[0].raw_score is None else "corrected": [units.score(m.score) for m in models],
         "rescaled": [units.score(m.displayed_score) for m in models],
@@ -46,16 +44,22 @@ def uncertainty_columns(
 
 
 def gap_figures(pair: PairResult, shown: Leaderboard) -> dict[str, Span]:
-    """A pair's cells in a table of gaps, by their headers."""
-    tested, items, labels = pair.fixed_q is not None, pair.fixed_n_star, pair.labels_needed
+    """A pair's cells in a table of gaps, by their headers. A fragile gap has the figures of the lens that decides."""
+    sized = [lens for lens in failed_lenses(pair, shown.settings) if lens.keys.q]
+    lens = min(sized, key=lambda lens: getattr(pair, str(lens.keys.q)), default=FIXED)
+    found, labels = lens.of(pair), pair.labels_needed
+    items, q = (found.n_star, found.q) if found else (None, None)
+    needed = needed_text(pair, items, shown.settings) if found else ABSENT
     cells = {
         "gap": figure("gap", shown.units.gap(pair.gap), pair.gap or 0, "gap"),
-        "items needed": figure("fixed_n_star", size_text(items, applies=tested), items or math.inf, "needs"),
+        "items needed": figure(str(lens.keys.n_star), needed, items or math.inf, "needs"),
     }
     if shown.benchmark.judged:
-        text = ABSENT if not tested else "> all" if labels is None else f"{labels:,}"
+        text = ABSENT if not found else "> all" if labels is None else rough_size(labels, pair.n_labels or 0)
+        if found and may_be_tie(pair, shown.settings):
+            text = f"> {pair.n_labels:,}"
         cells["labels needed"] = figure("labels_needed", text, labels or math.inf, "labels")
-    return cells | {"q": figure("fixed_q", q_text(pair.fixed_q), pair.fixed_q or 0, "q")}
+    return cells | {"q": figure(str(lens.keys.q), q_text(q), q or 0, "q")}
 
 
 def pair_table(shown: Leaderboard) -> Table:
@@ -92,7 +96,7 @@ def lens_table(pair: PairResult, shown: Leaderboard) -> Table:
     rows = [
         (
             lens.name,
-            size_text(found.n_star, applies=found.q is not None),
+            ABSENT if found.q is None else needed_text(pair, found.n_star, shown.settings),
             q_text(found.q),
             lens.words.evidence(found.evidence),
             shown.units.interval(found.low, found.high),
@@ -110,10 +114,10 @@ def largest_clusters(gaps: Sequence[ClusterGap]) -> list[ClusterGap]:
     return sorted(sorted(gaps, key=lambda entry: -entry.n)[:MOST_CLUSTERS], key=lambda entry: -entry.gap)
 
 
-def cluster_table(gaps: Sequence[ClusterGap], shown: Leaderboard) -> Page:
+def cluster_table(gaps: Sequence[ClusterGap], shown: Leaderboard, units: Units) -> Page:
     if len(gaps) < 2:
         return []
-    rows = [(entry.cluster, f"{entry.n:,}", shown.units.gap(entry.gap)) for entry in largest_clusters(gaps)]
+    rows = [(entry.cluster, f"{entry.n:,}", units.gap(entry.gap)) for entry in largest_clusters(gaps)]
     rest = len(gaps) - len(rows)
     more = [f"--format json also has the {count(rest, 'smaller one')}."] if rest else []
     return [Table([shown.benchmark.cluster_noun, "items", "gap"], "wrr", rows), Lines(more)]

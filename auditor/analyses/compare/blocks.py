@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from auditor.analyses.answer import sentences as plain
+from auditor.analyses.answer.standing import Lead, Standing
+from auditor.analyses.answer.tables import best_note, leaderboard
 from auditor.analyses.audit.tables import uncertainty_columns
 from auditor.analyses.compare.records import BAND_LEVELS, Band, ComparedPair, CompareSettings, Factor, Pareto, Part
 from auditor.analyses.provenance import source_title
@@ -10,6 +13,7 @@ from auditor.output.charts import Bands, Blank, Chart, Interval, Nest
 from auditor.output.numbers import ABSENT, Units, p_text, percent, significant, spread
 from auditor.output.page import Bullets, Cell, Heading, Lines, Page, Table, Title
 from auditor.output.spans import Text, Versus
+from auditor.rankings.calls import varies_under
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 from auditor_stats.base.records import Omnibus
@@ -53,29 +57,74 @@ def tables(part: Part, settings: CompareSettings, units: Units, noun: str = "mod
     return [*page, _pair_table(pairs, settings.alpha, units, judged)]
 
 
-def answer(part: Part, noun: str = "model") -> Iterator[str]:
+def standing(part: Part, settings: CompareSettings, units: Units, noun: str = "model") -> Standing:
+    """Unless --pairs asks for others, its leads are those between neighbours."""
+    neighbours = settings.pairs in (None, "adjacent")
+    pairs = [pair for pair in part.pairs if not neighbours or pair.rank_b == pair.rank_a + 1]
+    leads = [Lead(pair.rank_a, pair.rank_b, pair.gap, pair.call, varies_under(pair, None)) for pair in pairs]
+    every, size = part.every_model or part.models, part.compared * (part.compared - 1) // 2
+    return Standing(None, part.models, every, leads, part.best_set, units, size, part.cluster_noun, neighbours, noun)
+
+
+def answer(shown: Standing) -> list[str]:
+    said = plain.answer(shown)
+    return [*said, "The judge's scores are corrected by human labels."] if shown.judged else said
+
+
+def plain_page(part: Part, factor: Factor | None, settings: CompareSettings, units: Units, warned: set[str]) -> Page:
+    """The answer and the leaderboard, and those at each level of a second factor."""
+    standings, headings = [standing(part, settings, units)], [""]
+    more = [*judge_alone(part), *_interaction(factor, settings.alpha)]
+    if factor:
+        standings += [standing(own, settings, units) for own in factor.within]
+        standings.append(standing(factor.levels, settings, units, "level"))
+        headings += [f"{factor.column} = {own.level}" for own in factor.within]
+        headings.append(f"{factor.column}, averaged over the models")
+    page, notes = Page(), list[str]()
+    for heading, shown in zip(headings, standings, strict=True):
+        page += [Heading(heading)] * bool(heading)
+        page += [Lines([*answer(shown), *(() if heading else more)]), *leaderboard(shown, warned)]
+        notes += [*best_note(shown), *plain.legend(shown)]
+    if standings[0].tested:
+        notes.append('"Could be" gives the ranks that luck leaves open.')
+    if settings.lower_is_better:
+        notes.append("Lower scores are better.")
+    return [*page, Lines(list(dict.fromkeys(notes)))]
+
+
+def next_step(part: Part, settings: CompareSettings) -> Iterator[str]:
+    """With labels, their rounds give the next step."""
+    calls = {pair.call for pair in part.pairs}
+    if "too_few_items" in calls:
+        yield "Next: score every model on more items."
+    elif calls & {"too_close", "narrow"} and not part.judged:
+        equal = "Too close does not mean equal. " * ("too_close" in calls)
+        how = " `auditor pair` says how many for two models." * settings.paired
+        yield f"{equal}Next: add items, if the open gaps matter to you.{how}"
+
+
+def statistics(part: Part) -> Iterator[str]:
+    """What --details adds to the answer."""
     if part.differing is None:
-        yield "There are too few items for statistics, so these are only the means."
         return
-    pairs, by = part.compared * (part.compared - 1) // 2, "By the human labels, " if part.judged else ""
-    if pairs > 1:
-        verb = "is" if part.differing == 1 else "are"
-        yield f"{by}{part.differing:,} of the {pairs:,} pairs {verb} shown to differ."
-    elif part.differing:
-        yield f"{by}{part.contenders[0]} is better."
-    else:
-        yield f"{by}the two {noun}s are not shown to differ." if by else f"The two {noun}s are not shown to differ."
-    if pairs > 1 and len(part.contenders) == 1:
-        yield f"{part.contenders[0]} is the only {noun} that no other beats."
-    elif pairs > 1:
-        named = f": {listing(part.contenders)}" if len(part.contenders) <= 3 else ""
-        yield f"{len(part.contenders):,} {noun}s contend for first place{named}."
+    if (pairs := part.compared * (part.compared - 1) // 2) > 1:
+        yield f"{part.differing:,} of the {pairs:,} pairs {'is' if part.differing == 1 else 'are'} shown to differ."
     if part.omnibus:
         yield f"The test of {_omnibus(part.omnibus)}"
+    yield from judge_alone(part)
+
+
+def _interaction(factor: Factor | None, alpha: float) -> Iterator[str]:
+    """A warning says so where the gaps do change."""
+    if factor and factor.interaction and (factor.interaction.p_value or 0) > alpha:
+        yield f"The gaps are not shown to change with {factor.column}."
+
+
+def judge_alone(part: Part) -> Iterator[str]:
     if part.judge_alone:
         faults = vars(part.judge_alone)
         said = [way.format(count(faults[kind], "pair")) for kind, way in JUDGE_ALONE.items() if faults[kind]]
-        yield f"The judge alone would have {listing(said) or 'given the same verdicts'}."
+        yield f"The judge alone would have {listing(said) or 'told the same pairs apart'}."
 
 
 def _omnibus(omnibus: Omnibus) -> str:
@@ -87,7 +136,7 @@ def _omnibus(omnibus: Omnibus) -> str:
 def _model_table(part: Part, alpha: float, units: Units, noun: str) -> Table:
     models, judged = part.models, part.judged
     columns = {
-        "rank": [str(m.rank) for m in models],
+        "rank": [str(m.shared_rank) for m in models],
         noun: [m.model for m in models],
         "corrected" if judged else "score": [units.score(m.score) for m in models],
         **uncertainty_columns(models, units, alpha),
@@ -103,23 +152,24 @@ def _pair_table(pairs: Sequence[ComparedPair], alpha: float, units: Units, judge
         f"{percent(1 - alpha)} for all pairs": [units.interval(p.ci_low, p.ci_high) for p in pairs],
         "adjusted p": [p_text(p.p_adjusted, digits=2) for p in pairs],
         "effect": [ABSENT if p.effect_size is None or judged else f"{p.effect_size:z.2f}" for p in pairs],
-        "differs": [ABSENT if p.differs is None else "yes" if p.differs else "no" for p in pairs],
+        "call": [p.call.replace("_", " ") for p in pairs],
         "judge alone": [f"{units.gap(p.raw_gap)} {p.judge_alone or ''}".strip() for p in pairs],
     }
-    return Table.of(columns, wrapped=["pair", "judge alone"])
+    return Table.of(columns, wrapped=["pair", "call", "judge alone"])
 
 
 def details(part: Part, factor: Factor | None, pareto: Pareto | None, settings: CompareSettings, units: Units) -> Page:
     """What follows the first tables: each level of a second factor, the Pareto front and the methods."""
     page = _factor(factor, settings, units) if factor else []
     if pareto:
-        page += _pareto(pareto, units, settings.alpha)
+        page += pareto_front(pareto, units, settings.alpha)
     return [*page, Heading("Methods"), Bullets(list(_methods(part, settings)))]
 
 
 def _factor(factor: Factor, settings: CompareSettings, units: Units) -> Page:
     def headed(heading: str, part: Part, noun: str = "model") -> Page:
-        return [Heading(heading), Lines(list(answer(part, noun))), *tables(part, settings, units, noun)]
+        said = [*answer(standing(part, settings, units, noun)), *statistics(part)]
+        return [Heading(heading), Lines(said), *tables(part, settings, units, noun)]
 
     page: Page = [Lines([f"The test of {_omnibus(factor.interaction)}"] if factor.interaction else [])]
     for part in factor.within:
@@ -127,7 +177,7 @@ def _factor(factor: Factor, settings: CompareSettings, units: Units) -> Page:
     return page + headed(f"{factor.column}, averaged over the models", factor.levels, "level")
 
 
-def _pareto(pareto: Pareto, units: Units, alpha: float) -> Page:
+def pareto_front(pareto: Pareto, units: Units, alpha: float) -> Page:
     models, way = pareto.models, "lower" if pareto.lower_is_better else "higher"
     front = [model.model for model in models if model.on_front]
     columns = {
@@ -161,6 +211,22 @@ def _methods(part: Part, settings: CompareSettings) -> Iterator[str]:
         yield "Each gap is corrected by itself, so it can differ from that of the two means, even in sign."
     if settings.lower_is_better:
         yield "Lower is better, and a gap is the first model's lead."
+
+
+def caption(name: str, part: Part, settings: CompareSettings) -> str:
+    """For a table in a paper: what it holds, and by what method."""
+    level, items = percent(1 - settings.alpha), spread([model.n for model in part.models])
+    said = [f"Scores{' in percent' * (settings.range == (0, 1))} on {name} ({items} items)."]
+    said += ["Lower scores are better."] * settings.lower_is_better
+    said += ["The judge's scores are corrected by human labels."] * part.judged
+    if part.methods.test and part.methods.correction:
+        said.append(
+            f"Bold marks the models that could be the best: with {level} confidence they include it (multiple "
+            f"comparisons with the best). The rank intervals hold together with {level} confidence (test: "
+            f"{part.methods.test.name}; correction: {part.methods.correction.name}), and each model above a gap in "
+            "the table is significantly better than each below it. The items are taken as an independent sample."
+        )
+    return " ".join(said)
 
 
 def band_charts(bands: Sequence[Band], units: Units, notes: Sequence[str] = ()) -> dict[str, Chart]:

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from auditor.analyses.audit.auditor import Auditor
+from auditor.analyses.compare.calls import audit_of
 from auditor.analyses.compare.parts import PartMaker
 from auditor.analyses.compare.records import BAND_LEVELS, Band, CompareSettings, Factor, Pareto, ParetoModel, Part
 from auditor.analyses.compare.result import Comparison
@@ -45,12 +47,12 @@ def compare_models(board: Board, reading: ReadOptions, choices: CompareOptions) 
     if not choices.unpaired:
         found = _complete(found)
     far = far_on(board.source.checks, [found.benchmark], found.items.models)
-    maker = PartMaker(found.benchmark.name or None, found.benchmark.scoring.lower_is_better, choices, far)
-    factor, pareto = None, None
+    maker = PartMaker(found.benchmark.name or None, found.benchmark.scoring.lower_is_better, choices, far, found.looks)
+    factor, pareto, audit = None, None, audit_of(board, found, choices)
     if found.items.levels:
-        main, factor, said = _two_factors(found, maker, reading.columns["level"])
+        main, factor, said = _two_factors(found, maker, reading.columns["level"], audit)
     else:
-        main, said = _one_factor(found, maker)
+        main, said = _one_factor(found, maker, audit)
     if found.items.second is not None:
         pareto = _pareto(found, found.items.second, choices, reading.columns["second"])
     settings = CompareSettings(
@@ -110,7 +112,9 @@ def _arguments(found: Sample, choices: CompareOptions, *, raw: bool = False) -> 
     return arguments | {"interval": None if choices.interval == "wilson" else choices.interval}
 
 
-def _one_factor(found: Sample, maker: PartMaker) -> tuple[Part, Sequence[tuple[str, str]]]:
+def _one_factor(
+    found: Sample, maker: PartMaker, audit: Auditor | None = None
+) -> tuple[Part, Sequence[tuple[str, str]]]:
     choices, scores = maker.choices, found.scores[:, 0]
     human = None if found.items.human is None else found.items.human[:, 0]
     result = stats.compare(scores, human, paired=not choices.unpaired, **_arguments(found, choices))
@@ -119,10 +123,12 @@ def _one_factor(found: Sample, maker: PartMaker) -> tuple[Part, Sequence[tuple[s
         if human is None
         else stats.compare(scores, paired=not choices.unpaired, **_arguments(found, choices, raw=True))
     )
-    return maker.part(result, raw, found.items.models), result.warnings
+    return maker.part(result, raw, found.items.models, audit=audit), result.warnings
 
 
-def _two_factors(found: Sample, maker: PartMaker, column: str) -> tuple[Part, Factor, Sequence[tuple[str, str]]]:
+def _two_factors(
+    found: Sample, maker: PartMaker, column: str, audit: Auditor | None = None
+) -> tuple[Part, Factor, Sequence[tuple[str, str]]]:
     scores, levels = found.scores, found.items.levels
     result = stats.compare_factors(scores, found.items.human, level_names=levels, **_arguments(found, maker.choices))
     raw = None
@@ -134,7 +140,11 @@ def _two_factors(found: Sample, maker: PartMaker, column: str) -> tuple[Part, Fa
     )
     of_levels = maker.part(result.levels, raw.levels if raw else None, levels)
     factor = Factor(column, tuple(within), of_levels, maker.omnibus(result.interaction))
-    return maker.part(result.models, raw.models if raw else None, found.items.models), factor, result.warnings
+    return (
+        maker.part(result.models, raw.models if raw else None, found.items.models, audit=audit),
+        factor,
+        result.warnings,
+    )
 
 
 def _pareto(found: Sample, second: Floats, choices: CompareOptions, column: str) -> Pareto:
@@ -198,6 +208,6 @@ def _not_allowed_for(found: Sample) -> Iterator[Notice]:
         average = ", and averages over items where the board averages over them" if scoring.average == "macro" else ""
         yield Notice(
             "clusters_ignored",
-            f"The items come in {scoring.cluster_noun}. This comparison takes them as independent{average}; "
+            f"The items come in {scoring.cluster_noun}. The intervals here take them as independent{average}; "
             "`auditor audit` allows for that.",
         )

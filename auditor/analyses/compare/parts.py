@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from auditor.analyses.audit.auditor import Auditor
+from auditor.analyses.compare.calls import call_columns, could_be_best
 from auditor.analyses.compare.records import ComparedModel, ComparedPair, JudgeCounts, Part
 from auditor.options.compare import CompareOptions
 from auditor.output.columns import Columns, rows_of
 from auditor.rankings.far_from_published import flags
-from auditor.rankings.order import rank_order, shown_pairs
+from auditor.rankings.order import rank_order, shared_ranks, shown_pairs, tiers
 from auditor_adapters.core.provenance import Check
 from auditor_stats.base.arrays import Ints
 from auditor_stats.base.records import Omnibus
 from auditor_stats.comparison import ComparisonColumns
 from auditor_stats.paired.tally import pair_position
+from auditor_stats.sequential.spending import Looks
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,17 @@ class PartMaker:
     lower_is_better: bool
     choices: CompareOptions
     far: tuple[Check, ...] = ()
+    looks: Looks | None = None
 
     def part(
-        self, found: ComparisonColumns, raw: ComparisonColumns | None, names: tuple[str, ...], level: str | None = None
+        self,
+        found: ComparisonColumns,
+        raw: ComparisonColumns | None,
+        names: tuple[str, ...],
+        level: str | None = None,
+        audit: Auditor | None = None,
     ) -> Part:
+        """`audit` is that of the same scores."""
         order = rank_order(found.models.mean, self.lower_is_better)
         shown = order[: self.choices.top or None]
         a, b = shown_pairs(shown, self.choices.pairs or "all")
@@ -36,6 +46,12 @@ class PartMaker:
         pairs = {"a": called[a], "b": called[b], "rank_a": ranks[a], "rank_b": ranks[b]} | self._pairs(found, a, b)
         far = models["far_from_published"] = flags(self.far, names)
         pairs |= {"a_far_from_published": far[a], "b_far_from_published": far[b]}
+        pairs |= call_columns(pairs, len(names), self.choices.alpha, audit)
+        models["tier"] = tiers(order, found.models.rank_low, found.models.rank_high)
+        models["shared_rank"] = shared_ranks(found.models.mean, self.lower_is_better)
+        ranking = audit and audit.rankings[0]
+        if ranking:
+            models["run_scores"] = ranking.model_columns(self.choices.alpha)["run_scores"]
         counts = None
         if raw is not None:
             models |= _of_raw_judge(self._models(raw), ComparedModel)
@@ -44,6 +60,8 @@ class PartMaker:
             every = self._judge_alone(found, raw, *shown_pairs(order, "all")).tolist()
             counts = JudgeCounts(*(every.count(way.name) for way in fields(JudgeCounts)))
         tested, constant = found.methods.test is not None, {"benchmark": self.benchmark, "level": level}
+        every_model = tuple(rows_of(ComparedModel, {name: column[order] for name, column in models.items()}, constant))
+        best = could_be_best(found, -1 if self.lower_is_better else 1, self.choices, self.looks)
         return Part(
             level=level,
             compared=len(names),
@@ -51,9 +69,12 @@ class PartMaker:
             contenders=tuple(names[i] for i in order if found.models.rank_low[i] == 1),
             judge_alone=counts,
             methods=found.methods,
-            models=tuple(rows_of(ComparedModel, {name: column[shown] for name, column in models.items()}, constant)),
+            models=every_model[: len(shown)],
             pairs=tuple(rows_of(ComparedPair, pairs, constant | {"effect_name": found.pairs.effect_name})),
             omnibus=self.omnibus(found.omnibus),
+            best_set=tuple(names[i] for i in order if best[i]),
+            every_model=every_model,
+            cluster_noun=ranking.cluster_noun if ranking and len(ranking.clusters) > 1 else None,
         )
 
     def omnibus(self, found: Omnibus | None) -> Omnibus | None:

@@ -1,8 +1,9 @@
 """The rows and parts of a comparison. `docs/output.md` explains every field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from auditor.rankings.calls import Call
 from auditor_stats.base.records import Methods, Omnibus, finite
 
 BAND_LEVELS = (0.68, 0.90, 0.95, 0.99)
@@ -31,6 +32,9 @@ class ComparedModel:
     raw_ci_low: float | None
     raw_ci_high: float | None
     far_from_published: bool = False
+    tier: int = 1
+    shared_rank: int = 1
+    run_scores: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +67,9 @@ class ComparedPair:
     judge_alone: JudgeAlone | None
     a_far_from_published: bool = False
     b_far_from_published: bool = False
+    call: Call = "too_few_items"
+    cluster_resolved: bool | None = None
+    runs_resolved: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -109,6 +116,10 @@ class Part:
     models: tuple[ComparedModel, ...]
     pairs: tuple[ComparedPair, ...]
     omnibus: Omnibus | None
+    best_set: tuple[str, ...] = field(default=(), kw_only=True)
+    # For its sentences: also the models that are not shown, and what the clusters are called, if there are any.
+    every_model: tuple[ComparedModel, ...] = field(default=(), repr=False, compare=False, kw_only=True)
+    cluster_noun: str | None = field(default=None, repr=False, compare=False, kw_only=True)
 
     @property
     def judged(self) -> bool:

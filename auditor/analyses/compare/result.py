@@ -1,8 +1,13 @@
 """What `compare` returns."""
 
 from dataclasses import dataclass, field
+from pathlib import PurePath
+from statistics import median
 from typing import TYPE_CHECKING
 
+from auditor.analyses.answer.notes import warned_of
+from auditor.analyses.answer.standing import Standing
+from auditor.analyses.answer.tables import for_a_paper
 from auditor.analyses.compare import blocks
 from auditor.analyses.compare.blocks import band_charts
 from auditor.analyses.compare.records import Band, ComparedModel, ComparedPair, CompareSettings, Factor, Pareto, Part
@@ -13,12 +18,15 @@ from auditor.model.source import Source
 from auditor.output.charts import Chart
 from auditor.output.frames import top_only
 from auditor.output.numbers import Units
-from auditor.output.page import Lines, Page
+from auditor.output.page import Lines, Page, Table
 from auditor.output.result import Rows, TabularResult
 from auditor_adapters.core.provenance import Check, Notice
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# The detectable gap at the default α and power, in standard errors.
+DETECTABLE = 2.8
 
 
 @dataclass(frozen=True)
@@ -50,18 +58,48 @@ class Comparison(Part, TabularResult):
         widths = [model.ci_high - model.ci_low for model in self.models if model.ci_high and model.ci_low]
         return Units.fitting(self.settings.range == (0, 1), max(widths, default=None))
 
+    @property
+    def plain_units(self) -> Units:
+        """As an audit of the same scores has them."""
+        errors = [pair.se for pair in self.pairs if pair.se]
+        return Units.fitting(self.settings.range == (0, 1), DETECTABLE * median(errors or [0]), least_decimals=1)
+
+    def standing(self) -> Standing:
+        return blocks.standing(marked(self, self.far_from_published), self.settings, self.plain_units)
+
     def page(self) -> Page:
+        shown, units = marked(self, self.far_from_published), self.plain_units
+        warned = warned_of(self.warnings, (model.model for model in shown.every_model))
+        body = blocks.plain_page(shown, shown.factor, self.settings, units, warned)
+        if shown.pareto:
+            body += blocks.pareto_front(shown.pareto, units, self.settings.alpha)
+        return self._framed(body, *blocks.next_step(self, self.settings), "Statistics and methods: --details.")
+
+    def details(self) -> Page:
         shown = marked(self, self.far_from_published)
-        return [
-            blocks.title(self.source, self, self.factor),
-            opening(self.warnings),
-            Lines(list(blocks.answer(shown))),
-            *blocks.tables(shown, self.settings, self.units),
-            # Its levels and its Pareto front can show models that its first table does not, so all have their note.
-            Lines(footnotes(self.far_from_published)),
-            *blocks.details(shown, shown.factor, shown.pareto, self.settings, self.units),
-            *closing(self.source, after_opening(self.warnings), [], self.labelling),
-        ]
+        return self._framed(
+            [
+                Lines([*blocks.answer(self.standing()), *blocks.statistics(shown)]),
+                *blocks.tables(shown, self.settings, self.units),
+                *blocks.details(shown, shown.factor, shown.pareto, self.settings, self.units),
+            ]
+        )
+
+    def _framed(self, body: Page, *last: str) -> Page:
+        # Its levels and its Pareto front can show models that its first table does not, so all have their note.
+        marks = Lines(footnotes(self.far_from_published))
+        ending = closing(self.source, after_opening(self.warnings), last, self.labelling)
+        return [blocks.title(self.source, self, self.factor), opening(self.warnings), *body, marks, *ending]
+
+    def paper_table(self) -> Table:
+        caption = blocks.caption(self.source.title or PurePath(self.source.name).name, self, self.settings)
+        return for_a_paper(
+            [self.standing()], self.settings.alpha, " ".join([caption, *footnotes(self.far_from_published)])
+        )
+
+    def model_rows(self) -> Rows:
+        within = (model for part in (self.factor.within if self.factor else ()) for model in part.models)
+        return Rows((*self.models, *within), ComparedModel, self.warnings)
 
     def charts(self, benchmark: str | None = None) -> dict[str, Chart]:
         far = self.far_from_published

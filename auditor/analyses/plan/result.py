@@ -37,6 +37,21 @@ class Plan(TabularResult):
     power: float | None
 
     def page(self) -> Page:
+        level = f"alpha {self.alpha:g}" + f" shared by {self.comparisons:,} comparisons" * (self.comparisons > 1)
+        method = f"That is for a chance of {percent(self.target_power)} to find the gap, at {level}."
+        return [Lines([*self._answer(), *self._next_step()]), Lines([f"{method} Other formulas: --details."])]
+
+    def _next_step(self) -> Iterator[str]:
+        if self.n_star is None:
+            yield "Next: give accuracies that differ by the smallest gap that matters to you."
+        elif self.n is None:
+            yield "Next: run both models on the same items, at least that many."
+        elif self.n < self.n_star:
+            yield f"Next: add {count(self.n_star - self.n, 'item')}, and run both models on them all."
+        else:
+            yield "You have enough. Next: run both models on the same items."
+
+    def details(self) -> Page:
         page: Page = [Lines(list(self._answer()))]
         if self.n_star is not None:
             rows = [
@@ -50,7 +65,8 @@ class Plan(TabularResult):
         method = (
             f"Method: two-sided alpha {self.alpha:g}{shared}, power {percent(self.target_power)}, independent items."
         )
-        return [*page, Lines([method])]
+        ratio = [f"q, the items there are over the items needed, is {q_text(self.q)}."] * (self.q is not None)
+        return [*page, Lines([*ratio, method])]
 
     def _answer(self) -> Iterator[str]:
         if self.n_star is None:
@@ -62,7 +78,7 @@ class Plan(TabularResult):
             yield f"{self.n:,} items can detect a gap of about {POINTS.amount(self.mde, 2)}."
         if self.power is not None and self.n_star is not None:
             chance = "over 99%" if self.power > 0.99 else f"{self.power:.0%}"
-            yield f"They find this gap of {POINTS.amount(abs(self.gap))} {chance} of the time (q = {q_text(self.q)})."
+            yield f"They find this gap of {POINTS.amount(abs(self.gap))} {chance} of the time."
 
     def _shortcut(self) -> Iterator[str]:
         yield (

@@ -240,7 +240,10 @@ def compare_html(result: Comparison, alignment: Alignment | None) -> tuple[Title
     return replace(compared.title(shown.source, shown, shown.factor), question="Which of these models differ?"), [
         *cautions(shown.warnings),
         Heading("The comparison", level=2, unseen=True),
-        Group("answer", [Paragraph(sentence) for sentence in compared.answer(shown)]),
+        Group(
+            "answer",
+            [Paragraph(sentence) for sentence in [*compared.answer(shown.standing()), *compared.statistics(shown)]],
+        ),
         *(Paragraph(line, "note") for line in footnotes(shown.far_from_published)),
         *band_blocks("Scores and gaps", bands, units, simultaneous=True),
         Heading("In figures"),

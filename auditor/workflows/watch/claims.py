@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 from auditor.analyses.audit.claims import decide, withheld
-from auditor.analyses.audit.records import ClaimResult
+from auditor.analyses.audit.records import ClaimResult, PairResult
 from auditor.model.claim import Claim, Look
 from auditor.model.source import OVERALL
 from auditor.storage import changes
@@ -63,7 +63,11 @@ def check_claims(
         checked.changes.extend(_turned(watched.name, result, before))
         checked.warnings.extend(_many_looks_cautions(claim, result))
         checked.statuses[key] = result.status
-    checked.warnings.extend(_cluster_cautions(now, checked.results))
+    pairs = _deciding_pairs(now, checked.results)
+    checked.results[:] = (
+        replace(own, call=pair.call if pair else None) for own, pair in zip(checked.results, pairs, strict=True)
+    )
+    checked.warnings.extend(_cluster_cautions(checked.results, pairs))
     return checked
 
 
@@ -124,16 +128,19 @@ def _many_looks_cautions(claim: Claim, result: ClaimResult) -> Iterator[Notice]:
         )
 
 
-def _cluster_cautions(now: Audited, results: Sequence[ClaimResult]) -> Iterator[Notice]:
-    """A claim is about these clusters. Say so where its support would not carry to others."""
-    supported = [(result, result.rival) for result in results if result.status == "supported" and result.rival]
+def _deciding_pairs(now: Audited, results: Sequence[ClaimResult]) -> list[PairResult | None]:
     chosen: dict[str, list[tuple[str, str]]] = {}
-    for result, rival in supported:
-        chosen.setdefault(result.decided_on or UNNAMED, []).append((result.model, rival))
+    for result in results:
+        if result.rival:
+            chosen.setdefault(result.decided_on or UNNAMED, []).append((result.model, result.rival))
     pairs = now.pairs(chosen)
-    for result, rival in supported:
-        pair = pairs[pair_key(result.decided_on, result.model, rival)]
-        if pair.cluster_ci_low is None or pair.cluster_ci_high is None:
+    return [pairs[pair_key(own.decided_on, own.model, own.rival)] if own.rival else None for own in results]
+
+
+def _cluster_cautions(results: Sequence[ClaimResult], pairs: Sequence[PairResult | None]) -> Iterator[Notice]:
+    """A claim is about these clusters. Say so where its support would not carry to others."""
+    for result, pair in zip(results, pairs, strict=True):
+        if not result.passed or pair is None or pair.cluster_ci_low is None or pair.cluster_ci_high is None:
             continue
         least_lead = pair.cluster_ci_low if pair.a == result.model else -pair.cluster_ci_high
         if least_lead <= -result.margin:

@@ -14,7 +14,7 @@ from auditor.storage import changes
 from auditor.storage.database import Store, opened
 from auditor.workflows.watch.results import History, PairAt, Removal, Snapshot
 from auditor_adapters.core.provenance import UNNAMED, Check
-from auditor_adapters.support.names import suggest
+from auditor_adapters.support.names import meant, one_meant, suggest
 
 
 def board_history(name: str, pair: Sequence[str] | None, reading: ReadOptions, criteria: Criteria) -> History:
@@ -24,6 +24,7 @@ def board_history(name: str, pair: Sequence[str] | None, reading: ReadOptions, c
     snapshots = tuple(Snapshot(e.snapshot or 0, e.taken_at, e.models, e.items, e.partial, e.location) for e in entries)
     if not pair:
         return History(name, criteria.alpha, snapshots, ())
+    pair = [one_meant(model, models, "model", name) if meant(model, models, whole=True) else model for model in pair]
     for model in pair:
         if model not in models:
             raise InputError(f"{name} has never had a model {model!r}. {suggest(model, models)}")
@@ -89,6 +90,7 @@ def _pair_at(auditor: Auditor, snapshot: int, a: str, b: str, revised_in: set[tu
             verdict=found.verdict,
             revised=(benchmark, snapshot) in revised_in,
             in_points=auditor.ranking(benchmark).in_points,
+            call=found.call,
         )
 
 

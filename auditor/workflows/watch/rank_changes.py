@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from auditor.analyses.audit.records import PairResult
+from auditor.rankings.calls import BEATS, call_words, varies_under
 from auditor.workflows.watch.audited import Audited, pair_key
 from auditor.workflows.watch.results import Change
 from auditor.workflows.watch.score_changes import benchmark_prefix
 from auditor_adapters.core.provenance import UNNAMED
+from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import listing
 
 
@@ -35,13 +38,14 @@ def _moves(name: str, old: Audited, new: Audited, whole: bool, only: str | None)
             if not others:
                 continue
             clear = [other for other in others if leads[other].verdict == "resolved" and not leads[other].reversed]
+            called = _called(new, benchmark, [leads[other] for other in others])
             was, now = old.orders[benchmark].index(model) + 1, new.orders[benchmark].index(model) + 1
             ranks = f" (rank {was} to {now})" if whole else ""
             move = f"{model} passed {listing(others, 3)}{ranks}."
             yield Change(
                 board=name,
                 kind="rank_moved",
-                message=f"{benchmark_prefix(benchmark)}{move} {_how_resolved(clear, others)}",
+                message=f"{benchmark_prefix(benchmark)}{move} {called}",
                 benchmark=benchmark or None,
                 model=model,
                 count=len(others),
@@ -65,10 +69,23 @@ def _passed(before: Sequence[str], after: Sequence[str], top: int) -> dict[str, 
     return passed
 
 
-def _how_resolved(clear: Sequence[str], passed: Sequence[str]) -> str:
-    if clear == passed:
-        return "The move is resolved."
-    return f"Only its lead over {listing(clear, 3)} is resolved." if clear else "The move is not resolved."
+def _call_of(board: Audited, benchmark: str, pair: PairResult) -> str:
+    if pair.call == "too_few_items":
+        return "on too few items to call"
+    return call_words(pair.call, varies_under(pair, board.criteria.lenses), board.ranking(benchmark).cluster_noun)
+
+
+def _called(board: Audited, benchmark: str, leads: Sequence[PairResult]) -> str:
+    def words(pair: PairResult) -> str:
+        call = _call_of(board, benchmark, pair)
+        return f"{call}, but the other way" if pair.reversed and pair.call in BEATS else call
+
+    calls = grouped(leads, words)
+    if len(calls) == 1:
+        return f"The move is {words(leads[0])}."
+    return (
+        f"Its lead is {listing(f'{call} over {listing((pair.b for pair in own), 3)}' for call, own in calls.items())}."
+    )
 
 
 def _turned(name: str, old: Audited, new: Audited, only: str | None) -> Iterator[Change]:
@@ -82,5 +99,6 @@ def _turned(name: str, old: Audited, new: Audited, only: str | None) -> Iterator
         if then and then.verdict != pair.verdict and {then.verdict, pair.verdict} != {"too_few_items", "unresolved"}:
             was, now = then.verdict, pair.verdict
             turn = f"went from {was} to {now}".replace("_", " ")
-            message = f"{benchmark_prefix(pair.benchmark)}{pair.a} / {pair.b} {turn}."
+            call = _call_of(new, pair.benchmark or UNNAMED, pair)
+            message = f"{benchmark_prefix(pair.benchmark)}{pair.a} / {pair.b} is {call}. Its verdict {turn}."
             yield Change(name, "verdict_changed", message, pair.benchmark, pair.a, pair.b, before=was, after=now)

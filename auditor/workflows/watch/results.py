@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from auditor.analyses.audit.records import ClaimResult, Verdict
+from auditor.analyses.audit.records import ClaimResult, ClaimStatus, Verdict
 from auditor.analyses.labelling import Labelling, next_step
 from auditor.analyses.marks import footnotes, marked
 from auditor.analyses.provenance import OPENING
@@ -14,6 +14,7 @@ from auditor.output.charts import Chart, Interval, Timeline
 from auditor.output.numbers import ABSENT, Units, percent, q_text
 from auditor.output.page import Bullets, Heading, Lines, Page, Table, cut_short, warnings
 from auditor.output.result import Result, Rows, TabularResult, chosen_benchmark
+from auditor.rankings.calls import Call
 from auditor_adapters.core.provenance import Check as PublishedCheck
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count, listing
@@ -122,10 +123,19 @@ class Check(TabularResult):
         if statuses:
             counts = (f"{statuses[kind]:,} {kind}" for kind in ("refuted", "undecided", "supported") if statuses[kind])
             answer.append(f"Claims: {listing(counts)}.")
-        page: Page = [Lines([" ".join(answer)])]
+        page: Page = [Lines([" ".join(answer), f"Next: {self._next_step(statuses)}"])]
         for board in self.boards:
             page += _board(board)
         return [*page, warnings(self.warnings), Lines(["The webhook was told."] if self.webhook == "delivered" else [])]
+
+    def _next_step(self, statuses: Mapping[ClaimStatus, int]) -> str:
+        if statuses["refuted"]:
+            return "withdraw or change each refuted claim."
+        if any(board.error for board in self.boards):
+            return "mend the error below, and check again."
+        if statuses["undecided"]:
+            return "do not quote an undecided claim yet. Check again when there is more evidence."
+        return "read the changes below." if self.changes else "nothing needs doing."
 
     def csv_rows(self) -> Rows:
         return Rows(self.changes, Change, self.warnings)
@@ -178,6 +188,7 @@ class PairAt:
     verdict: Verdict
     revised: bool
     in_points: bool
+    call: Call = "too_few_items"
 
 
 @dataclass(frozen=True)
@@ -214,16 +225,19 @@ class History(TabularResult):
             f"anytime {percent(1 - self.alpha)}": [
                 Units(p.in_points).interval(p.anytime_low, p.anytime_high) for p in ordered
             ],
-            "verdict": [p.verdict.replace("_", " ") for p in ordered],
+            "call": [p.call.replace("_", " ") for p in ordered],
         }
         notes = [
-            "The anytime intervals hold at all snapshots at once, while items are only added. q holds for one look."
+            "The anytime intervals hold at all snapshots at once, while items are only added. q and the call hold "
+            "for one look."
         ]
         if any(p.revised for p in pairs):
             notes.append("* Scores were revised or removed, which starts that record again.")
+        if any(p.call == "real_here" for p in pairs):
+            notes.append("Real here means real on these clusters or runs, where others might not show the lead.")
         notes += footnotes(self.far_from_published, [self.pairs[0].a, self.pairs[0].b])
         heading = Heading(f"{self.name}: the lead of {pairs[0].a} over {pairs[0].b}")
-        return [heading, Table.of(columns, wrapped=["benchmark", "verdict"]), Lines(notes)]
+        return [heading, Table.of(columns, wrapped=["benchmark", "call"]), Lines(notes)]
 
     def charts(self, benchmark: str | None = None) -> dict[str, Chart]:
         if not self.pairs:

@@ -1,0 +1,127 @@
+"""Is first place real, and which ranks are interchangeable?"""
+
+from collections.abc import Iterator
+from statistics import median_low
+
+from auditor.analyses.answer.standing import Lead, Standing
+from auditor.model.source import OVERALL
+from auditor.output.numbers import ordinal, spread
+from auditor.rankings.calls import BEATS
+from auditor.rankings.lenses import CLUSTER, RUNS
+from auditor_adapters.support.groups import grouped
+from auditor_adapters.support.names import count, listing
+
+MOST_NAMED = 3
+# A tier of more models than this is a chain of close neighbours, whose ends may well differ.
+LONG_TIER = 5
+
+
+def answer(standing: Standing) -> list[str]:
+    return [" ".join(first_place(standing)), *open_ranks(standing), *misranked(standing)]
+
+
+def first_place(standing: Standing) -> Iterator[str]:
+    models, lead, best = standing.every_model, standing.first_lead, standing.best_set
+    tied = [model.model for model in models if model.shared_rank == 1]
+    first = "first overall" if standing.name == OVERALL else "first"
+    if len(tied) > 1:
+        yield f"{listing(tied, MOST_NAMED)} tie for {first}."
+    elif lead is None or lead.gap is None or lead.call == "too_few_items":
+        few = ", but there are too few items to tell whether that is luck" if lead else ""
+        yield f"{tied[0]} is {first}{few}."
+    elif lead.gap <= 0:
+        ahead = f"leads it by {standing.units.distance(lead.gap)}" if lead.gap else "ties with it"
+        yield f"{tied[0]} is {first} by its score, but {models[1].model} {ahead} {_side_by_side(standing)}."
+        yield f"That {'lead ' * (lead.call in BEATS)}is {standing.call_words(lead)}."
+    elif list(best) == tied and not standing.first_is_settled and len(models) > 2:
+        yield f"{tied[0]} is {first}, by {standing.units.distance(lead.gap)}, and is very likely the best."
+        yield f"But a tie is possible: among {standing.pairs:,} pairs, some of its leads are too close to call."
+        return
+    else:
+        yield f"{tied[0]} is {first}, by {standing.units.distance(lead.gap)}."
+        yield _luck(standing, lead)
+    if standing.first_is_settled or not standing.tested or len(models) == 2 or not best:
+        return
+    if len(best) == 1:
+        yield f"{best[0]} is very likely the best, or tied for best."
+    elif len(best) <= MOST_NAMED and len(best) < len(models):
+        yield f"The best is very likely {listing(best, last='or')}."
+    else:
+        yield f"Any of {'the ' * (len(best) == len(models))}{len(best):,} {standing.kind}s could be the best."
+
+
+def _luck(standing: Standing, lead: Lead) -> str:
+    if not standing.first_is_settled:
+        if lead.call in BEATS:
+            return f"That lead is {standing.call_words(lead)}, but one over a lower {standing.kind} is not settled."
+        return "That is too close to call: it may be luck."
+    if lead.call == "narrow":
+        return "That is unlikely to be luck, but it is narrow: other items like these might not show it."
+    if RUNS in lead.varies:
+        return f"That is {standing.call_words(lead)}, but other runs, such as other seeds, might not show it."
+    if standing.name == OVERALL:
+        return "On these benchmarks that is not luck."
+    return f"On these {standing.noun} that is not luck." if standing.noun else "That lead is real: it is not luck."
+
+
+def open_ranks(standing: Standing) -> Iterator[str]:
+    models = standing.every_model
+    if len(models) == 2 or not standing.tested:
+        return
+    shown = {model.tier for model in standing.models}
+    tiers = [own for tier, own in grouped(models, lambda model: model.tier).items() if tier in shown and len(own) > 1]
+    if not tiers:
+        yield f"The order of {'all' if len(shown) == len(models) else 'the top'} {len(shown):,} is settled."
+        return
+    spans = [spread([own[0].rank, own[-1].rank]) for own in tiers]
+    said = f"The order within ranks {listing(spans, 6)} is not settled."
+    close = median_low((model.rank_high or 0) - (model.rank_low or 0) for model in models)
+    if max(map(len, tiers)) > LONG_TIER and close < len(models) - 1:
+        said += (
+            f" Near ranks are interchangeable, but distant ones can differ: a typical {standing.kind} is too close "
+            f"to call against {close:,} of the other {len(models) - 1:,}."
+        )
+    yield said
+
+
+def misranked(standing: Standing) -> Iterator[str]:
+    """The model whose rank the judge alone gets most wrong, of those that the labels are sure of if there are any."""
+    moved = [m for m in standing.every_model if m.raw_rank not in (None, m.rank) and m.rank_low and m.rank_high]
+    wrong = [m for m in moved if not (m.rank_low or 0) <= (m.raw_rank or 0) <= (m.rank_high or 0)]
+    if not moved:
+        yield from ["The judge alone gives the same order."] * (standing.judged and standing.tested)
+        return
+    model = max(wrong or moved, key=lambda m: (abs(m.rank - (m.raw_rank or 0)), abs(m.score - (m.raw_score or 0))))
+    units, raw = standing.units, model.raw_score or 0
+    yield (
+        f"The judge alone {'misranks' if wrong else 'may misrank'} {model.model}: it puts it "
+        f"{ordinal(model.raw_rank or 0)} with {units.score(raw)}, where the labels put it {ordinal(model.rank)} with "
+        f"{units.score(model.score)}, which is {units.distance(raw - model.score)} "
+        f"{'lower' if model.score < raw else 'higher'}."
+    )
+
+
+def legend(standing: Standing) -> Iterator[str]:
+    """What the words in a table of these leads mean."""
+    calls = {lead.call for lead in standing.leads}
+    varies = {lens for lead in standing.leads if lead.call == "real_here" for lens in lead.varies}
+    if CLUSTER in varies:
+        yield f"* Real on these {standing.noun}. The lead varies between them."
+    if RUNS in varies:
+        yield "** Real for these runs. Other runs, such as other seeds, might not show it."
+    # With two models, the first sentence has said so.
+    if "narrow" in calls and len(standing.every_model) > 2:
+        yield "A narrow lead is unlikely to be luck, but other items like these might not show it."
+    if any((lead.gap or 0) < 0 for lead in standing.leads):
+        yield f"A negative lead means that the lower {standing.kind} is ahead {_side_by_side(standing)}."
+
+
+def _side_by_side(standing: Standing) -> str:
+    return "when their labels are set side by side" if standing.judged else "on the items that both have"
+
+
+def among(standing: Standing) -> str:
+    """'top 10 of 29 models'."""
+    every = count(len(standing.every_model), standing.kind)
+    shown = len(standing.models)
+    return f"top {shown:,} of {every}" if standing.models[-1].rank == shown < len(standing.every_model) else every

@@ -1,0 +1,140 @@
+"""The pages of an audit: the answer first, and with details all the statistics."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+
+from auditor.analyses.answer import sentences as plain
+from auditor.analyses.answer.notes import once_each, warned_of
+from auditor.analyses.answer.tables import best_note, by_benchmarks, leaderboard
+from auditor.analyses.audit import sentences, tables
+from auditor.analyses.audit.leaderboard import Leaderboard
+from auditor.analyses.audit.parts import AuditParts
+from auditor.analyses.provenance import after_opening, closing, opening
+from auditor.model.source import OVERALL
+from auditor.output.page import Heading, Lines, Page
+from auditor_adapters.core.provenance import Notice
+from auditor_adapters.support.names import count, listing
+
+# The table and its notes say these of the rows that they concern.
+SAID_BY_THE_TABLE = ("reversed", "missing_pairwise", "too_few_items")
+DETAILS = "Statistics: --details."
+# As a share of the items.
+FEW = 0.01
+MOST_LACKING = 9
+
+
+def audit_page(audit: AuditParts) -> Page:
+    shown = audit.leaderboards()
+    standing, notices = shown[0].standing, plain_notices(audit, shown)
+    warned = warned_of(notices, {model.model for own in shown for model in own.models})
+    if len(shown) > 1:
+        body = [Lines(list(_several(shown))), *by_benchmarks([own.standing for own in shown], warned)]
+        notes, hint = list(_rescaled(audit)), "One benchmark: --benchmark."
+    else:
+        body = [Lines(sentences.answer(shown[0])), *leaderboard(standing, warned)]
+        notes, hint = [*best_note(standing), *plain.legend(standing), *_reading(shown[0])], "One model: --focus."
+    onward = [f"{DETAILS} {hint}", *_any_pair(audit, shown[0])]
+    return framed(audit, shown, body, notices, [*notes, *onward], plain.among(standing))
+
+
+def audit_details(audit: AuditParts, first: Sequence[str] = ()) -> Page:
+    """`first` takes the place of the first ranking's answer."""
+    parts, body = sentences.own_benchmarks(audit.benchmarks), Page()
+    if len(parts) > 1:
+        body.append(Lines([sentences.verdict_line(audit.summary, f" shown on {len(parts):,} benchmarks")]))
+    for number, shown in enumerate(audit.leaderboards()):
+        if len(parts) > 1:
+            body.append(Heading(sentences.section_title(shown.benchmark, len(parts))))
+        said = [*(first if first and not number else sentences.answer(shown)), *sentences.statistics(shown)]
+        body += [Lines(said), tables.pair_table(shown), tables.model_table(shown), Lines(shown.footnotes)]
+    body += tables.lens_counts(audit.summary, parts, audit.pairs, audit.settings)
+    return with_method(audit, body, sentences.JUDGED_LEGEND if parts[0].judged else sentences.Q_LEGEND)
+
+
+def _several(shown: Sequence[Leaderboard]) -> Iterator[str]:
+    if shown[0].benchmark.benchmark == OVERALL:
+        yield from plain.answer(shown[0].standing)
+    own = [board.standing for board in shown if board.benchmark.benchmark != OVERALL]
+    settled = [standing for standing in own if standing.first_is_settled]
+    if not settled:
+        yield f"First place is not settled on any of the {len(own):,} benchmarks."
+    else:
+        firsts = listing((f"{standing.name_at(1)} on {standing.name}" for standing in settled), 3)
+        yield f"On {len(settled):,} of the {len(own):,} benchmarks, first place is not luck: {firsts}."
+    if varied := [str(s.name) for s in settled if s.first_lead and s.first_lead.call != "real"]:
+        yield f"On {listing(varied, 3)}, other items, {own[0].noun or 'clusters'} or runs might not show that lead."
+
+
+def _rescaled(audit: AuditParts) -> Iterator[str]:
+    if audit.benchmarks[0].benchmark == OVERALL:
+        chance = any(model.displayed_score is not None for model in audit.models)
+        yield f"{OVERALL} is the mean of the benchmarks{', after a correction for guessing' * chance}."
+
+
+def _reading(shown: Leaderboard) -> Iterator[str]:
+    """How to read the table."""
+    if shown.standing.tested:
+        close = any(pair.call == "too_close" for pair in shown.pairs)
+        yield '"Could be" gives the ranks that luck leaves open.' + " Too close does not mean equal." * close
+        yield "Labels needed assume that a gap is as observed." if shown.benchmark.judged else sentences.AS_OBSERVED
+
+
+def _any_pair(audit: AuditParts, shown: Leaderboard) -> list[str]:
+    """Only a name is sure to find the board again, where a table may need its options."""
+    if (models := len(shown.every_model)) == 2:
+        return []
+    target = shlex.quote(audit.source.name) if audit.source.kind == "shipped" else "TARGET"
+    return [f"Any two, by name or rank: auditor pair {target} {(models + 2) // 3} {models // 2 + 1}"]
+
+
+def plain_notices(audit: AuditParts, shown: Sequence[Leaderboard]) -> list[Notice]:
+    """What the models lack takes one line for each benchmark, and a mark's footnote stands for its warning."""
+    far = {check.model for own in shown for check in own.benchmark.far_from_published}
+    kept = [
+        notice
+        for notice in audit.warnings
+        if notice.code not in (*SAID_BY_THE_TABLE, "missing_items")
+        and not (notice.code == "score_mismatch" and warned_of([notice], far))
+    ]
+    for own in shown:
+        if own.benchmark.benchmark != OVERALL and (said := _lacking(own)):
+            on = f"{own.benchmark.benchmark}: " * (len(shown) > 1)
+            kept.append(Notice("missing_items", f"{on}{said}. Leads are on the items that both models have."))
+    return kept
+
+
+def _lacking(shown: Leaderboard) -> str:
+    """A model is named, and so marked, if it lacks enough to move its score."""
+    lacks = {model.model: shown.benchmark.items - model.n for model in sorted(shown.models, key=lambda m: m.n)}
+    many = [f"{model} lacks {count(n, 'item')}" for model, n in lacks.items() if n >= FEW * shown.benchmark.items]
+    few = [n for n in lacks.values() if n][len(many) :]
+    noun = "other" if many else "model"
+    rest = (
+        [f"{count(len(few), f'{noun} lacks', f'{noun}s lack')} {'up to ' * (len(few) > 1)}{count(few[0], 'item')}"]
+        if few
+        else []
+    )
+    return listing([*many, *rest], MOST_LACKING)
+
+
+def framed(
+    audit: AuditParts,
+    shown: Sequence[Leaderboard],
+    body: Page,
+    notices: Sequence[Notice],
+    notes: Sequence[str],
+    models: str | None = None,
+) -> Page:
+    parts = sentences.own_benchmarks(audit.benchmarks)
+    said = {line for block in body if isinstance(block, Lines) for line in block.lines}
+    marks = Lines(list(dict.fromkeys(note for own in shown for note in own.footnotes if note not in said)))
+    later = once_each(after_opening(notices), [benchmark.benchmark for benchmark in audit.benchmarks])
+    ending = closing(audit.source, later, list(filter(None, [*sentences.scoring(parts), *notes])), audit.labelling)
+    return [sentences.title(audit.source, parts, models), opening(notices), *body, marks, *ending]
+
+
+def with_method(audit: AuditParts, body: Page, legend: str) -> Page:
+    parts = sentences.own_benchmarks(audit.benchmarks)
+    later = once_each(after_opening(audit.warnings), [benchmark.benchmark for benchmark in audit.benchmarks])
+    ending = closing(audit.source, later, [legend, sentences.method_line(audit.settings, parts)], audit.labelling)
+    return [sentences.title(audit.source, parts), opening(audit.warnings), *body, *ending]

@@ -1,0 +1,58 @@
+"""A table as LaTeX, for the package booktabs."""
+
+import re
+
+from auditor.output.page import Cell, Table, printable
+from auditor.output.spans import Span
+
+_SPELT = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "`": r"\textasciigrave{}",
+    "†": r"\dag{}",
+    # At the start of a row, the line break before would take these as its own.
+    "[": "{[}",
+    "*": "{*}",
+} | {sign: f"\\{sign}" for sign in "#$%&_{}"}
+_LIGATURE = re.compile(r"([-',])(?=\1)")
+_RANGE = re.compile(r"(?<=\d)-(?=\d)")
+
+
+def to_latex(table: Table) -> str:
+    def row(cells: list[str]) -> str:
+        return "  " + " & ".join(cells) + r" \\"
+
+    lines = [row(list(map(_text, table.header))), r"  \midrule"]
+    for number, cells in enumerate(table.rows):
+        lines += [r"  \addlinespace"] * table.starts_group(number)
+        lines.append(row([(_figure if side == "r" else _text)(c) for c, side in zip(cells, table.align, strict=True)]))
+    return "\n".join(
+        [
+            r"% Needs \usepackage{booktabs}.",
+            r"\begin{table}[t]",
+            r"\centering",
+            rf"\caption{{{_text(table.caption)}}}",
+            rf"\begin{{tabular}}{{{''.join('r' if side == 'r' else 'l' for side in table.align)}}}",
+            r"  \toprule",
+            *lines,
+            r"  \bottomrule",
+            r"\end{tabular}",
+            r"\end{table}",
+            "",
+        ]
+    )
+
+
+def _text(cell: Cell) -> str:
+    words = _LIGATURE.sub(r"\1{}", "".join(_SPELT.get(sign, sign) for sign in printable(str(cell))))
+    return rf"\textbf{{{words}}}" if isinstance(cell, Span) and cell.style == "strong" else words
+
+
+def _figure(cell: Cell) -> str:
+    """A hyphen between numbers is a dash, and one before a number is a minus."""
+    return re.sub(r"(?<![-\d])-(?=\d)", "$-$", _RANGE.sub("--", _text(cell)))

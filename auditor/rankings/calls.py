@@ -1,0 +1,30 @@
+"""The call: the one thing that every command and page says of a pair."""
+
+from collections.abc import Collection
+from typing import Literal
+
+from auditor.options.criteria import LensName
+from auditor.rankings.lenses import CLUSTER, RUNS, Lens
+
+Call = Literal["real", "real_here", "narrow", "too_close", "too_few_items"]
+# The calls by which one model beats the other.
+BEATS: tuple[Call, ...] = ("real", "real_here", "narrow")
+# The lenses that ask whether a real lead would carry over to other clusters or runs.
+ELSEWHERE = (CLUSTER, RUNS)
+
+
+def varies_under(pair: object, chosen: Collection[LensName] | None) -> tuple[Lens, ...]:
+    """Those of `ELSEWHERE` that count for a pair and do not resolve it."""
+    clusters = getattr(pair, "clusters", None) or CLUSTER.least_clusters
+    return tuple(
+        lens for lens in ELSEWHERE if getattr(pair, lens.keys.resolved) is False and lens.counts(chosen, clusters)
+    )
+
+
+def call_words(call: Call, varies: Collection[Lens], noun: str) -> str:
+    """`noun` is what the clusters are called."""
+    if call != "real_here":
+        return "too close to call" if call == "too_close" else call.replace("_", " ")
+    if CLUSTER not in varies:
+        return "real for these runs"
+    return f"real on these {noun}" + " and runs" * (RUNS in varies)
