@@ -20,6 +20,26 @@ def write_nightly() -> None:
     pd.DataFrame(scores).rename_axis("item").to_csv(HERE / "nightly.csv")
 
 
+def write_runs() -> None:
+    """Two runs on two benchmarks. The later one has lost some of its skill at multiplying."""
+    random, rows = np.random.default_rng(3), []
+    for item, (a, b) in enumerate(random.integers(11, 99, (480, 2)).tolist()):
+        rows.append(
+            [
+                ("arithmetic", "addition", item, f"What is {a} + {b}?", a + b),
+                ("arithmetic", "subtraction", item, f"What is {a} - {b}?", a - b),
+                ("arithmetic", "multiplication", item, f"What is {a} x {b}?", a * b),
+                ("sequences", None, item, f"What follows {a}, {a + b}, {a + 2 * b}?", a + 3 * b),
+            ][item % 4]
+        )
+    items = pd.DataFrame(rows, columns=["benchmark", "subject", "item", "question", "target"])
+    difficulty = random.normal(0, 2.5, len(items))
+    for name, skill in {"before": 2.0, "after": 2.0 - 2.5 * (items.subject == "multiplication")}.items():
+        score = (skill + random.logistic(size=len(items)) > difficulty).astype(int)
+        response = items.target + (1 - score) * random.choice([-10, -1, 1, 10], len(items))
+        items.assign(response=response, score=score).to_csv(HERE / f"{name}.csv", index=False)
+
+
 def write_ratings() -> None:
     random = np.random.default_rng(1)
     difficulty, parts = random.normal(0, 0.5, ITEMS), []
@@ -42,4 +62,5 @@ def write_ratings() -> None:
 
 if __name__ == "__main__":
     write_nightly()
+    write_runs()
     write_ratings()

@@ -13,14 +13,14 @@ from auditor.loading.targets import PIPED, NoItemsError, as_paths, not_found, op
 from auditor.model.board import Board
 from auditor.model.source import Source
 from auditor.options.read import ReadOptions
-from auditor_adapters.core.provenance import Notice, Provenance, Scoring
+from auditor_adapters.core.provenance import Notice, Origin, Provenance, Scoring
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Plan, Request
 from auditor_adapters.core.texts import Texts
 from auditor_adapters.runs.assembly import RunsPlan
 from auditor_adapters.runs.sides import check_one_model, read_sides
 from auditor_adapters.support.errors import SourceError
-from auditor_adapters.support.names import choose, listing, quoted
+from auditor_adapters.support.names import choose, listing, quoted, suggest
 from auditor_adapters.support.sql import literal
 from auditor_adapters.table.item_ids import pair_items
 from auditor_adapters.table.reader import TABLE
@@ -121,7 +121,7 @@ def _beside_another_format(request: Request, own: str, formats: Collection[str])
     request = replace(request, texts=Texts._fields, match="id" if request.match == "question" else request.match)
     if own == TABLE.source:
         return replace(request, metrics=(), filters=(), items=None)
-    return replace(request, columns={}) if TABLE.source in formats else request
+    return replace(request, columns={}) if TABLE.source in formats else replace(request, beside_another_harness=True)
 
 
 @dataclass(frozen=True)
@@ -176,6 +176,7 @@ def _joined(parts: Mapping[str, _Part], request: Request, where: str, scores: Sc
     )
     scores.settle(cluster="coalesce(cluster, max(cluster) over (partition by benchmark, item))")
     old, new = (part.provenance for part in parts.values())
+    _check_measures(request, old.origins + new.origins)
     return Provenance(
         source=listing(dict.fromkeys([old.source, new.source])),
         origins=old.origins + new.origins,
@@ -186,6 +187,14 @@ def _joined(parts: Mapping[str, _Part], request: Request, where: str, scores: Sc
         checks=old.checks + new.checks,
         entries=old.entries + new.entries,
     )
+
+
+def _check_measures(request: Request, origins: Collection[Origin]) -> None:
+    for kind, asked in (("metric", request.metrics), ("filter", request.filters)):
+        taken = {getattr(origin, kind) or "none" for origin in origins if origin.task is not None}
+        for _, name in asked:
+            if name not in taken:
+                raise InputError(f"--{kind}: neither run is scored by the {kind} {name!r}. {suggest(name, taken)}")
 
 
 def _unproved_questions(scores: Scores) -> Iterator[Notice]:

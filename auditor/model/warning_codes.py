@@ -54,7 +54,7 @@ MEANINGS = {
     "not_scores": "Rows or columns that hold totals or row numbers were not read as scores.",
     "not_the_site": "This ranking is not the one that the leaderboard publishes, and the message says why.",
     "notes": "Some lines of a table were taken for notes, and were not read.",
-    "nothing_shown": "A label sheet lacks the question or the answer that a person needs to judge a row.",
+    "nothing_shown": "A label sheet, or a diff's changed items, lack the question or the answer.",
     "odd_scores": "Some scores do not fit the others, and may be codes, totals or on another scale.",
     "one_benchmark": "The two sides of a diff name their only benchmark differently, and it is taken to be one.",
     "one_model": "A benchmark that only one model has was left out.",

@@ -46,6 +46,10 @@ class MeanGaps:
     def p(self) -> Floats:
         return np.where(testable(self.estimate), self._test(), np.nan)
 
+    @property
+    def runs_p(self) -> Floats:
+        return self._over_runs(self.p)
+
     def interval(self, alpha: float) -> Interval:
         return gap_interval(self.estimate, alpha, self.limit)
 
@@ -81,8 +85,11 @@ class MeanGaps:
     def _runs_lens(self, p: Floats, alpha: float) -> Columns:
         if not (applies := ~np.isnan(self.runs.excess)).any():
             return {}
-        p = np.where(self.runs_differ, t_test(self.gap, *self.runs.error(self.estimate)), p)
+        p = self._over_runs(p)
         return only(applies, RUNS.columns(LensFigures(None, None, p <= alpha, p, *self._runs_interval(alpha))))
+
+    def _over_runs(self, p: Floats) -> Floats:
+        return np.where(self.runs_differ & ~np.isnan(p), t_test(self.gap, *self.runs.error(self.estimate)), p)
 
     def _runs_interval(self, alpha: float) -> Interval:
         """Where runs differ by no more than their items' noise, it is the ordinary interval."""

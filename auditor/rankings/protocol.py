@@ -73,6 +73,10 @@ class Gaps(Protocol):
         """Where the runs lens counts."""
 
     @property
+    def runs_p(self) -> Floats:
+        """The p-value that allows for whole runs, which is `p` where they do not differ."""
+
+    @property
     def information(self) -> Floats:
         """A size to which the gap's precision is proportional as the evidence grows."""
 

@@ -220,3 +220,22 @@ def test_names_with_markup_stay_text(opened):
         part = page.locator("section").first
         part.locator("input[name=text]").fill("<img")
         assert part.locator(".gaps tbody tr:visible").count() == part.locator(".gaps tr", has_text="<img").count() > 0
+
+
+@pytest.mark.parametrize("width", [1100, 360])
+def test_a_diffs_items_stand_side_by_side_as_text_and_are_filtered(opened, width):
+    hostile = "<img src=x onerror=alert(1)></article>\n" + "long" * 200
+    items = pd.DataFrame({"item": range(30), "question": [f"Question {i}." for i in range(30)]})
+    old = items.assign(score=[1] * 20 + [0] * 10, response="Yes")
+    auditor.diff(old, items.assign(score=[0] * 3 + [1] * 19 + [0] * 8, response=hostile), output="diff.html")
+    with opened("diff.html", width=width) as page:
+        cards = page.locator(".side-by-side article:visible")
+        assert cards.count() == 5
+        before, after = cards.first.locator(".answers p").all()
+        assert (before.inner_text(), after.inner_text()) == ("Yes", hostile)
+        assert (before.bounding_box()["y"] == after.bounding_box()["y"]) == (width > 600)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        page.get_by_label("Outcome").select_option("fixed")
+        assert cards.count() == 2
+        page.get_by_label("Text").fill("QUESTION 21.")
+        assert (cards.count(), page.locator("output").inner_text()) == (1, "1 of 5 items")

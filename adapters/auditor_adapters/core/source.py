@@ -68,6 +68,8 @@ class Request:
     explains: bool = False
     # The files are one side of a diff. Tables then need no model, and keep their questions' digests for the other side.
     one_model: bool = False
+    # Another harness's files are read apart from these, so a metric or filter that these lack may be meant for those.
+    beside_another_harness: bool = False
 
     def of_side(self, side: str) -> "Request":
         """For the files of one side of a diff, whose model gets the side's name only later."""

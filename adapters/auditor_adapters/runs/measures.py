@@ -26,8 +26,9 @@ def choose_measures(
 ) -> dict[str, Choice]:
     """Every benchmark that needs a choice is named at once, so that one more command is enough."""
     offered = [m for entrants in benchmarks.values() for one in entrants for measured in one.loaded for m in measured]
-    _check_known("metric", request.metrics, {_name(measure, "metric") for measure in offered}, benchmarks)
-    _check_known("filter", request.filters, {_name(measure, "filter") for measure in offered}, benchmarks)
+    if not request.beside_another_harness:
+        _check_known("metric", request.metrics, {_name(measure, "metric") for measure in offered}, benchmarks)
+        _check_known("filter", request.filters, {_name(measure, "filter") for measure in offered}, benchmarks)
     chosen, open_questions, skipped = {}, [], []
     for benchmark, entrants in benchmarks.items():
         try:

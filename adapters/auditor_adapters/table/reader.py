@@ -164,7 +164,7 @@ class _TableReader:
             table = self._table(name, layout, filled, in_place=alone)
         except TooFewColumnsError:
             raise missing_roles_error(name, layout, self._missing(layout), self.scores) from None
-        by_name = [*filled, *(() if "model" in (*layout.roles, layout.wide) else ["model"])]
+        by_name = [*filled, *(() if "model" in (*layout.roles, layout.wide) or self.request.one_model else ["model"])]
         mapping = dict.fromkeys(by_name, "(worksheet)" if cells.has_siblings else "(file name)") | table.mapping()
         self.tables.append(AddedTable(len(self.tables), name, given.name, place, layout, mapping, table.notices))
 
@@ -244,7 +244,7 @@ class _TableReader:
     def _advise_on_repeat(self, first: int, second: int) -> str:
         one = self.tables[first]
         if first != second:
-            return repeats.across_tables(self.scores, one, self.tables[second])
+            return repeats.across_tables(self.scores, one, self.tables[second], one_model=self.request.one_model)
         with filetypes.reading(one.file):
             tables = self.input_of[one.file].tables(self.scores)
             cells = next(cells for cells in tables if cells.worksheet == one.layout.cells.worksheet)

@@ -80,7 +80,7 @@ def _in_one_order(scores: Scores) -> bool:
     return not scores.fetch(f"select 1 from ({orders}) group by benchmark having min(items) < max(items)")
 
 
-def across_tables(scores: Scores, one: AddedTable, other: AddedTable) -> str:
+def across_tables(scores: Scores, one: AddedTable, other: AddedTable, *, one_model: bool) -> str:
     """Each way in which two tables come to hold one score, the likeliest first."""
     stems = [one.place.stem, other.place.stem]
     stale = [table.file for table in (one, other) if STALE.search(f"{table.place.folders[-1]}/{table.place.stem}")]
@@ -91,6 +91,8 @@ def across_tables(scores: Scores, one: AddedTable, other: AddedTable) -> str:
     models = f"If each file is a model, add --model-column {FILE_NAME}."
     if columns:
         models = f"If each is a model and each column a measure, try {option('--score-column', columns[0])}."
+    if one_model and one.file != other.file:
+        return f"{benchmarks} {runs} {exclude}"
     if _are_measures(scores, one, columns) and not stale and not any(map(RUN_MARK.search, stems)):
         return f"The columns {quoted(columns, 4)} were read as models. {models} {benchmarks} {runs}"
     if one.file == other.file:

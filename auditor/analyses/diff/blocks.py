@@ -7,15 +7,18 @@ from pathlib import PurePath
 
 from auditor.analyses.diff.records import Change, Difference, GateResult
 from auditor.analyses.diff.sentences import Findings, settings_sentence, units_of
+from auditor.analyses.provenance import after_opening, closing, opening, source_title
 from auditor.model.source import Source
 from auditor.output.numbers import ABSENT
-from auditor.output.page import Cell, Group, Lines, Page, Paragraph, Table, Title, warnings
+from auditor.output.page import Cell, Group, Lines, Page, Table, Title, warnings
 from auditor.output.spans import Span
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count
 
 # What is left of 80 columns beside the figures.
 ROOM_FOR_NAMES = 18
+# Warnings that could turn the answer round, and so stand beside it.
+BESIDE_THE_ANSWER = ("one_model", "unshared_items", "incomplete_run", "skipped_benchmark", "doubtful_direction")
 ORDER = ("worse", "better", "too_close")
 # The verdicts whose colours the outcomes take.
 COLOURS = {"worse": "fragile", "better": "resolved", "too_close": "unresolved"}
@@ -23,6 +26,7 @@ COLOURS = {"worse": "fragile", "better": "resolved", "too_close": "unresolved"}
 
 def diff_page(
     title: Title,
+    source: Source,
     differences: Sequence[Difference],
     shown: Findings,
     gate: GateResult | None,
@@ -34,22 +38,27 @@ def diff_page(
         title,
         Lines([settings_sentence(differences)] if differences else []),
         Group("answer", [Lines([shown.answer()]), Lines(list(filter(None, then)))]),
+        opening(notices),
+        warnings([notice for notice in notices if notice.code in BESIDE_THE_ANSWER]),
         _table(rows, "benchmark", [row.benchmark or ABSENT for row in rows]),
         Lines([*shown.of_overall(), *shown.flips()]),
     ]
     if shown.clusters:
         page.append(Lines([shown.of_clusters()]))
     if moved := [row for row in shown.clusters if row.outcome != "too_close"]:
-        labels = [f"{row.benchmark}: {row.cluster}" if len(rows) > 1 else row.cluster or "" for row in moved]
+        several = len({row.benchmark for row in shown.clusters}) > 1
+        labels = [f"{row.benchmark}: {row.cluster}" if several else row.cluster or "" for row in moved]
         page.append(_table(moved, shown.noun, labels))
-    return [*page, Paragraph(shown.legend(), "note"), warnings(notices)]
+    others = [notice for notice in after_opening(notices) if notice.code not in BESIDE_THE_ANSWER]
+    return page + closing(source, others, [shown.legend()])
 
 
 def diff_title(source: Source, names: tuple[str, str], rows: Sequence[Change]) -> Title:
     on_board = source.name != " and ".join(names)
     old, new = names if on_board else _told_apart(*names)
     what = count(len(rows), "benchmark") if len(rows) > 1 else rows[0].benchmark
-    facts = [(source.title or source.name) if on_board else None, what, count(sum(row.n for row in rows), "item")]
+    whole = source_title(source, count(sum(row.n for row in rows), "item"))
+    facts = [whole.name if on_board else None, what, whole.facts]
     return Title(f"OLD {old}, NEW {new}", ", ".join(filter(None, facts)), question="What changed?")
 
 

@@ -64,7 +64,7 @@ def tested(family: Sequence[Gaps], criteria: Criteria, looks: Looks | None = Non
     """Holm's correction decides. The intervals are Bonferroni's, and exclude zero exactly where Holm's test rejects."""
     counts = RUNS.counts(criteria.lenses, None)
     over_runs = [counts and bool(gaps.runs_differ[0]) for gaps in family]
-    p = np.array([_p_value(gaps, runs, criteria) for gaps, runs in zip(family, over_runs, strict=True)])
+    p = np.array([(gaps.runs_p if runs else gaps.p)[0] for gaps, runs in zip(family, over_runs, strict=True)])
     holm = Family.of(p, "holm", criteria.alpha, looks)
     adjusted, level = holm.adjusted(p), criteria.alpha / max(holm.size, 1)
     level = looks.level(level) if looks else level
@@ -74,10 +74,3 @@ def tested(family: Sequence[Gaps], criteria: Criteria, looks: Looks | None = Non
     outcome = np.where(differs, np.where(gap < 0, "worse", "better"), "too_close")
     columns = gap, low, high, p, adjusted, outcome, np.array(over_runs), np.where(np.isnan(p), np.nan, ends[1])
     return list(map(Tested, *(column.tolist() for column in columns)))
-
-
-def _p_value(gaps: Gaps, over_runs: bool, criteria: Criteria) -> float:
-    p = gaps.p
-    if over_runs and not np.isnan(p[0]):
-        p = gaps.statistics(p, Family.of(p, "holm", criteria.alpha), criteria)["runs_p_value"]
-    return float(p[0])

@@ -42,7 +42,7 @@ class Differ:
         self.overall = [contrast for contrast in both if contrast.ranking.name == OVERALL]
         if not any(contrast.gaps.n[0] for contrast in self.contrasts):
             raise InputError(
-                f"{listing(sides.names)} have no item id in common. Run both on the same items or, if only their ids "
+                "OLD and NEW have no item id in common. Run both on the same items or, if only their ids "
                 "differ, pair them with --match question or --match row."
             )
         self.items = {
@@ -105,7 +105,7 @@ class Differ:
             why = " ".join(
                 notice.message for notice in sides.board.notices if notice.code in ("other_metric", "no_scores")
             )
-            raise InputError(f"{listing(sides.names)} have no benchmark in common. {said} {why}".rstrip())
+            raise InputError(f"OLD and NEW have no benchmark in common. {said} {why}".rstrip())
 
     def _row(self, contrast: Contrast, test: Tested, within: str | None = None) -> Change:
         """A cluster is `within` a benchmark."""

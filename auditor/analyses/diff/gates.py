@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import isnan
 
 from auditor.analyses.audit.claims import decide, withheld
 from auditor.analyses.audit.records import ClaimResult
@@ -74,6 +75,8 @@ class Gatekeeper:
         if hidden := self._lost_benchmarks() or self._lost_items(margin):
             return GateResult("fail-if worse", margin, "undecided", False, f"Gate failed: {hidden}")
         said = f"Gate passed: NEW is not shown to be worse{beyond}."
+        if few := [own.ranking.name for own, test in zip(self.contrasts, self.tests, strict=True) if isnan(test.p)]:
+            said += f" There are too few items{_on(few)} to show it, whatever their scores."
         return GateResult("fail-if worse", margin, "supported" if claim.passed else "undecided", True, said)
 
     def _lost_benchmarks(self) -> str | None:

@@ -69,7 +69,8 @@ class Diff(TabularResult):
             self.right_or_wrong,
             offers_items=self.has_items and not self.items_written,
         )
-        return diff_page(self.title, self.differences, shown, self.gate, self.warnings) + next_step(self.labelling)
+        page = diff_page(self.title, self.source, self.differences, shown, self.gate, self.warnings)
+        return page + next_step(self.labelling)
 
     def csv_rows(self) -> Rows:
         return Rows((*self.benchmarks, *self.clusters), Change, self.warnings)

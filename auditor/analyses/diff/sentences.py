@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from auditor.analyses.diff.records import Change, Difference, Outcome
-from auditor.output.numbers import Units, percent
+from auditor.output.numbers import Units, interval_name
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 
@@ -63,10 +63,10 @@ class Findings:
         if better:
             others = len(better) < len(self.benchmarks)
             return f"NEW is better{self._where(better)}{', and not shown to be worse on any other' * others}."
-        if all(row.broken == row.fixed == 0 and not row.unsteady for row in self.benchmarks):
-            return f"Nothing changed: NEW scores as OLD does on all {count(self.items, 'item')} that they share."
         if all(row.p_value is None for row in self.benchmarks):
             return "There are too few items to say whether NEW is better or worse."
+        if all(map(_unchanged, self.benchmarks)):
+            return f"Nothing changed on the {count(self.items, 'item')} that both runs have: each has the same score."
         if self.overall and self.overall.outcome == "better":
             return f"NEW is better on average, by {self._size(self.overall)}, though no one benchmark shows it."
         return "The change is too close to call: NEW is not shown to be better or worse."
@@ -78,7 +78,7 @@ class Findings:
         )
         if _with("worse", [*self.benchmarks, *self.clusters, *filter(None, [self.overall])]):
             return look
-        open_rows = [row for row in self.benchmarks if (row.ci_low or 0) < 0 and (row.broken != 0 or row.unsteady)]
+        open_rows = [row for row in self.benchmarks if (row.ci_low or 0) < 0 and not _unchanged(row)]
         if not open_rows:
             return look
         row = min(open_rows, key=lambda row: (not row.in_points, row.ci_low))
@@ -95,10 +95,11 @@ class Findings:
         if not broken + fixed + unsteady:
             return
         ways = f"{broken:,} broke and {fixed:,} {'was' if fixed == 1 else 'were'} fixed"
-        if not self.right_or_wrong:
+        repeated = any(row.unsteady is not None for row in self.benchmarks)
+        if not self.right_or_wrong and not repeated:
             ways = f"{broken:,} scored worse (broken) and {fixed:,} better (fixed)"
         share = f"{broken + fixed:,} of {count(self.items, 'item')} ({(broken + fixed) / self.items:.1%})"
-        if all(row.unsteady is None for row in self.benchmarks):
+        if not repeated:
             yield f"{share} {'flipped' if self.right_or_wrong else 'changed'}: {ways}."
             return
         by_chance = sum(row.by_chance or 0 for row in self.benchmarks)
@@ -123,11 +124,16 @@ class Findings:
     def legend(self) -> str:
         tested = sum(row.p_value is not None for row in self.benchmarks)
         unit = " in points," if all(row.in_points for row in self.benchmarks) else ""
-        held = f"for all {tested:,} rows at once" if tested > 1 else ""
+        held = (
+            "corrected for their number"
+            if tested > 1 or any(row.outcome != "too_close" for row in self.clusters)
+            else ""
+        )
         over = "allowing for whole runs" if any(row.over_runs for row in self.benchmarks) else ""
-        interval = ", ".join(filter(None, (f"{percent(1 - self.alpha)} interval", held, over)))
-        close = " Too close does not mean equal." if _with("too_close", self.benchmarks) else ""
-        return f"Changes are{unit} positive where NEW is better. Could be: the {interval}.{close}"
+        interval = ", ".join(filter(None, (f"{interval_name(self.alpha)}s", held, over)))
+        close = any(row.p_value is not None for row in _with("too_close", self.benchmarks))
+        further = f" Could be: {interval}." * bool(tested) + " Too close does not mean equal." * close
+        return f"Changes are{unit} positive where NEW is better.{further}"
 
     @property
     def items(self) -> int:
@@ -151,6 +157,10 @@ class Findings:
     def _amount(self, row: Change, size: float) -> str:
         text = units_of(row, [row] if row is self.overall else self.benchmarks).score(size)
         return f"{text} {'point' if text == '1' else 'points'}" if row.in_points else text
+
+
+def _unchanged(row: Change) -> bool:
+    return row.broken == row.fixed == 0 and not row.unsteady
 
 
 def _with(outcome: Outcome | str, rows: Sequence[Change]) -> list[Change]:
