@@ -23,7 +23,7 @@ from tests.leaderboards import serve_arc
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
 # A guide's text blocks are output of its own commands.
-GUIDES = ["docs/maintaining.md", "docs/designing.md", "docs/choosing.md", "docs/judged.md", "docs/diff.md"]
+GUIDES = ["README.md", "docs/maintaining.md", "docs/designing.md", "docs/choosing.md", "docs/judged.md", "docs/diff.md"]
 # The first words of each limit's row.
 LIMIT_ROWS = {
     "Models in a": "MODELS",
@@ -48,8 +48,8 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
 
 
-def test_the_readme_shows_real_output(cli):
-    assert cli("audit", "mmlu-pro").startswith(blocks("README.md", "text")[0].removesuffix("...\n"))
+def test_the_readme_shows_the_start_of_its_input():
+    assert page("examples/nightly.csv").startswith(blocks("README.md", "csv")[0])
 
 
 def commands(name):
