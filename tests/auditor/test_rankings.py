@@ -7,10 +7,12 @@ import pytest
 from scipy import stats
 
 from auditor.analyses.audit.auditor import Auditor
+from auditor.analyses.diff.differ import Differ
+from auditor.loading.sides import Sides
 from auditor.model.board import Board
 from auditor.model.claim import Claim
 from auditor.model.source import Source
-from auditor.options.criteria import Criteria
+from auditor.options.criteria import Criteria, DiffGate
 from auditor.options.read import ReadOptions
 from auditor.output.markdown import to_markdown
 from auditor.rankings.gaps import MeanGaps
@@ -72,3 +74,12 @@ def test_it_is_audited_and_shown(auditor):
 def test_its_claims_are_decided(auditor, a, b, status):
     pair = auditor.pair(a, b, ReadOptions(), Claim(a, "beats", b, 0.0, None, "anytime", 0.05))
     assert (pair.requirement.status, pair.requirement.test) == (status, "fixed")
+
+
+def test_it_has_a_diff_and_a_gate(auditor, monkeypatch):
+    monkeypatch.setattr("auditor.analyses.diff.differ.rankings_of", lambda *_: ([Ratings()], []))
+    result = Differ(Sides(auditor.board, "b", "c", ("b", "c"), ("toy", "toy")), Criteria()).diff(DiffGate("worse"))
+    [row] = result.benchmarks
+    assert (row.old, row.new, row.outcome, row.broken, result.gate.passed) == (1100, 1010, "worse", None, False)
+    assert (row.ci_low, row.ci_high) == pytest.approx(stats.t.interval(0.95, VOTES - 1, -90, ERROR * np.sqrt(2)))
+    assert "NEW is worse by 90" in to_markdown(result.page())

@@ -69,7 +69,7 @@ class Differ:
             *large_amount("margin", gate.margin, self.rankings),
             *self._unshared(benchmarks),
             *self._cautions(),
-            *self._small_clusters(len(clusters), noun),
+            *self._small_clusters(noun),
         )
         if gate.require:
             unsettled, asked = int(decided.status == "undecided"), "claim"
@@ -152,8 +152,9 @@ class Differ:
             found = Findings(np.ravel(contrast.pair), np.arange(len(ranking.models)))
             yield from (about(ranking.name, notice) for notice in ranking.cautions(found, self.criteria))
 
-    def _small_clusters(self, listed: int, noun: str) -> Iterator[Notice]:
-        clusters = sum(len(own.ranking.clusters) for own in self.contrasts if len(own.ranking.clusters) > 1)
-        if listed < clusters and not any(own.judged for ranking in self.rankings for own in ranking.benchmarks):
-            said = f"{clusters - listed:,} of {clusters:,} {noun} have under {MIN_ITEMS} shared items"
+    def _small_clusters(self, noun: str) -> Iterator[Notice]:
+        divided = (own for own in self.contrasts if len(own.ranking.clusters) > 1)
+        sizes = [n for own in divided for _, n, _ in own.ranking.cluster_gaps(*np.ravel(own.pair).tolist())]
+        if small := sum(size < MIN_ITEMS for size in sizes):
+            said = f"{small:,} of {len(sizes):,} {noun} have under {MIN_ITEMS} shared items"
             yield Notice("untested_clusters", f"{said}, and are not tested by themselves.")
