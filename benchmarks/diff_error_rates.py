@@ -89,5 +89,5 @@ def false_alarms(case: Case, trials: int, seed: int = 0) -> tuple[float, float]:
 if __name__ == "__main__":
     print("| Simulated runs | `--fail-if worse` fails | A subject is listed wrongly |\n|---|--:|--:|")
     for title, case in CASES.items():
-        failed, listed = false_alarms(case, int(sys.argv[1]) if sys.argv[1:] else 2000)
+        failed, listed = false_alarms(case, int(sys.argv[1]) if sys.argv[1:] else 1000)
         print(f"| {title} | {failed:.1%} | {f'{listed:.1%}' if case.subjects > 1 else ''} |", flush=True)

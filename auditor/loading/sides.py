@@ -20,7 +20,7 @@ from auditor_adapters.core.texts import Texts
 from auditor_adapters.runs.assembly import RunsPlan
 from auditor_adapters.runs.sides import check_one_model, read_sides
 from auditor_adapters.support.errors import SourceError
-from auditor_adapters.support.names import choose, listing, quoted, suggest
+from auditor_adapters.support.names import choose, listing, one_meant, quoted, suggest
 from auditor_adapters.support.sql import literal
 from auditor_adapters.table.item_ids import pair_items
 from auditor_adapters.table.reader import TABLE
@@ -53,18 +53,13 @@ def _of_board(old: str, new: str, target: Any, reading: ReadOptions) -> Sides:
         board = open_board(target, reading, by_item=reading.usual_texts)
     except NoItemsError:
         board = open_board(target, reading)
-    old, new = (_one_named(name, board) for name in (old, new))
+    # Any diff can be checked as a gate, which must not take a part of a name for another model if its own is missing.
+    old, new = (one_meant(name, board.models, "model", board.source.name, whole=True) for name in (old, new))
     if old == new:
         raise InputError(f"A diff needs two models, but {old!r} was given twice.")
     board = without_unlabelled(board, (old, new))
     theirs = tuple(benchmark for benchmark in board.benchmarks if {old, new}.intersection(benchmark.models))
     return Sides(replace(board, benchmarks=theirs), old, new, (old, new), (board.source.adapter,) * 2)
-
-
-def _one_named(name: str, board: Board) -> str:
-    if len(found := choose(board.models, [name], "model", board.source.name)) != 1:
-        raise InputError(f"{name!r} must name one model of {board.source.name}, and fits {quoted(found, 3)}.")
-    return found[0]
 
 
 def _of_targets(old: Any, new: Any, reading: ReadOptions) -> Sides:

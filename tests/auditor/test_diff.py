@@ -25,11 +25,7 @@ def diff(board, old="A", new="B", **options):
 
 
 def words(result):
-    from click import unstyle
-
-    from auditor.output.terminal import to_terminal
-
-    return " ".join(unstyle(to_terminal(result.page(), 200)).split())
+    return " ".join(result.text().split())
 
 
 def mid_p(broken, fixed):
@@ -298,5 +294,5 @@ def test_real_runs_with_other_shots_read_as_one_screen(cli):
     lines = cli("diff", folder / "0shot", folder / "5shot").splitlines()
     assert len(lines) <= 24
     assert max(map(len, lines)) <= 80
-    assert lines[1] == "The runs differ in shots (0 to 5)."
-    assert lines[3].startswith("NEW is better on mmlu_high_school_statistics, by 16 points")
+    assert lines[2] == "The runs differ in shots (0 to 5)."
+    assert lines[4].startswith("NEW is better on mmlu_high_school_statistics, by 16 points")

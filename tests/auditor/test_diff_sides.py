@@ -36,7 +36,7 @@ def test_tables_need_no_model_and_may_have_one_name(cli):
     write("b/scores.jsonl", run(NEW, model="m").to_json(orient="records", lines=True))
     for old, new in [("a", "b"), ("a/scores.csv", run(NEW)), (run(OLD, model="m"), "b")]:
         assert counts(auditor.diff(old, new)) == [(None, 40, 12, 0)]
-    assert cli("diff", "a", "b").startswith("OLD a, NEW b: 40 items\nNEW is worse by 30 points.")
+    assert cli("diff", "a", "b").startswith("OLD a, NEW b: 40 items\n\nNEW is worse by 30 points.")
     assert "Nothing changed" in cli("diff", "a", "a")
     assert "NEW is worse" in cli.run("diff", "a", "-", input=run(NEW).to_csv(index=False)).stdout
 
@@ -65,7 +65,8 @@ def test_a_side_must_be_one_model(cli):
     assert "name its board with --in" in cli.error("diff", "A", "B")
     assert "no model 'C'" in cli.error("diff", "A", "C", "--in", "a.csv")
     assert "given twice" in cli.error("diff", "A", "A", "--in", "a.csv")
-    assert "must name one model" in cli.error("diff", "A", "*", "--in", "a.csv")
+    with pytest.raises(auditor.InputError, match="no model 'candidate'"):
+        auditor.diff("A", "candidate", board=wins(0, 9, 40).replace("B", "candidate-of-last-week"))
 
 
 def test_tables_with_other_questions_ids_or_scales(cli):
@@ -105,7 +106,7 @@ def test_one_model_run_twice_with_the_settings_that_differ_first(cli):
         "load_in_4bit": (None, "True"),
         "chat template": (None, "f"),
     }
-    assert cli("diff", "a", "b").splitlines()[1].startswith("The runs differ in shots (0 to 5)")
+    assert cli("diff", "a", "b").splitlines()[2].startswith("The runs differ in shots (0 to 5)")
     assert "secret" not in json.dumps(result.to_dict())
     assert differing(auditor.diff("a", "a")) == {}
     names = [model.model for model in auditor.audit(["a", "b"], benchmark="piqa").models]

@@ -13,9 +13,6 @@ from auditor.output.page import Lines, Page, Title, warnings
 from auditor.output.result import Rows, TabularResult
 from auditor_adapters.core.provenance import Notice
 
-# Wide enough for long names in a test's report, which no terminal wraps well.
-CHECK_WIDTH = 100
-
 
 @dataclass(frozen=True)
 class Diff(TabularResult):
@@ -45,11 +42,7 @@ class Diff(TabularResult):
         """Raise an AssertionError that shows the table, unless the gate passed. With none given, fail if worse."""
         __tracebackhide__ = True
         if not self.checked_gate.passed:
-            from click import unstyle
-
-            from auditor.output.terminal import to_terminal
-
-            raise AssertionError(f"{self.checked_gate.sentence}\n\n{unstyle(to_terminal(self.page(), CHECK_WIDTH))}")
+            raise AssertionError(f"{self.checked_gate.sentence}\n\n{self.text()}")
 
     @property
     def title(self) -> Title:
