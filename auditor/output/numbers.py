@@ -9,21 +9,29 @@ ABSENT = "-"
 
 @dataclass(frozen=True)
 class Units:
-    """Shares are shown as points, and other scores as they are."""
+    """Shares are shown as points, and other scores as they are, in their `unit` if they have one."""
 
     in_points: bool
     decimals: int = 2
+    unit: str = ""
 
     @classmethod
-    def fitting(cls, in_points: bool, uncertainty: float | None, least_decimals: int = 2) -> "Units":
+    def fitting(cls, in_points: bool, uncertainty: float | None, least_decimals: int = 2, unit: str = "") -> "Units":
         """Show enough decimals for a tenth of the figures' uncertainty."""
         size = uncertainty * (100 if in_points else 1) if uncertainty else 1 if in_points else 0.1
-        return cls(in_points, max(least_decimals, 1 - math.floor(math.log10(size))))
+        return cls(in_points, max(least_decimals, 1 - math.floor(math.log10(size))), unit)
 
     @property
     def suffix(self) -> str:
         """For the name of a chart's axis."""
-        return " (points)" if self.in_points else ""
+        return f" ({self._name}s)" if self._name else ""
+
+    @property
+    def _name(self) -> str:
+        return "point" if self.in_points else self.unit
+
+    def named(self, number: str) -> str:
+        return f"{number} {self._name}{'s' * (number != '1')}" if self._name else number
 
     def scaled(self, value: float) -> float:
         return value * 100 if self.in_points else value
@@ -47,12 +55,11 @@ class Units:
         text = self.score(abs(gap))
         if gap and not text.strip("0."):
             text = f"under {10.0**-self.decimals:.{self.decimals}f}"
-        return f"{text} points" if self.in_points else text
+        return self.named(text)
 
     def amount(self, value: float, digits: int = 3) -> str:
         """'1.3 points', to this many significant digits."""
-        text = significant(self.scaled(value), digits)
-        return f"{text} {'point' if text == '1' else 'points'}" if self.in_points else text
+        return self.named(significant(self.scaled(value), digits))
 
 
 def significant(value: float, digits: int) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Literal
 
+from auditor.model.kinds import ITEMS, Words
 from auditor.options.criteria import LensName
 from auditor.rankings.lenses import CLUSTER, RUNS, Lens
 
@@ -21,10 +22,15 @@ def varies_under(pair: object, chosen: Collection[LensName] | None) -> tuple[Len
     )
 
 
-def call_words(call: Call, varies: Collection[Lens], noun: str) -> str:
+def call_name(call: str, words: Words) -> str:
+    """Of a call or a verdict."""
+    return f"too few {words.items}" if call == "too_few_items" else call.replace("_", " ")
+
+
+def call_words(call: Call, varies: Collection[Lens], noun: str, words: Words = ITEMS) -> str:
     """`noun` is what the clusters are called."""
     if call != "real_here":
-        return "too close to call" if call == "too_close" else call.replace("_", " ")
+        return "too close to call" if call == "too_close" else call_name(call, words)
     if CLUSTER not in varies:
         return "real for these runs"
     return f"real on these {noun}" + " and runs" * (RUNS in varies)

@@ -81,7 +81,7 @@ FIXED = Lens(
     LensWords(
         "single test",
         doubt="as a [single test]",
-        assumes="one pair, chosen in advance; independent items",
+        assumes="one pair, chosen in advance; independent {items}",
         check="As a single test",
     ),
 )
@@ -110,7 +110,7 @@ CLUSTER = Lens(
         sign="C",
         phrase="the choice of {noun}",
         condition="after allowing for clusters of related items, by a design effect and a clustered test",
-        absent="no clusters of items",
+        absent="no clusters of {items}",
         check="On other {noun} like these",
     ),
     least_clusters=MIN_CLUSTERS,
@@ -121,7 +121,7 @@ ANYTIME = Lens(
     LensWords(
         "many looks",
         doubt="after [many looks] at a growing benchmark",
-        assumes="many looks, as the benchmark grows",
+        assumes="many looks, as the {whole} grows",
         sign="A",
         phrase="repeated looks",
         condition="under an anytime-valid e-process",

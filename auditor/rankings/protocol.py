@@ -10,6 +10,7 @@ import numpy as np
 
 from auditor.model.board import Benchmark
 from auditor.model.claim import ClaimTest
+from auditor.model.kinds import Kind
 from auditor.options.criteria import Criteria
 from auditor.output.columns import Columns
 from auditor.output.result import Batch
@@ -105,6 +106,8 @@ class Ranking(Protocol):
     lower_is_better: bool
     in_points: bool
     test: AuditTest
+    # Pages take their words from it.
+    kind: Kind = "items"
     has_anytime_interval: bool = False
     clusters: tuple[str, ...] = ()
     cluster_noun: str = "clusters"

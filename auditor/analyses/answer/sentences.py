@@ -27,7 +27,7 @@ def first_place(standing: Standing) -> Iterator[str]:
     if len(tied) > 1:
         yield f"{listing(tied, MOST_NAMED)} tie for {first}."
     elif lead is None or lead.gap is None or lead.call == "too_few_items":
-        few = ", but there are too few items to tell whether that is luck" if lead else ""
+        few = f", but there are too few {standing.words.items} to tell whether that is luck" if lead else ""
         yield f"{tied[0]} is {first}{few}."
     elif lead.gap <= 0:
         ahead = f"leads it by {standing.units.distance(lead.gap)}" if lead.gap else "ties with it"
@@ -56,7 +56,9 @@ def _luck(standing: Standing, lead: Lead) -> str:
             return f"That lead is {standing.call_words(lead)}, but one over a lower {standing.kind} is not settled."
         return "That is too close to call: it may be luck."
     if lead.call == "narrow":
-        return "That is unlikely to be luck, but it is narrow: other items like these might not show it."
+        return (
+            f"That is unlikely to be luck, but it is narrow: other {standing.words.items} like these might not show it."
+        )
     if RUNS in lead.varies:
         return f"That is {standing.call_words(lead)}, but other runs, such as other seeds, might not show it."
     if standing.name == OVERALL:
@@ -111,7 +113,7 @@ def legend(standing: Standing) -> Iterator[str]:
         yield "** Real for these runs. Other runs, such as other seeds, might not show it."
     # With two models, the first sentence has said so.
     if "narrow" in calls and len(standing.every_model) > 2:
-        yield "A narrow lead is unlikely to be luck, but other items like these might not show it."
+        yield f"A narrow lead is unlikely to be luck, but other {standing.words.items} like these might not show it."
     if any((lead.gap or 0) < 0 for lead in standing.leads):
         yield f"A negative lead means that the lower {standing.kind} is ahead {_side_by_side(standing)}."
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
+from auditor.model.kinds import ITEMS, Words
 from auditor.output.numbers import Units
 from auditor.rankings.calls import BEATS, Call, call_words
 from auditor.rankings.lenses import Lens
@@ -67,6 +68,7 @@ class Standing:
     noun: str | None = None
     neighbours: bool = True
     kind: str = "model"
+    words: Words = ITEMS
 
     @property
     def judged(self) -> bool:
@@ -89,7 +91,7 @@ class Standing:
         return self.every_model[rank - 1].model
 
     def call_words(self, lead: Lead) -> str:
-        return call_words(lead.call, lead.varies, self.noun or "clusters")
+        return call_words(lead.call, lead.varies, self.noun or "clusters", self.words)
 
     def rank_text(self, model: Placed) -> str:
         following = self.every_model[model.shared_rank : model.shared_rank + 1]

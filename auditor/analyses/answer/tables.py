@@ -5,11 +5,13 @@ from dataclasses import replace
 from statistics import fmean
 
 from auditor.analyses.answer.standing import Lead, Placed, Standing
+from auditor.model.kinds import ITEMS, Words
 from auditor.model.source import OVERALL
 from auditor.output.names import shortened
 from auditor.output.numbers import ABSENT, interval_name, spread
 from auditor.output.page import Cell, Lines, Page, Table
 from auditor.output.spans import Span, Versus
+from auditor.rankings.calls import call_name
 from auditor.rankings.lenses import CLUSTER, RUNS
 from auditor_adapters.support.groups import grouped
 
@@ -27,7 +29,7 @@ def leaderboard(standing: Standing, warned: Collection[str] = ()) -> Page:
     columns: dict[str, Sequence[Cell]] = {
         "#": list(map(standing.rank_text, models)),
         standing.kind: [_name(model.model, warned) for model in models],
-        "score": [_score(standing, model) if marks else units.score(model.score) for model in models],
+        standing.words.score: [_score(standing, model) if marks else units.score(model.score) for model in models],
         "could be": list(map(could_be, models)),
         "judge alone": [ABSENT if m.raw_score is None else units.score(m.raw_score) for m in models],
         "runs": [spread_of_runs(standing, model) for model in models],
@@ -63,13 +65,16 @@ def spread_of_runs(standing: Standing, model: Placed) -> str:
 def lead_cells(standing: Standing, leads: Sequence[Lead | None]) -> list[str]:
     gaps = [standing.units.gap(lead.gap) if lead else "" for lead in leads]
     room = max(map(len, gaps))
-    return [f"{gap:>{room}} {short_call(lead)}" if lead else "" for gap, lead in zip(gaps, leads, strict=True)]
+    return [
+        f"{gap:>{room}} {short_call(lead, standing.words)}" if lead else ""
+        for gap, lead in zip(gaps, leads, strict=True)
+    ]
 
 
-def short_call(lead: Lead) -> str:
+def short_call(lead: Lead, words: Words = ITEMS) -> str:
     if lead.call == "real_here":
         return " ".join(["real", *["*"] * (CLUSTER in lead.varies), *["**"] * (RUNS in lead.varies)])
-    return lead.call.replace("_", " ")
+    return call_name(lead.call, words)
 
 
 def by_benchmarks(standings: Sequence[Standing], warned: Collection[str] = ()) -> Page:
@@ -122,7 +127,7 @@ def for_a_paper(standings: Sequence[Standing], alpha: float, caption: str) -> Ta
     columns: dict[str, Sequence[Cell]] = {
         "Rank": list(map(first.rank_text, models)),
         "Model": [model.model for model in models],
-        "Score": [score(first, model) for model in models],
+        first.words.score.capitalize(): [score(first, model) for model in models],
         interval_name(alpha): first.units.score_intervals([(model.ci_low, model.ci_high) for model in models]),
         "Rank interval": list(map(could_be, models)),
     }
@@ -141,7 +146,7 @@ def _models_of_several(standings: Sequence[Standing]) -> list[str]:
 
 
 def _lead_columns(standing: Standing, leads: Sequence[Lead | None], header: str) -> dict[str, Sequence[Cell]]:
-    needed = "labels needed" if standing.judged else "items needed"
+    needed = "labels needed" if standing.judged else f"{standing.words.items} needed"
     return {header: lead_cells(standing, leads), needed: [lead.needed if lead else "" for lead in leads]}
 
 

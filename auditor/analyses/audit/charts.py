@@ -16,7 +16,9 @@ MOST_MAPPED = 30
 
 
 def charts_of(shown: Leaderboard, mapped: Sequence[PairResult]) -> dict[str, Chart]:
-    no_curve = Blank("No pair has enough items, and scores that vary, to draw a resolution curve.")
+    no_curve = Blank(
+        f"No pair has enough {shown.benchmark.words.items}, and scores that vary, to draw a resolution curve."
+    )
     return {
         "leaderboard": scores_chart(shown),
         "gaps": _gaps_chart(shown),
@@ -27,7 +29,7 @@ def charts_of(shown: Leaderboard, mapped: Sequence[PairResult]) -> dict[str, Cha
 
 def scores_chart(shown: Leaderboard) -> Intervals:
     return Intervals(
-        f"Score{shown.units.suffix}, {interval_name(shown.settings.alpha)}",
+        f"{shown.benchmark.words.score.capitalize()}{shown.units.suffix}, {interval_name(shown.settings.alpha)}",
         names=[f"{m.rank}. {m.model}" for m in shown.models],
         intervals=[Interval(m.score, m.ci_low, m.ci_high) for m in shown.models],
         ranks=[Interval(m.rank, m.rank_low, m.rank_high) for m in shown.models],
@@ -59,7 +61,9 @@ def resolution_map(shown: Leaderboard, pairs: Sequence[PairResult]) -> Grid:
         return Mark(pair.verdict, shown.sign(pair), title)
 
     marks = [[mark(above, below) for above in models[:row]] for row, below in enumerate(models)]
-    few = "   ? too few items" if any(pair.verdict == "too_few_items" for pair in pairs) else ""
+    few = (
+        f"   ? too few {shown.benchmark.words.items}" if any(pair.verdict == "too_few_items" for pair in pairs) else ""
+    )
     signs = ", ".join(f"{lens.words.sign} {lens.label('clusters')}" for lens in FURTHER_LENSES)
     return Grid(
         "Rank of the other model",
@@ -79,7 +83,8 @@ def resolution_curve(shown: Leaderboard) -> Curve | None:
     items, units, dots = round(median(pair.n for pair in measured)), shown.units, []
     for pair in shown.pairs:
         if (needed := pair.fixed_n_star) and pair.gap:
-            title = f"Ranks {pair.rank_a} and {pair.rank_b}: {units.gap(pair.gap)}, needs {size_text(needed)} items"
+            needs = f"{size_text(needed)} {shown.benchmark.words.items}"
+            title = f"Ranks {pair.rank_a} and {pair.rank_b}: {units.gap(pair.gap)}, needs {needs}"
             dots.append(Dot(needed, abs(pair.gap), bool(pair.fixed_resolved), pair.verdict, title))
     label = f"Gap{units.suffix} detected with {percent(shown.settings.power)} power"
     return Curve(label, items, median(pair.mde or 0 for pair in measured) * math.sqrt(items), dots, units)

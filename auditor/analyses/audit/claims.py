@@ -10,6 +10,7 @@ from auditor.analyses.audit.records import ClaimResult, ClaimStatus
 from auditor.errors import InputError
 from auditor.model.board import Board
 from auditor.model.claim import Claim, Look
+from auditor.model.kinds import WORDS
 from auditor.model.source import OVERALL
 from auditor.options.amounts import in_score_units
 from auditor.options.criteria import Criteria
@@ -77,6 +78,7 @@ def decide(
         over_runs=pair.over_runs,
         looks=pair.looks,
         level=pair.level,
+        ranking_kind=pair.ranking.kind,
     )
     if status == "undecided" and reason is None and claim.other and math.isfinite(pair.low):
         result = _with_advice(result, [own for own in pairs if own.least <= -claim.margin], criteria.power)
@@ -86,7 +88,7 @@ def decide(
 def _in_units(stated: Claim, rankings: Sequence[Ranking]) -> tuple[Claim, str]:
     """The claim with its margin in score units, and its words with the margin in the gap's unit."""
     margin = margin_in_units(stated.margin, rankings)
-    units = Units(all(ranking.in_points for ranking in rankings))
+    units = Units(all(ranking.in_points for ranking in rankings), unit=WORDS[rankings[0].kind].unit)
     return replace(stated, margin=margin), stated.text(units.amount(margin, 6))
 
 
@@ -118,8 +120,9 @@ def _why_untested(claim: Claim, pair: ClaimPair) -> str | None:
 def _with_advice(result: ClaimResult, failing: Sequence[ClaimPair], power: float) -> ClaimResult:
     """What would support a claim that only lacks evidence."""
     margin, items = rounded_up(-min(pair.least for pair in failing) or 1e-9), None
+    words = WORDS[result.ranking_kind]
     if any(pair.gap <= -result.margin for pair in failing):
-        said = "If the gap stays as it is, no number of items would pass."
+        said = f"If the gap stays as it is, no number of {words.items} would pass."
     elif any(pair.over_runs for pair in failing):
         said = "More runs of each model could pass, where more items would help little."
     elif result.test != "fixed" or failing[0].ranking.test == "ppi-t":
@@ -129,11 +132,11 @@ def _with_advice(result: ClaimResult, failing: Sequence[ClaimPair], power: float
         likely = needed * float(size_constant(result.alpha, power) / critical_z(result.alpha) ** 2)
         items, each = int(rounded_up(needed)), " in each benchmark" if len(failing) > 1 else ""
         said = (
-            f"If the gap stays as it is, about {items:,} items{each} would pass. Since luck can move it, "
+            f"If the gap stays as it is, about {items:,} {words.items}{each} would pass. Since luck can move it, "
             f"a chance of {percent(power)} takes about {rounded_up(likely):,.0f}."
         )
     weaker = "A margin" if result.kind == "not_worse_than" else "Asking only for not worse, with a margin"
-    said += f" {weaker} of {Units(result.in_points).amount(margin)}{',' * (result.kind == 'beats')} would pass now."
+    said += f" {weaker} of {result.units.amount(margin)}{',' * (result.kind == 'beats')} would pass now."
     return replace(result, items_needed=items, margin_needed=margin, to_pass=said.strip())
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from auditor.analyses.audit.leaderboard import may_be_tie
 from auditor.analyses.audit.records import BenchmarkResult, ClaimResult, ClusterGap, Explanation, PairResult, Settings
 from auditor.analyses.marks import footnotes, marked
+from auditor.model.kinds import Words
 from auditor.model.source import OVERALL
 from auditor.output.numbers import rough_size
 from auditor.rankings.calls import BEATS, call_words, varies_under
@@ -12,7 +13,7 @@ from auditor.rankings.lenses import CLUSTER, RUNS
 from auditor_adapters.support.names import count
 from auditor_stats.paired.estimates import MIN_ITEMS
 
-NOISY = "The observed gap is noisy, so a benchmark of that size settles it under half the time."
+NOISY = "The observed gap is noisy, so a {whole} of that size settles it under half the time."
 
 
 def explain(
@@ -44,7 +45,8 @@ def _gap(pair: PairResult, benchmark: BenchmarkResult) -> Iterator[str]:
         lack = f"under {MIN_ITEMS} labelled items" if pair.n_labels is not None else "no item in some benchmark"
         yield f"{pair.a} and {pair.b} share {lack if pair.n else 'no item'}."
         return
-    units, shared = benchmark.plain_units, f"on the {count(pair.n, 'item')} they share"
+    units, words = benchmark.plain_units, benchmark.words
+    shared = f"on the {words.count(pair.n)} they share" if words.shared else f"on {words.count(pair.n)} in all"
     if pair.gap == 0:
         yield f"{pair.a} and {pair.b} tie {shared}."
     elif pair.reversed:
@@ -53,23 +55,23 @@ def _gap(pair: PairResult, benchmark: BenchmarkResult) -> Iterator[str]:
         yield f"{pair.a} leads {pair.b} by {units.distance(pair.gap)} {shared}."
     if pair.n_labels is not None and pair.raw_gap is not None:
         ahead = f"puts {pair.a if pair.raw_gap > 0 else pair.b} ahead by {units.distance(pair.raw_gap)}"
-        labelled = count(pair.n_labels, "labelled item")
+        labelled = count(pair.n_labels, f"labelled {words.item}")
         yield f"That is corrected by {labelled}. The judge alone {ahead if pair.raw_gap else 'gives a tie'}."
 
 
 def _call(
     pair: PairResult, benchmark: BenchmarkResult, settings: Settings, clusters: Sequence[ClusterGap]
 ) -> Iterator[str]:
-    varies, noun = varies_under(pair, settings.lenses), benchmark.cluster_noun
+    varies, noun, items = varies_under(pair, settings.lenses), benchmark.cluster_noun, benchmark.words.items
     if pair.call == "too_few_items":
-        yield from ["That is too few items to tell."] * (pair.gap is not None)
+        yield from [f"That is too few {items} to tell."] * (pair.gap is not None)
     elif pair.call == "too_close":
         yield "That is too close to call." + " It does not show the models to be equal." * (not pair.equivalent)
         if not may_be_tie(pair, settings) and benchmark.family_size > 1:
             among = count(benchmark.family_size, "pair")
             yield f"Alone it would count as a lead, but among {among} some gaps like this arise by luck."
     elif pair.call == "narrow":
-        yield "The lead is narrow: it is unlikely to be luck, but other items like these might not show it."
+        yield f"The lead is narrow: it is unlikely to be luck, but other {items} like these might not show it."
     else:
         on = " on these benchmarks" * (pair.benchmark == OVERALL and not varies)
         yield f"The lead is {call_words(pair.call, varies, noun)}{on}: it is not luck."
@@ -85,7 +87,7 @@ def _call(
 
 
 def _to_settle(pair: PairResult, benchmark: BenchmarkResult, settings: Settings) -> Iterator[str]:
-    units, varies = benchmark.units, varies_under(pair, settings.lenses)
+    units, words, varies = benchmark.units, benchmark.words, varies_under(pair, settings.lenses)
     if pair.call == "too_few_items":
         each = " of each benchmark" if pair.benchmark == OVERALL else ""
         verb = "Run" if pair.n_labels is None else "Label"
@@ -95,12 +97,12 @@ def _to_settle(pair: PairResult, benchmark: BenchmarkResult, settings: Settings)
         yield f"Nothing more is needed to say that {pair.b if pair.reversed else pair.a} is ahead."
     elif may_be_tie(pair, settings):
         detects = f" These detect a gap of about {units.amount(pair.mde, 2)}." if pair.mde else ""
-        kind = "items" if pair.n_labels is None else "labels"
+        kind = words.items if pair.n_labels is None else "labels"
         yield f"The gap may be a tie, so no number of {kind} is sure to settle it.{detects}"
     elif not pair.multiplicity_resolved:
-        yield from _more_evidence(pair)
+        yield from _more_evidence(pair, words)
     if pair.call in BEATS and CLUSTER in varies:
-        yield from _more_clusters(pair, benchmark.cluster_noun)
+        yield from _more_clusters(pair, benchmark.cluster_noun, words)
     if pair.call in BEATS and RUNS in varies:
         yield "To hold on other runs, it needs more runs of each model. More items would help little."
     elif pair.call in ("too_close", "narrow") and pair.run_noise_share:
@@ -108,29 +110,30 @@ def _to_settle(pair: PairResult, benchmark: BenchmarkResult, settings: Settings)
         yield f"{share}, which more runs of the same items would remove."
     if pair.call != "real" and settings.min_gap is not None and pair.min_gap_n_star is not None:
         needed = rough_size(pair.min_gap_n_star, pair.n)
-        yield f"Detecting a gap of {units.amount(settings.min_gap)} needs about {needed} items."
+        yield f"Detecting a gap of {units.amount(settings.min_gap)} needs about {needed} {words.items}."
 
 
-def _more_evidence(pair: PairResult) -> Iterator[str]:
+def _more_evidence(pair: PairResult, words: Words) -> Iterator[str]:
     needed = pair.multiplicity_n_star
     if needed is None or needed <= pair.n:
-        yield f"It needs more {'items' if pair.n_labels is None else 'labels'}: a few could still undo the gap."
+        yield f"It needs more {words.items if pair.n_labels is None else 'labels'}: a few could still undo the gap."
         return
     share = "" if pair.n_labels is None else ", with the same share labelled,"
-    yield f"If the gap is as observed, about {rough_size(needed, pair.n)} items{share} would make it real. {NOISY}"
+    size, noisy = f"{rough_size(needed, pair.n)} {words.items}", NOISY.format(whole=words.whole)
+    yield f"If the gap is as observed, about {size}{share} would make it real. {noisy}"
     if pair.n_labels is not None and not pair.fixed_resolved:
         if pair.labels_needed is None:
-            yield f"Even labelling all {pair.n:,} items would not be enough for a gap of this size."
+            yield f"Even labelling all {pair.n:,} {words.items} would not be enough for a gap of this size."
         else:
             labels = rough_size(pair.labels_needed, pair.n_labels)
-            yield f"As a single test, it would take about {labels} labels on these items."
+            yield f"As a single test, it would take about {labels} labels on these {words.items}."
 
 
-def _more_clusters(pair: PairResult, noun: str) -> Iterator[str]:
+def _more_clusters(pair: PairResult, noun: str, words: Words) -> Iterator[str]:
     aim = f"To hold on other {noun} like these"
     if (pair.cluster_q or 0) >= 1 or pair.clusters_needed is None or pair.clusters is None:
         yield f"{aim}, it needs more of them, or ones of more even size."
         return
     yield f"{aim}, it needs about {rough_size(pair.clusters_needed, pair.clusters)} {noun}, not {pair.clusters:,}."
     if pair.cluster_q_limit is not None and pair.cluster_q_limit < 1:
-        yield f"No number of further items in the same {pair.clusters:,} {noun} would do that."
+        yield f"No number of further {words.items} in the same {pair.clusters:,} {noun} would do that."

@@ -49,12 +49,15 @@ def answer(audit: AuditParts, each: Sequence[Focus]) -> list[str]:
         whom = f", including all from rank {below:,} down" * (below <= others + 1)
         beaten = f"{focus.beats:,}" if focus.beats else "none"
         close = f" It is too close to call against {focus.too_close:,}." * bool(focus.too_close)
-        few = f" It shares too few items with {focus.too_few_items:,}." * bool(focus.too_few_items)
+        few = f" It shares too few {shown.benchmark.words.items} with {focus.too_few_items:,}." * bool(
+            focus.too_few_items
+        )
         said.append(f"It beats {beaten} of the other {others:,}{whom}.{close}{few}")
     if focus.lead_needed is not None and focus.gain_needed is not None:
         said.append(
             f"To be first by a real lead, it would need to lead {focus.rival} by about "
-            f"{units.distance(focus.lead_needed)}. That takes a score about {units.distance(focus.gain_needed)} better."
+            f"{units.distance(focus.lead_needed)}. That takes a {shown.benchmark.words.score} "
+            f"about {units.distance(focus.gain_needed)} better."
         )
     return said
 
@@ -98,7 +101,7 @@ def _rivals(focus: Focus, shown: Leaderboard, notices: Sequence[Notice]) -> tupl
     columns = {
         "#": list(map(standing.rank_text, models)),
         "model": [f"{model.model} {WARNED}" if model.model in warned else model.model for model in models],
-        "score": [standing.units.score(model.score) for model in models],
+        standing.words.score: [standing.units.score(model.score) for model in models],
         "its lead over each": [cell or "(itself)" for cell in lead_cells(standing, turned)],
     }
     runs = [model.rank - place for place, model in enumerate(models)]

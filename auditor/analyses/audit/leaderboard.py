@@ -7,7 +7,7 @@ from functools import cached_property
 from auditor.analyses.answer.standing import Lead, Standing
 from auditor.analyses.audit.records import BenchmarkResult, ModelResult, PairResult, Settings, Verdict
 from auditor.output.numbers import ABSENT, Units, rough_size
-from auditor.rankings.calls import varies_under
+from auditor.rankings.calls import call_name, varies_under
 from auditor.rankings.lenses import FURTHER_LENSES, Lens
 
 SIGNS: dict[Verdict, str] = {"resolved": "●", "fragile": "◐", "unresolved": "○", "too_few_items": "?"}
@@ -37,6 +37,7 @@ class Leaderboard:
             benchmark.family_size,
             noun=benchmark.cluster_noun if benchmark.clusters > 1 else None,
             neighbours=all(pair.rank_b == pair.rank_a + 1 for pair in self.pairs),
+            words=benchmark.words,
         )
 
     def lead(self, pair: PairResult) -> Lead:
@@ -67,7 +68,7 @@ class Leaderboard:
     def verdict_text(self, pair: PairResult, *, beside_badge: bool = False) -> str:
         """A badge names the verdict itself, which leaves room to say what reversed means."""
         holds = {
-            pair.verdict.replace("_", " "): not beside_badge,
+            call_name(pair.verdict, self.benchmark.words): not beside_badge,
             "reversed: the lower rank leads" if beside_badge else "reversed": pair.reversed,
             "equivalent": pair.equivalent,
         }

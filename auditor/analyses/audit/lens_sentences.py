@@ -33,7 +33,7 @@ def verdict_sentence(pair: PairResult, benchmark: BenchmarkResult, settings: Set
     significant = not may_be_tie(pair, settings)
     why = {
         "resolved": f"resolved. {OVERALL_LENSES}" if pair.benchmark == OVERALL else "resolved.",
-        "fragile": f"fragile: there are enough items for one test, but not once you allow for {failed}.",
+        "fragile": f"fragile: there are enough {facts['items']} for one test, but not once you allow for {failed}.",
         "unresolved": f"unresolved, although it is significant ({p_text(pair.p_value, 'p', 2)})."
         if significant
         else "unresolved.",

@@ -48,7 +48,7 @@ def audit_details(audit: AuditParts, first: Sequence[str] = ()) -> Page:
         said = [*(first if first and not number else sentences.answer(shown)), *sentences.statistics(shown)]
         body += [Lines(said), tables.pair_table(shown), tables.model_table(shown), Lines(shown.footnotes)]
     body += tables.lens_counts(audit.summary, parts, audit.pairs, audit.settings)
-    return with_method(audit, body, sentences.JUDGED_LEGEND if parts[0].judged else sentences.Q_LEGEND)
+    return with_method(audit, body, sentences.q_legend(parts[0]))
 
 
 def _several(shown: Sequence[Leaderboard]) -> Iterator[str]:
@@ -76,7 +76,8 @@ def _reading(shown: Leaderboard) -> Iterator[str]:
     if shown.standing.tested:
         close = any(pair.call == "too_close" for pair in shown.pairs)
         yield '"Could be" gives the ranks that luck leaves open.' + " Too close does not mean equal." * close
-        yield "Labels needed assume that a gap is as observed." if shown.benchmark.judged else sentences.AS_OBSERVED
+        as_observed = sentences.as_observed(shown.benchmark.words)
+        yield "Labels needed assume that a gap is as observed." if shown.benchmark.judged else as_observed
 
 
 def _any_pair(audit: AuditParts, shown: Leaderboard) -> list[str]:
@@ -97,7 +98,7 @@ def plain_notices(audit: AuditParts, shown: Sequence[Leaderboard]) -> list[Notic
         and not (notice.code == "score_mismatch" and warned_of([notice], far))
     ]
     for own in shown:
-        if own.benchmark.benchmark != OVERALL and (said := _lacking(own)):
+        if own.benchmark.benchmark != OVERALL and own.benchmark.words.shared and (said := _lacking(own)):
             on = f"{own.benchmark.benchmark}: " * (len(shown) > 1)
             kept.append(Notice("missing_items", f"{on}{said}. Leads are on the items that both models have."))
     return kept

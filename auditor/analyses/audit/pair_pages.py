@@ -36,7 +36,8 @@ def page(audit: PairParts) -> Page:
         body += tables.cluster_table(audit.clusters, first, first.benchmark.plain_units)
     if pair.call != "too_few_items":
         facts = pair, first.benchmark, audit.settings
-        terms = "N* is the items needed if the gap is as observed, and q is the items there are over N*."
+        items = first.benchmark.words.items
+        terms = f"N* is the {items} needed if the gap is as observed, and q is the {items} there are over N*."
         body += [
             Heading("Stricter checks"),
             Bullets(list(lens_lines(*facts))),
@@ -54,12 +55,12 @@ def details(audit: PairParts) -> Page:
         body += [*_explained(audit, shown, said), tables.model_table(shown)]
         if pair.verdict != "too_few_items":
             verdict = verdict_sentence(pair, shown.benchmark, audit.settings)
-            figures = sentences.pair_details(pair, audit.settings, shown.units)
+            figures = sentences.pair_details(pair, audit.settings, shown.units, shown.benchmark.words)
             body += [tables.lens_table(pair, shown), Lines([verdict, *figures])]
         body += tables.cluster_table(
             [gap for gap in audit.clusters if gap.benchmark == pair.benchmark], shown, shown.units
         )
-    return with_method(audit, body, sentences.AS_OBSERVED)
+    return with_method(audit, body, sentences.as_observed(parts[0].words))
 
 
 def _gate(audit: PairParts) -> Page:
@@ -81,17 +82,18 @@ def _pair_by_benchmark(audit: PairParts, shown: Sequence[Leaderboard]) -> tuple[
     a, b = audit.named
     pairs = list(zip(audit.pairs, shown, strict=True))
     scores = {(model.benchmark, model.model): model.score for model in audit.models}
+    words = shown[0].benchmark.words
     gaps = [own.benchmark.plain_units.gap(p.gap and p.gap * (1 if p.a == a else -1)) for p, own in pairs]
     columns = {
         "benchmark": [str(pair.benchmark) for pair, _ in pairs],
         "first": [own.benchmark.plain_units.score(scores[pair.benchmark, a]) for pair, own in pairs],
         "second": [own.benchmark.plain_units.score(scores[pair.benchmark, b]) for pair, own in pairs],
         "lead": gaps,
-        "call": [short_call(own.lead(pair)) for pair, own in pairs],
-        "items needed": [own.lead(pair).needed for pair, own in pairs],
+        "call": [short_call(own.lead(pair), words) for pair, own in pairs],
+        f"{words.items} needed": [own.lead(pair).needed for pair, own in pairs],
         "q": [q_text(pair.fixed_q if pair.multiplicity_resolved else pair.multiplicity_q) for pair, _ in pairs],
     }
     legends = (plain.legend(replace(own.standing, leads=[own.lead(p)._replace(gap=None)])) for p, own in pairs)
     notes = [f"The lead is that of the first, {a}, over the second, {b}.", *(line for own in legends for line in own)]
-    terms = "q is the items there are over the items needed."
-    return Table.of(columns, n="benchmark", l="call"), [*dict.fromkeys(notes), f"{sentences.AS_OBSERVED} {terms}"]
+    terms = f"{sentences.as_observed(words)} q is the {words.items} there are over the {words.items} needed."
+    return Table.of(columns, n="benchmark", l="call"), [*dict.fromkeys(notes), terms]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from auditor.model.claim import ClaimKind, ClaimTest
+from auditor.model.kinds import WORDS, Kind, Words
 from auditor.options.criteria import FamilyChoice, LensName, PairsChoice
 from auditor.options.read import Missing
 from auditor.output.numbers import Units, percent
@@ -193,6 +194,11 @@ class BenchmarkResult:
     summary: Summary
     cluster_sensitivity: Sensitivity | None
     far_from_published: tuple[Check, ...] = ()
+    kind: Kind = "items"
+
+    @property
+    def words(self) -> Words:
+        return WORDS[self.kind]
 
     @property
     def judged(self) -> bool:
@@ -201,12 +207,12 @@ class BenchmarkResult:
 
     @property
     def units(self) -> Units:
-        return Units.fitting(self.in_points, self.summary.mde)
+        return Units.fitting(self.in_points, self.summary.mde, unit=self.words.unit)
 
     @property
     def plain_units(self) -> Units:
         """With no more decimals than a reader needs."""
-        return Units.fitting(self.in_points, self.summary.mde, least_decimals=1)
+        return Units.fitting(self.in_points, self.summary.mde, least_decimals=1, unit=self.words.unit)
 
 
 @dataclass(frozen=True)
@@ -297,6 +303,7 @@ class ClaimResult:
     margin_needed: float | None = None
     to_pass: str | None = None
     call: Call | None = None
+    ranking_kind: Kind = "items"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "passed", self.status == "supported")
@@ -309,17 +316,20 @@ class ClaimResult:
         return True
 
     @property
+    def units(self) -> Units:
+        return Units(self.in_points, unit=WORDS[self.ranking_kind].unit)
+
+    @property
     def sentence(self) -> str:
         """The status, and the gap that it rests on."""
         sentences = [f"{self.status.capitalize()}: {self.claim}."]
         if self.low is not None:
-            units = Units(self.in_points)
+            units, words = self.units, WORDS[self.ranking_kind]
             against = f" against {self.rival}" if self.other is None else ""
             on = f" on {self.decided_on}" if self.decided_on != self.benchmark else ""
-            points = " points" if self.in_points else ""
             look = f" at look {self.looks:,}" if self.looks else ""
             sentences.append(
-                f"The gap{against}{on} is {units.gap(self.gap)}{points} on {self.n:,} items{look}, "
+                f"The gap{against}{on} is {units.named(units.gap(self.gap))} on {self.n:,} {words.items}{look}, "
                 f"{self.test} {percent(1 - self.alpha)} interval {units.interval(self.low, self.high)}."
             )
         if self.over_runs:

@@ -6,6 +6,7 @@ from auditor.analyses.answer import sentences as plain
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import BenchmarkResult, PairResult, Settings, Summary
 from auditor.analyses.provenance import source_title
+from auditor.model.kinds import ITEMS, Words
 from auditor.model.source import OVERALL, Source
 from auditor.output.numbers import Units, interval_name, percent, q_text, significant, spread
 from auditor.output.page import Title
@@ -15,12 +16,20 @@ from auditor_adapters.support.names import count, listing
 CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "bh": "Benjamini-Hochberg"}
 TESTS = {"mcnemar-mid-p": "McNemar mid-p", "t": "paired t", "ppi-t": "PPI++"}
 OVERALL_LENSES = "This allows for many pairs, but not for clusters or repeated looks."
-AS_OBSERVED = "Items needed assume the gap is as observed, and settle it under half the time."
-Q_LEGEND = (
-    "q is the items there are over the items needed. A lens needs q = 1 to resolve a gap, and a fragile gap shows "
-    f"the figures of the lens that it fails most. {AS_OBSERVED}"
-)
-JUDGED_LEGEND = f"{Q_LEGEND} Items needed keeps the labelled share as it is; labels needed keeps the items."
+
+
+def as_observed(words: Words) -> str:
+    return f"{words.items.capitalize()} needed assume the gap is as observed, and settle it under half the time."
+
+
+def q_legend(benchmark: BenchmarkResult) -> str:
+    items = benchmark.words.items
+    said = (
+        f"q is the {items} there are over the {items} needed. A lens needs q = 1 to resolve a gap, and a fragile gap "
+        f"shows the figures of the lens that it fails most. {as_observed(benchmark.words)}"
+    )
+    judged = f" {items.capitalize()} needed keeps the labelled share as it is; labels needed keeps the {items}."
+    return said + judged * benchmark.judged
 
 
 def own_benchmarks(benchmarks: Sequence[BenchmarkResult]) -> list[BenchmarkResult]:
@@ -32,6 +41,8 @@ def lens_facts(benchmark: BenchmarkResult, settings: Settings) -> dict[str, obje
     """What the words of a lens leave open."""
     return {
         "noun": benchmark.cluster_noun,
+        "items": benchmark.words.items,
+        "whole": benchmark.words.whole,
         "family": "shown" if settings.family == "shown" else "on the board",
         "family_size": benchmark.family_size,
         "pairs": count(benchmark.family_size, "pair"),
@@ -41,7 +52,7 @@ def lens_facts(benchmark: BenchmarkResult, settings: Settings) -> dict[str, obje
 
 def size_of(benchmark: BenchmarkResult, models: str | None = None) -> str:
     clusters = f", {benchmark.clusters:,} {benchmark.cluster_noun}" if benchmark.clusters > 1 else ""
-    return f"{models or count(benchmark.models, 'model')}, {count(benchmark.items, 'item')}{clusters}"
+    return f"{models or count(benchmark.models, 'model')}, {benchmark.words.count(benchmark.items)}{clusters}"
 
 
 def title(source: Source, parts: Sequence[BenchmarkResult], models: str | None = None) -> Title:
@@ -80,14 +91,18 @@ def answer(shown: Leaderboard) -> list[str]:
     """The sentences with which a leaderboard opens, in the terminal and on a page."""
     said = plain.answer(shown.standing)
     if labels := [model.n_labels for model in shown.models if model.n_labels is not None]:
-        said.append(f"The judge's scores are corrected by human labels on {spread(labels)} items.")
+        words = shown.benchmark.words
+        each = "" if words.shared else " of each model"
+        said.append(
+            f"The judge's {words.score}s are corrected by human labels on {spread(labels)} {words.items}{each}."
+        )
     return [*said, *filter(None, [" ".join(resolution(shown))])]
 
 
 def resolution(shown: Leaderboard) -> Iterator[str]:
     benchmark, pairs, units = shown.benchmark, shown.pairs, shown.units
     if (mde := benchmark.summary.mde) is not None:
-        subject = "Together they" if benchmark.benchmark == OVERALL else "The benchmark"
+        subject = "Together they" if benchmark.benchmark == OVERALL else f"The {benchmark.words.whole}"
         # The correction for many pairs can leave a gap of that size too close to call.
         missed = any(pair.call == "too_close" and abs(pair.gap or 0) >= mde for pair in pairs)
         alone = " between two models named in advance" if missed and benchmark.family_size > 1 else ""
@@ -95,7 +110,7 @@ def resolution(shown: Leaderboard) -> Iterator[str]:
     short = sum(pair.call in ("too_close", "narrow") for pair in pairs)
     if short and len(pairs) > 1:
         gaps = f"{len(pairs):,} gaps {which_gaps(shown)}"
-        more = "more labels than there are" if benchmark.judged else "more items than it has"
+        more = "more labels than there are" if benchmark.judged else f"more {benchmark.words.items} than it has"
         more = "more items than they have" if benchmark.benchmark == OVERALL else more
         every = f"{'Both' if short == 2 else 'All'} {gaps.removeprefix('2 ')}"
         yield f"{every if short == len(pairs) else f'Of the {gaps}, {short:,}'} would need {more}."
@@ -110,7 +125,7 @@ def which_gaps(shown: Leaderboard) -> str:
 def statistics(shown: Leaderboard) -> Iterator[str]:
     """What --details adds to the answer."""
     benchmark, summary, units = shown.benchmark, shown.benchmark.summary, shown.units
-    yield verdict_line(summary, f" {which_gaps(shown)}" * (summary.pairs > 1))
+    yield verdict_line(summary, f" {which_gaps(shown)}" * (summary.pairs > 1), benchmark.words)
     if refuted := sum(pair.reversed and bool(pair.fixed_resolved) for pair in shown.pairs):
         yield f"But {count(refuted, 'goes', 'go')} against the ranking: the lower model wins on the items they share."
     if benchmark.benchmark == OVERALL and (summary.verdicts.resolved or summary.verdicts.fragile):
@@ -138,8 +153,12 @@ def caption(name: str, shown: Sequence[Leaderboard]) -> str:
     """For a table in a paper: what it holds, and by what method."""
     parts, settings = own_benchmarks([own.benchmark for own in shown]), shown[0].settings
     level, tests = percent(1 - settings.alpha), listing(sorted({TESTS[own.benchmark.test] for own in shown}))
-    size = f"{count(sum(part.items for part in parts), 'item')}" + f" of {len(parts):,} benchmarks" * (len(parts) > 1)
-    said = [f"Scores{' in percent' * all(part.in_points for part in parts)} on {name} ({size}).", *scoring(parts)]
+    words = parts[0].words
+    size = words.count(sum(part.items for part in parts)) + f" of {len(parts):,} benchmarks" * (len(parts) > 1)
+    said = [
+        f"{words.score.capitalize()}s{' in percent' * all(part.in_points for part in parts)} on {name} ({size}).",
+        *scoring(parts),
+    ]
     said += ["The judge's scores are corrected by human labels."] * parts[0].judged
     said.append(
         f"Bold marks the models that could be the best{' in each column' * (len(shown) > 1)}: with {level} confidence "
@@ -151,16 +170,16 @@ def caption(name: str, shown: Sequence[Leaderboard]) -> str:
             f"The rank intervals hold together with {level} confidence, by Holm's correction over all pairs, and "
             "each model above a gap in the table is significantly better than each below it."
         )
-    said.append("The items are taken as an independent sample.")
+    said.append(f"The {words.items} are taken as an independent sample.")
     if any(model.run_scores for own in shown for model in own.models):
         said.append("Runs are averaged, and their variation is not allowed for.")
     return " ".join([*said, *(note for own in shown for note in own.footnotes)])
 
 
-def verdict_line(summary: Summary, where: str) -> str:
-    words = {"too_few_items": ("has too few items", "have too few items")}
+def verdict_line(summary: Summary, where: str, words: Words = ITEMS) -> str:
+    verbs = {"too_few_items": (f"has too few {words.items}", f"have too few {words.items}")}
     counts = [
-        (number, *words.get(verdict, (f"is {verdict}", f"are {verdict}")))
+        (number, *verbs.get(verdict, (f"is {verdict}", f"are {verdict}")))
         for verdict, number in vars(summary.verdicts).items()
         if number
     ]
@@ -199,13 +218,13 @@ def settle_heading(pair: PairResult) -> str:
     return "What next" if pair.call == "real" else "What it would take to settle it"
 
 
-def pair_details(pair: PairResult, settings: Settings, units: Units) -> Iterator[str]:
+def pair_details(pair: PairResult, settings: Settings, units: Units, words: Words = ITEMS) -> Iterator[str]:
     if pair.only_a is not None:
         yield f"Items that only one wins: {pair.only_a:,} for {pair.a}, {pair.only_b:,} for {pair.b}."
     if pair.rho is not None:
         yield f"Their scores correlate by {pair.rho:z.2f}."
     if pair.mde is not None:
-        yield f"These items can detect a gap of {units.amount(pair.mde, 2)}."
+        yield f"These {words.items} can detect a gap of {units.amount(pair.mde, 2)}."
     q_range = f"{q_text(pair.fixed_q_low)} to {q_text(pair.fixed_q_high)}"
     yield f"The fixed q has a {interval_name(settings.alpha)} of {q_range}."
     if pair.design_effect is not None:

@@ -127,6 +127,7 @@ class Shown:
             summary=summarise(rows, contenders, best, [ranking]),
             cluster_sensitivity=sensitivity(ranking, self.pairs, rows, self.criteria),
             far_from_published=self.far,
+            kind=ranking.kind,
         )
 
     @cached_property

@@ -22,7 +22,9 @@ def model_table(shown: Leaderboard) -> Table:
     columns = {
         "rank": list(map(shown.standing.rank_text, models)),
         "model": [m.model for m in models],
-        "score" if models[0].raw_score is None else "corrected": [units.score(m.score) for m in models],
+        shown.benchmark.words.score if models[0].raw_score is None else "corrected": [
+            units.score(m.score) for m in models
+        ],
         "rescaled": [units.score(m.displayed_score) for m in models],
     }
     columns |= uncertainty_columns(models, units, shown.settings.alpha)
@@ -52,7 +54,7 @@ def gap_figures(pair: PairResult, shown: Leaderboard) -> dict[str, Span]:
     needed = needed_text(pair, items, shown.settings) if found else ABSENT
     cells = {
         "gap": figure("gap", shown.units.gap(pair.gap), pair.gap or 0, "gap"),
-        "items needed": figure(str(lens.keys.n_star), needed, items or math.inf, "needs"),
+        f"{shown.benchmark.words.items} needed": figure(str(lens.keys.n_star), needed, items or math.inf, "needs"),
     }
     if shown.benchmark.judged:
         text = ABSENT if not found else "> all" if labels is None else rough_size(labels, pair.n_labels or 0)
@@ -83,7 +85,7 @@ def lens_counts(
     for lens in LENSES:
         if (unresolved := summary.unresolved.under(lens)) is None:
             reason = (parts[0].judged and lens.words.absent_if_judged) or lens.words.absent
-            rows += [(lens.name, ABSENT, f"does not apply: {reason}")] if reason else []
+            rows += [(lens.name, ABSENT, f"does not apply: {reason.format(**facts)}")] if reason else []
         else:
             applies = sum(lens.applies(pair) for pair in pairs if pair.benchmark != OVERALL)
             aside = " (not in the verdict)" if settings.lenses and lens.name not in settings.lenses else ""
@@ -105,7 +107,14 @@ def lens_table(pair: PairResult, shown: Leaderboard) -> Table:
         for lens in LENSES
         if (found := lens.of(pair))
     ]
-    header = ["lens", "items needed", "q", "evidence", interval_name(shown.settings.alpha), "resolved"]
+    header = [
+        "lens",
+        f"{shown.benchmark.words.items} needed",
+        "q",
+        "evidence",
+        interval_name(shown.settings.alpha),
+        "resolved",
+    ]
     return Table(header, "lrrlrl", rows)
 
 
@@ -120,4 +129,4 @@ def cluster_table(gaps: Sequence[ClusterGap], shown: Leaderboard, units: Units) 
     rows = [(entry.cluster, f"{entry.n:,}", units.gap(entry.gap)) for entry in largest_clusters(gaps)]
     rest = len(gaps) - len(rows)
     more = [f"--format json also has the {count(rest, 'smaller one')}."] if rest else []
-    return [Table([shown.benchmark.cluster_noun, "items", "gap"], "wrr", rows), Lines(more)]
+    return [Table([shown.benchmark.cluster_noun, shown.benchmark.words.items, "gap"], "wrr", rows), Lines(more)]

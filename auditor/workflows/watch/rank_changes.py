@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.analyses.audit.records import PairResult
+from auditor.model.kinds import WORDS
 from auditor.rankings.calls import BEATS, call_words, varies_under
 from auditor.workflows.watch.audited import Audited, pair_key
 from auditor.workflows.watch.results import Change
@@ -71,7 +72,7 @@ def _passed(before: Sequence[str], after: Sequence[str], top: int) -> dict[str, 
 
 def _call_of(board: Audited, benchmark: str, pair: PairResult) -> str:
     if pair.call == "too_few_items":
-        return "on too few items to call"
+        return f"on too few {WORDS[board.ranking(benchmark).kind].items} to call"
     return call_words(pair.call, varies_under(pair, board.criteria.lenses), board.ranking(benchmark).cluster_noun)
 
 

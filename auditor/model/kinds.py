@@ -1,0 +1,38 @@
+"""The kinds of ranking, and the words in which pages speak of each."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from auditor_adapters.support.names import count
+
+Kind = Literal["items", "votes", "corpus", "published"]
+
+
+@dataclass(frozen=True)
+class Words:
+    """`item` is one piece of evidence, and `whole` what holds them all. `unit` is that of a score that is no share.
+
+    Where models have `shared` items, a gap rests on those that both have, and a model can lack some.
+    """
+
+    item: str = "item"
+    whole: str = "benchmark"
+    score: str = "score"
+    unit: str = ""
+    shared: bool = True
+
+    @property
+    def items(self) -> str:
+        return f"{self.item}s"
+
+    def count(self, number: int) -> str:
+        return count(number, self.item)
+
+
+ITEMS = Words()
+WORDS: dict[Kind, Words] = {
+    "items": ITEMS,
+    "votes": Words("vote", whole="board", score="rating", unit="rating point", shared=False),
+    "corpus": ITEMS,
+    "published": ITEMS,
+}
