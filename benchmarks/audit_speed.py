@@ -6,13 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
-from processes import AUDITOR, SHARED, by_turns, report
+from processes import AUDITOR, BASELINE, SHARED, by_turns, report
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", type=Path, default=SHARED / "data/mmlu-pro.parquet")
-    parser.add_argument("--floor", type=Path, default=SHARED / "floor.py", help="the baseline script")
+    parser.add_argument("--floor", type=Path, default=BASELINE, help="the baseline script")
     parser.add_argument("--runs", type=int, default=11)
     given = parser.parse_args()
     for path in (given.table, given.floor):

@@ -10,10 +10,12 @@ from auditor_adapters.support import sql
 MODELS, ITEMS, SUBJECTS = 4_576, 12_032, 14
 
 
-def write_board(path: Path, *, items: int = ITEMS, missing: float = 0.0, fractions: bool = False) -> Path:
+def write_board(
+    path: Path, *, models: int = MODELS, items: int = ITEMS, missing: float = 0.0, fractions: bool = False
+) -> Path:
     """A long table, as Parquet or CSV by its suffix. Models differ in skill, and items in difficulty."""
     random = np.random.default_rng(0)
-    skill, ease = random.normal(-0.6, 0.9, MODELS), random.normal(0, 1.2, items)
+    skill, ease = random.normal(-0.6, 0.9, models), random.normal(0, 1.2, items)
     chance = (1 / (1 + np.exp(-np.add.outer(skill, ease)))).ravel()
     scores = (
         np.round(random.beta(2 * chance, 2 * (1 - chance)), 3) if fractions else random.random(chance.size) < chance

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 AUDITOR = str(Path(sys.executable).with_name("auditor"))
+BASELINE = Path(__file__).with_name("baseline.py")
 # Other people's results, beside the checkout.
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # As users run Python: these two would have it compile the code on every start, and write line by line.

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from large_boards import ITEMS, write_board
-from processes import AUDITOR, SHARED, Cost, by_turns, report, run
+from processes import AUDITOR, BASELINE, SHARED, Cost, by_turns, report, run
 
 MOST_MEGABYTES = 2_000
 
@@ -31,7 +31,7 @@ def against_floor(what: str, board: str, floor: Path, runs: int, target: float) 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--floor", type=Path, default=SHARED / "floor.py", help="the baseline script")
+    parser.add_argument("--floor", type=Path, default=BASELINE, help="the baseline script")
     parser.add_argument("--musr", type=Path, default=SHARED / "data/open-llm-musr.parquet")
     parser.add_argument("--suffix", choices=("parquet", "csv"), default="parquet", help="the boards' format")
     parser.add_argument("--runs", type=int, default=3)
