@@ -63,7 +63,7 @@ class Benchmark:
         rows = np.sort([a, b])
         tally, models = StoredTally.of(self.tally, rows), tuple(self.models[row] for row in rows)
         scoring = replace(self.scoring, chance=None)
-        for g in np.flatnonzero(tally.n[0, 1] >= MIN_ITEMS).tolist() if len(self.clusters) > 1 else ():
+        for g in np.flatnonzero(tally.n[0, 1] >= MIN_ITEMS).tolist() if np.count_nonzero(tally.n[0, 1]) > 1 else ():
             runs = {
                 model: own.of_cluster(g) for model in models if (own := self.whole_runs.get(model)) and own.n[g] > 1
             }

@@ -99,6 +99,8 @@ def test_a_judges_scores_are_corrected_by_the_labels():
     assert diff(board, "m0", "m1", range=(1, 5)).benchmarks[0].outcome != "worse"
     [row], [pair] = diff(board, "m0", "m1", **options).benchmarks, auditor.pair(board, "m0", "m1", **options).pairs
     assert (row.outcome, row.change, row.p_value) == ("worse", pytest.approx(-pair.gap), pytest.approx(pair.p_value))
+    assert row.n_labels == 60
+    assert "go by the judge alone" in words(diff(board, "m0", "m1", **options))
 
 
 def test_a_subject_that_fell_leads_the_answer_although_the_score_stands():

@@ -33,7 +33,7 @@ def diff_page(
     notices: Sequence[Notice],
 ) -> Page:
     rows = shown.benchmarks
-    then = [gate.sentence if gate else "", shown.next_step()]
+    then = [gate.sentence if gate else "", shown.next_step(advised=gate is not None and gate.rule != "fail-if worse")]
     page: Page = [
         title,
         Lines([settings_sentence(differences)] if differences else []),

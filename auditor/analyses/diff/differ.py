@@ -29,6 +29,7 @@ BESIDE_THE_POINT = {
     *("unlike_settings", "seeds_apart", "overall_unlike_mean", "missing_items", "missing_pairwise"),
     *("identical_models", "few_clusters", "no_range"),
 }
+FURTHER_COUNTS = ("only_a", "only_b", "n_labels")
 
 
 class Differ:
@@ -111,11 +112,11 @@ class Differ:
         """A cluster is `within` a benchmark."""
         ranking, gaps = contrast.ranking, contrast.gaps
         benchmark, cluster = (ranking.name, None) if within is None else (within, ranking.name)
+        further = {name: int(column[0]) for name, column in gaps.counts().items() if name in FURTHER_COUNTS}
         if benchmark in self.items:
             counts = self.items[benchmark].counts(cluster)
         else:
-            wins = gaps.counts()
-            counts = Counts(int(wins["only_b"][0]), int(wins["only_a"][0])) if "only_a" in wins else Counts(None, None)
+            counts = Counts(further.get("only_b"), further.get("only_a"))
         new, old = (finite(float(score[0])) for score in ranking.shared_scores(*contrast.pair))
         return Change(
             benchmark=benchmark or None,
@@ -133,6 +134,7 @@ class Differ:
             new_lacks=contrast.lacks[1],
             over_runs=test.over_runs,
             in_points=ranking.in_points,
+            n_labels=further.get("n_labels"),
             **counts._asdict(),
         )
 

@@ -51,15 +51,16 @@ class Gatekeeper:
     def _required(self, claim: ClaimResult) -> GateResult:
         better, several = claim.kind == "beats", len(self.contrasts) > 1
         rule: Rule = "require better" if better else "require not-worse"
-        asked = "better" if better else f"better, or worse by under {self._amount(claim.margin)}"
+        asked = "better" if better else f"within {self._amount(claim.margin)} of OLD"
         if claim.passed:
-            said = [f"Gate passed: NEW is shown to be {asked}{', on every benchmark' * several}."]
+            shown = f"{asked}{' on every benchmark' * several}{', or better' * (not better)}"
+            said = [f"Gate passed: NEW is shown to be {shown}."]
             if better and any(test.outcome == "too_close" for test in self.tests):
                 said.append("A gate that needs all benchmarks takes no correction for their number, as the table does.")
         elif claim.status == "refuted":
             said = [f"Gate failed: NEW is worse{_on([claim.decided_on])}{self._beyond(claim.margin)}."]
         else:
-            where = f",{_on([claim.decided_on])}" if several and claim.decided_on and not claim.reason else ""
+            where = _on([claim.decided_on]) if several and claim.decided_on and not claim.reason else ""
             said = [f"Gate failed: NEW is not shown to be {asked}{where}.", claim.reason or claim.to_pass or ""]
             if claim.over_runs:
                 said.append("This allows for variation between whole runs, which --lenses fixed leaves out.")

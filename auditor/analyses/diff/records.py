@@ -38,6 +38,7 @@ class Change:
     new_lacks: int
     over_runs: bool
     in_points: bool
+    n_labels: int | None = None
 
 
 @dataclass(frozen=True)

@@ -71,12 +71,13 @@ class Findings:
             return f"NEW is better on average, by {self._size(self.overall)}, though no one benchmark shows it."
         return "The change is too close to call: NEW is not shown to be better or worse."
 
-    def next_step(self) -> str:
+    def next_step(self, *, advised: bool) -> str:
+        """Where a strict gate has `advised` already, only how to see the items is left."""
         broken = sum(row.broken or 0 for row in self.benchmarks)
         look = (
             f"To read the {count(broken, 'item')} that broke, add -o diff.html." if broken and self.offers_items else ""
         )
-        if _with("worse", [*self.benchmarks, *self.clusters, *filter(None, [self.overall])]):
+        if advised or _with("worse", [*self.benchmarks, *self.clusters, *filter(None, [self.overall])]):
             return look
         open_rows = [row for row in self.benchmarks if (row.ci_low or 0) < 0 and not _unchanged(row)]
         if not open_rows:
@@ -84,7 +85,9 @@ class Findings:
         row = min(open_rows, key=lambda row: (not row.in_points, row.ci_low))
         where = f" on {row.benchmark}" if len(self.benchmarks) > 1 else ""
         loss = f"A loss of up to {self._amount(row, -(row.ci_low or 0))}{where} is not ruled out."
-        return f"{loss} If that matters, run more {'seeds' if row.over_runs else 'items'}. {look}".rstrip()
+        # What to do about labels depends on their rounds, and has a sentence of its own.
+        more = "" if row.n_labels else f" If that matters, run more {'seeds' if row.over_runs else 'items'}."
+        return f"{loss}{more} {look}".rstrip()
 
     def flips(self) -> Iterator[str]:
         if any(row.broken is None for row in self.benchmarks):
@@ -99,6 +102,8 @@ class Findings:
         if not self.right_or_wrong and not repeated:
             ways = f"{broken:,} scored worse (broken) and {fixed:,} better (fixed)"
         share = f"{broken + fixed:,} of {count(self.items, 'item')} ({(broken + fixed) / self.items:.1%})"
+        if any(row.n_labels for row in self.benchmarks):
+            yield "The scores and changes are corrected by human labels. Broken and fixed go by the judge alone."
         if not repeated:
             yield f"{share} {'flipped' if self.right_or_wrong else 'changed'}: {ways}."
             return
