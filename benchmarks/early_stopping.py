@@ -1,6 +1,6 @@
 """The items that stopping early saves on real boards, and how often it is wrong at the exact boundary.
 
-Run from the repository's root: python -m benchmarks.early_stopping
+Exits with 1 if a target is missed.
 """
 
 import sys
@@ -9,11 +9,11 @@ from itertools import pairwise, permutations
 
 import numpy as np
 import pandas as pd
+from processes import SHARED
+from workflow_rows import Rate
 
 from auditor_stats.base.arrays import Floats, Ints
 from auditor_stats.sequential.early_stopping import Race, Stop, batch_size, predictors
-from benchmarks.processes import SHARED
-from benchmarks.workflow_rows import Rate
 
 ALPHA, LEAST_SAVED, MOST_FALSE = 0.05, 0.65, 0.06
 BANDS = {

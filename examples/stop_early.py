@@ -70,7 +70,7 @@ def main() -> int:
 
     write_tasks(tasks)
     evaluate(given.old, old)
-    status = auditor("order", old, "-o", order, "--first", "100") or RUN_MORE
+    status = auditor("order", old, "-o", order, "--first", "50") or RUN_MORE
     while status == RUN_MORE:
         evaluate(given.new, new, "--samples", order.with_suffix(".lm-eval.json"))
         status = auditor("diff", old, new, "--order", order, "--require", "better")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from auditor.errors import InputError
 from auditor.loading import missing
 from auditor.loading.labels import most_raters
 from auditor.loading.matrix import (
@@ -71,6 +72,11 @@ class _Loader:
                 extremes = checked_extremes(np.append(labels, extremes), where, name)
             check_scoring(where, name, scoring, extremes)
             worst = missing.worst_score(scoring, extremes, where) if policy == "wrong" else None
+            if worst is not None and self.reading.batches and self.screen.scores.has_wide_table:
+                raise InputError(
+                    f"{where} has a column for each model, where a blank may be an item that is not run yet. "
+                    "Leave out --missing wrong, and write the score of each item that failed."
+                )
             rows, blanks = missing.settle_blanks(rows, worst)
             items = item_scores(rows, self.reading)
         # The tally needs the memory that the rows hold.

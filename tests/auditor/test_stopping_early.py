@@ -90,6 +90,14 @@ def test_nothing_after_a_gap_counts_until_a_later_batch_fills_it(order, blank):
     assert decided("old.csv", "new").early.items_used == expected(BETTER, order).items
 
 
+def test_a_wide_tables_blanks_are_items_to_run_and_never_wrong(order):
+    new = np.where(np.isin(np.arange(SIZE), order[:20]), BETTER, np.nan)
+    board = write("wide.csv", pd.DataFrame({"item": [f"q{i}" for i in range(SIZE)], "old": OLD, "new": new}))
+    assert decided("old", "new", board=board).early.next_batch.items[""][0] == f"q{order[20]}"
+    with pytest.raises(auditor.InputError, match="not run yet"):
+        decided("old", "new", board=board, missing="wrong")
+
+
 def test_two_tables_that_disagree_on_an_item_are_refused(order):
     files = [write("a.csv", part(BETTER, order[:30])), write("b.csv", part(1 - BETTER, order[29:60]))]
     with pytest.raises(auditor.InputError, match=f"q{order[29]}"):

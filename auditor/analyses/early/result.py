@@ -23,10 +23,10 @@ class NextBatch:
     inspect: Mapping[str, str]
 
     def page(self, which: str) -> Page:
-        ways = [f"lm-evaluation-harness: add {option('--samples', self.lm_eval)}"] if self.lm_eval else []
+        ways = [f"With lm-evaluation-harness, add {option('--samples', self.lm_eval)}"] if self.lm_eval else []
         for name, file in self.inspect.items():
-            task = f", for {name}" if len(self.items) > 1 or not file.endswith(".inspect.txt") else ""
-            ways.append(f'Inspect{task}: add --sample-id "$(cat {shlex.quote(file)})"')
+            task = f" on {name}" if len(self.items) > 1 or not file.endswith(".inspect.txt") else ""
+            ways.append(f'With Inspect{task}, add --sample-id "$(cat {shlex.quote(file)})"')
         return [
             Lines([f"Run the new model on the {which} {count(self.size, 'item')}, which {self.path} lists."]),
             Bullets(ways),

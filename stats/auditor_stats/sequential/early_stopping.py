@@ -1,6 +1,6 @@
 """Will a model's total on a finite benchmark pass a baseline's? Betting decides it from the start of a random order.
 
-This is Waudby-Smith and Ramdas's test for sampling without replacement, with a prediction as a control variate.
+It is a test for sampling without replacement, with a prediction as a control variate.
 Scores lie in [0, 1]. The error rate is exact at every item at once, however poor the predictions are.
 """
 
