@@ -23,7 +23,15 @@ from tests.leaderboards import serve_arc
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))]
 # A guide's text blocks are output of its own commands.
-GUIDES = ["README.md", "docs/maintaining.md", "docs/designing.md", "docs/choosing.md", "docs/judged.md", "docs/diff.md", "docs/early-stopping.md"]
+GUIDES = [
+    "README.md",
+    "docs/maintaining.md",
+    "docs/designing.md",
+    "docs/choosing.md",
+    "docs/judged.md",
+    "docs/diff.md",
+    "docs/early-stopping.md",
+]
 # The first words of each limit's row.
 LIMIT_ROWS = {
     "Models in a": "MODELS",

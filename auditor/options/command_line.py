@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from auditor.options.compare import CompareOptions
+from auditor.options.criteria import DiffGate
 from auditor.options.declaration import Options
 from auditor.options.read import ReadOptions
 from auditor.options.values import PathLike, flag
@@ -43,7 +44,7 @@ def without_folder(path: PathLike) -> str:
 
 
 def _words(name: str, value: Any, path: Callable[[Any], str]) -> list[str]:
-    option = (ReadOptions.declared() | CompareOptions.declared()).get(name)
+    option = (ReadOptions.declared() | CompareOptions.declared() | DiffGate.declared()).get(name)
     if option and option.kind is bool:
         return [flag(name) if value else str(option.negation)]
     if name == "pair" or (option and isinstance(option.kind, tuple)):

@@ -264,3 +264,9 @@ def test_the_changed_items_and_the_page_are_of_the_items_that_were_used(order):
     used = order[: result.early.items_used]
     assert set(pd.read_csv("changed.csv").item) == {f"q{i}" for i in used if OLD[i] != BETTER[i]}
     assert "Gate passed after" in Path("diff.html").read_text(encoding="utf-8")
+
+
+def test_a_page_to_share_names_no_folder(order):
+    given = Path("order.csv").absolute()
+    auditor.diff("old.csv", write("new.csv", part(BETTER, order[:9])), order=given, require="better", output="diff.md")
+    assert "order.next.csv" in (page := Path("diff.md").read_text(encoding="utf-8")) and str(given.parent) not in page

@@ -1,8 +1,8 @@
 """An order that was issued, a batch to run, and what a part of a run decides."""
 
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 
 from auditor.analyses.audit.records import ClaimStatus
 from auditor.model.source import Source
@@ -21,6 +21,11 @@ class NextBatch:
     path: str
     lm_eval: str | None
     inspect: Mapping[str, str]
+
+    def renamed(self, name: Callable[[str], str]) -> "NextBatch":
+        """With other names for its files."""
+        inspect = {benchmark: name(file) for benchmark, file in self.inspect.items()}
+        return replace(self, path=name(self.path), lm_eval=self.lm_eval and name(self.lm_eval), inspect=inspect)
 
     def page(self, which: str) -> Page:
         ways = [f"With lm-evaluation-harness, add {option('--samples', self.lm_eval)}"] if self.lm_eval else []

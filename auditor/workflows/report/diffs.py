@@ -104,6 +104,8 @@ def _page(path: Path, result: Diff, items: Sequence[ChangedItem], command: str) 
         replace(one, old=one.old and shareable(one.old), new=one.new and shareable(one.new))
         for one in result.differences
     )
+    if result.early and (batch := result.early.next_batch):
+        result = replace(result, early=replace(result.early, next_batch=batch.renamed(without_folder)))
     blocks = replace(without_folders(result), differences=differences).page()[1:]
     title = replace(result.title, name=shareable(result.title.name), facts=shareable(result.title.facts))
     if path.suffix.lower() in MARKDOWN:
