@@ -59,10 +59,11 @@ class Interval(NamedTuple):
 
 @dataclass(frozen=True)
 class Chart:
-    """`label` names the axis of the values, and `notes` are footnotes."""
+    """`label` names the axis of the values, and `notes` are footnotes. `words` spell out the calls that it marks."""
 
     label: str
     notes: Sequence[str] = field(default=(), kw_only=True)
+    words: Mapping[str, str] = field(default_factory=dict, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Intervals(Chart):
     intervals: Sequence[Interval]
     units: Units
     zero: bool = False
-    verdicts: Sequence[str] = ()
+    calls: Sequence[str] = ()
     ranks: Sequence[Interval] = ()
 
 
@@ -109,14 +110,15 @@ class Bands(Chart):
 
 
 class Mark(NamedTuple):
-    verdict: str
+    call: str
     sign: str
     title: str
+    link: str = ""
 
 
 @dataclass(frozen=True)
 class Grid(Chart):
-    """A verdict for each row and column. A row may stop short of the last columns."""
+    """A call for each row and column. A row may stop short of the last columns."""
 
     title: str
     names: Sequence[Text]
@@ -132,7 +134,7 @@ class Dot(NamedTuple):
     items: int
     gap: float
     enough: bool
-    verdict: str
+    call: str
     title: str
 
 
@@ -144,6 +146,7 @@ class Curve(Chart):
     gap_of_one_item: float
     dots: Sequence[Dot]
     units: Units
+    noun: str = "items"
 
     def gap(self, items: float) -> float:
         return self.gap_of_one_item / math.sqrt(items)
@@ -197,10 +200,8 @@ class Scale(Drawing):
 
 @dataclass(frozen=True)
 class Strip(Drawing):
-    """An interval or a bar from zero, with upright lines at `zero` and at `marked`."""
+    """An interval or a bar from zero, with an upright line at `zero`."""
 
     interval: Interval | None = None
     bar: float | None = None
-    hollow: bool = False
     zero: bool = False
-    marked: float | None = None

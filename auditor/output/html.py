@@ -2,7 +2,10 @@
 
 import base64
 import hashlib
+import json
 import re
+import zlib
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -11,12 +14,14 @@ import jinja2
 from markupsafe import Markup, escape
 
 from auditor.output.numbers import percent, significant, size_text
-from auditor.output.page import Page, SideBySide, Title, plain, printable
+from auditor.output.page import Block, Page, Picker, SideBySide, Title, plain, printable
 from auditor.output.spans import Span, SpanStyle, Text
 
 # What sentences spell for a terminal. The patterns are narrow, since sentences also hold names.
 _COMMAND = re.compile(r"`((?:auditor|inspect) [a-z -]+)`")
 _RHO_SQUARED = re.compile(r"(?<!\S)rho\^2(?!\S)")
+_FILES = ("page.css", "search.js", "picker.js")
+_SIDE_BY_SIDE_FILES = ("page.css", "side_by_side.css", "side_by_side.js")
 _SPANS: dict[SpanStyle, str] = {
     "plain": "{words}",
     "prose": "{words}",
@@ -33,10 +38,10 @@ _SPANS: dict[SpanStyle, str] = {
 
 
 def to_html(title: Title, page: Page, footer: str) -> str:
-    parts = ["page", *(["side_by_side"] if any(isinstance(block, SideBySide) for block in page) else [])]
+    names = _SIDE_BY_SIDE_FILES if any(isinstance(block, SideBySide) for block in page) else _FILES
     folder = files(__package__) / "templates"
     style, script = (
-        "".join((folder / f"{part}.{kind}").read_text("utf-8") for part in parts) for kind in ("css", "js")
+        "".join((folder / name).read_text("utf-8") for name in names if name.endswith(kind)) for kind in (".css", ".js")
     )
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     own = {"style": Markup(style), "script": Markup(script), "script_digest": digest}
@@ -45,9 +50,24 @@ def to_html(title: Title, page: Page, footer: str) -> str:
 
 def to_notebook(page: Page) -> str:
     """A notebook has no style sheet of ours, so it gets the plain blocks."""
-    macros: Any = _templates().get_template("blocks.html").module
     # The classes keep a notebook from reading dollar signs in names as mathematics.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{macros.blocks(plain(page))}</div>'
+    return f'<div class="tex2jax_ignore mathjax_ignore">{_blocks(plain(page))}</div>'
+
+
+def _blocks(page: Iterable[Block]) -> str:
+    macros: Any = _templates().get_template("blocks.html").module
+    return str(macros.blocks(page))
+
+
+def _packed(picker: Picker) -> str:
+    """What the script needs of a picker, as deflated JSON. Only `more` is markup, and the rest is set as text."""
+    data = {
+        "models": [{key: printable(text) for key, text in model._asdict().items()} for model in picker.models],
+        "parts": picker.answers.as_data(printable),
+        "more": {f"{above} {below}": _blocks(page) for (above, below), page in picker.more.items()},
+        "anchors": picker.anchors,
+    }
+    return base64.b64encode(zlib.compress(json.dumps(data, separators=(",", ":")).encode())).decode()
 
 
 def _words(text: Text) -> str:
@@ -77,6 +97,7 @@ def _templates() -> jinja2.Environment:
     environment.filters |= {
         "words": lambda text: Markup(_words(text)),
         "typeset": lambda text: Markup(_typeset(text)),
+        "packed": _packed,
         "kind": lambda block: type(block).__name__,
     }
     environment.globals |= {"percent": percent, "significant": significant, "size_text": size_text}

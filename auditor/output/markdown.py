@@ -1,8 +1,9 @@
 """A page as Markdown."""
 
+import html
 import re
 
-from auditor.output.page import Bullets, Cell, Heading, Lines, Page, PlainBlock, plain, printable
+from auditor.output.page import Block, Bullets, Cell, Group, Heading, Lines, Page, PlainBlock, plain, printable
 
 # An underscore inside a word means nothing to Markdown, and names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|:(?=\w+:)")
@@ -10,7 +11,14 @@ _STARTS_A_LIST = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)](?=\s))")
 
 
 def to_markdown(page: Page) -> str:
-    return "\n\n".join(filter(None, map(_block, plain(page)))) + "\n"
+    return "\n\n".join(filter(None, map(_part, page))) + "\n"
+
+
+def _part(block: Block) -> str:
+    if isinstance(block, Group) and block.style == "folded":
+        summary = html.escape(printable(str(block.heading)))
+        return f"<details><summary>{summary}</summary>\n\n{to_markdown(block.blocks)}\n</details>"
+    return "\n\n".join(filter(None, map(_block, plain([block]))))
 
 
 def _text(text: Cell) -> str:

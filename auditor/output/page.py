@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from auditor.output.answers import Choice, PairAnswers
 from auditor.output.charts import Bands, Curve, Drawing, Grid
 from auditor.output.numbers import ABSENT
 from auditor.output.spans import Text
@@ -59,8 +60,8 @@ class Table:
     """`align` has a letter for each column: r for right, l for left, w for left and free to wrap, d for drawings,
     h for the rows' headings and n for headings that are names.
 
-    `data` has each row's attributes. A reader can sort a `searchable` table, and filter it by a, b and verdict.
-    `groups` numbers each row's group, such as its tier, and a writer sets the groups apart.
+    `data` has each row's attributes. `groups` numbers each row's group, such as its tier, and a writer sets the
+    groups apart. HTML puts `group_names` above them.
     """
 
     header: Sequence[Cell]
@@ -69,8 +70,8 @@ class Table:
     style: str = ""
     caption: Text = ""
     data: Sequence[Mapping[str, str]] = ()
-    searchable: bool = False
     groups: Sequence[int] = ()
+    group_names: Mapping[int, str] = field(default_factory=dict)
 
     def starts_group(self, row: int) -> bool:
         return bool(row and self.groups) and self.groups[row] != self.groups[row - 1]
@@ -104,7 +105,7 @@ class Terms:
 class Group:
     """Blocks that belong together. A card and a folded part have a `heading`, and a card a `badge` beside it."""
 
-    style: Literal["section", "card", "folded", "answer", "panels", "panel"]
+    style: Literal["section", "card", "folded", "answer", "overview", "warnings"]
     blocks: "Page"
     heading: Text = ""
     badge: Text = ""
@@ -129,8 +130,37 @@ class SideBySide:
     items: Sequence[Answers]
 
 
+@dataclass(frozen=True)
+class Search:
+    """A table of models, of which the first are `listed` and a reader can find any.
+
+    A row's data are its `model`, its `ranks`, and `best` if it could be the best.
+    """
+
+    table: Table
+    listed: int
+
+
+@dataclass(frozen=True)
+class Picker:
+    """Lets a reader choose any two `models` of a benchmark. `left_out` says why a pair has no answer.
+
+    `more` has further blocks for some pairs, by their ranks, and the rest say `otherwise`. `score` heads the
+    scores, and `anchors` are further names by which links find some pairs.
+    """
+
+    benchmark: str
+    models: Sequence[Choice]
+    answers: PairAnswers
+    left_out: str = ""
+    more: Mapping[tuple[int, int], "Page"] = field(default_factory=dict)
+    otherwise: str = ""
+    score: str = "Score"
+    anchors: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+
+
 PlainBlock = Heading | Lines | Bullets | Table
-Block = PlainBlock | Title | Paragraph | Terms | Group | Bands | Grid | Curve | SideBySide
+Block = PlainBlock | Title | Paragraph | Terms | Group | Search | Picker | Bands | Grid | Curve | SideBySide
 Page = list[Block]
 
 
@@ -145,6 +175,8 @@ def plain(page: Page) -> Iterator[PlainBlock]:
             yield Bullets([f"{term}: {meaning}" for term, meaning in block.entries.items()])
         elif isinstance(block, Group):
             yield from plain([Heading(str(block.heading)), *block.blocks] if block.heading else block.blocks)
+        elif isinstance(block, Search):
+            yield block.table
         elif isinstance(block, PlainBlock):
             yield block
 

@@ -3,7 +3,7 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from functools import singledispatch
 from typing import Any, NamedTuple
 
@@ -30,8 +30,12 @@ class Look(NamedTuple):
 
 
 INK, GREY, RAW = "#1f5fa8", "#8a8f98", "#a8550b"
-# Each verdict has a shape as well as a colour.
+# Each call has a shape as well as a colour, and so has each verdict of a pair's history.
 LOOKS = {
+    "real": Look("o", "#17694a", "#17694a", "#cfeadd"),
+    "real_here": Look("s", "#0f5566", "#9fd3df", "#dcf0f4"),
+    "narrow": Look("^", "#a8550b", "#f3c98b", "#fbe7c6"),
+    "too_close": Look("o", "#555b66", "white", "#f1f2f4"),
     "resolved": Look("o", "#17694a", "#17694a", "#cfeadd"),
     "fragile": Look("D", "#a8550b", "#f3c98b", "#fbe7c6"),
     "unresolved": Look("o", "#555b66", "white", "#f1f2f4"),
@@ -114,7 +118,7 @@ def _draw(blank: Chart, sheet: _Sheet) -> None:
 def _intervals(chart: Intervals, sheet: _Sheet) -> None:
     height = 0.4 if any(isinstance(name, Versus) for name in chart.names) else 0.28
     [axes, *beside] = _rows(sheet, chart.names, height, columns=2 if chart.ranks else 1)
-    _interval_rows(axes, chart.intervals, chart.units, chart.verdicts)
+    _interval_rows(axes, chart.intervals, chart.units, chart.calls)
     axes.set_xlabel(chart.label)
     if chart.zero:
         axes.axvline(0, color=GREY, linewidth=0.8)
@@ -122,7 +126,7 @@ def _intervals(chart: Intervals, sheet: _Sheet) -> None:
         _interval_rows(ranks, chart.ranks, Units(False))
         ranks.set_xlabel("Rank interval")
         ranks.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-    _legend(sheet, chart.verdicts)
+    _legend(sheet, chart.words)
 
 
 @_draw.register
@@ -131,7 +135,7 @@ def _grid(chart: Grid, sheet: _Sheet) -> None:
     for row, marks in enumerate(chart.marks):
         for column, mark in enumerate(marks):
             if mark:
-                axes.add_patch(Rectangle((column - 0.47, row - 0.45), 0.94, 0.9, color=LOOKS[mark.verdict].cell))
+                axes.add_patch(Rectangle((column - 0.47, row - 0.45), 0.94, 0.9, color=LOOKS[mark.call].cell))
                 axes.text(column, row, mark.sign, ha="center", va="center", fontsize=7)
     axes.set_xticks(range(len(chart.columns)), chart.columns)
     axes.set(xlim=(-0.5, len(chart.columns) - 0.5), xlabel=chart.label)
@@ -144,16 +148,16 @@ def _curve(curve: Curve, sheet: _Sheet) -> None:
     ends = curve.x.low, curve.x.high
     line = axes.loglog(ends, [curve.units.scaled(curve.gap(n)) for n in ends], color=INK, label="a typical pair")
     axes.axvline(curve.items, color=GREY, linestyle="--", linewidth=1)
-    axes.annotate(f" {curve.items:,} items", (curve.items, 0.95), xycoords=("data", "axes fraction"), fontsize=8)
+    axes.annotate(f" {curve.items:,} {curve.noun}", (curve.items, 0.95), xycoords=("data", "axes fraction"), fontsize=8)
     for dot in curve.dots:
-        _point(axes, dot.items, curve.units.scaled(dot.gap), dot.verdict)
-    axes.set(xlabel="Items (for a pair: the items it needs)", ylabel=curve.label)
+        _point(axes, dot.items, curve.units.scaled(dot.gap), dot.call)
+    axes.set(xlabel=f"{curve.noun.capitalize()} (for a pair: the {curve.noun} it needs)", ylabel=curve.label)
     if curve.y.high / curve.y.low < 1000:
         axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(FuncFormatter(lambda value, _: significant(value, 2)))
         axis.set_minor_formatter(NullFormatter())
-    _legend(sheet, {dot.verdict for dot in curve.dots}, line)
+    _legend(sheet, {dot.call: curve.words[dot.call] for dot in curve.dots}, line)
 
 
 @_draw.register
@@ -174,7 +178,7 @@ def _bands(chart: Bands, sheet: _Sheet) -> None:
     axes.set_xlabel(chart.label)
     if judged:
         keys = [Patch(color=INK, alpha=0.6, label="● corrected"), Patch(color=RAW, alpha=0.6, label="× judge alone")]
-        _legend(sheet, (), keys)
+        _legend(sheet, {}, keys)
 
 
 @_draw.register
@@ -231,25 +235,25 @@ def _label(text: Text) -> str:
     return name if len(name) <= 48 else f"{name[:23]}…{name[-24:]}"
 
 
-def _interval_rows(axes: Axes, intervals: Sequence[Interval], units: Units, verdicts: Sequence[str] = ()) -> None:
+def _interval_rows(axes: Axes, intervals: Sequence[Interval], units: Units, calls: Sequence[str] = ()) -> None:
     for row, interval in enumerate(intervals):
         value, low, high = interval.scaled(units)
         if low is not None and high is not None:
             axes.hlines(row, low, high, color=INK, linewidth=1.4)
         if value is not None:
-            _point(axes, value, row, verdicts[row] if verdicts else "")
+            _point(axes, value, row, calls[row] if calls else "")
 
 
-def _point(axes: Axes, x: float, y: float, verdict: str) -> None:
-    shape, edge, face, _ = LOOKS.get(verdict, Look("o", INK, INK, "white"))
-    axes.plot(x, y, shape, markeredgecolor=edge, markerfacecolor=face, markersize=5 if verdict else 3.5, zorder=3)
+def _point(axes: Axes, x: float, y: float, look: str) -> None:
+    shape, edge, face, _ = LOOKS.get(look, Look("o", INK, INK, "white"))
+    axes.plot(x, y, shape, markeredgecolor=edge, markerfacecolor=face, markersize=5 if look else 3.5, zorder=3)
 
 
-def _legend(sheet: _Sheet, verdicts: Collection[str], others: Sequence[Line2D | Patch] = ()) -> None:
+def _legend(sheet: _Sheet, words: Mapping[str, str], others: Sequence[Line2D | Patch] = ()) -> None:
     keys = list(others) + [
-        Line2D([], [], linestyle="", marker=shape, mec=edge, mfc=face, label=verdict.replace("_", " "))
-        for verdict, (shape, edge, face, _) in LOOKS.items()
-        if verdict in verdicts
+        Line2D([], [], linestyle="", marker=shape, mec=edge, mfc=face, label=words[call])
+        for call, (shape, edge, face, _) in LOOKS.items()
+        if call in words
     ]
     if keys:
         sheet.legend(keys)

@@ -19,15 +19,10 @@ class Versus:
 
 
 class Span:
-    """`key` is a figure's JSON key, a link's anchor or a verdict's name. `prose` is typeset, as sentences are.
+    """`key` is a figure's JSON key, a link's anchor, or a badge's call. `prose` is typeset, as sentences are."""
 
-    As a cell of a table it is ordered by `sort`, and `label` stands in for its column's header on a phone.
-    """
-
-    def __init__(
-        self, *parts: "Text", style: SpanStyle = "plain", key: str = "", sort: float | None = None, label: str = ""
-    ) -> None:
-        self.parts, self.style, self.key, self.sort, self.label = parts, style, key, sort, label
+    def __init__(self, *parts: "Text", style: SpanStyle = "plain", key: str = "") -> None:
+        self.parts, self.style, self.key = parts, style, key
 
     def __str__(self) -> str:
         return "".join(map(str, self.parts))
@@ -36,8 +31,8 @@ class Span:
 Text = str | Versus | Span
 
 
-def figure(key: str, text: str, sort: float | None = None, label: str = "") -> Span:
-    return Span(text, style="figure", key=key, sort=sort, label=label)
+def figure(key: str, text: str) -> Span:
+    return Span(text, style="figure", key=key)
 
 
 def soft(text: str) -> Span:

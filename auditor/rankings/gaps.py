@@ -79,6 +79,9 @@ class MeanGaps:
             columns["min_gap_n_star"] = round_up(required_items(least, self._variance_at(least), alpha, power, df))
         return columns | self._runs_lens(p, alpha)
 
+    def anytime_lens(self, criteria: Criteria) -> Columns:
+        return {}
+
     def _anytime_interval(self, alpha: float) -> Interval | None:
         return None
 

@@ -52,10 +52,17 @@ class ItemGaps(MeanGaps):
         return {
             **super().statistics(p, family, criteria),
             **self._cluster_lens(found, self.differences.clusters, self.limit, criteria),
-            **self._anytime_lens(criteria),
             **self._run_noise(criteria),
             "rho": self.sums.correlation(),
         }
+
+    def anytime_lens(self, criteria: Criteria) -> Columns:
+        if self.benchmark.range is None:
+            return {}
+        evidence, alpha = self.evidence(binary=self.benchmark.binary), criteria.alpha
+        log_e, needed = evidence.log_e(), evidence.required_items(alpha, criteria.power)
+        # On a few items with a large gap, q can reach 1 before the e-value reaches 1/α.
+        return self._lens(ANYTIME, needed, log_e >= -np.log(alpha), log_e, *evidence.interval(alpha, self.limit))
 
     def evidence(self, *, binary: bool) -> Evidence:
         return Evidence.of(self.differences, self.estimate, self.limit, macro=self.benchmark.macro, binary=binary)
@@ -69,14 +76,6 @@ class ItemGaps(MeanGaps):
     def _variance_at(self, gap: float) -> Floats:
         """0/1 scores that far apart must differ on at least that share of the items."""
         return np.maximum(self.estimate.variance, gap * (1 - gap) * self.benchmark.counts_wins)
-
-    def _anytime_lens(self, criteria: Criteria) -> Columns:
-        if self.benchmark.range is None:
-            return {}
-        evidence, alpha = self.evidence(binary=self.benchmark.binary), criteria.alpha
-        log_e, needed = evidence.log_e(), evidence.required_items(alpha, criteria.power)
-        # On a few items with a large gap, q can reach 1 before the e-value reaches 1/α.
-        return self._lens(ANYTIME, needed, log_e >= -np.log(alpha), log_e, *evidence.interval(alpha, self.limit))
 
     def _run_noise(self, criteria: Criteria) -> Columns:
         if (noise := self.benchmark.run_noise) is None:

@@ -34,8 +34,7 @@ class LensWords(NamedTuple):
     # Its part in "A lens is one way to doubt a gap: ...", with the term in brackets.
     doubt: str
     assumes: str
-    # Its letter in a map, and what follows "not once you allow for" and "resolved, also" where a gap fails it.
-    sign: str = ""
+    # What follows "not once you allow for" and "resolved, also" where a gap fails it.
     phrase: str = ""
     condition: str = ""
     # Why it may apply to no pair of a board, and to none of a board that human labels correct.
@@ -92,7 +91,6 @@ MULTIPLICITY = Lens(
         "many pairs",
         doubt="as one of [many pairs], some of which differ by luck",
         assumes="many pairs: {family_size:,} {family}, by {correction}",
-        sign="M",
         phrase="the many pairs compared",
         condition="after a {correction} correction for the {pairs} {family}",
         check="As one of {pairs}",
@@ -107,7 +105,6 @@ CLUSTER = Lens(
         "{noun}",
         doubt="on other [{noun}] like these, since items of one kind are related",
         assumes="the {noun} are a sample of others like them",
-        sign="C",
         phrase="the choice of {noun}",
         condition="after allowing for clusters of related items, by a design effect and a clustered test",
         absent="no clusters of {items}",
@@ -122,7 +119,6 @@ ANYTIME = Lens(
         "many looks",
         doubt="after [many looks] at a growing benchmark",
         assumes="many looks, as the {whole} grows",
-        sign="A",
         phrase="repeated looks",
         condition="under an anytime-valid e-process",
         absent="no known range",
@@ -138,7 +134,6 @@ RUNS = Lens(
         "other runs",
         doubt="on [other runs] of the same methods, such as other seeds",
         assumes="the whole runs, such as seeds, are a sample of others",
-        sign="R",
         phrase="the variation between whole runs",
         condition="after allowing for the variation between whole runs",
         check="On other runs, such as seeds",

@@ -93,6 +93,9 @@ class Gaps(Protocol):
     def statistics(self, p: Floats, family: Family, criteria: Criteria) -> Columns:
         """The figures of each lens that applies, and any other fields. `p` is as the family has it."""
 
+    def anytime_lens(self, criteria: Criteria) -> Columns:
+        """Apart from the others, since it takes ten times as long as they do and no call rests on it."""
+
 
 class Ranking(Protocol):
     """Models are numbered in the order of their names. A class that inherits from this gets the defaults."""

@@ -12,10 +12,14 @@ from auditor_stats.base.arrays import Bools, Floats
 from auditor_stats.corrections.multiplicity import Family
 
 
-def pair_figures(gaps: Gaps, p: Floats, family: Family, criteria: Criteria) -> Columns:
-    """A pair with too few items keeps its gap and its counts, and gets no statistic."""
+def pair_figures(gaps: Gaps, p: Floats, family: Family, criteria: Criteria, *, calls_only: bool = False) -> Columns:
+    """A pair with too few items keeps its gap and its counts, and gets no statistic.
+
+    `calls_only` leaves out the anytime lens, and so the verdict.
+    """
     tested = ~np.isnan(p)
-    statistics = only(tested, gaps.statistics(p, family, criteria))
+    anytime = {} if calls_only else gaps.anytime_lens(criteria)
+    statistics = only(tested, gaps.statistics(p, family, criteria) | anytime)
     failed, varies = np.full(len(p), "", dtype=object), np.zeros(len(p), dtype=bool)
     for lens in LENSES:
         if lens is not FIXED and lens.keys.resolved in statistics:
@@ -25,11 +29,9 @@ def pair_figures(gaps: Gaps, p: Floats, family: Family, criteria: Criteria) -> C
     conditions = [~tested, statistics[FIXED.keys.resolved] == 0, failed != ""]
     verdict = np.select(conditions, ["too_few_items", "unresolved", "fragile"], "resolved")
     differs = statistics[MULTIPLICITY.keys.evidence] <= criteria.alpha
-    verdicts = {
-        "verdict": verdict,
-        "fragile_under": np.where(verdict == "fragile", failed, np.array(None)),
-        "call": calls(tested, differs, statistics[MULTIPLICITY.keys.resolved] == 1, varies),
-    }
+    verdicts: Columns = {"call": calls(tested, differs, statistics[MULTIPLICITY.keys.resolved] == 1, varies)}
+    if not calls_only:
+        verdicts |= {"verdict": verdict, "fragile_under": np.where(verdict == "fragile", failed, np.array(None))}
     return {"n": gaps.n, "gap": gaps.gap, "reversed": gaps.gap < 0} | gaps.counts() | statistics | verdicts
 
 

@@ -1,10 +1,14 @@
 """Reports as HTML, Markdown and figures. What needs a browser is in test_report_in_browser.py."""
 
+import base64
+import json
 import re
 import shlex
-from collections import Counter
+import zlib
 from html.parser import HTMLParser
 from pathlib import Path
+from typing import get_args
+from urllib.parse import parse_qs
 from xml.etree import ElementTree
 
 import matplotlib
@@ -13,8 +17,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 import auditor
+from auditor.analyses.answer.key import MEANINGS, SIGNS
 from auditor.errors import InputError, OptionError
-from auditor.workflows.report.cards import needs_axis
+from auditor.rankings.calls import Call
 from tests.boards import judged_board, random_board, table, wins, write
 
 JUDGED = {"human": "human", "range": (1, 5)}
@@ -71,87 +76,141 @@ def marked_up():
     return board.assign(cluster="<i>" + board.cluster)
 
 
-def assert_shows(shown, record, key, scale):
-    """The text is the record's value, to the digits that it has."""
-    value = record[key]
-    if value is None:
-        assert shown in (("-",) if record["fixed_q"] is None else ("infinite", "> all")), key
-    elif isinstance(value, int):
-        assert shown == f"{value:,}", key
-    elif key == "fixed_q":
-        assert float(shown.replace(",", "")) == pytest.approx(value, abs=0.01 if value < 100 else 0.5)
-        assert (float(shown.replace(",", "")) >= 1) == (value >= 1)
-    else:
-        decimals = len(shown.partition(".")[2])
-        assert decimals >= 2, key
-        assert float(shown.replace(",", "")) == pytest.approx(value * scale, abs=0.5001 * 10**-decimals), key
+def with_runs():
+    return pd.concat([random_board(seed, clusters=0, items=300, run=seed) for seed in (1, 2, 3)])
+
+
+def unfolded(element):
+    """The words that a reader sees without opening anything."""
+    own = [] if element.tag in ("details", "template") else [element.text or "", *map(unfolded, element)]
+    return " ".join(" ".join(own).split())
+
+
+def packed(element):
+    return json.loads(zlib.decompress(base64.b64decode(element.find(".//*[@data-packed]").get("data-packed"))))
+
+
+def assert_shows(shown, value, scale):
+    """The text is the value, to the digits that it has."""
+    decimals = len(shown.partition(".")[2])
+    assert decimals >= 1
+    assert float(shown.replace(",", "")) == pytest.approx(value * scale, abs=0.5001 * 10**-decimals)
 
 
 @pytest.mark.parametrize(
     ("board", "arguments", "scale", "also"),
     [
-        (random_board(1), "--pairs all", 100, {"only_a", "only_b", "cluster_ci_low", "anytime_high", "cluster_n_star"}),
-        (random_board(2, "unbounded", missing=0.1), "--alpha 0.1 --power 0.9", 1, {"multiplicity_n_star"}),
-        (random_board(3, "fraction"), "--lower-is-better --top 3", 100, {"ci_low"}),
+        (random_board(1), "", 100, set()),
+        (random_board(2, "unbounded", missing=0.1), "--alpha 0.1 --power 0.9", 1, set()),
+        (random_board(3, "fraction"), "--lower-is-better", 100, set()),
         (two_benchmarks(), "--chance 0.25", 100, {"displayed_score"}),
-        (judged_board(), "--human human --range 1 5", 1, {"labels_needed"}),
+        (judged_board(), "--human human --range 1 5", 1, {"raw_score"}),
+        (with_runs(), "", 100, {"run_scores"}),
         (wins(9, 9, 60), "", 100, set()),
         (wins(2, 1, 4), "", 100, set()),
     ],
-    ids=["binary", "unbounded", "lower is better", "benchmarks", "judged", "tie", "four items"],
+    ids=["binary", "unbounded", "lower is better", "benchmarks", "judged", "runs", "tie", "four items"],
 )
-def test_every_figure_is_the_audits(cli, board, arguments, scale, also):
+def test_every_figure_of_the_leaderboard_is_the_audits_even_below_the_top(cli, board, arguments, scale, also):
     arguments = write("s.csv", board), *arguments.split()
-    audit = cli.json("audit", *arguments)
-    cli("report", *arguments)
-    sections, seen = read("audit.html").findall(".//section"), set()
+    audit = cli.json("audit", *arguments, "--top", 0)
+    cli("report", *arguments, "--top", 2)
+    sections, seen = read("audit.html").findall(".//section[@data-benchmark]"), set()
     assert [s.get("data-benchmark") or None for s in sections] == [b["benchmark"] for b in audit["benchmarks"]]
     for section in sections:
         name = section.get("data-benchmark") or None
         models, pairs = ([row for row in audit[key] if row["benchmark"] == name] for key in ("models", "pairs"))
-        rows, gaps, cards = (section.findall(f".//{x}]") for x in ("tr[@data-model", "tr[@data-a", "article[@data-a"))
+        rows = section.findall(".//tr[@data-model]")
         assert [row.get("data-model") for row in rows] == [model["model"] for model in models]
-        assert [row.get("data-verdict") for row in gaps] == [pair["verdict"] for pair in pairs]
-        for elements in (gaps, cards):
-            assert [(e.get("data-a"), e.get("data-b")) for e in elements] == [(p["a"], p["b"]) for p in pairs]
-        checked = 0
-        for element, record in zip(rows + gaps + cards, models + pairs + pairs, strict=True):
-            for key, shown in figures_in(element):
-                assert_shows(shown, record, key, scale)
-                seen.add(key)
-                checked += 1
-        assert checked == len(figures_in(section))
-    assert seen >= {"rank", "score", "rank_low", "gap", "fixed_n_star", "fixed_q", *also}
+        assert ["hidden" in row.attrib for row in rows] == [model["rank"] > 2 for model in models]
+        tiers = [len(tier.findall("tr[@data-model]")) for tier in section.findall(".//*[@class='leaderboard']/tbody")]
+        assert [tier for tier, size in enumerate(tiers, 1) for _ in range(size)] == [m["tier"] for m in models]
+        for row, model, pair in zip(rows, models, [*pairs, {}], strict=True):
+            shown = dict(figures_in(row))
+            seen |= set(shown)
+            assert shown["shared_rank"].lstrip("=") == str(model["shared_rank"])
+            assert set(shown["could_be"].split("-")) == {str(model["rank_low"]), str(model["rank_high"])}
+            for key in shown.keys() & {"score", "displayed_score", "raw_score", "gap"}:
+                assert_shows(shown[key], (model | pair)[key], scale)
+            for own, score in zip(
+                re.findall(r"[\d.]+", shown.get("run_scores", "")), model["run_scores"] or (), strict=True
+            ):
+                assert_shows(own, score, scale)
+            calls = [badge.get("class") for badge in row.findall("td//span[@class]")]
+            assert calls == ([f"verdict {pair['call']}"] if pair else [])
+    assert seen >= {"score", "gap", "needed", *also}
 
 
-def test_the_map_has_the_verdict_of_every_pair_and_not_only_those_shown():
+def test_the_map_has_the_call_of_every_pair_and_links_to_it():
     board = random_board(1)
     auditor.report(board)
     rows = read("audit.html").findall(".//table[@class='map']/tbody/tr")
     cells = {(a, b): cell for b, row in enumerate(rows, 1) for a, cell in enumerate(row.findall("td"), 1)}
-    verdicts = {(pair.rank_a, pair.rank_b): pair.verdict for pair in auditor.audit(board, pairs="all").pairs}
-    assert {ranks: cell.get("class") for ranks, cell in cells.items()} == verdicts
-    assert len(set(verdicts.values())) == 3
-    assert [text(row.find("th")) for row in rows] == [f"{m.rank}. {m.model}" for m in auditor.audit(board).models]
-    for cell in cells.values():
-        assert re.fullmatch({"resolved": "●", "unresolved": "○", "fragile": "[MCA]+"}[cell.get("class")], text(cell))
+    pairs = {(pair.rank_a, pair.rank_b): pair for pair in auditor.audit(board, pairs="all").pairs}
+    assert cells.keys() == pairs.keys()
+    assert len({pair.call for pair in pairs.values()}) >= 3
+    for ranks, pair in pairs.items():
+        assert (cells[ranks].get("class"), text(cells[ranks])) == (pair.call, SIGNS[pair.call])
+        assert parse_qs(cells[ranks].find("a").get("href")[1:]) == {"a": [pair.a], "b": [pair.b]}
 
 
-def test_the_numbers_in_sentences_are_the_audits(cli):
-    audit = cli.json("audit", write("s.csv", random_board(1)), "--pairs", "all")
-    cli("report", "s.csv", "--pairs", "all")
-    page, summary = read("audit.html"), audit["summary"]
-    answer = " ".join(texts(page, ".//div[@class='answer']/p"))
-    assert f"Of the {len(audit['pairs'])} gaps" in answer
-    counts = {verdict: int(number) for number, verdict in re.findall(r"\b(\d+) (?:is|are) (\w+)", answer)}
-    assert counts == Counter(pair["verdict"] for pair in audit["pairs"])
-    assert float(re.search(r"a gap of about (\S+) points", answer)[1]) == float(f"{100 * summary['mde']:.2g}")
-    for card, pair in zip(page.findall(".//article"), audit["pairs"], strict=True):
-        a, b, gap, n = re.match(r"(\w+) leads (\w+) by (\S+) points on the (\d+) items", text(card.find("p"))).groups()
-        assert (a, b, float(gap), int(n)) == (pair["a"], pair["b"], float(f"{100 * pair['gap']:.3g}"), pair["n"])
-        needed, more = re.search(r"single test needs (\S+) items, (?:which is (\S+) more)?", text(card)).groups()
-        assert needed == f"{pair['fixed_n_star']:,}"
-        assert more == (None if pair["fixed_resolved"] else f"{pair['fixed_n_star'] - pair['n']:,}")
+def test_each_call_has_a_sign_of_its_own_and_a_meaning():
+    assert set(get_args(Call)) == set(SIGNS) == set(MEANINGS)
+    assert len(set(SIGNS.values())) == len(SIGNS)
+
+
+@pytest.mark.parametrize("command", ["audit", "compare"])
+@pytest.mark.parametrize(("board", "options"), [(random_board(1), {}), (judged_board(bias=(0, 0.9, 0)), JUDGED)])
+def test_the_page_opens_with_the_terminals_sentences(command, board, options):
+    result = getattr(auditor, command)(board, **options)
+    (auditor.report if command == "audit" else auditor.compare)(board, output="p.html", **options)
+    answer = " ".join(texts(read("p.html"), ".//div[@class='answer']/p"))
+    assert " is first" in answer
+    assert answer in " ".join(str(result).split())
+    assert ("misranks m1: it puts it 1st" in answer) == bool(options)
+
+
+@pytest.mark.parametrize("output", ["page.html", "page.md"])
+@pytest.mark.parametrize("arguments", ["report", "report --pair m0 m1", "compare"])
+@pytest.mark.parametrize("board", [random_board(1), with_runs()], ids=["clusters", "runs"])
+def test_statistics_are_folded_away(cli, board, arguments, output):
+    command, *rest = arguments.split()
+    cli(command, write("s.csv", board), *rest, "-o", output)
+    page = read(output) if output.endswith(".md") else read(output).find(".//main")
+    jargon = re.compile(r"resolved|fragile|verdict|\blens|N\*|\bq\b|\bp =|adjusted p|alpha|Holm")
+    assert jargon.findall(unfolded(page)) == []
+    assert jargon.search(text(page))
+
+
+def test_one_gap_shows_one_way():
+    page = read(auditor.report("mmlu-pro").path)
+    more = " ".join(packed(page)["more"].values())
+    assert text(page).count("-0.9") >= 2
+    assert not re.search(r"0\.92|0\.918", text(page.find(".//main")) + re.sub(r"\b[pq] = \S+|<[^>]*>", "", more))
+
+
+def test_a_check_that_fails_with_enough_items_says_why():
+    page = read(auditor.report(wins(16, 2, 18), pair=("A", "B")).path)
+    [failed] = [line for line in texts(page, ".//li") if "not resolved" in line]
+    assert failed.startswith("Under repeated looks: not resolved; there are enough items, but")
+
+
+def test_those_that_could_be_the_best_are_rows_with_scores():
+    report = auditor.report(random_board(3, models=12, items=40), top=2)
+    best = [row.get("data-model") for row in read(report.path).findall(".//tr[@data-best]")]
+    assert 2 < len(best) < 12
+    assert tuple(best) == report.audit.summary.best_set
+
+
+def test_a_large_board_says_which_models_it_leaves_out(monkeypatch):
+    monkeypatch.setattr("auditor.workflows.report.contents.MOST_MODELS", 4)
+    page = read(auditor.report(random_board(1, models=7), top=0).path)
+    assert "compares the first 4 of the 7 models" in text(page)
+    assert (len(packed(page)["models"]), len(page.findall(".//tr[@data-model]"))) == (4, 7)
+    assert len(page.findall(".//tr[@data-model]/td/a")) == 3
+    assert len(page.findall(".//table[@class='map']//a")) == 6
+    monkeypatch.setattr("auditor.workflows.report.contents.MOST_PAIRS", 9)
+    assert "compares the first 3 of the 5 models" in text(read(auditor.report(two_benchmarks()).path))
 
 
 @pytest.mark.parametrize("make", [auditor.report, auditor.compare])
@@ -164,41 +223,34 @@ def test_html_has_none_of_a_terminals_spellings(make):
     assert {"auditor compare", "auditor label"} <= set(texts(page, ".//code"))
 
 
-def test_a_card_has_the_gap_in_each_cluster():
+def test_a_pairs_page_says_what_pair_says_and_has_the_lead_in_each_cluster(cli):
     board = random_board(1)
-    [pair] = auditor.report(board, top=2).audit.pairs
+    found = auditor.pair(write("s.csv", board), "m3", "m1")
+    assert f"Wrote {Path('p.html').absolute()}" in cli("report", "s.csv", "--pair", "m3", "m1", "-o", "p.html")
+    [card], [pair] = read("p.html").findall(".//article"), found.pairs
+    assert text(card.find("p")).startswith(" ".join(found.explanations[0].finding))
+    assert {row.get("data-model") for row in read("p.html").findall(".//tr[@data-model]")} == {"m3", "m1"}
     means = board.groupby(["model", "cluster"]).score.mean()
-    rows = read("audit.html").findall(".//table[@class='clusters']/tr")
+    rows = card.findall(".//table[@class='clusters']/tbody/tr")
     shown = {text(row.find("th")).split()[0]: float(texts(row, "td")[-1]) for row in rows}
-    assert shown == pytest.approx((100 * (means[pair.a] - means[pair.b])).to_dict(), abs=0.005)
-
-
-def test_a_pairs_page_has_its_card_alone_under_the_same_link(cli):
-    write("s.csv", random_board(1))
-    pair = auditor.report("s.csv").audit.pairs[1]
-    assert f"Wrote {Path('p.html').absolute()}" in cli("report", "s.csv", "--pair", pair.b, pair.a, "-o", "p.html")
-    [card], among_others = read("p.html").findall(".//article"), read("audit.html").findall(".//article")[1]
-    assert (card.attrib, figures_in(card)) == (among_others.attrib, figures_in(among_others))
-    assert {row.get("data-model") for row in read("p.html").findall(".//tr[@data-model]")} == {pair.a, pair.b}
-
-
-def test_a_cards_link_outlasts_a_change_of_ranks():
-    cards = [read(auditor.report(board).path).find(".//article") for board in (wins(9, 2, 50), wins(2, 9, 50))]
-    assert [card.get("data-a") for card in cards] == ["A", "B"]
-    assert cards[0].get("id") == cards[1].get("id")
+    assert shown == pytest.approx((100 * (means[pair.a] - means[pair.b])).to_dict(), abs=0.05)
+    assert packed(read(auditor.report("s.csv").path))["anchors"][card.get("id")] == [pair.rank_a, pair.rank_b]
 
 
 @pytest.mark.parametrize("pair", [None, ("m0", "m1")])
 def test_each_benchmark_has_a_part_and_every_link_one_target(pair):
-    page = read(auditor.report(two_benchmarks(), pair=pair).path)
-    assert {part.get("data-benchmark") for part in page.findall(".//section")} == {"first", "second", "overall"}
+    page = read(auditor.report(two_benchmarks().iloc[30:], pair=pair).path)
+    parts = {part.get("data-benchmark") for part in page.findall(".//section[@data-benchmark]")}
+    assert parts == {"first", "second", "overall"}
     ids = [element.get("id") for element in page.findall(".//*[@id]")]
     assert len(ids) == len(set(ids))
-    assert len(page.findall(".//nav/a")) == 3
-    assert {link.get("href") for link in page.iter("a")} <= {f"#{name}" for name in ids}
+    assert texts(page, ".//nav/a") == ["All", "overall", "first", "second"]
+    links = {link.get("href") for link in page.iter("a") if not link.get("href").startswith("#a=")}
+    assert "#warnings" in links
+    assert links <= {f"#{name}" for name in ids}
 
 
-def test_a_stored_board_shows_how_its_verdicts_moved():
+def test_a_stored_board_shows_how_its_calls_moved():
     for board in (table({"A": [1] * 20}), wins(2, 8, 40), wins(8, 6, 100), wins(150, 8, 400)):
         auditor.pull(board, "b")
 
@@ -235,7 +287,7 @@ def test_judged_pages_have_nested_bands_raw_beside_corrected(cli, command):
         assert len(row.findall(".//rect")) == 8
     judge_alone = {text(row.find("th")): float(texts(row, "td/div")[1]) for row in scores}
     assert judge_alone == pytest.approx(board.groupby("model").score.mean().to_dict(), abs=0.005)
-    assert "How well the judge follows the labels" in texts(page, ".//h3")
+    assert "How well the judge follows the labels" in texts(page, ".//summary")
 
 
 @pytest.mark.parametrize("output", ["page.html", "page.md"])
@@ -288,9 +340,12 @@ def test_markdown_has_the_audits_tables_and_a_part_for_each_pair(cli):
     audit = auditor.report(write("s.csv", random_board(1)), "audit.md").audit
     page, printed = read("audit.md"), read(write("printed.md", cli("audit", "s.csv", "--format", "markdown")))
     tables = texts(printed, ".//table")
-    assert len(tables) >= 2
+    assert len(tables) >= 1
     assert texts(page, ".//table")[: len(tables)] == tables
-    assert texts(page, "h3")[-5:] == [*(f"{pair.a} / {pair.b}" for pair in audit.pairs), "Methods"]
+    assert texts(page, "details/summary") == ["Pair by pair", "Statistics", "Methods, to paste into a paper"]
+    assert texts(page.find("details"), "h3")[::2] == [
+        f"{p.rank_a}. {p.a} against {p.rank_b}. {p.b}" for p in audit.pairs
+    ]
 
 
 @pytest.mark.parametrize("output", ["page.html", "page.md"])
@@ -343,6 +398,8 @@ def test_an_audit_plots_its_own_figures():
     gaps, cells, curve = (audit.plot(kind, benchmark="second").axes[0] for kind in ("gaps", "map", "curve"))
     assert [line.get_xdata()[0] for line in gaps.lines[:-1]] == pytest.approx([100 * p.gap for p in pairs])
     assert len(cells.texts) >= len(pairs)
+    assert "too close to call" in [label.get_text() for label in gaps.figure.legends[0].get_texts()]
+    assert "○ too close to call" in cells.figure.get_supxlabel()
     assert [line.get_xdata()[0] for line in curve.lines[2:]] == [p.fixed_n_star for p in pairs if p.gap]
     with pytest.raises(OptionError, match="leaderboard"):
         audit.plot("pie")
@@ -374,7 +431,7 @@ def test_results_show_as_tables_in_a_notebook():
     board = marked_up()
     for result in (auditor.audit(board), auditor.compare(board), auditor.report(board)):
         page = Tree(result._repr_html_()).root
-        assert set(NAMES) <= set(texts(page, ".//td"))
+        assert set(NAMES) <= set(texts(page, ".//th"))
         assert not {element.tag for element in page.iter()} & {"script", "img", "i"}
     assert NAMES[0] in text(Tree(auditor.pair(board, *NAMES[:2])._repr_html_()).root)
 
@@ -408,15 +465,9 @@ def test_a_full_disk_leaves_the_earlier_file(cli, monkeypatch):
     assert {path.name for path in Path().iterdir()} == {"s.csv", "audit.html"}
 
 
-def test_a_report_refuses_to_write_over_a_table_or_to_hold_too_many_cards():
+def test_a_report_refuses_to_write_over_a_table_or_to_hold_too_many_pairs():
     with pytest.raises(OptionError, match=r"ends in \.html or \.md"):
         auditor.report(write("s.csv", wins(9, 2, 50)), "s.csv")
     assert Path("s.csv").read_text().startswith("model,")
     with pytest.raises(OptionError, match="2,016 pairs are too many"):
         auditor.report(random_board(1, models=64, items=20), top=0, pairs="all")
-
-
-def test_the_bar_of_an_infinite_need_runs_far_past_the_items_there_are():
-    [tie] = auditor.audit(wins(20, 20, 100)).pairs
-    assert tie.fixed_n_star is None
-    assert needs_axis(tie).high > 3 * tie.n

@@ -1,15 +1,18 @@
 """Reports in headless Chromium, opened as local files."""
 
+import random
+import re
 import shutil
 from contextlib import contextmanager
+from itertools import combinations
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 import auditor
-from tests.boards import judged_board, random_board, write
+from tests.boards import judged_board, random_board, table, wins, write
 
 CHROMIUM = shutil.which("chromium")
 QUIET = [
@@ -46,33 +49,49 @@ def opened(browser):
             page.on("dialog", lambda dialog: (noise.append(dialog.message), dialog.dismiss()))
             page.goto(address + fragment)
             yield page
-        assert (requests, noise) == ([address], [])
+        assert (set(requests) - {Path("other.html").absolute().as_uri()}, noise) == ({address}, [])
 
     return open_page
 
 
+NAMES = [
+    "Meta-Llama-3_1-70B",
+    "Meta-Llama-3-70B",
+    "Qwen/Qwen1.5-72B",
+    "gpt 4o & co",
+    "Mistral+7B",
+    "Zéphyr",
+    "C",
+    "C++",
+]
+
+
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    """It has all three verdicts and a tie."""
-    board = random_board(1, items=400)
-    board = pd.concat([board, board[board.model == "m0"].assign(model="Twin")])
-    return auditor.report(board, tmp_path_factory.mktemp("report") / "audit.html", pairs="all")
+    board = random_board(1, models=8, items=400).replace({"model": {f"m{i}": name for i, name in enumerate(NAMES)}})
+    return auditor.report(board, tmp_path_factory.mktemp("report") / "audit.html", top=4)
 
 
 @pytest.fixture
-def pairs(report):
-    """The pairs of audit.html."""
+def ranked(report):
+    """The models of audit.html, which lists the first four."""
     shutil.copy(report.path, "audit.html")
-    return report.audit.pairs
+    return [model.model for model in report.audit.every_model]
 
 
-def shown(page):
-    rows = page.locator(".gaps tbody tr:visible").evaluate_all("rows => rows.map(r => [r.dataset.a, r.dataset.b])")
-    return [tuple(row) for row in rows]
+def rows(page):
+    return page.locator("tr[data-model]:visible").evaluate_all("rows => rows.map(row => row.dataset.model)")
 
 
-def names(pairs):
-    return [(pair.a, pair.b) for pair in pairs]
+def pick(page, first, second):
+    page.locator("input[name=a]").fill(str(first))
+    page.locator("input[name=b]").fill(str(second))
+
+
+def assert_compares(page, above, below):
+    heading = page.locator(".result h4")
+    expect(heading).to_have_text(re.compile(rf"\d\. {re.escape(above)} against =?\d+\. {re.escape(below)}$"))
+    expect(heading).to_be_in_viewport()
 
 
 def long_names(board):
@@ -80,83 +99,240 @@ def long_names(board):
     return board.assign(cluster="a_subject_" * 8 + board.cluster) if "cluster" in board else board
 
 
-def test_each_column_sorts_both_ways(opened, pairs):
-    keys = {
-        "Gap": lambda pair: pair.gap,
-        "Items needed": lambda pair: pair.fixed_n_star or float("inf"),
-        "q": lambda pair: pair.fixed_q,
-        "Verdict": lambda pair: ["resolved", "fragile", "unresolved"].index(pair.verdict),
-        "Pair": lambda pair: (pair.a.lower(), pair.b.lower()),
-        "Ranks": pairs.index,
-    }
-    with opened() as page:
-        for column, key in keys.items():
-            for way in ("ascending", "descending"):
-                page.locator(f'.gaps th button:text-is("{column}")').click()
-                assert shown(page) == names(sorted(pairs, key=key, reverse=way == "descending")), (column, way)
-                header = page.locator("th[aria-sort]")
-                assert (header.text_content(), header.get_attribute("aria-sort")) == (column, way)
+def with_a_late_model():
+    return pd.concat(
+        [
+            random_board(2, models=5, items=300, missing=0.1),
+            table({"late": [1] * 9, "late too": [None] * 30 + [0] * 40}),
+        ]
+    )
 
 
-def test_the_keyboard_filters_sorts_and_follows_a_link(opened, pairs):
-    chosen = sorted((pair for pair in pairs if "m1" in (pair.a, pair.b)), key=lambda pair: pair.gap, reverse=True)
+BOARDS = {
+    "clusters": (lambda: random_board(1, models=9, items=400), {}),
+    "missing items": (lambda: with_a_late_model().drop(columns="cluster"), {"min_gap": 0.2, "correction": "bh"}),
+    "lower is better": (lambda: random_board(3, "unbounded"), {"lower_is_better": True, "alpha": 0.1}),
+    "runs": (lambda: pd.concat([random_board(s, clusters=0, items=300, run=s) for s in (1, 2, 3)]), {}),
+    "judged": (lambda: judged_board(skill=(0.6, 0.3, 0.1, 0), bias=(0, 0, 0.5, 0)), JUDGED),
+    "shipped": (lambda: "mmlu-pro", {}),
+}
+
+
+@pytest.mark.parametrize("kind", BOARDS)
+def test_the_picker_says_of_random_pairs_what_pair_says(opened, kind):
+    board, options = BOARDS[kind][0](), BOARDS[kind][1]
+    names = [model.model for model in auditor.report(board, top=2, **options).audit.every_model]
+    pairs = [pair for pair in combinations(names, 2) if set(pair) != {"late", "late too"}]
     with opened() as page:
-        page.focus("input[name=text]")
-        page.keyboard.type("m1")
-        for key in ("Enter", "Tab", "Tab", "Tab", "Tab", "Enter", "Space"):
-            page.keyboard.press(key)
-        assert shown(page) == names(chosen)
-        for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):
-            page.keyboard.press(key)
-        card = page.locator("article:target:focus")
-        assert (card.get_attribute("data-a"), card.get_attribute("data-b")) == names(chosen)[0]
+        for above, below in random.Random(0).sample(pairs, 6):
+            found = auditor.pair(board, above, below, **options)
+            [said], [pair] = found.explanations, found.pairs
+            pick(page, names.index(below) + 1, above)
+            assert_compares(page, above, below)
+            card = page.locator(".result")
+            assert card.locator("header .verdict").get_attribute("class") == f"verdict {found.call}"
+            # Only `pair` counts the clusters that a model wins, and suggests options.
+            assert card.locator(".said").inner_text() == re.sub(
+                r" \S+ is ahead in \d+ of \d+\.", "", " ".join(said.finding)
+            )
+            assert card.locator(".next li").all_inner_texts() == [line for line in said.to_settle if "--" not in line]
+            ends = re.findall(r"from (\S+) to (-?[\d.]+)", "".join(card.locator(".interval").all_inner_texts()))
+            units = found.benchmarks[0].plain_units
+            assert ends == ([tuple(map(units.score, found.interval))] if pair.ci_low is not None else [])
+
+
+def test_the_picker_of_a_comparison_has_its_calls(opened):
+    result = auditor.compare(random_board(1, models=4), output="audit.html")
+    with opened() as page:
+        for pair in result.pairs:
+            pick(page, pair.a, pair.b)
+            assert_compares(page, pair.a, pair.b)
+            assert page.locator(".result header .verdict").get_attribute("class") == f"verdict {pair.call}"
+            assert f"{pair.a} leads {pair.b} by {100 * pair.gap:.1f} points" in page.inner_text(".said")
+
+
+def test_the_picker_offers_matches_and_never_guesses(opened, ranked):
+    with opened() as page:
+        pick(page, "llama 70b", "nobody")
+        expect(page.locator(".matches").last).to_have_text('Nothing here matches "nobody".')
+        offers = page.locator(".matches button")
+        assert [offer.split(". ")[1] for offer in offers.all_inner_texts()] == [n for n in ranked if "Llama" in n]
+        assert page.inner_text(".result") == ""
+        offers.filter(has_text="3_1").click()
+        page.fill("input[name=b]", "C")
+        assert_compares(page, *sorted(["Meta-Llama-3_1-70B", "C"], key=ranked.index))
+        pick(page, 2, ranked[1])
+        expect(page.locator(".result")).to_contain_text("the same model twice")
+
+
+def test_a_row_and_a_cell_of_the_map_lead_to_their_pair_and_back(opened, ranked):
+    with opened() as page:
+        page.locator("tr[data-model] td a").nth(2).click()
+        assert_compares(page, ranked[2], ranked[3])
+        page.locator("summary", has_text="The lead in each of the 6").click()
+        assert page.locator(".result .clusters tbody tr:visible").count() == 6
+        page.go_back()
+        expect(page.locator(".result")).to_be_empty()
+        cell = page.locator(".map tbody tr").nth(3).locator("a").nth(1)
+        cell.click()
+        assert_compares(page, ranked[1], ranked[3])
+        page.go_back()
+        expect(page.locator(".result")).to_be_empty()
+        expect(cell).to_be_in_viewport()
+        page.go_forward()
+        assert_compares(page, ranked[1], ranked[3])
+
+
+def test_a_link_can_be_copied_and_shared(opened, ranked):
+    pair = sorted(["gpt 4o & co", "Mistral+7B"], key=ranked.index)
+    with opened(permissions=["clipboard-read", "clipboard-write"]) as page:
+        pick(page, "gpt4o", "mistral")
+        assert_compares(page, *pair)
+        page.get_by_text("Copy link").click()
+        expect(page.get_by_text("Copied")).to_be_visible()
+        copied = page.evaluate("navigator.clipboard.readText()")
+        assert copied == page.evaluate("location.href")
+        page.go_back()
+        expect(page.locator("input[name=a]")).to_have_value("")
+    with opened(fragment=copied[copied.index("#") :]) as page:
+        assert_compares(page, *pair)
+
+
+def test_a_released_link_finds_its_pair_after_the_ranks_have_changed(opened):
+    for board, order in ((wins(9, 2, 50), "AB"), (wins(2, 9, 50), "BA")):
+        auditor.report(board)
+        with opened(fragment="#pair-757a6ed901") as page:
+            assert_compares(page, *order)
+
+
+@pytest.mark.parametrize(
+    ("fragment", "words"),
+    [
+        ("#pair-0123456789", "a pair that this page does not list"),
+        ("#a=C&b=Mistral", 'no model "Mistral"'),
+        ("#a=C&b=C%2B%2B&on=maths", "a pair that this page does not list"),
+    ],
+)
+def test_a_link_to_an_absent_pair_says_so(opened, ranked, fragment, words):
+    with opened(fragment=fragment) as page:
+        expect(page.get_by_text(words)).to_be_in_viewport()
+
+
+def test_with_a_family_of_the_pairs_shown_the_others_get_no_call(opened):
+    report = auditor.report(random_board(1), top=3, family="shown")
+    with opened() as page:
+        pick(page, 2, 3)
+        expect(page.locator(".result header .verdict")).to_have_class(f"verdict {report.audit.pairs[1].call}")
+        pick(page, 1, 3)
+        expect(page.locator(".said")).to_contain_text("other pairs have no call")
+        assert page.locator(".result .verdict").count() == 0
 
 
 @pytest.mark.parametrize("width", [1100, 390])
-def test_filters_by_name_and_verdict_combine(opened, pairs, width):
-    cases = [(" TWI ", ""), ("twin", "unresolved"), ("", "resolved"), ("", "fragile"), ("nobody", ""), ("", "")]
+def test_search_finds_any_model_by_rank_or_by_name_whatever_its_punctuation(opened, ranked, width):
+    cases = {
+        "7": [ranked[6]],
+        "#2": [ranked[1]],
+        " LLAMA3.1 ": ["Meta-Llama-3_1-70B"],
+        "70b llama": [name for name in ranked if "Llama" in name],
+        "qwen 1_5": ["Qwen/Qwen1.5-72B"],
+        "zephyr": ["Zéphyr"],
+        "++": ["C++"],
+        "nobody": [],
+        "": ranked[:4],
+    }
     with opened(width=width) as page:
-        for name, verdict in cases:
-            page.fill("input[name=text]", name)
-            page.select_option("select[name=verdict]", verdict)
-            named = [pair for pair in pairs if name.strip().lower() in f"{pair.a} {pair.b}".lower()]
-            expected = [pair for pair in named if verdict in ("", pair.verdict)]
-            assert bool(expected) == (name != "nobody")
-            assert shown(page) == names(expected)
-            assert page.text_content("output") == f"{len(expected)} of 15 pairs"
+        for query, expected in cases.items():
+            page.fill("input[name=text]", query)
+            assert (rows(page), page.text_content("output")) == (expected, f"{len(expected)} of 8 shown")
+        page.get_by_text("Show all 8").click()
+        assert rows(page) == ranked
 
 
-def test_a_filter_keeps_to_its_own_benchmark(opened):
-    auditor.report(pd.concat([random_board(1, benchmark="first"), random_board(2, benchmark="second")]))
+def test_a_reader_can_keep_to_those_that_could_be_the_best(opened):
+    best = auditor.report(random_board(3, models=12, items=40), top=2).audit.summary.best_set
     with opened() as page:
-        page.fill("[data-benchmark=first] input[name=text]", "nobody")
-        rows = [page.locator(f"[data-benchmark={name}] .gaps tbody tr:visible") for name in ("first", "second")]
-        assert [found.count() for found in rows] == [0, 4]
+        page.get_by_label(f"Only the {len(best)} that could be the best").check()
+        assert rows(page) == list(best)
 
 
-def test_a_cards_link_can_be_followed_and_shared(opened, pairs):
-    def card_in_view(page):
-        card = page.locator("article.card:target")
-        assert 0 <= card.bounding_box()["y"] < 100
-        return card.get_attribute("data-a"), card.get_attribute("data-b")
-
+def test_the_rows_agree_with_the_search_after_back(opened, ranked):
     with opened() as page:
-        page.locator(".gaps tbody a").nth(7).click()
-        assert card_in_view(page) == names(pairs)[7]
-        fragment = page.evaluate("location.hash")
-    with opened(fragment=fragment) as page:
-        assert card_in_view(page) == names(pairs)[7]
+        page.fill("input[name=text]", "zephyr")
+        page.locator("tr[data-model] th a:visible").click()
+        expect(page.locator("input[name=a]")).to_have_value("Zéphyr")
+        page.go_back()
+        assert (page.input_value("input[name=text]"), rows(page)) == ("zephyr", ["Zéphyr"])
+        page.goto(Path(write("other.html", "<link rel=icon href=data:,>Elsewhere")).absolute().as_uri())
+        page.go_back()
+        assert rows(page) == {"zephyr": ["Zéphyr"], "": ranked[:4]}[page.input_value("input[name=text]")]
 
 
-def test_without_javascript_all_is_there_but_the_controls(opened, pairs):
+def test_the_keyboard_alone_picks_searches_and_follows_a_row(opened, ranked):
+    with opened() as page:
+        keys = page.keyboard
+
+        def tab_to(selector):
+            assert any(keys.press("Tab") or page.locator(f"{selector}:focus").count() for _ in range(10)), selector
+
+        keys.press("Tab")
+        keys.type("llama")
+        expect(page.locator(".matches button")).to_have_count(2)
+        keys.press("Enter")
+        keys.type("zeph")
+        assert_compares(page, *sorted([next(n for n in ranked if "Llama" in n), "Zéphyr"], key=ranked.index))
+        tab_to("input[name=text]")
+        keys.type("6")
+        tab_to("tr[data-model] a")
+        keys.press("Enter")
+        expect(page.locator("input[name=a]")).to_have_value(ranked[5])
+        keys.type("1")
+        assert_compares(page, ranked[0], ranked[5])
+
+
+@pytest.mark.parametrize("width", [1100, 390])
+def test_headers_and_the_other_benchmarks_stay_in_view(opened, width):
+    auditor.report(pd.concat([random_board(i, models=30, items=30, benchmark=f"b{i}") for i in (1, 2)]), top=0)
+    with opened(width=width) as page:
+        part = page.locator("section[data-benchmark=b1]")
+        part.locator("tr[data-model]").nth(25).evaluate("row => row.scrollIntoView()")
+        bar, header = page.locator("nav").bounding_box(), part.locator(".leaderboard thead").bounding_box()
+        assert (bar["y"], bar["height"] > 30) == (0, True)
+        assert header["y"] == pytest.approx(bar["height"], abs=2)
+        page.locator("nav a", has_text="b2").click()
+        expect(page.locator("section[data-benchmark=b2] h2")).to_be_in_viewport()
+
+
+def test_one_model_and_one_pair_show_across_all_benchmarks(opened):
+    board = pd.concat([random_board(i, benchmark=f"b{i}") for i in (1, 2)])
+    audit = auditor.report(board).audit
+    with opened() as page:
+        page.locator(".overview a", has_text="m3").click()
+        across = page.locator(".across tbody tr")
+        expect(across).to_have_count(3)
+        own = [[m.benchmark, f"{100 * m.score:.1f}", str(m.shared_rank)] for m in audit.models if m.model == "m3"]
+        assert [row.replace("=", "").split()[:3] for row in across.all_inner_texts()] == own
+        page.keyboard.type("m1")
+        expect(page.locator(".across .verdict")).to_have_count(3)
+        pairs = auditor.pair(board, "m3", "m1").pairs
+        assert [row.split()[:3] for row in across.all_inner_texts()] == [
+            [p.benchmark, p.a, f"{100 * p.gap:+.1f}"] for p in pairs
+        ]
+        across.locator("a", has_text="b2").click()
+        expect(page.locator("section[data-benchmark=b2] .result .verdict").first).to_have_class(
+            f"verdict {pairs[2].call}"
+        )
+
+
+def test_without_javascript_the_answer_and_the_leaderboard_show(opened, ranked):
     with opened(java_script_enabled=False) as page:
-        assert page.locator(".gaps tbody tr:visible").count() == page.locator("article:visible").count() == len(pairs)
-        assert page.locator("form:visible, button").count() == 0
-        for part in (".answer", ".leaderboard", ".map", ".curve svg", "#methods", "#command"):
+        assert page.locator("tr[data-model]:visible th").all_inner_texts()[3].startswith(ranked[3])
+        assert page.locator("form:visible, button:visible").count() == 0
+        for part in (".answer", ".leaderboard", ".map", "noscript p"):
             assert page.locator(part).is_visible(), part
 
 
-def test_dark_mode_is_followed_on_screen_but_not_in_print(opened, pairs):
+def test_dark_mode_is_followed_on_screen_but_not_in_print(opened, ranked):
     def dark_on_light(page):
         colours = page.evaluate("s = getComputedStyle(document.body), [s.color, s.backgroundColor]")
         ink, paper = (sum(map(int, colour[4:-1].split(","))) for colour in colours)
@@ -166,7 +342,7 @@ def test_dark_mode_is_followed_on_screen_but_not_in_print(opened, pairs):
         assert not dark_on_light(page)
         page.emulate_media(media="print")
         assert dark_on_light(page)
-        assert not page.locator("form").is_visible()
+        assert page.locator("form:visible").count() == 0
 
 
 def several_benchmarks():
@@ -194,11 +370,15 @@ PAGES = {
 def test_nothing_overflows_on_a_phone(opened, kind):
     PAGES[kind]()
     with opened(width=390) as page:
-        # Wide tables scroll inside a box of their own.
+        if kind != "pair":
+            pick(page.locator(".picker").first, 1, 2)
+            expect(page.locator(".result header .verdict")).to_be_visible()
+            assert page.locator("tr[data-model]").first.locator("td:visible .verdict").count() == 1
+        # Wide tables and the benchmarks' names scroll inside a box of their own.
         outside = page.evaluate(
             """() => {
                 document.querySelectorAll("details").forEach(details => details.open = true);
-                return [...document.querySelectorAll("main *:not(.scroll *)")].filter(element => {
+                return [...document.querySelectorAll("main *:not(.scroll *, nav *)")].filter(element => {
                     const box = element.getBoundingClientRect();
                     const frame = (element.closest(".card") ?? document.body).getBoundingClientRect();
                     return box.width && (box.left < frame.left || box.right > frame.right);
@@ -215,11 +395,14 @@ def test_names_with_markup_stay_text(opened):
     board = board.assign(cluster="<u>" + board.cluster)
     auditor.report(pd.concat([board.assign(benchmark=name) for name in models[:2]]))
     with opened() as page:
+        part = page.locator("section[data-benchmark]").nth(1)
+        pick(part, models[1], models[2])
+        expect(part.locator(".result .across tr")).to_have_count(4)
+        assert all(name in part.locator(".said").inner_text() for name in models[1:])
         assert (page.locator("script").count(), page.locator("img, u").count()) == (1, 0)
-        assert set(page.locator("tr[data-model] th").all_text_contents()) == set(models)
-        part = page.locator("section").first
+        assert set(page.locator("tr[data-model] th a:first-child").all_text_contents()) == set(models)
         part.locator("input[name=text]").fill("<img")
-        assert part.locator(".gaps tbody tr:visible").count() == part.locator(".gaps tr", has_text="<img").count() > 0
+        assert rows(part) == [models[1]]
 
 
 @pytest.mark.parametrize("width", [1100, 360])

@@ -114,6 +114,10 @@ def legend(standing: Standing) -> Iterator[str]:
     # With two models, the first sentence has said so.
     if "narrow" in calls and len(standing.every_model) > 2:
         yield f"A narrow lead is unlikely to be luck, but other {standing.words.items} like these might not show it."
+    yield from negative_leads(standing)
+
+
+def negative_leads(standing: Standing) -> Iterator[str]:
     if any((lead.gap or 0) < 0 for lead in standing.leads):
         yield f"A negative lead means that the lower {standing.kind} is ahead {_side_by_side(standing)}."
 

@@ -126,6 +126,16 @@ class Auditor:
 
         return [pair for part in self._shown(named) for pair in part.pair_rows()]
 
+    def calls_among(self, benchmark: str | None, models: int) -> Iterator[Batch]:
+        """Every pair of a ranking's first models, with no anytime lens or verdict. The family must be the board."""
+
+        def first(ranking: Ranking) -> tuple[Ints, Pairs]:
+            own = ranking.order[: models if ranking is self.ranking(benchmark) else 0]
+            return own, shown_pairs(own, "all")
+
+        for part in self._shown(first):
+            yield from part.pair_batches(calls_only=True)
+
     def ranking(self, benchmark: str | None) -> Ranking:
         return next(ranking for ranking in self.rankings if ranking.name == (benchmark or UNNAMED))
 

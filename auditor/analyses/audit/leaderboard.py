@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from auditor.analyses.answer.standing import Lead, Standing
-from auditor.analyses.audit.records import BenchmarkResult, ModelResult, PairResult, Settings, Verdict
+from auditor.analyses.audit.records import BenchmarkResult, ModelResult, PairResult, Settings
 from auditor.output.numbers import ABSENT, Units, rough_size
 from auditor.rankings.calls import call_name, varies_under
 from auditor.rankings.lenses import FURTHER_LENSES, Lens
-
-SIGNS: dict[Verdict, str] = {"resolved": "●", "fragile": "◐", "unresolved": "○", "too_few_items": "?"}
 
 
 @dataclass(frozen=True)
@@ -61,15 +59,10 @@ class Leaderboard:
     def units(self) -> Units:
         return self.benchmark.units
 
-    def sign(self, pair: PairResult) -> str:
-        """A verdict as a sign. A fragile gap has those of the lenses that it fails."""
-        return "".join(lens.words.sign for lens in failed_lenses(pair, self.settings)) or SIGNS[pair.verdict]
-
-    def verdict_text(self, pair: PairResult, *, beside_badge: bool = False) -> str:
-        """A badge names the verdict itself, which leaves room to say what reversed means."""
+    def verdict_text(self, pair: PairResult) -> str:
         holds = {
-            call_name(pair.verdict, self.benchmark.words): not beside_badge,
-            "reversed: the lower rank leads" if beside_badge else "reversed": pair.reversed,
+            call_name(pair.verdict, self.benchmark.words): True,
+            "reversed": pair.reversed,
             "equivalent": pair.equivalent,
         }
         words = ", ".join(word for word, true in holds.items() if true)

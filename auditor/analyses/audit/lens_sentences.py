@@ -19,6 +19,8 @@ def lens_lines(pair: PairResult, benchmark: BenchmarkResult, settings: Settings)
             continue
         said = f"{lens.words.check.format(**facts)}: {'' if found.resolved else 'not '}resolved"
         said += "" if lens.counts(settings.lenses, pair.clusters or 0) or lens is LENSES[0] else ", but does not count"
+        if not found.resolved and (found.q or 0) >= 1:
+            said += f"; there are enough {facts['items']}, but its own test is not passed"
         figures = [lens.words.evidence(found.evidence)]
         if found.q is not None:
             needed = needed_text(pair, found.n_star, settings)

@@ -28,8 +28,8 @@ def audit_page(audit: AuditParts) -> Page:
     standing, notices = shown[0].standing, plain_notices(audit, shown)
     warned = warned_of(notices, {model.model for own in shown for model in own.models})
     if len(shown) > 1:
-        body = [Lines(list(_several(shown))), *by_benchmarks([own.standing for own in shown], warned)]
-        notes, hint = list(_rescaled(audit)), "One benchmark: --benchmark."
+        body = [Lines(list(several_answer(shown))), *by_benchmarks([own.standing for own in shown], warned)]
+        notes, hint = list(overall_note(audit)), "One benchmark: --benchmark."
     else:
         body = [Lines(sentences.answer(shown[0])), *leaderboard(standing, warned)]
         notes, hint = [*best_note(standing), *plain.legend(standing), *_reading(shown[0])], "One model: --focus."
@@ -51,7 +51,7 @@ def audit_details(audit: AuditParts, first: Sequence[str] = ()) -> Page:
     return with_method(audit, body, sentences.q_legend(parts[0]))
 
 
-def _several(shown: Sequence[Leaderboard]) -> Iterator[str]:
+def several_answer(shown: Sequence[Leaderboard]) -> Iterator[str]:
     if shown[0].benchmark.benchmark == OVERALL:
         yield from plain.answer(shown[0].standing)
     own = [board.standing for board in shown if board.benchmark.benchmark != OVERALL]
@@ -65,7 +65,7 @@ def _several(shown: Sequence[Leaderboard]) -> Iterator[str]:
         yield f"On {listing(varied, 3)}, other items, {own[0].noun or 'clusters'} or runs might not show that lead."
 
 
-def _rescaled(audit: AuditParts) -> Iterator[str]:
+def overall_note(audit: AuditParts) -> Iterator[str]:
     if audit.benchmarks[0].benchmark == OVERALL:
         chance = any(model.displayed_score is not None for model in audit.models)
         yield f"{OVERALL} is the mean of the benchmarks{', after a correction for guessing' * chance}."

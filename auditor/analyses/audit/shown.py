@@ -78,13 +78,14 @@ class Shown:
         shown = {name: column[ranking.order] for name, column in columns.items()}
         return rows_of(ModelResult, shown, {"benchmark": ranking.name or None})
 
-    def pair_batches(self) -> Iterator[Batch]:
+    def pair_batches(self, *, calls_only: bool = False) -> Iterator[Batch]:
         ranking = self.ranking
         names, far = np.array(ranking.models, dtype=object), flags(self.far, ranking.models)
 
         def figures(batch: slice) -> Columns:
             a, b = self.pairs[0][batch], self.pairs[1][batch]
-            found = pair_figures(ranking.gaps(a, b), self.tests.p_of(a, b), self.family, self.criteria)
+            gaps, p = ranking.gaps(a, b), self.tests.p_of(a, b)
+            found = pair_figures(gaps, p, self.family, self.criteria, calls_only=calls_only)
             found |= {"a_far_from_published": far[a], "b_far_from_published": far[b]}
             return found | {"a": names[a], "b": names[b], "rank_a": ranking.ranks[a], "rank_b": ranking.ranks[b]}
 

@@ -1,6 +1,5 @@
 """The tables of statistics, which --details shows."""
 
-import math
 from collections.abc import Sequence
 
 from auditor.analyses.audit.leaderboard import Leaderboard, failed_lenses, may_be_tie, needed_text
@@ -10,7 +9,7 @@ from auditor.analyses.compare.records import ComparedModel
 from auditor.model.source import OVERALL
 from auditor.output.numbers import ABSENT, Units, interval_name, q_text, rough_size, spread
 from auditor.output.page import Cell, Lines, Page, Table
-from auditor.output.spans import Span, Versus, figure
+from auditor.output.spans import Versus
 from auditor.rankings.lenses import FIXED, LENSES
 from auditor_adapters.support.names import count
 
@@ -45,28 +44,25 @@ def uncertainty_columns(
     }
 
 
-def gap_figures(pair: PairResult, shown: Leaderboard) -> dict[str, Span]:
+def gap_figures(pair: PairResult, shown: Leaderboard) -> dict[str, str]:
     """A pair's cells in a table of gaps, by their headers. A fragile gap has the figures of the lens that decides."""
     sized = [lens for lens in failed_lenses(pair, shown.settings) if lens.keys.q]
     lens = min(sized, key=lambda lens: getattr(pair, str(lens.keys.q)), default=FIXED)
     found, labels = lens.of(pair), pair.labels_needed
     items, q = (found.n_star, found.q) if found else (None, None)
     needed = needed_text(pair, items, shown.settings) if found else ABSENT
-    cells = {
-        "gap": figure("gap", shown.units.gap(pair.gap), pair.gap or 0, "gap"),
-        f"{shown.benchmark.words.items} needed": figure(str(lens.keys.n_star), needed, items or math.inf, "needs"),
-    }
+    cells = {"gap": shown.units.gap(pair.gap), f"{shown.benchmark.words.items} needed": needed}
     if shown.benchmark.judged:
         text = ABSENT if not found else "> all" if labels is None else rough_size(labels, pair.n_labels or 0)
         if found and may_be_tie(pair, shown.settings):
             text = f"> {pair.n_labels:,}"
-        cells["labels needed"] = figure("labels_needed", text, labels or math.inf, "labels")
-    return cells | {"q": figure(str(lens.keys.q), q_text(q), q or 0, "q")}
+        cells["labels needed"] = text
+    return cells | {"q": q_text(q)}
 
 
 def pair_table(shown: Leaderboard) -> Table:
     rows: list[Sequence[Cell]] = [
-        (f"{p.rank_a}-{p.rank_b}", Versus(p.a, p.b), *map(str, gap_figures(p, shown).values()), shown.verdict_text(p))
+        (f"{p.rank_a}-{p.rank_b}", Versus(p.a, p.b), *gap_figures(p, shown).values(), shown.verdict_text(p))
         for p in shown.pairs
     ]
     figures = gap_figures(shown.pairs[0], shown)

@@ -21,7 +21,7 @@ ROOM_FOR_NAMES = 18
 BESIDE_THE_ANSWER = ("one_model", "unshared_items", "incomplete_run", "skipped_benchmark", "doubtful_direction")
 ORDER = ("worse", "better", "too_close")
 # The verdicts whose colours the outcomes take.
-COLOURS = {"worse": "fragile", "better": "resolved", "too_close": "unresolved"}
+COLOURS = {"worse": "narrow", "better": "real", "too_close": "too_close"}
 
 
 def diff_page(

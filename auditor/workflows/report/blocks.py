@@ -6,7 +6,11 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import PurePath
 from typing import TypeVar
+from urllib.parse import urlencode
 
+from auditor.analyses.answer.key import SIGNS
+from auditor.analyses.answer.standing import Lead, Placed, Standing
+from auditor.analyses.answer.tables import WARNED
 from auditor.analyses.audit.result import Audit
 from auditor.analyses.audit.sentences import lens_facts, own_benchmarks
 from auditor.analyses.compare.blocks import band_charts
@@ -14,11 +18,12 @@ from auditor.analyses.compare.records import Band
 from auditor.analyses.compare.result import Comparison
 from auditor.analyses.diff.result import Diff
 from auditor.analyses.judge.result import Alignment
+from auditor.analyses.marks import MARK
 from auditor.analyses.provenance import opening
 from auditor.options.command_line import without_folder
 from auditor.output.charts import Bands
 from auditor.output.numbers import Units, percent
-from auditor.output.page import Heading, Page, Paragraph
+from auditor.output.page import Group, Heading, Page, Paragraph, printable, warnings
 from auditor.output.spans import Span, with_terms
 from auditor.rankings.lenses import FURTHER_LENSES
 from auditor_adapters.core.provenance import Notice
@@ -36,8 +41,37 @@ def note(template: str, **values: object) -> Paragraph:
     return Paragraph(with_terms(template, **values), "note")
 
 
+def folded(heading: str, blocks: Page, anchor: str = "") -> Group:
+    return Group("folded", blocks, heading, anchor=anchor)
+
+
+def badge(standing: Standing, lead: Lead) -> Span:
+    return Span(Span(SIGNS[lead.call], style="sign"), f" {standing.call_words(lead)}", style="verdict", key=lead.call)
+
+
+def unmarked(model: Placed) -> str:
+    return model.model.removesuffix(f" {MARK}") if model.far_from_published else model.model
+
+
+def address(standing: Standing, *ranks: int) -> str:
+    """Of one model or two, after a link's #. It has their names, so that it still holds in a later report."""
+    names = {key: unmarked(standing.every_model[rank - 1]) for key, rank in zip("ab", ranks, strict=False)}
+    names |= {"on": standing.name} if standing.name else {}
+    return urlencode({key: printable(name) for key, name in names.items()}, safe="/")
+
+
 def cautions(notices: Sequence[Notice]) -> Page:
     return [Paragraph(Span(shareable(str(line)), style="prose"), "caution") for line in opening(notices).lines]
+
+
+def answer_block(sentences: Sequence[str]) -> Group:
+    return Group("answer", [Paragraph(sentence) for sentence in sentences])
+
+
+def warning_blocks(notices: Sequence[Notice]) -> Page:
+    """The mark on a row links to them."""
+    lines = [Span(f"{WARNED} {shareable(str(line))}", style="prose") for line in warnings(notices).lines]
+    return [Group("warnings", [Paragraph(line, "note") for line in lines], anchor="warnings")] if lines else []
 
 
 def band_blocks(heading: str, bands: Sequence[Band], units: Units, *, simultaneous: bool = False) -> Page:
@@ -60,7 +94,7 @@ def alignment_blocks(alignment: Alignment | None) -> Page:
         "ρ² is the share of the labels' variation that the judge predicts. The judge's bias misleads only where it "
         "differs between models."
     )
-    return [Heading("How well the judge follows the labels"), terms, *alignment.findings()] if alignment else []
+    return [folded("How well the judge follows the labels", [terms, *alignment.findings()])] if alignment else []
 
 
 def tool() -> str:
@@ -114,6 +148,12 @@ def methods_paragraph(audit: Audit) -> str:
         "The overall ranking allows for many pairs only." if len(parts) < len(audit.benchmarks) else "",
         "Human labels came in planned rounds, over which α was spent by Lan and DeMets's method."
         if settings.round_level
+        else "",
+        "A lead is called real if it is significant after the correction for many pairs and there are enough "
+        f"{parts[0].words.items} for it at the corrected level, narrow if only the first holds, and otherwise too "
+        "close to call.",
+        "A real lead that does not hold over clusters or whole runs is called real only for these."
+        if any(pair.call == "real_here" for pair in audit.pairs)
         else "",
         "Rank intervals come from Holm's procedure over all pairs. An unresolved gap is no evidence of equality.",
     ]

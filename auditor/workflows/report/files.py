@@ -19,10 +19,11 @@ from auditor.options.values import PathLike
 from auditor.output.charts import Blank, Chart
 from auditor.output.html import to_html
 from auditor.output.markdown import to_markdown
-from auditor.output.page import Heading, Page, Paragraph, Title, printable
-from auditor.workflows.report.blocks import tool, without_folders
+from auditor.output.page import Page, Paragraph, Title, printable
+from auditor.workflows.report.blocks import folded, tool, without_folders
+from auditor.workflows.report.compare_pages import compare_html, compare_markdown
 from auditor.workflows.report.contents import Contents, alignment_of, gather
-from auditor.workflows.report.pages import audit_html, audit_markdown, compare_html, compare_markdown
+from auditor.workflows.report.pages import audit_html, audit_markdown
 from auditor.workflows.report.result import Report
 from auditor_adapters.support.files import replacing
 
@@ -81,7 +82,7 @@ def markdown_file(page: Page, command: str) -> bytes:
 
 
 def html_file(title: Title, page: Page, command: str) -> bytes:
-    again: Page = [Heading("To make this page again"), Paragraph(command, "command", "command")]
+    again: Page = [folded("To make this page again", [Paragraph(command, "command", "command")])]
     return to_html(title, page + again, f"Made by {tool()}.").encode()
 
 

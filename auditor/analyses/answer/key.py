@@ -1,0 +1,42 @@
+"""The key to a page or a chart: each call's sign, and what it means."""
+
+from collections.abc import Iterable
+from typing import get_args
+
+from auditor.analyses.answer.standing import Lead, Standing
+from auditor.rankings.calls import BEATS, Call
+from auditor.rankings.lenses import CLUSTER, RUNS
+
+SIGNS: dict[Call, str] = {"real": "●", "real_here": "◐", "narrow": "△", "too_close": "○", "too_few_items": "?"}
+MEANINGS: dict[Call, str] = {
+    "real": "The lead is not luck.",
+    "real_here": "The lead is not luck, but other {others} might not show it.",
+    "narrow": "The lead is unlikely to be luck, but other {items} like these might not show it.",
+    "too_close": "The lead may be luck. That does not make the models equal.",
+    "too_few_items": "There are too few {items} to tell.",
+}
+TURNED = "↓"
+
+
+def meaning(standing: Standing, lead: Lead) -> str:
+    others = [standing.noun or "clusters"] * (CLUSTER in lead.varies) + ["runs, such as seeds,"] * (RUNS in lead.varies)
+    return MEANINGS[lead.call].format(others=" or ".join(others), items=standing.words.items)
+
+
+def sign(lead: Lead) -> str:
+    """Where no gap is shown beside it, it must say if the lower model is the one that wins."""
+    return SIGNS[lead.call] + TURNED * (lead.call in BEATS and (lead.gap or 0) < 0)
+
+
+def one_of_each(standing: Standing, leads: Iterable[Lead]) -> list[Lead]:
+    """A lead for each wording of a call, from the strongest to the weakest."""
+    worded = {standing.call_words(lead): lead for lead in leads}
+    return sorted(worded.values(), key=lambda lead: get_args(Call).index(lead.call))
+
+
+def words(standing: Standing, leads: Iterable[Lead]) -> dict[str, str]:
+    """For a chart, which has one mark for each call."""
+    said: dict[str, str] = {}
+    for lead in one_of_each(standing, leads):
+        said[lead.call] = " or ".join(filter(None, (said.get(lead.call), standing.call_words(lead))))
+    return said

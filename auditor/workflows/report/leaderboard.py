@@ -1,0 +1,157 @@
+"""The leaderboard and the map of a page, for an audit and a comparison alike."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from auditor.analyses.answer import key
+from auditor.analyses.answer.sentences import negative_leads
+from auditor.analyses.answer.standing import Lead, Placed, Standing
+from auditor.analyses.answer.tables import WARNED, could_be
+from auditor.analyses.audit.charts import call_map
+from auditor.analyses.audit.sentences import as_observed
+from auditor.output.charts import Axis, Interval, Scale, Strip
+from auditor.output.numbers import Units, ordinal, spread
+from auditor.output.page import Cell, Heading, Page, Search, Table, Terms
+from auditor.output.spans import Span, Text, figure
+from auditor.workflows.report.blocks import address, badge, note, unmarked
+from auditor_adapters.support.groups import grouped
+
+LABELS_AS_OBSERVED = "Labels needed assume that a gap is as observed."
+
+
+def item_term(standing: Standing) -> str:
+    """Other kinds of evidence, such as votes, have names that explain themselves."""
+    return "An [item] is one question or task. " * (standing.words.item == "item")
+
+
+def key_blocks(standing: Standing, leads: Sequence[Lead]) -> Page:
+    """What the words of the leaderboard and the map mean."""
+    meanings: dict[Text, str] = {
+        badge(standing, lead): key.meaning(standing, lead) for lead in key.one_of_each(standing, leads)
+    }
+    said = item_term(standing) + "A [lead] is how far one {kind} is ahead of another{unit}."
+    said += " The [judge] scored every {item}, and a [label] is a person's score of one." * standing.judged
+    said += " [Could be] gives the ranks that luck leaves open." * standing.tested
+    if any(lead.needed for lead in leads):
+        said += f" [{_needed(standing)}] is about how many it takes to show a lead of that size."
+    unit = ", in percentage points" * standing.units.in_points
+    return [note(said, kind=standing.kind, item=standing.words.item, unit=unit), Terms(meanings, "terms")]
+
+
+def leaderboard_blocks(
+    standing: Standing, listed: int, reach: int, warned: Collection[str] = (), rescaled: Mapping[str, str] | None = None
+) -> Page:
+    """The first `listed` models show at once. Those within `reach` link to the picker."""
+    models, over_next = standing.models, {lead.above: lead for lead in standing.leads}
+    ranks = Axis.around([1, *(model.rank_high for model in models)])
+    best = set(standing.best_set) if standing.tested and not standing.first_is_settled and len(models) > 2 else set()
+    needs = any(lead.needed for lead in standing.leads)
+    about_leads = ["Lead over next", _needed(standing)][: bool(standing.leads) + needs]
+    rows: list[Sequence[Cell]] = [
+        [
+            figure("shared_rank", standing.rank_text(model)),
+            _name(standing, model, reach, model.model in warned, model.model in best),
+            _score(standing.units, model, (rescaled or {}).get(model.model)),
+            figure("could_be", could_be(model)),
+            Strip(ranks, Interval(model.shared_rank, model.rank_low, model.rank_high)),
+            *_lead_cells(standing, over_next.get(model.rank), reach)[: len(about_leads)],
+        ]
+        for model in models
+    ]
+    header: list[Cell] = [
+        "Rank",
+        standing.kind.capitalize(),
+        standing.words.score.capitalize(),
+        "Could be",
+        Scale(ranks, Units(False), True),
+    ]
+    header += about_leads
+    data = [
+        {"model": unmarked(model), "ranks": f"{model.rank} {model.shared_rank}"}
+        | ({"best": ""} if model.model in best else {})
+        for model in models
+    ]
+    tiers = [model.tier for model in models] if standing.tested and len(standing.every_model) > 2 else []
+    table = Table(
+        header, "rnrrdlr"[: len(header)], rows, "leaderboard", data=data, groups=tiers, group_names=_tiers(standing)
+    )
+    return [Search(table, listed) if reach else table, *_notes(standing, needs, bool(best))]
+
+
+def pair_list(standing: Standing, reach: int) -> Page:
+    """The leads that were asked for, where those are not the neighbours'."""
+    if standing.neighbours:
+        return []
+    rows: list[Sequence[Cell]] = [
+        (f"{standing.name_at(lead.above)} over {standing.name_at(lead.below)}", _lead(standing, lead, reach))
+        for lead in standing.leads
+    ]
+    return [Heading("The pairs shown"), Table(["Pair", "Lead"], "nl", rows, "leads")]
+
+
+def map_blocks(standing: Standing, leads: Sequence[Lead], reach: int, left_out: str) -> Page:
+    if len(standing.models) < 3:
+        return []
+    grid = call_map(standing, leads, link=lambda lead: address(standing, *lead[:2]) * (lead.below <= reach))
+    first = f", among the first {len(grid.names)}" * (len(grid.names) < len(standing.every_model))
+    blank = any(None in row for row in grid.marks)
+    said = "Does the {kind} at a column's rank really beat the row's{first}? Choose a cell to compare the two. {blank}"
+    signs = note("{signs}", signs=grid.key.replace("   ", " \u2003 "))
+    return [Heading(grid.title), note(said, kind=standing.kind, first=first, blank=left_out * blank), signs, grid]
+
+
+def _needed(standing: Standing) -> str:
+    return "Labels needed" if standing.judged else f"{standing.words.items.capitalize()} needed"
+
+
+def _tiers(standing: Standing) -> dict[int, str]:
+    tiers = grouped(standing.every_model, lambda model: model.tier)
+    return {
+        tier: f"Ranks {spread([own[0].rank, own[-1].rank])}: order not settled"
+        for tier, own in tiers.items()
+        if len(own) > 1
+    }
+
+
+def _name(standing: Standing, model: Placed, reach: int, warned: bool, best: bool) -> Span:
+    name: Text = model.model
+    if model.rank <= reach:
+        name = Span(name, style="link", key=address(standing, model.rank))
+    marks: list[Text] = [" ", Span(WARNED, style="link", key="warnings")] if warned else []
+    if best:
+        marks += [" ", Span("could be the best", style="verdict", key="best")]
+    return Span(name, *marks)
+
+
+def _score(units: Units, model: Placed, rescaled: str | None) -> Span:
+    under = []
+    if rescaled:
+        under.append(Span(figure("displayed_score", rescaled), " above chance"))
+    if model.raw_score is not None and model.raw_rank:
+        raw = figure("raw_score", units.score(model.raw_score))
+        under.append(Span("judge alone: ", raw, f", {ordinal(model.raw_rank)}"))
+    if model.run_scores:
+        under.append(Span("runs: ", figure("run_scores", ", ".join(map(units.score, model.run_scores)))))
+    return Span(figure("score", units.score(model.score)), *(Span(line, style="small") for line in under))
+
+
+def _lead_cells(standing: Standing, lead: Lead | None, reach: int) -> list[Text]:
+    return [_lead(standing, lead, reach), figure("needed", lead.needed)] if lead else ["", ""]
+
+
+def _lead(standing: Standing, lead: Lead, reach: int) -> Span:
+    parts = figure("gap", standing.units.gap(lead.gap)), " ", badge(standing, lead)
+    if lead.below > reach:
+        return Span(*parts)
+    return Span(*parts, style="link", key=address(standing, lead.above, lead.below))
+
+
+def _notes(standing: Standing, needs: bool, best: bool) -> Page:
+    said = []
+    if len({model.tier for model in standing.models}) > 1 and standing.tested and len(standing.every_model) > 2:
+        said.append("A heavy line ends a [tier]: every {kind} above it beats every {kind} below it.")
+    if needs:
+        said.append(LABELS_AS_OBSERVED if standing.judged else as_observed(standing.words))
+    said += negative_leads(standing)
+    if best and any(m.rank_low == 1 and m.model not in standing.best_set for m in standing.models):
+        said.append('"Could be" is more cautious than "could be the best", as it covers all ranks at once.')
+    return [note(" ".join(said), kind=standing.kind)] if said else []
