@@ -79,7 +79,7 @@ def pair(
     show(result, output_format, details=details, rows=rows)
     if (gate := result.requirement) is not None and not gate.passed:
         # A page has said why already.
-        said = f"{gate.status.capitalize()}: {gate.claim}." if output_format == "table" else gate.sentence
+        said = gate.headline if output_format == "table" else gate.sentence
         click.echo(printable(said), err=True)
         sys.exit(3)
 

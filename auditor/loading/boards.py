@@ -14,6 +14,7 @@ from auditor.loading.matrix import (
     item_scores,
     lacking_cluster,
     ratings,
+    short_runs,
     two_clusters,
     usable_labels,
 )
@@ -79,6 +80,8 @@ class _Loader:
                 )
             rows, blanks = missing.settle_blanks(rows, worst)
             items = item_scores(rows, self.reading)
+            if self.reading.batches is None:
+                notices += short_runs(rows, items)
         # The tally needs the memory that the rows hold.
         del rows
         if self.reading.batches is not None:

@@ -31,7 +31,8 @@ def with_labels(
     sheets, unused = read_sheets(scores, reading, screen.where, narrowed) if reading.labels else ({}, [])
     rounds = agreed_plan(reading.rounds, () if sheets else provenance.rounds, sheets)
     if sheets:
-        notices += [*unused, *join_sheets(scores, sheets), *off_plan(sheets, rounds)]
+        notices += [*unused, *join_sheets(scores, sheets, beside_columns=bool(reading.human))]
+        notices += off_plan(sheets, rounds, beside_columns=bool(reading.human))
     if most_raters(scores):
         notices += _average_raters(scores)
     declared = reading.range or next(iter(provenance.scoring.values())).range

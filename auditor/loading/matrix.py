@@ -10,12 +10,17 @@ from numpy.typing import NDArray
 
 from auditor.loading.rows import ScoreRows
 from auditor.model.items import ItemScores, Runs, RunTable
+from auditor.model.whole_runs import WHOLE_SHARE
 from auditor.options.read import ReadOptions
+from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.errors import SourceError
-from auditor_adapters.support.names import natural_order
+from auditor_adapters.support.names import listing, natural_order
 from auditor_stats.base.arrays import Floats, Ints, batches
 from auditor_stats.paired.runs import average_runs
+
+# With more names than this, the column of runs holds the ids of samples.
+MOST_RUN_NAMES = 1000
 
 
 def further_columns(reading: ReadOptions, *, with_runs: bool, raters: int) -> dict[str, str]:
@@ -144,3 +149,22 @@ def _runs(rows: ScoreRows, cell: Ints, facts: Sequence[str]) -> Runs:
         facts={name: rows.others[f"fact {name}"][order] for name in facts},
         ratings=None if rated is None else rated[order],
     )
+
+
+def short_runs(rows: ScoreRows, items: ItemScores) -> Iterator[Notice]:
+    """Runs that stopped early, of models that also have a whole one."""
+    if rows.run is None or rows.level is not None or len(rows.runs) > MOST_RUN_NAMES:
+        return
+    scored, shape = ~np.isnan(rows.score), (len(rows.models), len(rows.runs))
+    place = np.ravel_multi_index((rows.cell[scored] // len(rows.items), rows.run[scored]), shape)
+    sizes = np.bincount(place, minlength=math.prod(shape)).reshape(shape)
+    own = np.count_nonzero(~items.absent[:, 0], axis=1)[:, None]
+    whole = sizes >= WHOLE_SHARE * own
+    short = np.argwhere((sizes > 0) & ~whole & whole.any(axis=1, keepdims=True))
+    runs = [f"run {rows.runs[r]} of {rows.models[m]} has {sizes[m, r]:,} of {own[m, 0]:,}" for m, r in short]
+    if runs:
+        yield Notice(
+            "short_runs",
+            f"Not every run has all its model's items: {listing(runs, 2)}. An item's score is the mean of the runs "
+            "that have it, so a weak run that stopped early flatters its model.",
+        )

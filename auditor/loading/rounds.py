@@ -33,8 +33,8 @@ def agreed_plan(given: tuple[int, ...], stored: tuple[int, ...], sheets: Sheets)
     return next(iter(plans), ())
 
 
-def off_plan(sheets: Sheets, totals: tuple[int, ...]) -> Iterator[Notice]:
-    """What the sheets show of looks that no plan allowed for."""
+def off_plan(sheets: Sheets, totals: tuple[int, ...], *, beside_columns: bool) -> Iterator[Notice]:
+    """What the sheets show of looks that no plan allowed for. The table's columns may hold the first rounds."""
     marks = {row.mark for rows in sheets.values() for row in rows if row.label is not None}
     numbers = {mark.number for mark in marks if mark.totals}
     if any(mark.unplanned for mark in marks):
@@ -42,7 +42,7 @@ def off_plan(sheets: Sheets, totals: tuple[int, ...]) -> Iterator[Notice]:
     elif totals and not all(mark.totals for mark in marks):
         said = "Some sheets were drawn without this plan. If it was made after a look at their results,"
         yield not_held(f"{said} the error rate is not held.")
-    elif absent := set(range(1, max(numbers, default=1))) - numbers:
+    elif absent := set(range(min(numbers, default=1) if beside_columns else 1, max(numbers, default=1))) - numbers:
         said = f"The labels of round {min(absent)} are left out, so the error rate is not held."
         yield not_held(f"{said} Give every round's sheet with --labels.")
     elif not totals:

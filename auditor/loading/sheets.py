@@ -116,8 +116,8 @@ def _labels(rows: Sequence[Row]) -> dict[Answer, float]:
     return {answer: label for answer, (label, _) in first.items()}
 
 
-def join_sheets(scores: Scores, sheets: Sheets) -> list[Notice]:
-    """Make the sheets' labels the `ratings`, in place of any others."""
+def join_sheets(scores: Scores, sheets: Sheets, *, beside_columns: bool) -> list[Notice]:
+    """Make the sheets' labels the `ratings`, beside those of the table's columns or in place of any others."""
     by_sheet = {path: _labels(rows) for path, rows in sheets.items()}
     given = grouped((entry for own in by_sheet.values() for entry in own.items()), lambda entry: entry[0])
     values = (
@@ -127,18 +127,21 @@ def join_sheets(scores: Scores, sheets: Sheets) -> list[Notice]:
     names = ", ".join(f"of_{name}" for name in Answer._fields)
     scores.fetch(f"create table labels as from (values {', '.join(values)}) t({names}, given)")
     same = " and ".join(f"of_{name} is not distinct from {name}" for name in Answer._fields)
-    if max(map(len, given.values())) > 1:
-        scores.rewrite(ratings=f"(select given from labels where {same})")
-    scores.rewrite(human=f"(select given[1] from labels where {same})")
-    return [*_skipped(scores, sheets, len(given)), *_copies(by_sheet)]
+    labels = f"(select given from labels where {same})"
+    if beside_columns:
+        labels = f"list_filter(list_concat(coalesce(ratings, [human]), {labels}), lambda x: x is not null)"
+    [(most,)] = scores.fetch(f"select max(len({labels})) from scores")
+    scores.rewrite(human=f"{labels}[1]", **({"ratings": labels} if most > 1 else {}))
+    return [*_skipped(scores, sheets), *_copies(by_sheet)]
 
 
-def _skipped(scores: Scores, sheets: Sheets, labelled: int) -> Iterator[Notice]:
+def _skipped(scores: Scores, sheets: Sheets) -> Iterator[Notice]:
+    labelled = len({row.answer for rows in sheets.values() for row in rows if row.label is not None})
     # A row that was deleted is a label that was skipped, too.
     [(due,)] = scores.fetch(
         """select count(distinct (benchmark, model, level, item)) from scores where score is not null
-        and (benchmark, item) in (select (benchmark, item) from scores where human is not null)
-        and model in (select model from scores where human is not null)"""
+        and (benchmark, item) in (select (of_benchmark, of_item) from labels)
+        and model in (select of_model from labels)"""
     )
     due = max(due, len({row.answer for rows in sheets.values() for row in rows}))
     if labelled < due:

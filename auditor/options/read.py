@@ -146,8 +146,6 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
         return replace(super().of(given), typed={name: given[name] for name in cls.declared() if name in given})
 
     def __post_init__(self) -> None:
-        if self.human and self.labels:
-            raise OptionError("Give the labels either as a column, with --human, or as sheets, with --labels.")
         if self.rounds and not self.judged:
             raise OptionError("--rounds is a plan of human labels. Give those too, with --human or --labels.")
         if self.judged and self.missing == "wrong":

@@ -34,7 +34,8 @@ class Units:
         return f"{number} {self._name}{'s' * (number != '1')}" if self._name else number
 
     def scaled(self, value: float) -> float:
-        return value * 100 if self.in_points else value
+        # Two sums of the same scores differ in their last bits, which must not round to different digits.
+        return float(f"{value * 100 if self.in_points else value:.14g}")
 
     def score(self, value: float | None) -> str:
         return ABSENT if value is None else f"{self.scaled(value):z,.{self.decimals}f}"

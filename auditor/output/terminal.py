@@ -27,8 +27,8 @@ def to_terminal(page: Page, width: int) -> str:
     text, previous = "", None
     for block in plain(page):
         if lines := list(_block(block, width)):
-            headed = isinstance(previous, Heading) and previous.level > 1 and not isinstance(block, Heading)
-            joined = previous is None or headed
+            headed = isinstance(previous, Heading) and (previous.level > 1 or isinstance(block, Bullets))
+            joined = previous is None or (headed and not isinstance(block, Heading))
             text += ("" if joined else "\n") + "".join(f"{line}\n" for line in lines)
             previous = block
     return text

@@ -142,12 +142,12 @@ def no_range(benchmark: Benchmark, criteria: Criteria) -> Iterator[Notice]:
 
 def few_runs(ranking: Ranking, benchmark: Benchmark, shown: Ints, criteria: Criteria) -> Iterator[Notice]:
     """Where items were run more than once, the models that the runs lens passes over."""
-    without = np.isin(np.arange(len(ranking.models)), shown) & np.isnan(benchmark.run_variation.excess)
+    without = np.isin(np.arange(len(ranking.models)), shown) & (benchmark.run_variation.unmeasured > 0)
     if benchmark.run_noise is not None and without.any() and RUNS.counts(criteria.lenses, None):
         yield Notice(
             "few_runs",
             f"The check across runs needs the scores of two runs that each cover a model's items, and has none for "
-            f"{named(ranking, without)}. Their gaps do not allow for variation between runs, such as seeds.",
+            f"{named(ranking, without)}. Their calls do not allow for luck between runs, such as seeds.",
         )
 
 

@@ -83,6 +83,20 @@ class AllPairs:
             yield np.where(a_leads, a, b)[found], np.where(a_leads, b, a)[found]
 
 
+def best_on_other_runs(ranking: Ranking, alpha: float) -> Bools:
+    """The models whose defeats may all be the luck of the runs, by one-sided tests with Bonferroni's correction."""
+    models = len(ranking.models)
+    kept, level = np.ones(models, dtype=bool), ranking.level(2 * alpha / max(models - 1, 2))
+    for rival in ranking.order:
+        if not len(others := np.flatnonzero(kept & (np.arange(models) != rival))):
+            break
+        gaps = ranking.gaps(np.full_like(others, rival), others)
+        kept[others] = ~((gaps.gap > 0) & (gaps.runs_p <= level))
+        if rival == ranking.order[0]:
+            kept[others] &= gaps.runs_differ
+    return kept
+
+
 def families(tests: Sequence[AllPairs], shown: Sequence[Pairs], criteria: Criteria) -> tuple[Family, Family]:
     """For rankings that are corrected together: Holm over all their pairs, and the family that was asked for."""
     every_p = tests[0].p if len(tests) == 1 else np.concatenate([test.p for test in tests])

@@ -86,7 +86,7 @@ class MeanGaps:
         return None
 
     def _runs_lens(self, p: Floats, alpha: float) -> Columns:
-        if not (applies := ~np.isnan(self.runs.excess)).any():
+        if not (applies := self.runs.unmeasured == 0).any():
             return {}
         p = self._over_runs(p)
         return only(applies, RUNS.columns(LensFigures(None, None, p <= alpha, p, *self._runs_interval(alpha))))

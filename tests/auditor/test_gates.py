@@ -78,6 +78,8 @@ def test_the_truth_of_a_gate_that_did_not_pass_points_to_passed():
     assert (failed.passed, passed.passed) == (False, True)
     with pytest.warns(UserWarning, match=r"\.passed"):
         assert failed
+    with pytest.warns(UserWarning, match=r"\.passed"):
+        assert auditor.pair(wins(10, 10, 400), "A", "B", require="better")
     with warnings.catch_warnings(action="error"):
         assert passed
         assert auditor.pair(wins(10, 10, 400), "A", "B", require="better").to_dict()["requirement"]["passed"] is False

@@ -224,3 +224,17 @@ def test_the_planned_loop_holds_its_error_rate_and_finds_a_gap():
     finds, labelled = label_rounds.power(judged, PLAN, 10, random)
     assert finds.share >= 0.8
     assert labelled < 200
+
+
+def test_a_first_round_in_a_column_goes_on_in_sheets():
+    board = judged_board(skill=(0.1, 0), bias=(0, 0), labels=30)
+    options = {"human": "human", "rounds": "30,60", "range": (1, 5)}
+    board["answer"] = board.model + board.item
+    auditor.label(board, "second.csv", show="answer", **options)
+    sheet = pd.read_csv("second.csv")
+    truth = dict(zip(sheet.answer, np.arange(len(sheet)) % 5 + 1, strict=True))
+    sheet.assign(label=sheet.answer.map(truth)).to_csv("second.csv", index=False)
+    found = auditor.audit(board, labels="second.csv", **options)
+    in_one_column = auditor.audit(board.assign(human=board.human.fillna(board.answer.map(truth))), **options)
+    assert (found.labelling.round, found.labelling.error_rate_held) == (2, True)
+    assert (found.pairs, codes(found)) == (in_one_column.pairs, codes(in_one_column))

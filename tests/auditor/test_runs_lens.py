@@ -77,7 +77,7 @@ def test_a_gate_allows_for_runs_unless_the_lens_is_left_out(cli):
 
 def test_a_run_that_stopped_early_is_not_whole():
     board = rows(seeded(DIFFERING))
-    early = (board.run == "s1") & board.item.str.endswith("7")
+    early = (board.run == "s1") & board.item.str.contains("[678]$")
     audit = auditor.audit(board[~early])
     assert [model.run_scores and len(model.run_scores) for model in audit.models] == [2, None]
     assert audit.pairs[0].runs_p_value is None
@@ -111,3 +111,34 @@ def test_one_method_against_itself():
     [pair] = auditor.pair(shared("cases/training-seeds/same-method.parquet"), "base", "ours").pairs
     assert pair.p_value < 1e-10
     assert (pair.verdict, pair.runs_p_value) == ("fragile", pytest.approx(0.4, abs=0.01))
+
+
+def test_seeds_that_stopped_early_do_not_turn_a_failing_gate_into_a_pass():
+    board = rows(seeded(DIFFERING))
+    for lost in (5, 80):
+        crashed = board[(board.model == "B") | (board.run == "s0") | (board.item.str[1:].astype(int) >= lost)]
+        result = auditor.pair(crashed, "A", "B", require="better")
+        assert (result.requirement.status, result.requirement.over_runs) == ("undecided", True)
+        assert (result.pairs[0].runs_resolved is False) == (lost == 5)
+    assert "run s1 of A has 10 of 90" in " ".join(str(result).split("\n\n")[0].split())
+
+
+def test_a_lead_that_may_be_the_luck_of_the_seeds_is_never_said_to_be_no_luck():
+    board = rows(seeded(DIFFERING))
+    both = pd.concat([board.assign(benchmark=name) for name in "xy"])
+    results = auditor.audit(board), auditor.compare(board), auditor.pair(board, "A", "B"), auditor.audit(both)
+    for result in (*results, auditor.audit(board, focus="A")):
+        page = " ".join(str(result).split())
+        assert "may be the luck of the runs" in page
+        assert "not luck" not in page
+    assert results[0].summary.best_set == results[1].best_set == ("A", "B")
+    assert auditor.audit(board, lenses="fixed").summary.best_set == ("A",)
+    assert auditor.audit(rows(seeded({"A": [3.1, 3.3, 2.8], "B": [0.2, -0.2, 0]}))).summary.best_set == ("A",)
+
+
+def test_samples_that_are_numbered_by_their_outcome_are_no_runs():
+    passes = np.random.default_rng(0).integers(0, 7, (2, ITEMS))
+    runs = {model: (np.arange(6)[:, None] < own) * 1.0 for model, own in zip("AB", passes, strict=True)}
+    assert auditor.audit(rows(runs)).pairs[0].runs_p_value is None
+    shuffled = {model: np.random.default_rng(1).permuted(own, axis=0) for model, own in runs.items()}
+    assert auditor.audit(rows(shuffled)).pairs[0].runs_p_value is not None

@@ -21,6 +21,7 @@ ABOUT_MODELS = (
     "odd_scores",
     "rerun",
     "score_mismatch",
+    "short_runs",
     "similar_names",
     "unlike_settings",
 )

@@ -14,6 +14,7 @@ from auditor_adapters.support.names import count, listing
 MOST_NAMED = 3
 # A tier of more models than this is a chain of close neighbours, whose ends may well differ.
 LONG_TIER = 5
+SEED_LUCK = "it may be the luck of the runs: other seeds might not show it"
 
 
 def answer(standing: Standing) -> list[str]:
@@ -33,7 +34,7 @@ def first_place(standing: Standing) -> Iterator[str]:
         ahead = f"leads it by {standing.units.distance(lead.gap)}" if lead.gap else "ties with it"
         yield f"{tied[0]} is {first} by its score, but {models[1].model} {ahead} {_side_by_side(standing)}."
         yield f"That {'lead ' * (lead.call in BEATS)}is {standing.call_words(lead)}."
-    elif list(best) == tied and not standing.first_is_settled and len(models) > 2:
+    elif list(best) == tied and not standing.first_is_settled and len(models) > 2 and RUNS not in lead.varies:
         yield f"{tied[0]} is {first}, by {standing.units.distance(lead.gap)}, and is very likely the best."
         yield f"But a tie is possible: among {standing.pairs:,} pairs, some of its leads are too close to call."
         return
@@ -51,6 +52,8 @@ def first_place(standing: Standing) -> Iterator[str]:
 
 
 def _luck(standing: Standing, lead: Lead) -> str:
+    if lead.call in BEATS and RUNS in lead.varies:
+        return f"That is {standing.call_words(lead)}, but {SEED_LUCK}."
     if not standing.first_is_settled:
         if lead.call in BEATS:
             return f"That lead is {standing.call_words(lead)}, but one over a lower {standing.kind} is not settled."
@@ -59,8 +62,6 @@ def _luck(standing: Standing, lead: Lead) -> str:
         return (
             f"That is unlikely to be luck, but it is narrow: other {standing.words.items} like these might not show it."
         )
-    if RUNS in lead.varies:
-        return f"That is {standing.call_words(lead)}, but other runs, such as other seeds, might not show it."
     if standing.name == OVERALL:
         return "On these benchmarks that is not luck."
     return f"On these {standing.noun} that is not luck." if standing.noun else "That lead is real: it is not luck."
@@ -73,7 +74,8 @@ def open_ranks(standing: Standing) -> Iterator[str]:
     shown = {model.tier for model in standing.models}
     tiers = [own for tier, own in grouped(models, lambda model: model.tier).items() if tier in shown and len(own) > 1]
     if not tiers:
-        yield f"The order of {'all' if len(shown) == len(models) else 'the top'} {len(shown):,} is settled."
+        runs = " for these runs" * any(RUNS in lead.varies for lead in standing.leads)
+        yield f"The order of {'all' if len(shown) == len(models) else 'the top'} {len(shown):,} is settled{runs}."
         return
     spans = [spread([own[0].rank, own[-1].rank]) for own in tiers]
     said = f"The order within ranks {listing(spans, 6)} is not settled."
@@ -106,11 +108,11 @@ def misranked(standing: Standing) -> Iterator[str]:
 def legend(standing: Standing) -> Iterator[str]:
     """What the words in a table of these leads mean."""
     calls = {lead.call for lead in standing.leads}
-    varies = {lens for lead in standing.leads if lead.call == "real_here" for lens in lead.varies}
-    if CLUSTER in varies:
+    varies = {lens for lead in standing.leads if lead.call in BEATS for lens in lead.varies}
+    if any(lead.call == "real_here" and CLUSTER in lead.varies for lead in standing.leads):
         yield f"* Real on these {standing.noun}. The lead varies between them."
     if RUNS in varies:
-        yield "** Real for these runs. Other runs, such as other seeds, might not show it."
+        yield f"** For these runs only, as {SEED_LUCK}."
     # With two models, the first sentence has said so.
     if "narrow" in calls and len(standing.every_model) > 2:
         yield f"A narrow lead is unlikely to be luck, but other {standing.words.items} like these might not show it."
@@ -118,6 +120,8 @@ def legend(standing: Standing) -> Iterator[str]:
 
 
 def negative_leads(standing: Standing) -> Iterator[str]:
+    if standing.judged and standing.tested:
+        yield "Each lead is corrected by itself, so it need not equal the difference of the scores."
     if any((lead.gap or 0) < 0 for lead in standing.leads):
         yield f"A negative lead means that the lower {standing.kind} is ahead {_side_by_side(standing)}."
 

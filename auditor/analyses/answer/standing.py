@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from auditor.model.kinds import ITEMS, Words
 from auditor.output.numbers import Units
 from auditor.rankings.calls import BEATS, Call, call_words
-from auditor.rankings.lenses import Lens
+from auditor.rankings.lenses import RUNS, Lens
 
 
 class Placed(Protocol):
@@ -71,6 +71,8 @@ class Standing:
     neighbours: bool = True
     kind: str = "model"
     words: Words = ITEMS
+    # Where the board shows its scores rescaled for guessing, those of the models that are shown.
+    rescaled: Sequence[float | None] = ()
 
     @property
     def judged(self) -> bool:
@@ -82,8 +84,9 @@ class Standing:
 
     @property
     def first_is_settled(self) -> bool:
+        """Not where the lead may be the luck of the runs."""
         lead = self.first_lead
-        return self.every_model[0].rank_high == 1 and (lead is None or lead.call in BEATS)
+        return self.every_model[0].rank_high == 1 and (lead is None or (lead.call in BEATS and RUNS not in lead.varies))
 
     @property
     def tested(self) -> bool:

@@ -14,6 +14,7 @@ from auditor.output.spans import Span, Versus
 from auditor.rankings.calls import call_name
 from auditor.rankings.lenses import CLUSTER, RUNS
 from auditor_adapters.support.groups import grouped
+from auditor_adapters.support.names import listing
 
 BEST = "^"
 WARNED = "!"
@@ -30,6 +31,7 @@ def leaderboard(standing: Standing, warned: Collection[str] = ()) -> Page:
         "#": list(map(standing.rank_text, models)),
         standing.kind: [_name(model.model, warned) for model in models],
         standing.words.score: [_score(standing, model) if marks else units.score(model.score) for model in models],
+        "rescaled": list(map(units.score, standing.rescaled)),
         "could be": list(map(could_be, models)),
         "judge alone": [ABSENT if m.raw_score is None else units.score(m.raw_score) for m in models],
         "runs": [spread_of_runs(standing, model) for model in models],
@@ -49,7 +51,11 @@ def best_note(standing: Standing) -> list[str]:
     if not _marks_the_best(standing):
         return []
     wider = any(model.rank_low == 1 and model.model not in standing.best_set for model in standing.models)
-    return [f"{BEST} Could be the best." + " The ranks are more cautious, as all must hold at once." * wider]
+    shown = {model.model for model in standing.models}
+    hidden = [model for model in standing.every_model if model.model in standing.best_set and model.model not in shown]
+    further = f" So could {listing(f'{m.model} (rank {m.shared_rank:,})' for m in hidden)}."
+    further = f" So could {len(hidden):,} that are not shown." if len(hidden) > 2 else further * bool(hidden)
+    return [f"{BEST} Could be the best.{further}" + " The ranks are more cautious, as all must hold at once." * wider]
 
 
 def could_be(model: Placed) -> str:
@@ -74,7 +80,7 @@ def lead_cells(standing: Standing, leads: Sequence[Lead | None]) -> list[str]:
 def short_call(lead: Lead, words: Words = ITEMS) -> str:
     if lead.call == "real_here":
         return " ".join(["real", *["*"] * (CLUSTER in lead.varies), *["**"] * (RUNS in lead.varies)])
-    return call_name(lead.call, words)
+    return call_name(lead.call, words) + " **" * (lead.call == "narrow" and RUNS in lead.varies)
 
 
 def by_benchmarks(standings: Sequence[Standing], warned: Collection[str] = ()) -> Page:

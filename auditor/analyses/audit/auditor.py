@@ -200,7 +200,7 @@ class Auditor:
         for part in shown:
             rows = part.pair_rows()
             benchmarks.append(part.described(rows))
-            every_model += (ranked := part.model_rows())
+            every_model += (ranked := part.model_rows)
             models += (ranked[rank - 1] for rank in part.ranking.ranks[part.models])
             pairs += rows
             warnings += part.cautions()

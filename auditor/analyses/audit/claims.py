@@ -39,6 +39,7 @@ def decide(
     """The figures are those of the pair that refutes the claim, or else of the one that is furthest from support."""
     chosen = [r for r in rankings if (r.name == stated.benchmark if stated.benchmark else r.name != OVERALL)]
     claim, text = _in_units(stated, chosen or rankings)
+    text += " on each benchmark" * (len(chosen) > 1)
     warnings = list(large_amount("margin", stated.margin, chosen))
     rules = Rules(RUNS.counts(criteria.lenses, None), not board.missing_chosen, len(chosen))
     pairs, reason = list[ClaimPair](), _unranked(claim, board)

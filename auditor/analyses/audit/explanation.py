@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from auditor.analyses.answer.sentences import SEED_LUCK
 from auditor.analyses.audit.leaderboard import may_be_tie
 from auditor.analyses.audit.records import BenchmarkResult, ClaimResult, ClusterGap, Explanation, PairResult, Settings
 from auditor.analyses.marks import footnotes, marked
@@ -70,6 +71,8 @@ def _call(
         if not may_be_tie(pair, settings) and benchmark.family_size > 1:
             among = count(benchmark.family_size, "pair")
             yield f"Alone it would count as a lead, but among {among} some gaps like this arise by luck."
+    elif RUNS in varies:
+        yield f"The lead is {call_words(pair.call, varies, noun)}, but {SEED_LUCK}."
     elif pair.call == "narrow":
         yield f"The lead is narrow: it is unlikely to be luck, but other {items} like these might not show it."
     else:
@@ -79,8 +82,6 @@ def _call(
         wins = sum(entry.gap * (pair.gap or 0) > 0 for entry in clusters)
         ahead = f" {pair.b if pair.reversed else pair.a} is ahead in {wins:,} of {len(clusters):,}." * bool(clusters)
         yield f"It varies between the {noun}, so other {noun} might not show it.{ahead}"
-    if pair.call in BEATS and RUNS in varies:
-        yield "Other runs of the same methods, such as other seeds, might not show it."
     if settings.min_gap is not None and pair.equivalent is not None:
         shown = "shown" if pair.equivalent else "not shown"
         yield f"They are {shown} to be equivalent to within {benchmark.units.amount(settings.min_gap)}."
@@ -96,10 +97,11 @@ def _to_settle(pair: PairResult, benchmark: BenchmarkResult, settings: Settings)
     if pair.call == "real":
         yield f"Nothing more is needed to say that {pair.b if pair.reversed else pair.a} is ahead."
     elif may_be_tie(pair, settings):
-        detects = f" These detect a gap of about {units.amount(pair.mde, 2)}." if pair.mde else ""
+        runs = ", not counting luck between runs" * (pair.runs_p_value is not None)
+        detects = f" These detect a gap of about {units.amount(pair.mde, 2)}{runs}." if pair.mde else ""
         kind = words.items if pair.n_labels is None else "labels"
         yield f"The gap may be a tie, so no number of {kind} is sure to settle it.{detects}"
-    elif not pair.multiplicity_resolved:
+    elif not pair.multiplicity_resolved and not (pair.call in BEATS and RUNS in varies):
         yield from _more_evidence(pair, words)
     if pair.call in BEATS and CLUSTER in varies:
         yield from _more_clusters(pair, benchmark.cluster_noun, words)

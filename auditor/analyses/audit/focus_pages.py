@@ -16,6 +16,7 @@ from auditor.model.source import OVERALL
 from auditor.output.numbers import ordinal
 from auditor.output.page import Lines, Page, Table
 from auditor.rankings.calls import BEATS
+from auditor.rankings.lenses import RUNS
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count
 
@@ -67,6 +68,9 @@ def _is_it_best(focus: Focus, shown: Leaderboard) -> str:
         return f"It is not the best: {count(focus.beaten_by, 'model beats', 'models beat')} it."
     if focus.beats == len(shown.pairs):
         doubted = [pair for pair in shown.pairs if pair.call != "real"]
+        if by_runs := [pair for pair in doubted if RUNS in shown.lead(pair).varies]:
+            rival = by_runs[0].b if by_runs[0].a == focus.model else by_runs[0].a
+            return f"In these runs it beats every other. But against {rival} {plain.SEED_LUCK}."
         if (pair := min(doubted, key=lambda pair: pair.call != "narrow", default=None)) is None:
             return "It is the best: it beats every other."
         call = shown.standing.call_words(shown.lead(pair))

@@ -34,6 +34,7 @@ class Leaderboard:
             benchmark.plain_units,
             benchmark.family_size,
             noun=benchmark.cluster_noun if benchmark.clusters > 1 else None,
+            rescaled=[model.displayed_score for model in self.models],
             neighbours=all(pair.rank_b == pair.rank_a + 1 for pair in self.pairs),
             words=benchmark.words,
         )

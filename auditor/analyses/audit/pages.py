@@ -62,7 +62,7 @@ def several_answer(shown: Sequence[Leaderboard]) -> Iterator[str]:
         firsts = listing((f"{standing.name_at(1)} on {standing.name}" for standing in settled), 3)
         yield f"On {len(settled):,} of the {len(own):,} benchmarks, first place is not luck: {firsts}."
     if varied := [str(s.name) for s in settled if s.first_lead and s.first_lead.call != "real"]:
-        yield f"On {listing(varied, 3)}, other items, {own[0].noun or 'clusters'} or runs might not show that lead."
+        yield f"On {listing(varied, 3)}, other {own[0].noun or own[0].words.items} might not show that lead."
 
 
 def overall_note(audit: AuditParts) -> Iterator[str]:
@@ -77,7 +77,11 @@ def _reading(shown: Leaderboard) -> Iterator[str]:
         close = any(pair.call == "too_close" for pair in shown.pairs)
         yield '"Could be" gives the ranks that luck leaves open.' + " Too close does not mean equal." * close
         as_observed = sentences.as_observed(shown.benchmark.words)
-        yield "Labels needed assume that a gap is as observed." if shown.benchmark.judged else as_observed
+        yield (
+            "Labels needed count items, and assume that a gap is as observed."
+            if shown.benchmark.judged
+            else as_observed
+        )
 
 
 def _any_pair(audit: AuditParts, shown: Leaderboard) -> list[str]:

@@ -319,19 +319,30 @@ class ClaimResult:
     def units(self) -> Units:
         return Units(self.in_points, unit=WORDS[self.ranking_kind].unit)
 
+    def __repr__(self) -> str:
+        return f"<ClaimResult: {self.sentence}>"
+
+    @property
+    def headline(self) -> str:
+        # Without these words, a line of a log would read as if it asserted the claim.
+        aside = {"supported": "", "undecided": " (not shown)", "refuted": " (shown to be false)"}[self.status]
+        return f"{self.status.capitalize()}: {self.claim}{aside}."
+
     @property
     def sentence(self) -> str:
         """The status, and the gap that it rests on."""
-        sentences = [f"{self.status.capitalize()}: {self.claim}."]
+        sentences = [self.headline]
         if self.low is not None:
             units, words = self.units, WORDS[self.ranking_kind]
-            against = f" against {self.rival}" if self.other is None else ""
+            against = f" over {self.rival}" if self.other is None else ""
             on = f" on {self.decided_on}" if self.decided_on != self.benchmark else ""
             look = f" at look {self.looks:,}" if self.looks else ""
             sentences.append(
-                f"The gap{against}{on} is {units.named(units.gap(self.gap))} on {self.n:,} {words.items}{look}, "
+                f"Its lead{against}{on} is {units.named(units.gap(self.gap))} on {self.n:,} {words.items}{look}, "
                 f"{self.test} {percent(1 - self.alpha)} interval {units.interval(self.low, self.high)}."
             )
+        if self.status == "undecided" and self.high is not None and self.high < -self.margin:
+            sentences.append("Refuting it takes more, since any of several rivals or benchmarks could do so by luck.")
         if self.over_runs:
             sentences.append("It allows for variation between whole runs, such as seeds.")
             if self.status == "undecided":

@@ -100,6 +100,10 @@ class PairAudit(PairParts, Audit):
     `call`, `lead` and `interval` are about the only ranking, or the overall one.
     """
 
+    def __bool__(self) -> bool:
+        """Always true, with the warning of a gate that did not pass."""
+        return self.requirement is None or bool(self.requirement)
+
     @property
     def call(self) -> Call:
         return self._pair.call

@@ -105,8 +105,9 @@ def resolution(shown: Leaderboard) -> Iterator[str]:
         subject = "Together they" if benchmark.benchmark == OVERALL else f"The {benchmark.words.whole}"
         # The correction for many pairs can leave a gap of that size too close to call.
         missed = any(pair.call == "too_close" and abs(pair.gap or 0) >= mde for pair in pairs)
+        runs = ", not counting luck between runs" * any(pair.runs_p_value is not None for pair in pairs)
         alone = " between two models named in advance" if missed and benchmark.family_size > 1 else ""
-        yield f"{subject} can detect gaps of about {units.amount(mde, 2)}{alone}."
+        yield f"{subject} can detect gaps of about {units.amount(mde, 2)}{alone}{runs}."
     short = sum(pair.call in ("too_close", "narrow") for pair in pairs)
     if short and len(pairs) > 1:
         gaps = f"{len(pairs):,} gaps {which_gaps(shown)}"
@@ -172,7 +173,7 @@ def caption(name: str, shown: Sequence[Leaderboard]) -> str:
         )
     said.append(f"The {words.items} are taken as an independent sample.")
     if any(model.run_scores for own in shown for model in own.models):
-        said.append("Runs are averaged, and their variation is not allowed for.")
+        said.append("Runs are averaged. The bold marks allow for their variation; intervals and gaps do not.")
     return " ".join([*said, *(note for own in shown for note in own.footnotes)])
 
 

@@ -28,9 +28,9 @@ from auditor.model.board import about
 from auditor.options.criteria import Criteria
 from auditor.output.columns import Columns, as_batch, rows_of
 from auditor.output.result import Batch
-from auditor.rankings.families import AllPairs
+from auditor.rankings.families import AllPairs, best_on_other_runs
 from auditor.rankings.far_from_published import flags
-from auditor.rankings.lenses import LENSES, Lens
+from auditor.rankings.lenses import LENSES, RUNS, Lens
 from auditor.rankings.order import shared_ranks, tiers
 from auditor.rankings.protocol import Findings, Pairs, Ranking
 from auditor.rankings.threads import in_threads
@@ -62,6 +62,7 @@ class Shown:
     pairs: Pairs
     far: tuple[Check, ...]
 
+    @cached_property
     def model_rows(self) -> list[ModelResult]:
         """Of every model, from first to last."""
         ranking, (best, worst) = self.ranking, self._rank_intervals
@@ -112,6 +113,8 @@ class Shown:
         # Where Holm's last steps are the sharper, a model that is shown to be beaten does not stay in the set.
         if (could_be_best & unbeaten).any():
             could_be_best &= unbeaten
+        if RUNS.counts(self.criteria.lenses, None) and any(model.run_scores for model in self.model_rows):
+            could_be_best |= best_on_other_runs(ranking, self.criteria.alpha)
         contenders, best = ([ranking.models[i] for i in ranking.order if kept[i]] for kept in (unbeaten, could_be_best))
         return BenchmarkResult(
             benchmark=ranking.name or None,

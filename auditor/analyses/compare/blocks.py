@@ -99,8 +99,9 @@ def next_step(part: Part, settings: CompareSettings) -> Iterator[str]:
         yield "Next: score every model on more items."
     elif calls & {"too_close", "narrow"} and not part.judged:
         equal = "Too close does not mean equal. " * ("too_close" in calls)
-        how = " `auditor pair` says how many for two models." * settings.paired
-        yield f"{equal}Next: add items, if the open gaps matter to you.{how}"
+        how = " `auditor pair` says what it takes for two models." * settings.paired
+        more = "runs or items" if any(model.run_scores for model in part.models) else "items"
+        yield f"{equal}Next: add {more}, if the open gaps matter to you.{how}"
 
 
 def statistics(part: Part) -> Iterator[str]:

@@ -11,6 +11,7 @@ from auditor.analyses.compare.calls import call_columns, could_be_best
 from auditor.analyses.compare.records import ComparedModel, ComparedPair, JudgeCounts, Part
 from auditor.options.compare import CompareOptions
 from auditor.output.columns import Columns, rows_of
+from auditor.rankings.families import best_on_other_runs
 from auditor.rankings.far_from_published import flags
 from auditor.rankings.order import rank_order, shared_ranks, shown_pairs, tiers
 from auditor_adapters.core.provenance import Check
@@ -62,6 +63,8 @@ class PartMaker:
         tested, constant = found.methods.test is not None, {"benchmark": self.benchmark, "level": level}
         every_model = tuple(rows_of(ComparedModel, {name: column[order] for name, column in models.items()}, constant))
         best = could_be_best(found, -1 if self.lower_is_better else 1, self.choices, self.looks)
+        if ranking and any(model.run_scores for model in every_model):
+            best |= best_on_other_runs(ranking, self.choices.alpha)
         return Part(
             level=level,
             compared=len(names),

@@ -184,7 +184,8 @@ class Sheet(Result):
             f"Wrote {self.path}: {count(self.rows, 'row')} in random order, for {count(self.items, 'random item')}.",
             *([f"It is round {self.round} of {plan}."] if self.rounds else []),
             *([f"It shows {quoted(self.show)}, and neither the model nor the judge's score."] if self.show else []),
-            "Fill in the column 'label' on the judge's scale (yes is 1 and no is 0), and leave 'sheet_id' as it is.",
+            "Fill in the column 'label' on the judge's scale, and leave 'sheet_id' as it is.",
+            "If that scale is 0 to 1, yes and no will do.",
             f"Then add {sheets} to compare, alignment, audit or pair.",
         ]
         return [Lines(lines), warnings(self.warnings)]

@@ -56,9 +56,6 @@ def make_sheet(
     warnings = list(_about_texts(texts, board, named=bool(show)))
     if items < MIN_LABELS and not reading.judged:
         warnings.append(Notice("few_labels", f"A correction needs {MIN_LABELS} labelled items, and 30 are better."))
-    if reading.human:
-        said = "A sheet cannot be given together with --human, so copy its labels into the column of the earlier ones."
-        warnings.append(Notice("labels_in_column", said))
     if mark.unplanned:
         warnings.append(not_held(NO_PLAN))
     elif board.rounds and not board.rounds.planned:

@@ -76,12 +76,13 @@ class RunSums:
 class RunVariation(NamedTuple):
     """What whole runs add to the squared error of some means or gaps, and to the two sums of Satterthwaite's formula.
 
-    It is NaN where a model has under two whole runs.
+    A model with under two whole runs adds nothing, and is counted in `unmeasured`.
     """
 
     excess: Floats
     feared_excess: Floats
     uncertainty: Floats
+    unmeasured: Floats
 
     @classmethod
     def of(cls, models: Sequence[RunScores | None]) -> "RunVariation":
@@ -93,12 +94,12 @@ class RunVariation(NamedTuple):
                 # once. So the degrees of freedom take the excess 9 times for two runs, and twice for three.
                 unseen = excess * (2 / df) ** 3
                 # With the excess in place of the spread, two runs give more false positives.
-                figures[:, i] = excess, excess + unseen, (excess > 0) * (runs.spread + unseen) ** 2 / df
+                figures[:, i] = excess, excess + unseen, (excess > 0) * (runs.spread + unseen) ** 2 / df, 0
         return cls(*figures)
 
     @classmethod
     def unknown(cls, count: int) -> "RunVariation":
-        return cls(*np.full((len(cls._fields), count), np.nan))
+        return cls(*np.tile([[0.0], [0.0], [0.0], [1.0]], count))
 
     def of_pairs(self, a: Ints, b: Ints) -> "RunVariation":
         return RunVariation(*(column[a] + column[b] for column in self))
