@@ -46,7 +46,10 @@ CASES = {
     "3 seeds, 10 subjects of 200 items": Case(subjects=10, items=200, runs=3, seed_sd=0.07, subject_sd=0.1),
     "2 seeds, 10 subjects of 200 items": Case(subjects=10, items=200, runs=2, seed_sd=0.07, subject_sd=0.1),
     "5 seeds, 10 subjects of 200 items": Case(subjects=10, items=200, runs=5, seed_sd=0.07, subject_sd=0.1),
-    "3 seeds as above, with `--lenses fixed`": Case(
+    "3 seeds, 10 subjects of 200 items, of which 2 gain": Case(
+        1, 10, 200, gainers=2, runs=3, seed_sd=0.07, subject_sd=0.1
+    ),
+    "3 seeds, 10 subjects of 200 items, with `--lenses fixed`": Case(
         1, 10, 200, runs=3, seed_sd=0.07, subject_sd=0.1, lenses=("fixed",)
     ),
 }
@@ -73,21 +76,32 @@ def simulated(case: Case, name: str, random: np.random.Generator) -> Benchmark:
     return Benchmark.of(name, items, Scoring(), (0.0, 1.0))
 
 
-def false_alarms(case: Case, trials: int, seed: int = 0) -> tuple[float, float]:
-    """The share of diffs that fail --fail-if worse, and the share that list a subject which did not move."""
+class Rates(NamedTuple):
+    """The shares of diffs that fail --fail-if worse and that list a subject wrongly, and of gains, those listed."""
+
+    failed: float
+    listed_wrongly: float
+    found: float
+
+
+def rates(case: Case, trials: int, seed: int = 0) -> Rates:
     random, source = np.random.default_rng(seed), Source.of(Provenance("table"), "simulated", "dataframe")
-    criteria, gate, alarms = Criteria.of({"lenses": case.lenses}), DiffGate("worse", None, case.margin), []
+    criteria, gate, outcomes = Criteria.of({"lenses": case.lenses}), DiffGate("worse", None, case.margin), []
     for _ in range(trials):
         board = Board(source, tuple(simulated(case, str(b), random) for b in range(case.benchmarks)), "pairwise", ())
         result = Differ(Sides(board, OLD, NEW, (OLD, NEW), ("table", "table")), criteria).diff(gate)
-        moved = [int(row.cluster or 0) for row in result.clusters if row.outcome != "too_close"]
-        alarms.append((not result.checked_gate.passed, any(subject >= case.gainers for subject in moved)))
-    failed, listed = np.mean(alarms, axis=0).tolist()
-    return failed, listed
+        gained = [int(row.cluster or 0) < case.gainers for row in result.clusters if row.outcome != "too_close"]
+        outcomes.append((not result.checked_gate.passed, not all(gained), sum(gained) / max(case.gainers, 1)))
+    return Rates(*np.mean(outcomes, axis=0).tolist())
+
+
+def row(title: str, trials: int) -> str:
+    case = CASES[title]
+    shown = zip(rates(case, trials), (True, case.subjects > 1, case.gainers), strict=True)
+    return f"| {title} | {' | '.join(f'{rate:.1%}' if applies else '' for rate, applies in shown)} |"
 
 
 if __name__ == "__main__":
-    print("| Simulated runs | `--fail-if worse` fails | A subject is listed wrongly |\n|---|--:|--:|")
-    for title, case in CASES.items():
-        failed, listed = false_alarms(case, int(sys.argv[1]) if sys.argv[1:] else 1000)
-        print(f"| {title} | {failed:.1%} | {f'{listed:.1%}' if case.subjects > 1 else ''} |", flush=True)
+    print("| Simulated runs | Gate fails | A subject listed wrongly | Gains found |\n|---|--:|--:|--:|")
+    for title in CASES:
+        print(row(title, int(sys.argv[1]) if sys.argv[1:] else 1000), flush=True)

@@ -10,7 +10,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 import auditor
-from benchmarks.diff_error_rates import Case, false_alarms
+from benchmarks.diff_error_rates import Case, rates
 from tests.boards import codes, judged_board, random_board, said, seeds, shared, table, wins, write
 
 
@@ -166,6 +166,16 @@ def test_seeds_that_differ_widen_the_interval_as_in_pair():
     assert not diff(board, fail_if="worse", lenses="fixed").gate.passed
 
 
+def test_seeds_that_agree_in_one_subject_take_the_spread_of_the_others():
+    def seeds_with(*right):
+        return np.array([np.concatenate([np.arange(100) < count for count in run]) for run in right], dtype=int)
+
+    board = seeded(seeds_with((60, 30, 70), (60, 70, 30)), seeds_with((45, 70, 30), (45, 30, 70)))
+    board["subject"] = board.item.str[1:].astype(int) // 100
+    assert diff(board[board.subject == 0]).benchmarks[0].outcome == "worse"
+    assert diff(board).clusters[0].outcome == "too_close"
+
+
 @pytest.mark.parametrize(
     ("counts", "flags", "status", "exit_status"),
     [
@@ -275,20 +285,21 @@ def test_csv_and_markdown(cli):
         Case(benchmarks=3, items=100),
         Case(loss=0.03, margin=0.03),
         Case(subjects=4, items=100, gainers=1),
-        Case(subjects=3, items=200, runs=3, seed_sd=0.2, subject_sd=0.2),
+        Case(subjects=5, items=200, runs=2, seed_sd=0.2, subject_sd=0.2),
     ],
     ids=["benchmarks", "margin", "subjects", "seeds"],
 )
 def test_false_alarms_are_rare(case):
     """The whole table is in docs/measurements.md."""
     trials = 100
-    assert max(false_alarms(case, trials)) * trials <= stats.binom.isf(0.01, trials, 0.05)
+    assert max(rates(case, trials)[:2]) * trials <= stats.binom.isf(0.01, trials, 0.05)
 
 
 def test_the_simulation_can_tell():
-    assert false_alarms(Case(loss=0.1), 20)[0] > 0.8
+    assert rates(Case(loss=0.1), 20).failed > 0.8
+    assert rates(Case(subjects=4, items=200, gainers=1, runs=3), 10).found > 0.8
     ignoring_seeds = Case(subjects=3, items=200, runs=3, seed_sd=0.2, subject_sd=0.2, lenses=("fixed",))
-    assert false_alarms(ignoring_seeds, 20)[1] > 0.3
+    assert rates(ignoring_seeds, 20).listed_wrongly > 0.3
 
 
 def test_real_runs_with_other_shots_read_as_one_screen(cli):

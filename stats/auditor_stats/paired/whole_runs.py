@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ class RunScores(NamedTuple):
     scores: Floats
     item_noise: float
     concentration: float
+    least_excess: float = 0.0
 
     @classmethod
     def mean_of(cls, parts: Sequence["RunScores"]) -> "RunScores":
@@ -31,7 +33,7 @@ class RunScores(NamedTuple):
             names = parts[0].names[: min(len(part.names) for part in parts)]
             places = [list(range(len(names)))] * len(parts)
         scores = np.mean([part.scores[own] for part, own in zip(parts, places, strict=True)], axis=0)
-        noise, concentration = np.sum([part[2:] for part in parts], axis=0) / len(parts) ** 2
+        noise, concentration = np.sum([part[2:4] for part in parts], axis=0) / len(parts) ** 2
         return cls(names, scores, noise, concentration)
 
     @property
@@ -43,7 +45,8 @@ class RunScores(NamedTuple):
     def excess(self) -> float:
         """The part of the `spread` that the items' noise does not explain: max(0, s² − MSE/N)/R for a plain mean."""
         excess = self.spread - self.item_noise / len(self.scores)
-        return excess / (1 - self.concentration) if excess > SUM_ERROR * self.spread and self.concentration < 1 else 0.0
+        seen = excess > SUM_ERROR * self.spread and self.concentration < 1
+        return max(excess / (1 - self.concentration) if seen else 0.0, self.least_excess)
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ class RunSums:
     n: Floats
     totals: Floats
     within: Floats
+    least_excess: float = 0.0
 
     @classmethod
     def of(cls, names: Sequence[str], scores: Floats, cluster_of: Ints, clusters: int) -> "RunSums":
@@ -63,14 +67,25 @@ class RunSums:
         return cls(tuple(names), sums[0], sums[2:], sums[1])
 
     def of_cluster(self, cluster: int) -> "RunSums":
-        return RunSums(self.names, self.n[[cluster]], self.totals[:, [cluster]], self.within[[cluster]])
+        """Among many clusters, a few runs lie close by luck in some. So each has at least the excess of the average."""
+        own = self.n[[cluster]], self.totals[:, [cluster]], self.within[[cluster]]
+        return RunSums(self.names, *own, least_excess=self._excess_of_a_cluster)
+
+    @cached_property
+    def _excess_of_a_cluster(self) -> float:
+        """The mean over the clusters, weighted by their items."""
+        spread = divide(self.totals.var(axis=0, ddof=1), self.n, 0.0).sum()
+        excess = spread - divide(self.within, self.n, 0.0).sum()
+        return float(excess / self.n.sum() / len(self.names)) if excess > SUM_ERROR * spread else 0.0
 
     def averaged(self, *, macro: bool, guessing: Floats | float = 0.0) -> RunScores:
         """With `guessing`, one score or one for each cluster, the scale is stretched so that it becomes 0."""
         plain = divide(1, self.n * np.count_nonzero(self.n), 0.0) if macro else np.sign(self.n) / self.n.sum()
         weights = plain / (1 - guessing)
         scores = (self.totals - self.n * guessing) @ weights
-        return RunScores(self.names, scores, float(self.within @ weights**2), float(self.n @ plain**2))
+        return RunScores(
+            self.names, scores, float(self.within @ weights**2), float(self.n @ plain**2), self.least_excess
+        )
 
 
 class RunVariation(NamedTuple):
