@@ -290,7 +290,7 @@ def test_csv_and_markdown(cli):
     ids=["benchmarks", "margin", "subjects", "seeds"],
 )
 def test_false_alarms_are_rare(case):
-    """The whole table is in docs/measurements.md."""
+    """The whole table is in docs/calibration.md."""
     trials = 100
     assert max(rates(case, trials)[:2]) * trials <= stats.binom.isf(0.01, trials, 0.05)
 
