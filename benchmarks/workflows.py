@@ -11,6 +11,7 @@ from pathlib import Path
 import label_rounds
 import workflow_best
 import workflow_looks
+import workflow_metrics
 import workflow_seeds
 from workflow_rows import Row
 
@@ -20,6 +21,7 @@ WORKFLOWS = {
     "training seeds": workflow_seeds.rows,
     "repeated checks": workflow_looks.rows,
     "best set": workflow_best.rows,
+    "metrics": workflow_metrics.rows,
 }
 
 

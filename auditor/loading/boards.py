@@ -7,6 +7,7 @@ import numpy as np
 
 from auditor.errors import InputError
 from auditor.loading import missing
+from auditor.loading.corpus import count_columns, scorable_models, with_counts
 from auditor.loading.labels import most_raters
 from auditor.loading.matrix import (
     further_columns,
@@ -18,14 +19,17 @@ from auditor.loading.matrix import (
     two_clusters,
     usable_labels,
 )
+from auditor.loading.passes import as_passes
 from auditor.loading.plain_mean import unlike_plain_mean
 from auditor.loading.rounds import rounds_of
 from auditor.loading.rows import ScoreRows, SizeBudget, checked_extremes, read_rows
 from auditor.loading.screening import Screen
-from auditor.model.board import Benchmark, Board, about, check_scoring, chosen_scoring
+from auditor.model.board import Benchmark, Board, about, check_scoring, chosen_scoring, unused_options
+from auditor.model.items import ItemScores
 from auditor.model.rounds import UNPLANNED
 from auditor.model.source import Source
 from auditor.options.read import ReadOptions
+from auditor_adapters.core.metrics import CORPUS, RATIO, passes
 from auditor_adapters.core.provenance import Notice, Provenance, Scoring
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support import limits
@@ -41,10 +45,17 @@ def load_board(
     screen = Screen(scores, source.name, stored=source.kind == "stored")
     loader = _Loader(screen, reading, by_item, SizeBudget(source.name))
     benchmarks, notices = [], [notice for notice in provenance.notices if reading.judged or notice.code != UNPLANNED]
+    skipped = []
     for name, default in provenance.scoring.items():
+        if default.metric in CORPUS and reading.needs_means:
+            skipped.append(about(name, Notice("skipped_benchmark", _no_mean(default.metric or ""))))
+            continue
         benchmark, said = loader.benchmark(name, chosen_scoring(name, default, reading))
         benchmarks.append(benchmark)
-        notices += [about(name, notice) for notice in said]
+        notices += [about(name, notice) for notice in (*said, *unused_options(name, default, reading))]
+    if not benchmarks:
+        raise InputError(f"{source.name}: {skipped[0].message}")
+    notices += skipped
     if not screen.stored:
         notices += _doubtful_direction(provenance, reading)
     notices += unlike_plain_mean(screen, provenance, benchmarks)
@@ -63,7 +74,8 @@ class _Loader:
     budget: SizeBudget
 
     def benchmark(self, name: str, scoring: Scoring) -> tuple[Benchmark, list[Notice]]:
-        where, policy = self.screen.where, self.reading.missing
+        where, policy, corpus = self.screen.where, self.reading.missing, scoring.metric in CORPUS
+        place = f"{where}, {name}" if name else where
         with self.screen.scores.working(f"Arranging the scores of {name or where}"):
             rows, notices = self._checked_rows(name, scoring)
             extremes = rows.extremes
@@ -72,16 +84,14 @@ class _Loader:
                 labels = usable_labels(rows) if (rated := ratings(rows)) is None else rated
                 extremes = checked_extremes(np.append(labels, extremes), where, name)
             check_scoring(where, name, scoring, extremes)
-            worst = missing.worst_score(scoring, extremes, where) if policy == "wrong" else None
+            worst = missing.worst_score(scoring, extremes, where) if policy == "wrong" and not corpus else None
             if worst is not None and self.reading.batches and self.screen.scores.has_wide_table:
                 raise InputError(
                     f"{where} has a column for each model, where a blank may be an item that is not run yet. "
                     "Leave out --missing wrong, and write the score of each item that failed."
                 )
-            rows, blanks = missing.settle_blanks(rows, worst)
-            items = item_scores(rows, self.reading)
-            if self.reading.batches is None:
-                notices += short_runs(rows, items)
+            rows, blanks = missing.settle_blanks(rows, worst, hint=not corpus)
+            items, said = self._item_scores(rows, scoring, place)
         # The tally needs the memory that the rows hold.
         del rows
         if self.reading.batches is not None:
@@ -89,14 +99,35 @@ class _Loader:
             worst = None
         items, absent = missing.scored_models(items) if worst is None else missing.count_as_wrong(items, worst)
         if policy == "common":
-            items, left_out = missing.common_items(items, f"{where}, {name}" if name else where)
+            items, left_out = missing.common_items(items, place)
             absent += left_out
-        return Benchmark.of(name, items, scoring, extremes), [*notices, *blanks, *absent]
+        if corpus:
+            if policy == "wrong" and items.absent.any():
+                raise InputError(
+                    f"{place}: --missing wrong needs a worst score for an item, and a corpus metric has none. Give the "
+                    "missing items rows, with an empty output or a prediction such as 'none', or use --missing common."
+                )
+            items, left_out = scorable_models(items, scoring.metric or "", place)
+            absent += left_out
+        return Benchmark.of(name, items, scoring, extremes), [*notices, *blanks, *said, *absent]
+
+    def _item_scores(self, rows: ScoreRows, scoring: Scoring, place: str) -> tuple[ItemScores, list[Notice]]:
+        metric = scoring.metric or ""
+        rows, left_out, notices = as_passes(rows, metric, rule, place) if (rule := passes(metric)) else (rows, [], [])
+        items = item_scores(rows, self.reading)
+        if self.reading.batches is None:
+            notices += short_runs(rows, items)
+        if left_out:
+            return items.of_models(np.flatnonzero([model not in left_out for model in rows.models])), notices
+        items, said = with_counts(items, rows, metric, place) if metric in CORPUS else (items, [])
+        return items, [*notices, *said]
 
     def _checked_rows(self, name: str, scoring: Scoring) -> tuple[ScoreRows, list[Notice]]:
         scores, notices = self.screen.scores, list[Notice]()
         raters = most_raters(scores) if self.reading.judged else 0
         others = further_columns(self.reading, with_runs=self.by_item or self.reading.judged, raters=raters)
+        if scoring.metric in CORPUS:
+            others |= count_columns(scores, name)
 
         def read_again() -> ScoreRows:
             return read_rows(scores, name, SizeBudget(self.screen.where), others)
@@ -115,11 +146,20 @@ class _Loader:
             limits.JUDGED_CELLS.check(len(rows.models) * len(rows.levels) * len(rows.items), self.screen.where)
         if has_repeat(rows):
             raise scores.repeat_error()
-        rows, screened = self.screen.sift(rows, scoring, read_again)
+        # The item scores of the other corpus metrics were computed here, and are nobody's slip.
+        typed = scoring.metric not in CORPUS or scoring.metric == RATIO
+        rows, screened = self.screen.sift(rows, scoring, read_again) if typed else (rows, [])
         # Only now, since a row of totals has no cluster.
         if fault := lacking_cluster(scores, rows):
             rows = without_clusters(fault)
         return rows, [*notices, *screened]
+
+
+def _no_mean(metric: str) -> str:
+    return (
+        f"Its score is {CORPUS[metric].title}, which is no mean of item scores. `audit`, `pair`, `report` and `diff` "
+        "take it, without human labels or an order."
+    )
 
 
 def _doubtful_direction(provenance: Provenance, reading: ReadOptions) -> Iterator[Notice]:

@@ -7,11 +7,11 @@ import numpy as np
 
 from auditor.errors import InputError
 from auditor.loading.selection import choose_benchmarks
-from auditor.model.board import Board, check_named, check_scoring, chosen_scoring
+from auditor.model.board import Board, about, check_named, check_scoring, chosen_scoring, unused_options
 from auditor.model.source import Source, SourceKind
 from auditor.options.read import ReadOptions
 from auditor.storage.exports.reader import opened, read_benchmark
-from auditor_adapters.core.provenance import Provenance
+from auditor_adapters.core.provenance import Notice, Provenance
 from auditor_adapters.support import limits
 from auditor_adapters.support.names import choose
 from auditor_adapters.support.wording import note_names
@@ -37,13 +37,16 @@ def read_export(path: Path, name: str, kind: SourceKind, reading: ReadOptions) -
         chosen = [benchmark for benchmark in chosen if benchmark not in excluded]
         entries = (entry for entry in manifest["benchmarks"] if entry["name"] in chosen)
         limits.SUMS.check(sum(len(entry["models"]) ** 2 * len(entry["cluster_sizes"]) for entry in entries), name)
+        unused = list[Notice]()
         for benchmark in chosen:
             entry = manifest["benchmarks"][numbers[benchmark]]
             scoring = chosen_scoring(benchmark, provenance.scoring[benchmark], reading)
             check_scoring(name, benchmark, scoring, entry["extremes"])
+            unused += (about(benchmark, notice) for notice in unused_options(benchmark, scoring, reading))
             benchmarks.append(read_benchmark(archive, numbers[benchmark], entry, scoring))
         source = Source.of(provenance, name, kind, manifest["snapshot"], manifest["taken_at"])
-    board = Board(source, tuple(benchmarks), policy, provenance.notices, provenance.unread_names, bool(reading.missing))
+    notices = (*provenance.notices, *unused)
+    board = Board(source, tuple(benchmarks), policy, notices, provenance.unread_names, bool(reading.missing))
     return _narrowed(replace(board, entries=provenance.entries), reading)
 
 

@@ -9,7 +9,7 @@ from auditor_adapters.support.sql import among, literal
 if TYPE_CHECKING:
     import pandas as pd
 
-OPTIONAL = ("cluster", "run", "human")
+OPTIONAL = ("cluster", "run", "human", "counts")
 
 
 def item_table(scores: Scores, board: Board) -> "pd.DataFrame":

@@ -80,7 +80,7 @@ def item_scores(rows: ScoreRows, reading: ReadOptions) -> ItemScores:
         human=means(usable_labels(rows)) if reading.judged else None,
         second=means(rows.others["second"]) if "second" in rows.others else None,
         runs=_runs(rows, cell, reading.facts) if "place" in rows.others else None,
-        run_tables=dict(_run_tables(rows, values)),
+        run_tables=dict(run_tables(rows, values)),
     )
 
 
@@ -119,7 +119,7 @@ def _fill(
     return values.reshape(shape), None
 
 
-def _run_tables(rows: ScoreRows, values: NDArray[Any]) -> Iterator[tuple[str, RunTable]]:
+def run_tables(rows: ScoreRows, values: NDArray[Any]) -> Iterator[tuple[str, RunTable]]:
     """Only runs with half of their model's items are laid out, so the tables take no more room than the rows."""
     if rows.run is None or rows.level is not None:
         return

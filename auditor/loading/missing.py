@@ -20,7 +20,7 @@ def worst_score(scoring: Scoring, extremes: tuple[float, float], where: str) -> 
     return ends[scoring.lower_is_better]
 
 
-def settle_blanks(rows: ScoreRows, worst: float | None) -> tuple[ScoreRows, list[Notice]]:
+def settle_blanks(rows: ScoreRows, worst: float | None, *, hint: bool) -> tuple[ScoreRows, list[Notice]]:
     """This comes before runs are averaged, so that a blank run that counts as wrong lowers its item's mean."""
     blank = np.isnan(rows.score)
     if not blank.any():
@@ -29,8 +29,8 @@ def settle_blanks(rows: ScoreRows, worst: float | None) -> tuple[ScoreRows, list
     if worst is not None:
         filled = replace(rows, score=np.where(blank, worst, rows.score))
         return filled, [Notice("blank_scores", f"{said} {worst:.12g} (--missing wrong).")]
-    hint = " All others are 1, so if a blank means a wrong answer, add --missing wrong."
-    return rows, [Notice("blank_scores", f"{said} missing.{hint if rows.extremes == (1, 1) else ''}")]
+    advice = " All others are 1, so if a blank means a wrong answer, add --missing wrong."
+    return rows, [Notice("blank_scores", f"{said} missing.{advice * (hint and rows.extremes == (1, 1))}")]
 
 
 def count_as_wrong(items: ItemScores, worst: float) -> Settled:

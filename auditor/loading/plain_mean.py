@@ -14,6 +14,8 @@ def unlike_plain_mean(screen: Screen, provenance: Provenance, benchmarks: Sequen
     column = next((origin.columns["benchmark"] for origin in provenance.origins if "benchmark" in origin.columns), None)
     if column is None or len({benchmark.items for benchmark in benchmarks}) < 2:
         return
+    if any(benchmark.scoring.metric for benchmark in benchmarks):
+        return
     found = screen.scores.fetch(
         f"""select model, avg(mean), sum(mean * items) / sum(items) from (
             select model, benchmark, avg(score) as mean, count(score) as items from (

@@ -7,6 +7,7 @@ import numpy as np
 
 from auditor.errors import InputError
 from auditor.loading.labels import with_labels
+from auditor.loading.passes import with_pass_metrics
 from auditor.loading.screening import Screen
 from auditor.model.board import check_named
 from auditor.model.source import OVERALL
@@ -53,7 +54,8 @@ def arrange(
     chosen = choose_benchmarks(sorted(scoring), reading, where)
     if reading.benchmark:
         scores.keep(among("benchmark", chosen))
-    provenance = replace(provenance, scoring={name: scoring[name] for name in chosen})
+    provenance = with_pass_metrics(replace(provenance, scoring=scoring), reading)
+    provenance = replace(provenance, scoring={name: provenance.scoring[name] for name in chosen})
     if not reading.models:
         return provenance
     return keep_models(scores, provenance, choose(scores.distinct("model"), reading.models, "model", where))
@@ -67,10 +69,12 @@ def _single_precision_copies(typed: Mapping[float, float | None]) -> dict[float,
 
 
 def _translate_codes(scores: Scores, codes: Mapping[float, float | None]) -> None:
-    """Labels are on the judge's scale, so they share its codes."""
+    """Labels are on the judge's scale, so they share its codes. Counts were translated as they were read."""
     cases = " ".join(f"when {double(code)} then {double(score)}" for code, score in codes.items())
     score, human, rating = (f"case {name} {cases} else {name} end" for name in ("score", "human", "rating"))
-    scores.rewrite(score=score, human=human, ratings=f"[{rating} for rating in ratings]")
+    scores.rewrite(
+        score=f"if(counts is null, {score}, score)", human=human, ratings=f"[{rating} for rating in ratings]"
+    )
 
 
 def _without_excluded(scores: Scores, provenance: Provenance, reading: ReadOptions, where: str) -> Provenance:
@@ -112,7 +116,7 @@ def _group(scores: Scores, scoring: dict[str, Scoring], group: str, members: lis
     others = {name: rules for name, rules in scoring.items() if name not in members}
     if group in others:
         raise InputError(f"--group: there is already a benchmark {group!r}. Give the group another name.")
-    if len({(scoring[name].range, scoring[name].lower_is_better) for name in members}) > 1:
+    if len({(scoring[name].range, scoring[name].lower_is_better, scoring[name].metric) for name in members}) > 1:
         raise InputError(f"--group: the benchmarks of {group!r} are on different scales. Narrow the pattern.")
     inside = among("benchmark", members)
     scores.rewrite(

@@ -13,6 +13,7 @@ from auditor.loading.targets import PIPED, NoItemsError, as_paths, not_found, op
 from auditor.model.board import Board
 from auditor.model.source import Source
 from auditor.options.read import ReadOptions
+from auditor_adapters.core.metrics import corpus_name, passes
 from auditor_adapters.core.provenance import Notice, Origin, Provenance, Scoring
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Plan, Request
@@ -115,8 +116,13 @@ def _beside_another_format(request: Request, own: str, formats: Collection[str])
     """Each side takes the options that fit its format. Their questions can be matched only by their texts."""
     request = replace(request, texts=Texts._fields, match="id" if request.match == "question" else request.match)
     if own == TABLE.source:
-        return replace(request, metrics=(), filters=(), items=None)
-    return replace(request, columns={}) if TABLE.source in formats else replace(request, beside_another_harness=True)
+        computed = [own for own in request.metrics if corpus_name(own[1]) and (request.references or request.per)]
+        return replace(request, metrics=computed, filters=(), items=None)
+    return (
+        replace(request, columns={}, references=(), per=None)
+        if TABLE.source in formats
+        else replace(request, beside_another_harness=True)
+    )
 
 
 @dataclass(frozen=True)
@@ -188,7 +194,7 @@ def _check_measures(request: Request, origins: Collection[Origin]) -> None:
     for kind, asked in (("metric", request.metrics), ("filter", request.filters)):
         taken = {getattr(origin, kind) or "none" for origin in origins if origin.task is not None}
         for _, name in asked:
-            if name not in taken:
+            if name not in taken and not passes(name):
                 raise InputError(f"--{kind}: neither run is scored by the {kind} {name!r}. {suggest(name, taken)}")
 
 
@@ -205,7 +211,8 @@ def _scoring(name: str, old: Provenance, new: Provenance) -> Scoring:
     """A harness knows how its benchmark is scored, where a table does not."""
     having = [about for about in (old, new) if name in about.scoring]
     known = [about.scoring[name] for about in having if about.entries]
-    if len({(rules.lower_is_better, rules.weighted) for rules in known}) > 1:
+    metrics = {about.scoring[name].metric for about in having}
+    if len({(rules.lower_is_better, rules.weighted) for rules in known}) > 1 or len(metrics) > 1:
         raise InputError(
             f"{OLD} and {NEW} score {name} in different ways. Choose a metric that both have with --metric."
         )

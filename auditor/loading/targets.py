@@ -17,6 +17,7 @@ from auditor.model.source import Source, SourceKind
 from auditor.options.read import ROLES, ReadOptions
 from auditor.storage.database import Store, store_path
 from auditor.storage.exports.files import is_export, shipped
+from auditor_adapters.core.metrics import passes
 from auditor_adapters.core.provenance import Notice, Provenance
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Plan, Request
@@ -40,6 +41,7 @@ class NoItemsError(InputError):
 
 def open_board(target: Any, reading: ReadOptions, *, by_item: bool = False) -> Board:
     """Work that goes `by_item` needs each item's runs, which an export lacks."""
+    reading = replace(reading, item_by_item=by_item and not reading.explains)
     with Scores() as scores:
         found = _find(target, scores, reading)
         if not isinstance(found, _Export):
@@ -132,9 +134,10 @@ def as_paths(target: Any) -> list[Path] | None:
     return [Path(os.path.expanduser(entry)) for entry in given]  # noqa: PTH111 (pathlib's raises on ~unknown)
 
 
-def refuse_file_options(reading: ReadOptions, name: str) -> None:
+def refuse_file_options(reading: ReadOptions, name: str, *, has_runs: bool = False) -> None:
     given = reading.given(*ROLES.values())
-    given += reading.given("metric", "filter", "match", "items", "repeats")
+    given += ["--metric" for _, metric in reading.metric if not (has_runs and passes(metric))]
+    given += reading.given("filter", "match", "items", "repeats", "reference", "per")
     # A sheet is read with the encoding and the words that are given.
     others = {
         "its other columns": reading.check or reading.show,
@@ -180,7 +183,7 @@ def _find_named(target: str, scores: Scores, reading: ReadOptions) -> tuple[Prov
         message = f"This is the shipped {name}. A stored board of that name could not be looked for. {error}"
         return _Export(shipped()[name], name, "shipped", (Notice("store_unread", message),))
     if store and name in stored:
-        refuse_file_options(reading, name)
+        refuse_file_options(reading, name, has_runs=True)
         return _stored(store, name, snapshot if at else None, scores, reading)
     if name in shipped():
         if at:

@@ -13,10 +13,12 @@ from auditor.model.rounds import Rounds
 from auditor.model.source import Source
 from auditor.model.whole_runs import whole_runs
 from auditor.options.read import Missing, ReadOptions
+from auditor_adapters.core.metrics import CORPUS
 from auditor_adapters.core.provenance import UNNAMED, Entry, Notice, Scoring
 from auditor_adapters.core.source import FOR_ALL
-from auditor_adapters.support.names import suggest
+from auditor_adapters.support.names import listing, suggest
 from auditor_stats.base.arrays import Floats, Ints, divide
+from auditor_stats.corpus.jackknife import CorpusTally
 from auditor_stats.paired.estimates import MIN_ITEMS, Estimate, macro_average, micro_average
 from auditor_stats.paired.tally import ItemTally, PairSums, StoredTally, Sums, Tally
 from auditor_stats.paired.whole_runs import RunScores, RunSums, RunVariation
@@ -55,7 +57,10 @@ class Benchmark:
         values = items.values[:, 0]
         if items.levels:
             values = divide(np.nansum(items.values, axis=1), (~np.isnan(items.values)).sum(axis=1))
-        tally = ItemTally(values, sizes)
+        if items.counts is None:
+            tally: Tally = ItemTally(values, sizes)
+        else:
+            tally = CorpusTally(scoring.metric or "", items.counts, ~np.isnan(values), sizes)
         return cls(name, items.models, items.clusters, sizes, extremes, scoring, tally, noise, items, whole_runs(items))
 
     def by_cluster(self, a: int, b: int) -> Iterator["Benchmark"]:
@@ -86,6 +91,11 @@ class Benchmark:
     @property
     def macro(self) -> bool:
         return self.scoring.average == "macro" and len(self.clusters) > 1
+
+    @property
+    def corpus(self) -> bool:
+        """Its tally is then of pseudo-scores."""
+        return self.scoring.metric in CORPUS
 
     @property
     def judged(self) -> bool:
@@ -169,19 +179,32 @@ def about(benchmark: str, notice: Notice) -> Notice:
 
 def known_range(scoring: Scoring, extremes: tuple[float, float]) -> tuple[float, float] | None:
     """The declared range, else [0, 1] if every score lies in it. The extremes themselves are never taken."""
+    if scoring.metric in CORPUS:
+        return None
     return scoring.range or (UNIT_RANGE if extremes[0] >= 0 and extremes[1] <= 1 else None)
 
 
 def chosen_scoring(name: str, default: Scoring, reading: ReadOptions) -> Scoring:
     """A benchmark's own rules, with what the options override."""
     direction = reading.lower_is_better
+    default = replace(default, lower_is_better=default.lower_is_better if direction is None else direction)
+    if default.metric in CORPUS:
+        return default
     return replace(
         default,
         average=reading.average or default.average,
         range=reading.range or default.range,
-        lower_is_better=default.lower_is_better if direction is None else direction,
         chance=reading.chance.get(name, reading.chance.get(FOR_ALL, default.chance)),
     )
+
+
+def unused_options(name: str, scoring: Scoring, reading: ReadOptions) -> Iterator[Notice]:
+    """They are no error, since a harness's other tasks may need them."""
+    chance = {name, FOR_ALL} & reading.chance.keys()
+    given = {"--average macro": reading.average == "macro", "--range": reading.range, "--chance": chance}
+    if (metric := CORPUS.get(scoring.metric or "")) and (unused := [flag for flag, own in given.items() if own]):
+        said = f"Not applied to {metric.title}, which is taken over all items at once: {listing(unused)}."
+        yield Notice("unused_option", said)
 
 
 def check_scoring(where: str, name: str, scoring: Scoring, extremes: tuple[float, float]) -> None:

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from auditor_stats.base.arrays import Bools, Floats, Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,8 @@ class ItemScores:
     Without a second factor there is one level, and `levels` is empty. `noise` is the sampling variance of each
     score, where items were run more than once. `human` has the labels, and `second` a second metric. `runs` is
     kept only for work that needs it, since it takes several times the memory. `run_tables` has the models with
-    two or more large runs.
+    two or more large runs. `counts` has a row for each cell, under a corpus metric, whose `values` are the scores of
+    items by themselves and must not be averaged.
     """
 
     models: tuple[str, ...]
@@ -67,6 +71,7 @@ class ItemScores:
     second: Floats | None = None
     runs: Runs | None = None
     run_tables: Mapping[str, RunTable] = field(default_factory=dict)
+    counts: "csr_array | None" = None
 
     @property
     def absent(self) -> Bools:
@@ -88,6 +93,11 @@ class ItemScores:
             raise TypeError("This board was loaded without its runs.")
         return self.runs
 
+    def item_counts(self) -> "csr_array":
+        if self.counts is None:
+            raise TypeError("Only a corpus metric has counts.")
+        return self.counts
+
     def judged(self) -> tuple[Floats, Floats]:
         """The judge's scores and the labels, with a row for each model at each level."""
         if self.human is None:
@@ -95,14 +105,15 @@ class ItemScores:
         return self.values.reshape(-1, len(self.ids)).astype(float), self.human.reshape(-1, len(self.ids))
 
     def _taken(self, kept: Ints, axis: int) -> "ItemScores":
-        values, runs = self.values.take(kept, axis), self.runs
+        values, runs, counts = self.values.take(kept, axis), self.runs, self.counts
         noise, human, second = (
             None if x is None else x.take(kept, axis) for x in (self.noise, self.human, self.second)
         )
+        if runs is not None or counts is not None:
+            old_cell = np.arange(self.values.size).reshape(self.values.shape).take(kept, axis).ravel()
+            counts = None if counts is None else counts[old_cell]
         if runs is not None:
             new_cell = np.full(self.values.size, -1)
-            new_cell[np.arange(self.values.size).reshape(self.values.shape).take(kept, axis).ravel()] = np.arange(
-                values.size
-            )
+            new_cell[old_cell] = np.arange(values.size)
             runs = runs.moved(new_cell[runs.cell])
-        return replace(self, values=values, noise=noise, human=human, second=second, runs=runs)
+        return replace(self, values=values, noise=noise, human=human, second=second, runs=runs, counts=counts)

@@ -16,7 +16,8 @@ from auditor.options.values import (
     names,
 )
 from auditor_adapters.core.exclusion import Exclusion
-from auditor_adapters.core.provenance import Average, Entry
+from auditor_adapters.core.metrics import CLASSES, CORPUS, NAMES
+from auditor_adapters.core.provenance import Average, Provenance
 from auditor_adapters.core.source import Match, Repeats, Request, TableSettings
 from auditor_adapters.core.texts import Texts
 from auditor_adapters.table.headers import FACT, rater_roles
@@ -40,6 +41,12 @@ def _assignments(form: str, help: str) -> Any:
     return repeatable(form, help, lambda name, value: assignments(name, value, form))
 
 
+def _corpus_score(metric: str, counts: Sequence[Sequence[float]]) -> float:
+    from auditor_stats.corpus.formulas import corpus_score
+
+    return corpus_score(metric, counts, classes=CORPUS[metric].counts == CLASSES)
+
+
 @dataclass(frozen=True)
 class SourceOptions(Options):
     """How a target is read, and which part of it is taken."""
@@ -58,8 +65,14 @@ class SourceOptions(Options):
     )
     repeats: Repeats | None = choice(Repeats, "Take repeated rows, reruns and seeds of one model as its runs.")
     metric: tuple[tuple[str, str], ...] = repeatable(
-        "[BENCHMARK=]NAME", "Which of a harness's metrics is the score.", parsers.choices
+        "[BENCHMARK=]NAME", f"Which of a harness's metrics is the score, or one to compute: {NAMES}.", parsers.choices
     )
+    reference: tuple[PathLike, ...] = repeatable(
+        "FILE",
+        "The references for text files of outputs; in a table, the column of labels or references.",
+        parsers.sheets,
+    )
+    per: str | None = text("COLUMN", "Divide the sum of the scores by this column's, as for cost per solve.")
     filter: tuple[tuple[str, str], ...] = repeatable(
         "[BENCHMARK=]NAME", "Which of a harness's answer filters to take.", parsers.choices
     )
@@ -138,6 +151,8 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
     usual_texts: bool = False
     # No option: a diff asks for what could explain a change.
     explains: bool = False
+    # No option: the work is on each item's own score, as that of `compare` and `label` is.
+    item_by_item: bool = False
     # The options as they were given, from which a command can be written out again.
     typed: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
@@ -154,6 +169,11 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
     @property
     def judged(self) -> bool:
         return bool(self.labels or self.human)
+
+    @property
+    def needs_means(self) -> bool:
+        """Only an audit and a diff of whole runs can take a corpus metric."""
+        return self.item_by_item or self.batches is not None or self.judged
 
     @property
     def labels_name(self) -> str:
@@ -175,7 +195,7 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
         """The flags of those of these options that were given."""
         return [flag(name) for name in options if getattr(self, name)]
 
-    def request(self, argument: str = "", remembered: Sequence[Entry] = ()) -> Request:
+    def request(self, argument: str = "", last: Provenance | None = None) -> Request:
         """What a source needs of these options. It knows a --group only as the pattern of its members."""
         benchmarks = [self.group.get(name, name) for name in listed(self.benchmark)] if self.group else self.benchmark
         return Request(
@@ -189,7 +209,9 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
             rename=self.rename,
             match=self.match,
             items=Path(self.items) if self.items else None,
-            remembered=remembered,
+            remembered=last.entries if last else (),
+            earlier=last.origins if last else (),
+            needs_means=self.needs_means,
             saved=TableSettings(self.encoding, self.worksheet),
             exclude=self.exclude,
             words=self.value.words,
@@ -197,5 +219,9 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
             batches=self.batches,
             explains_numbers=bool(self.value.codes or self.range),
             explains=self.explains,
+            references=list(map(str, self.reference)),
+            per=self.per,
+            codes=self.value.codes,
+            corpus_score=_corpus_score,
             texts=self.facts if not self.check and set(self.facts) <= set(Texts._fields) else (),
         )

@@ -17,6 +17,7 @@ from auditor.rankings.protocol import Findings, Pairs, PairTests, Ranking
 from auditor.rankings.verdicts import only
 from auditor_adapters.core.provenance import Notice
 from auditor_stats.base.arrays import Floats, Ints, batches
+from auditor_stats.base.choices import AuditTest
 from auditor_stats.paired.clusters import unresolved_in_resamples, unresolved_without_each
 from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
 from auditor_stats.paired.intervals import UNBOUNDED, Interval, mean_interval, wilson
@@ -74,8 +75,9 @@ class BenchmarkRanking(MeanRanking):
         self.range, self.lower_is_better = benchmark.range, scoring.lower_is_better
         self.in_points = self.range == UNIT_RANGE or scoring.weighted
         self.clusters, self.cluster_noun = benchmark.clusters, scoring.cluster_noun
+        self.metric, self.metric_detail = scoring.metric, scoring.detail
         self.average = "macro" if benchmark.macro else "micro"
-        self.test = "mcnemar-mid-p" if benchmark.counts_wins else "t"
+        self.test: AuditTest = "mcnemar-mid-p" if benchmark.counts_wins else "t"
         self.has_anytime_interval = self.range is not None
         self.gap_width = len(benchmark.cluster_sizes)
         self.test_width = 1 if benchmark.counts_wins else self.gap_width

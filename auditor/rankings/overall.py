@@ -26,6 +26,8 @@ class OverallRanking(MeanRanking):
         self.items = sum(part.items for part in parts)
         self.gap_width = self.test_width = sum(part.gap_width for part in parts)
         self.lower_is_better = parts[0].lower_is_better
+        if len({(part.metric, part.metric_detail) for part in parts}) == 1:
+            self.metric, self.metric_detail = parts[0].metric, parts[0].metric_detail
         self.in_points = all(part.in_points for part in parts)
         low, high = np.mean([part.range or UNBOUNDED for part in parts], axis=0).tolist()
         self.range = (low, high) if np.isfinite(high - low) else None
@@ -41,6 +43,11 @@ class OverallRanking(MeanRanking):
         by_model = zip(*([own[i] for i in rows] for own, rows in zip(each, self.rows, strict=True)), strict=True)
         self.run_scores = [RunScores.mean_of(own) if all(own) else None for own in by_model]
         self.run_variation = RunVariation.of(self.run_scores)
+
+    @property
+    def hundred_points(self) -> float | None:
+        scales = {part.hundred_points for part in self.parts}
+        return scales.pop() if len(scales) == 1 else super().hundred_points
 
     def gaps(self, a: Ints, b: Ints, *, pooled: bool = False) -> MeanGaps:
         return OverallGaps(self, a, b)

@@ -111,6 +111,9 @@ class Ranking(Protocol):
     test: AuditTest
     # Pages take their words from it.
     kind: Kind = "items"
+    # Where the score is no plain mean: its name, and its signature or what it divides.
+    metric: str | None = None
+    metric_detail: str | None = None
     has_anytime_interval: bool = False
     clusters: tuple[str, ...] = ()
     cluster_noun: str = "clusters"

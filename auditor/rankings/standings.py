@@ -4,6 +4,7 @@ from auditor.errors import InputError
 from auditor.model.board import Board
 from auditor.options.criteria import Criteria
 from auditor.rankings.cautions import similar_names
+from auditor.rankings.corpus import CorpusRanking
 from auditor.rankings.means import BenchmarkRanking
 from auditor.rankings.overall import OverallRanking
 from auditor.rankings.protocol import Ranking
@@ -15,15 +16,18 @@ def rankings_of(board: Board, criteria: Criteria) -> tuple[list[Ranking], list[N
     """The overall ranking, where there can be one, and then each benchmark's."""
     where, notices = board.source.name, list(similar_names(board))
     if len(board.models) < 2:
+        left_out = [notice.message for notice in board.notices if notice.code in ("too_few_runs", "unscorable_models")]
         raise InputError(
             f"{where} has one model to audit, {board.models[0]!r}, and an audit compares two or more. "
             + (
                 f"It lacks {listing(filter(None, board.unread), 3)}: pull it with a larger --best, or other --models."
                 if any(board.unread) and board.source.kind == "stored"
-                else "Add another model's scores, or check --model-column and --models."
+                else " ".join(left_out) or "Add another model's scores, or check --model-column and --models."
             )
         )
-    parts = [BenchmarkRanking(benchmark) for benchmark in board.benchmarks if len(benchmark.models) > 1]
+    parts = [
+        (CorpusRanking if own.corpus else BenchmarkRanking)(own) for own in board.benchmarks if len(own.models) > 1
+    ]
     if not parts:
         raise InputError(f"{where}: there are no shared items, since no two models have the same benchmark.")
     if alone := [benchmark.name for benchmark in board.benchmarks if len(benchmark.models) < 2]:
@@ -33,8 +37,11 @@ def rankings_of(board: Board, criteria: Criteria) -> tuple[list[Ranking], list[N
         return own, notices
 
     complete = sorted(set.intersection(*(set(part.models) for part in parts)))
+    units = {part.in_points or (part.metric, part.metric_detail) for part in parts}
     if parts[0].benchmark.judged:
         reason = "human labels correct each benchmark by itself"
+    elif len(units) > 1 and any(part.benchmark.corpus for part in parts):
+        reason = "the benchmarks' metrics are in different units"
     elif len({part.lower_is_better for part in parts}) > 1:
         reason = "lower scores are better on only some benchmarks"
     elif len(complete) < 2:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from auditor.model.claim import Look
-from auditor.storage.database import Store, rows_at
+from auditor.storage.database import Store
 from auditor_adapters.support.sql import among, double, literal
 
 
@@ -23,17 +23,18 @@ class Difference(NamedTuple):
 
 def differences(store: Store, board: str, old: int, new: int) -> list[Difference]:
     rows = store.fetch(
-        f"""with old as (from {rows_at(board, old)}), new as (from {rows_at(board, new)}),
+        f"""with old as (from {store.rows_at(board, old)}), new as (from {store.rows_at(board, new)}),
         kept as (select benchmark, item from old intersect select benchmark, item from new),
         cells as (
             select coalesce(o.benchmark, n.benchmark) as benchmark, coalesce(o.model, n.model) as model,
-            coalesce(o.item, n.item) as item, o.score as before, n.score as after
+            coalesce(o.item, n.item) as item, o.score as before, n.score as after,
+            o.counts != n.counts as recounted
             from old o full join new n on (o.benchmark, o.model, o.item, coalesce(o.run, ''))
                 = (n.benchmark, n.model, n.item, coalesce(n.run, '')))
         select benchmark, model, count(before), count(after),
             count(kept.item) filter (before is null and after is not null),
             count(kept.item) filter (before is not null and after is null),
-            count(*) filter (before != after)
+            count(*) filter (before != after or (recounted and before = after))
         from cells left join kept using (benchmark, item) group by all order by all"""
     )
     return [Difference(*row) for row in rows]
@@ -45,8 +46,8 @@ def items_apart(store: Store, board: str, here: int, not_there: int, ignored: Se
     return dict(
         store.fetch(
             f"""select benchmark, count(*) from (
-            select benchmark, item from (from {rows_at(board, here)}) where {others}
-            except select benchmark, item from {rows_at(board, not_there)}) group by all order by all"""
+            select benchmark, item from (from {store.rows_at(board, here)}) where {others}
+            except select benchmark, item from {store.rows_at(board, not_there)}) group by all order by all"""
         )
     )
 
@@ -57,10 +58,11 @@ def revisions(store: Store, board: str) -> list[tuple[str, str, int]]:
     Rows that only left with a model that could not be read, and came back the same, are no revision.
     """
     return store.fetch(
-        f"""with own as (from store.score_history where board = {literal(board)} and score is not null)
+        f"""with own as (from {store.history} where board = {literal(board)} and score is not null)
         select distinct benchmark, model, removed_in from own gone
         where removed_in is not null and not exists (
             from own back where back.added_in >= gone.removed_in and back.score = gone.score
+            and back.counts is not distinct from gone.counts
             and (back.benchmark, back.model, back.item, coalesce(back.run, ''))
                 = (gone.benchmark, gone.model, gone.item, coalesce(gone.run, ''))
             and (back.added_in = gone.removed_in or gone.removed_in in (

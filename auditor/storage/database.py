@@ -27,7 +27,7 @@ LOCK_WAIT_SECONDS = 30
 IN_USE = re.compile("set lock on file|Conflicting lock|cannot access the file|File is already open in")
 HOLDER = re.compile(r"(?:is held in|is already open in)\s+(.+?)(?:\. |$)", re.MULTILINE)
 SCORES_AT_ONCE = 1_000_000
-SCORE_COLUMNS = ("benchmark", "model", "item", "cluster", "run", "score", "digest", "human")
+SCORE_COLUMNS = ("benchmark", "model", "item", "cluster", "run", "score", "digest", "human", "counts")
 ENTRY = """board, 'stored', id, strftime(taken_at, '%Y-%m-%dT%H:%M:%SZ'), models, items, benchmarks, partial,
     location"""
 
@@ -57,7 +57,7 @@ class Store:
         with store._explained():
             if path.exists():
                 store._attach(write=False)
-                # Every version so far has only added tables that checks write, so a read-only store is read as it is.
+                # Versions have only added `counts` and tables that checks write, so a read-only store is read as it is.
                 if not write and (store._version in (0, FORMAT_VERSION) or not os.access(path, os.W_OK)):
                     return store
                 scores.fetch("detach store")
@@ -106,9 +106,21 @@ class Store:
         if entry is None:
             known = "Its only one is 1" if len(entries) == 1 else f"They run from 1 to {len(entries)}"
             raise InputError(f"{board} has no snapshot {snapshot!r}. {known}.")
-        rows = rows_at(board, entry.snapshot or 0)
+        rows = self.rows_at(board, entry.snapshot or 0)
         self._scores.add(board, rows, {column: column for column in SCORE_COLUMNS}, in_place=True)
         return entry, self.provenance(entry)
+
+    @property
+    def history(self) -> str:
+        """SQL for all rows, to follow FROM."""
+        if "item_counts" in list(MIGRATIONS)[: self._version]:
+            return "store.score_history"
+        return "(select *, null::double[] as counts from store.score_history)"
+
+    def rows_at(self, board: str, snapshot: int) -> str:
+        """SQL for a snapshot's rows, to follow FROM."""
+        return f"""{self.history} where board = {literal(board)} and added_in <= {snapshot}
+            and (removed_in is null or removed_in > {snapshot})"""
 
     def write(self, board: str, location: str, provenance: Provenance) -> tuple[BoardEntry, bool]:
         """Store the scratch database's scores as the board's next snapshot, unless the last is the same.
@@ -163,8 +175,8 @@ class Store:
         return int(changes)
 
     def _add_rows(self, board: str, number: int, rows: str) -> None:
-        chosen = f"{board}, {', '.join(SCORE_COLUMNS)}, {number}, null"
-        self.fetch(f"insert into store.score_history select {chosen} from {rows}")
+        chosen = f"{board} as board, {', '.join(SCORE_COLUMNS)}, {number} as added_in"
+        self.fetch(f"insert into store.score_history by name select {chosen} from {rows}")
 
     def _create(self) -> None:
         """The file appears with its header whole or not at all, and never in place of another command's."""
@@ -243,12 +255,6 @@ def opened(db: PathLike | None, *, write: bool = False, wait: float | None = Non
     """The store, locked for no longer than the block."""
     with Scores() as scratch:
         yield Store.open(scratch, store_path(db), write=write, wait=wait)
-
-
-def rows_at(board: str, snapshot: int) -> str:
-    """SQL for a snapshot's rows, to follow FROM."""
-    return f"""store.score_history where board = {literal(board)} and added_in <= {snapshot}
-        and (removed_in is null or removed_in > {snapshot})"""
 
 
 def _alike(old: Provenance, new: Provenance) -> bool:

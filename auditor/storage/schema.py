@@ -65,5 +65,15 @@ MIGRATIONS: dict[str, str] = {
             refutes boolean not null
         );
     """,
+    "item_counts": """
+        alter table score_history add column counts double[];
+        create or replace view snapshot_scores as
+            select h.board, s.id as snapshot, benchmark, model, item, cluster, run, score, digest, human, counts
+            from score_history h join snapshots s
+            on h.board = s.board and added_in <= s.id and (removed_in is null or removed_in > s.id);
+        create or replace view latest_scores as
+            select board, benchmark, model, item, cluster, run, score, digest, human, counts
+            from score_history where removed_in is null;
+    """,
 }
 FORMAT_VERSION = len(MIGRATIONS)

@@ -21,7 +21,7 @@ def _kept(name: str, new: Provenance, last: Provenance) -> Scoring:
     # A table's new benchmark is scored like the others, where they agree.
     if before is None and is_table and len({(s.range, s.lower_is_better) for s in last.scoring.values()}) == 1:
         before = replace(next(iter(last.scoring.values())), chance=None)
-    if before is None or own.weighted or before.weighted:
+    if before is None or own.weighted or before.weighted or (own.metric, own.detail) != (before.metric, before.detail):
         return own
     if is_table:
         return replace(before, cluster_noun=own.cluster_noun)
@@ -56,4 +56,5 @@ def _in_words(scoring: Scoring) -> tuple[str, ...]:
         f"{'lower' if scoring.lower_is_better else 'higher'} is better",
         f"on a range from {ends[0]:.12g} to {ends[1]:.12g}" if ends else "on no declared range",
         f"a {scoring.average} average",
+        " ".join(filter(None, (scoring.metric or "a mean", scoring.detail))),
     )

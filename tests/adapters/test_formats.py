@@ -33,7 +33,7 @@ def test_a_mistyped_cluster_column_does_not_switch_inspects_clusters_off(cli):
 
 def test_inspect_objects_are_several_metrics(cli):
     write("log.json", json.dumps(inspect_log([{"style": 1, "facts": "I"}, {"style": 1, "facts": "C"}])))
-    assert "'match.facts' and 'match.style'" in cli.error("pull", "log.json", "--as", "b")
+    assert "'match.style', and not 'match.facts'" in cli.words("pull", "log.json", "--as", "b")
     auditor.pull("log.json", "b", metric="match.facts")
     assert means() == {"m": 0.5}
 
@@ -117,7 +117,7 @@ def test_a_table_with_livebenchs_columns_is_still_a_table():
 def test_eee_repeats_an_item_for_each_metric(cli):
     for model in "ab":
         write(f"data/{model}/1_samples.jsonl", lines(eee_rows(model, f1=["0.5", "0.0"], em=[1, 1])))
-    assert "'em' and 'f1'" in cli.error("audit", "data")
+    assert "'f1', and not 'em'" in cli.words("audit", "data")
     result = auditor.audit("data", metric="f1")
     assert (result.models[0].score, result.models[0].n) == (0.25, 2)
     assert "unproved_questions" in codes(result)

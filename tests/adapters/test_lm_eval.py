@@ -113,14 +113,15 @@ def test_tasks_can_be_grouped_by_hand():
     assert result.models[0].score == 0.45
 
 
-def test_several_metrics_are_not_guessed_among(cli):
+def test_the_first_of_several_metrics_is_taken_and_named(cli):
     for model in "ab":
         both = {task: samples(task, acc=right(5, 20), acc_norm=right(9, 20)) for task in ("arc", "piqa")}
         lm_eval(model, both | {"wino": right(1, 20)})
-    message = cli.error("audit", "results")
-    assert all(part in message for part in ("'acc' and 'acc_norm'", "--metric arc=", "--metric piqa="))
+    said = cli.words("audit", "results")
+    assert all(part in said for part in ("'acc' on arc and piqa, and not 'acc_norm'", "--metric arc=acc_norm"))
     auditor.pull("results", "b", metric=["acc_norm", "piqa=acc"])
     assert [means()["a", task] for task in ("arc", "piqa", "wino")] == [0.45, 0.25, 0.05]
+    assert not auditor.pull("results", "b", metric="piqa=acc").changed
     assert "Did you mean 'acc_norm'" in cli.error("audit", "results", "--metric", "accnorm")
     assert "Leave out --metric" in cli.error("audit", "b", "--metric", "acc")
 
@@ -136,9 +137,8 @@ def test_a_row_for_each_filter_is_not_another_item(cli, named):
                 f"{folder}/samples_g_{TIME}.jsonl",
                 lines({k: v for k, v in row.items() if k not in ("filter", "metrics")} for row in rows),
             )
-    message = cli.error("audit", "results")
-    assert all(part in message for part in ("'flexible' and 'strict'", "--filter"))
-    for how, leader in (("strict", "B"), ("flexible", "A")):
+    assert "first filter: 'strict', and not 'flexible'" in cli.words("audit", "results")
+    for how, leader in ((None, "B"), ("strict", "B"), ("flexible", "A")):
         [pair] = auditor.audit("results", filter=how).pairs
         assert (pair.a, pair.n, pair.gap) == (leader, 4, 0.25)
 
@@ -239,10 +239,12 @@ def test_a_list_is_not_true_and_the_prompt_is_the_unit():
 
 
 def test_a_corpus_metric_is_not_averaged(cli):
-    config = {"t": {"metric_list": [{"metric": "perplexity", "aggregation": "perplexity"}]}}
-    lm_eval("a", {"t": samples("t", perplexity=[-1.5, -2.5], f1=[[1, 0], [1, 1]], acc=[1, 0])}, configs=config)
-    assert auditor.pull("results", "b").origins[0].metric == "acc"
-    assert "aggregated as perplexity" in cli.error("pull", "results", "--as", "b", "--metric", "perplexity")
+    listed = [{"metric": "perplexity", "aggregation": "perplexity"}, {"metric": "f1", "aggregation": "def own(items)"}]
+    rows = samples("t", acc=[1, 0] * 10, perplexity=[-1.5, -2.5] * 10, f1=[[1, 0], [1, 1]] * 10)
+    for model in "ab":
+        lm_eval(model, {"t": rows}, configs={"t": {"metric_list": listed}})
+    assert cli.scores("audit", "results")["a"] == pytest.approx(7.389056)
+    assert cli.scores("compare", "results")["a"] == 0.5
     assert "has a list as its value" in cli.error("pull", "results", "--as", "b", "--metric", "f1")
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import auditor
-from tests.boards import codes, said, shared, write
+from tests.boards import codes, said, write
 from tests.harnesses import (
     LATER,
     TIME,
@@ -320,20 +320,12 @@ def test_stale_runs_configs_and_summaries_cost_nothing():
 
 def test_a_benchmark_that_cannot_be_audited_is_skipped(cli):
     for model, solved in SOLVED.items():
-        lm_eval(model, {"t": right(solved, 40), "u": samples("u", f1=[[1, 0]] * 40)})
+        lm_eval(model, {"t": right(solved, 40), "u": samples("u", f1=[[2, 0]] * 40)})
     result = auditor.audit("results")
     assert (ranked(result), codes(result)) == (RIGHT, ["skipped_benchmark"])
     assert "u is skipped: the metric 'f1' is no mean" in said(result, "skipped_benchmark")
     assert "'f1' is no mean of item scores" in cli.error("audit", "results", "--benchmark", "u")
     assert "skipped_benchmark" not in codes(auditor.audit("results", exclude="u"))
-
-
-def test_real_corpus_metrics_do_not_stop_their_folder():
-    result = auditor.audit(shared("samples/lm-eval-corpus-metrics"))
-    assert ([part.benchmark for part in result.benchmarks], codes(result).count("skipped_benchmark")) == (
-        ["toy_choice"],
-        3,
-    )
 
 
 def test_words_are_listed_and_read(cli):

@@ -66,7 +66,8 @@ class Scoring:
 
     `chance` is the score of guessing, for the whole benchmark or for each cluster, where the board rescales
     so that guessing gives 0. `weighted` says that item scores carry weights, so that their mean is a share
-    of 1 although their range is not [0, 1].
+    of 1 although their range is not [0, 1]. `metric` is set where the score is no plain mean: pass@k, or a corpus
+    metric, whose `detail` is sacrebleu's signature or says what is divided by what.
     """
 
     average: Average = "micro"
@@ -75,6 +76,8 @@ class Scoring:
     chance: float | Mapping[str, float] | None = None
     weighted: bool = False
     cluster_noun: str = "clusters"
+    metric: str | None = None
+    detail: str | None = None
 
 
 @dataclass(frozen=True)
@@ -103,8 +106,12 @@ class Provenance:
         return (*self.unread, *(entry.name for entry in self.entries if entry.model in self.unread))
 
     def to_dict(self) -> dict[str, Any]:
-        # Only a board with a plan has that key, so exports keep their format.
-        return {name: value for name, value in asdict(self).items() if value or name != "rounds"}
+        # Only the boards that need these keys have them, so the exports of others keep their format.
+        def written(record: Any, *later: str) -> dict[str, Any]:
+            return {name: value for name, value in asdict(record).items() if value or name not in later}
+
+        scoring = {name: written(rules, "metric", "detail") for name, rules in self.scoring.items()}
+        return written(self, "rounds") | {"scoring": scoring}
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Provenance":

@@ -1,6 +1,5 @@
 """The item scores that a source hands over, gathered in DuckDB."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
@@ -17,7 +16,7 @@ from auditor_adapters.support.progress import stage
 # A null score is an item that the model was given and has no score for. `digest` identifies the question
 # behind an item id. `human` is a person's label, or the mean of several people's `ratings`. `level` is a second
 # factor, `second` a second metric, and `facts` other columns that were asked for. `file`, `row` and in a wide table
-# `col` say where a score was read.
+# `col` say where a score was read. `counts` are what a corpus metric sums, and `score` is then that of the item alone.
 COLUMNS = {
     "benchmark": "varchar",
     "model": "varchar",
@@ -34,6 +33,7 @@ COLUMNS = {
     "file": "integer",
     "row": "bigint",
     "col": "integer",
+    "counts": "double[]",
 }
 
 
@@ -41,7 +41,7 @@ class Item(NamedTuple):
     """A score, or None for a blank. `digest` is 'KIND:HASH' of the question: of one kind, equal questions hash alike.
 
     `question` is set where the source itself says that several items are one question. `texts` are for a
-    label sheet.
+    label sheet, and `counts` for a corpus metric.
     """
 
     id: str
@@ -51,6 +51,7 @@ class Item(NamedTuple):
     run: str | None = None
     question: str | None = None
     texts: Texts | None = None
+    counts: tuple[float, ...] | None = None
 
 
 class Scores:
@@ -97,13 +98,12 @@ class Scores:
         self, file: str, benchmark: str, model: str, items: Iterable[Item], texts: Sequence[str] = ()
     ) -> None:
         """Add one model's scores on one benchmark. `texts` names those of the items' texts that become `facts`."""
-        cells = sql.literal(json.dumps([item._asdict() for item in items]))
-        shape = dict.fromkeys(Item._fields, "varchar") | {"score": "double", "texts": "varchar[]"}
-        rows = f"(select unnest(entry) from (select unnest(from_json({cells}, '{json.dumps([shape])}')) as entry))"
+        shape = dict.fromkeys(Item._fields, "varchar") | {"score": "double", "texts": "varchar[]", "counts": "double[]"}
+        rows = sql.listed([item._asdict() for item in items], shape)
         names = {"benchmark": sql.literal(benchmark), "model": sql.literal(model), "item": "id"}
         if texts:
             names["facts"] = f"[{', '.join(f'texts[{Texts._fields.index(name) + 1}]' for name in texts)}]"
-        self.add(file, rows, names | {name: name for name in ("score", "digest", "cluster", "run")})
+        self.add(file, rows, names | {name: name for name in ("score", "digest", "cluster", "run", "counts")})
 
     def absorb(self, other: "Scores") -> None:
         """Add all of another's scores. It must stay open for its advice on a repeat."""

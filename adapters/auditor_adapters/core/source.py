@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from auditor_adapters.core.exclusion import Exclusion
-from auditor_adapters.core.provenance import Entry, Notice, Provenance
+from auditor_adapters.core.provenance import Entry, Notice, Origin, Provenance
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.digests import file_digest
 from auditor_adapters.support.names import matches
@@ -68,6 +68,16 @@ class Request:
     explains: bool = False
     # The files are one side of a diff. Tables then need no model, and keep their questions' digests for the other side.
     one_model: bool = False
+    # What the board's last pull read. Its metrics and filters stay, unless others are asked for.
+    earlier: Sequence[Origin] = ()
+    # The work takes no corpus metric, so a task's first other metric is its default.
+    needs_means: bool = False
+    # For a corpus metric: files or a column of references, a column to divide by, and the codes of --value.
+    references: Sequence[str] = ()
+    per: str | None = None
+    codes: Mapping[float, float | None] = field(default_factory=dict)
+    # Gives a corpus metric's score from its items' counts, to hold against a published one.
+    corpus_score: Callable[[str, Sequence[Sequence[float]]], float] | None = None
     # Another harness's files are read apart from these, so a metric or filter that these lack may be meant for those.
     beside_another_harness: bool = False
 

@@ -11,7 +11,7 @@ from auditor_adapters.core.source import File, LocalFile, Plan, Request
 from auditor_adapters.formats.recognition import ARCHIVES, Format, Recogniser, installed_formats
 from auditor_adapters.support.errors import ContentError, SourceError
 from auditor_adapters.support.names import listing
-from auditor_adapters.table import filetypes
+from auditor_adapters.table import filetypes, text_files
 from auditor_adapters.table.piped import PipedFile
 from auditor_adapters.table.reader import plan_tables
 
@@ -21,6 +21,8 @@ LFS_POINTER, LARGEST_POINTER = b"version https://git-lfs", 1024
 
 def plan(paths: Sequence[Path], request: Request) -> Plan:
     """The files of installed formats where there are any, and otherwise score tables."""
+    if text_files.are_text_files(paths, request):
+        return text_files.plan_text_files(list(_listed(paths)), request)
     # Naming a table's columns says that it is one.
     recogniser = Recogniser([] if request.columns.keys() & {"model", "item", "score"} else installed_formats())
     with recogniser.blaming_failures():
@@ -74,7 +76,8 @@ def _plan(paths: Sequence[Path], request: Request, recogniser: Recogniser) -> tu
         return plan_tables(tables, request), sorted(map(str, others - readable))
     if named := [file.name for file in unknown if file.path in paths]:
         raise SourceError(f"{named[0]} is no harness's output, but other files given are. Audit it alone.")
-    if extra := [name for role, name in request.columns.items() if role != "cluster" and name not in request.texts]:
+    extra = [name for role, name in request.columns.items() if role != "cluster" and name not in request.texts]
+    if extra := [*extra, *request.references, *filter(None, [request.per])]:
         raise SourceError(f"A harness's output has no column {extra[0]!r}. Only a score table has columns to name.")
     # Not at the top, since a score table needs nothing of `runs`.
     from auditor_adapters.formats.readers import plan_runs

@@ -39,11 +39,13 @@ def _runs(file: File, scores: Iterable[tuple[str, str, Item]], default_benchmark
     for benchmark, model, item in scores:
         # Ids, clusters and runs are often numbers in a file, and are text on a board.
         names: dict[str, Any] = {
-            name: as_cluster(value) for name, value in item._asdict().items() if name not in ("score", "texts")
+            name: as_cluster(value)
+            for name, value in item._asdict().items()
+            if name not in ("score", "texts", "counts")
         }
         if names["id"] is None or not model:
             raise SourceError("a score lacks its model or its item's id")
-        tasks[str(model), str(benchmark or default_benchmark)].add(item._replace(**names), item.score)
+        tasks[str(model), str(benchmark or default_benchmark)].add(item._replace(**names, counts=None), item.score)
     if not tasks:
         raise SourceError("it found no scores")
     return [

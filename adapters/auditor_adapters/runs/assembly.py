@@ -92,8 +92,11 @@ def assemble(
             parts = [part for entrant in kept for part in entrant.parts(measure)]
             origins += (Origin(run.file.name, run.file.revision, {}, run.model, run.task, *measure) for run, _ in parts)
             own = _scoring(parts)
+            if own.metric and len({run.subtask for run, _ in parts}) > 1:
+                said = f"{benchmark}: {measure.metric} is taken over the items of all subtasks together"
+                found.warn("pooled_subtasks", f"{said}, where the harness averages the subtasks' scores.")
             for entrant in kept:
-                checks += published.checks_of(entrant, measure, own)
+                checks += published.checks_of(entrant, measure, own, request)
                 _warn_of(entrant, measure, found)
             for remarks in dict.fromkeys(run.remarks for run, _ in parts if run.remarks):
                 found.notices += remarks([(run.model, measured) for run, measured in parts if run.remarks == remarks])
@@ -162,7 +165,7 @@ def _add(entrants: Sequence[Entrant], scoring: Scoring, request: Request, found:
     benchmark, by_model = entrants[0].benchmark, grouped(entrants, lambda entrant: entrant.model)
     board: ItemsByModel = {model: [item for one in own for item in one.as_runs()] for model, own in by_model.items()}
     # A batch must name its items as the harness does.
-    if scoring.average == "micro" and request.batches is None:
+    if scoring.average == "micro" and request.batches is None and not scoring.metric:
         board, scoring = fold_copies(benchmark, board, scoring, found)
     for model, items in board.items():
         own = [item._replace(cluster=None) for item in items] if ignores_clusters(request) else items
@@ -173,6 +176,11 @@ def _add(entrants: Sequence[Entrant], scoring: Scoring, request: Request, found:
 
 
 def _scoring(parts: Sequence[tuple[Run, Measured]]) -> Scoring:
+    if len(files := {measured.metric: run.file.name for run, measured in parts}) > 1:
+        raise SourceError(f"{listing(files.values())} aggregate one metric in different ways. Choose another --metric.")
+    if (first := parts[0][1]).metric:
+        lower, noun = bool(first.lower_is_better), parts[0][0].scoring.cluster_noun
+        return Scoring(lower_is_better=lower, cluster_noun=noun, metric=first.metric, detail=first.detail)
     ranges = [measured.range for _, measured in parts if measured.range]
     # A run with one subtask cannot show how they are averaged.
     scoring = max((run.scoring for run, _ in parts), key=lambda scoring: scoring.average == "macro")

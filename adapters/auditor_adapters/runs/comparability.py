@@ -24,8 +24,8 @@ def comparable(entrants: Sequence[Entrant], measure: Measure, request: Request, 
     for entrant in entrants:
         _take_items(entrant, measure, request, faults)
     _check_direction(faults.kept(entrants), measure, faults)
-    weighted = any(measured.weighted for entrant in faults.kept(entrants) for _, measured in entrant.parts(measure))
-    if not (weighted or request.explains_numbers or any(entrant.is_local for entrant in entrants)):
+    own_scale = any(one.weighted or one.metric for kept in faults.kept(entrants) for _, one in kept.parts(measure))
+    if not (own_scale or request.explains_numbers or any(entrant.is_local for entrant in entrants)):
         _check_scale(faults.kept(entrants), faults)
     if request.match == "question":
         return _by_question(faults.kept(entrants), request, faults)

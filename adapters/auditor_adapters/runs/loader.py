@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
+from auditor_adapters.core.metrics import asked_for
 from auditor_adapters.core.source import OTHER_WORDS, Request
 from auditor_adapters.core.verdicts import are_verdicts, value_options
 from auditor_adapters.runs.entrants import Entrant, FaultPolicy
-from auditor_adapters.runs.measures import asked_for
 from auditor_adapters.runs.run import FILE_FAULTS, Measure, Measured, Run
 from auditor_adapters.runs.selection import counted, passed_over
 from auditor_adapters.support.errors import ContentError

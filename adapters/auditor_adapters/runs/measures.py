@@ -1,8 +1,11 @@
-"""Choosing one metric and one filter for each benchmark, or refusing to guess."""
+"""Choosing one metric and one filter for each benchmark: the one asked for, the board's own, or the harness's first."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
+from auditor_adapters.core.metrics import asked_for, passes
+from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.source import FOR_ALL, Request
 from auditor_adapters.runs.entrants import Entrant, FaultPolicy
 from auditor_adapters.runs.run import Measure
@@ -26,8 +29,11 @@ def choose_measures(
 ) -> dict[str, Choice]:
     """Every benchmark that needs a choice is named at once, so that one more command is enough."""
     offered = [m for entrants in benchmarks.values() for one in entrants for measured in one.loaded for m in measured]
+    metrics = {_name(measure, "metric") for measure in offered}
+    # A pass@k that the harness did not compute is computed later, from the runs.
+    request = replace(request, metrics=[own for own in request.metrics if own[1] in metrics or not passes(own[1])])
     if not request.beside_another_harness:
-        _check_known("metric", request.metrics, {_name(measure, "metric") for measure in offered}, benchmarks)
+        _check_known("metric", request.metrics, metrics, benchmarks)
         _check_known("filter", request.filters, {_name(measure, "filter") for measure in offered}, benchmarks)
     chosen, open_questions, skipped = {}, [], []
     for benchmark, entrants in benchmarks.items():
@@ -40,13 +46,44 @@ def choose_measures(
             faults.found.warn("skipped_benchmark", f"{benchmark} is skipped: {reason}")
     if open_questions or not chosen:
         raise SourceError(" ".join(open_questions or skipped))
+    faults.found.notices += _unchosen(chosen, request)
     return chosen
 
 
-def asked_for(benchmark: str, asked: Sequence[tuple[str, str]]) -> list[str]:
-    """The choice for this benchmark, or else those for all."""
-    own = [name for pattern, name in asked if pattern != FOR_ALL and matches(benchmark, pattern)]
-    return own[:1] or [name for pattern, name in asked if pattern == FOR_ALL]
+def _unchosen(chosen: Mapping[str, Choice], request: Request) -> Iterator[Notice]:
+    """What was taken for being first, and what else there is."""
+    for kind, choices in (("metric", request.metrics), ("filter", request.filters)):
+        ways: dict[tuple[str, ...], list[str]] = {}
+        for benchmark, (measure, entrants) in chosen.items():
+            own = _name(measure, kind)
+            if own not in asked_for(benchmark, choices) and own not in _named_by_board(entrants, kind):
+                usable = _usable(entrants, set.intersection(*(entrant.measures for entrant in entrants)), request)
+                names = [_name(m, kind) for m in usable if kind == "metric" or m.metric == measure.metric]
+                if names[:1] == [own]:
+                    ways.setdefault(tuple(dict.fromkeys(names)), []).append(benchmark)
+        if not (ways := {names: benchmarks for names, benchmarks in ways.items() if names[1:]}):
+            continue
+        several = len(chosen) > 1
+        taken = (
+            f"{first!r}{f' on {listing(benchmarks, 3)}' * several}, and not {quoted(others, 12, last='or')}"
+            for (first, *others), benchmarks in ways.items()
+        )
+        (_, other, *_), (benchmark, *_) = next(iter(ways.items()))
+        flag = _option(kind, benchmark, other) if several else option(f"--{kind}", other)
+        said = f"This takes the harness's first {kind}: {'; '.join(taken)}."
+        yield Notice("first_metric", f"{said} You can choose another, such as {flag}.")
+
+
+def _usable(entrants: Sequence[Entrant], measures: set[Measure], request: Request) -> list[Measure]:
+    """In the harness's order."""
+    in_order = (measure for measure in entrants[0].loaded[0] if measure in measures)
+    usable = [measure for measure in in_order if not any(_fault(entrant, measure) for entrant in entrants)]
+    means = [measure for measure in usable if not entrants[0].loaded[0][measure].metric]
+    return means if means and request.needs_means else usable
+
+
+def _named_by_board(entrants: Sequence[Entrant], kind: str) -> set[str]:
+    return {getattr(entrant.runs[0], kind) for entrant in entrants} - {None}
 
 
 def _check_known(kind: str, asked: Sequence[tuple[str, str]], known: set[str], benchmarks: Collection[str]) -> None:
@@ -75,17 +112,10 @@ def _choose(benchmark: str, entrants: list[Entrant], request: Request, faults: F
     common = wanted.intersection(*(entrant.measures for entrant in entrants))
     if not common:
         raise _UndecidedError(_nothing_in_common(benchmark, entrants, wanted))
-    usable = {measure for measure in common if not any(_fault(entrant, measure) for entrant in entrants)}
-    if not usable:
+    if not (usable := _usable(entrants, common, request)):
         raise _UnauditableError(_why_unusable(benchmark, entrants, common))
-    questions = [
-        f"{benchmark} has the {kind}s {quoted(names)}: choose one, such as {_option(kind, benchmark, names[0])}."
-        for kind in ("metric", "filter")
-        if len(names := sorted({_name(measure, kind) for measure in usable})) > 1
-    ]
-    if questions:
-        raise _UndecidedError(" ".join(questions))
-    measure = min(usable, key=_spelt)
+    earlier = {(o.metric, o.filter) for o in request.earlier if (o.task or "").partition("/")[0] == benchmark}
+    measure = next((measure for measure in usable if measure in earlier), usable[0])
     if all(item.score is None for one in entrants for _, measured in one.parts(measure) for item in measured.items):
         raise _UnauditableError(f"every score is blank, as in {entrants[0].files}.")
     return measure, entrants
@@ -102,8 +132,7 @@ def _asked(benchmark: str, kind: str, asked: Sequence[tuple[str, str]], offered:
 def _declared(measures: set[Measure], entrants: Sequence[Entrant]) -> set[Measure]:
     """Narrowed to the metric and the filter that the board or the logs name, if they agree."""
     for kind in ("metric", "filter"):
-        named = {getattr(entrant.runs[0], kind) for entrant in entrants} - {None}
-        if len(named) == 1:
+        if len(named := _named_by_board(entrants, kind)) == 1:
             narrowed = {measure for measure in measures if getattr(measure, kind) in named}
             # One's own older runs may lack what the newer name, and still share another.
             if narrowed and all(narrowed & entrant.measures or not entrant.is_local for entrant in entrants):

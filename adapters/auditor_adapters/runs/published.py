@@ -1,10 +1,12 @@
 """Holding a score that is recomputed from the items against the one that was published."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
 from auditor_adapters.core.provenance import Check, Notice, Scoring
 from auditor_adapters.core.scores import Item
+from auditor_adapters.core.source import Request
 from auditor_adapters.runs.entrants import Entrant, in_benchmark
 from auditor_adapters.runs.run import Measure, Published
 from auditor_adapters.support.groups import grouped
@@ -31,9 +33,15 @@ def in_unit(published: Published | None, items: Sequence[Item]) -> Published | N
     return published
 
 
-def checks_of(entrant: Entrant, measure: Measure, scoring: Scoring) -> Iterator[Check]:
+def checks_of(entrant: Entrant, measure: Measure, scoring: Scoring, request: Request) -> Iterator[Check]:
     """An entrant's scores beside those that its files give for each task, and its board for the whole benchmark."""
     model, benchmark, parts = entrant.model, entrant.benchmark, entrant.parts(measure)
+    if scoring.metric:
+        for run, measured in parts:
+            counts = [item.counts for item in measured.items if item.counts]
+            score = request.corpus_score(scoring.metric, counts) if request.corpus_score else math.nan
+            yield from _check(model, run.task, score if math.isfinite(score) else None, measured.published)
+        return
     for run, measured in parts:
         if own := in_unit(measured.published, measured.items):
             yield from _check(model, run.task, recompute(measured.items, Scoring(measured.average)), own)

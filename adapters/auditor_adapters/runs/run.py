@@ -68,6 +68,9 @@ class Measured:
     notices: list[Notice] = field(default_factory=list)
     # Fields of the items that could serve as clusters.
     groupings: Sequence[str] = ()
+    # A corpus metric's name and detail, as in `Scoring`. Its items have counts.
+    metric: str | None = None
+    detail: str | None = None
 
     def add(self, item: Item, value: Any, grades: Mapping[str, float] | None = None) -> None:
         """`grades` are the harness's own words."""

@@ -1,12 +1,13 @@
 """DuckDB connections, and users' text as SQL."""
 
 import glob
+import json
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import duckdb
@@ -88,6 +89,12 @@ def double(number: float | None) -> str:
 
 def among(column: str, names: Iterable[str]) -> str:
     return f"{column} in ({', '.join(map(literal, names))})"
+
+
+def listed(records: list[dict[str, Any]], types: Mapping[str, str]) -> str:
+    """SQL for a table of these records, to follow FROM."""
+    entries = f"from_json({literal(json.dumps(records))}, '{json.dumps([types])}')"
+    return f"(select unnest(entry) from (select unnest({entries}) as entry))"
 
 
 def renamed(column: str, names: Mapping[str, str]) -> str:

@@ -36,6 +36,8 @@ class Layout:
     wide: str | None = None
     spread: tuple[int, ...] = ()
     notices: tuple[Notice, ...] = ()
+    # The two columns that a corpus metric is computed from.
+    counted: tuple[int, ...] = ()
 
 
 def called_twice_error(file: str, names: list[str]) -> SourceError:
@@ -48,7 +50,7 @@ def find_roles(file: str, cells: Cells, named: Mapping[str, str]) -> Layout:
     for role, name in named.items():
         if name.lower() == "none" and name not in cells.header and role in USUAL_NAMES:
             continue
-        cells, column, made_of = _named_column(file, cells, role, name)
+        cells, column, made_of = named_column(file, cells, role, name)
         parts |= made_of
         if role.startswith(FACT):
             facts.append(column)
@@ -82,7 +84,7 @@ def has_column(cells: Cells, name: str) -> bool:
     return any(plain(column) == plain(name) or name.startswith(f"{column}.") for column in cells.header)
 
 
-def _named_column(file: str, cells: Cells, role: str, name: str) -> tuple[Cells, int, set[int]]:
+def named_column(file: str, cells: Cells, role: str, name: str) -> tuple[Cells, int, set[int]]:
     """A column of that name; else several, as in 'a,b', or a nested field, as in 'a.b'. Also what it is made of."""
     names = [cells.name(i) for i in range(len(cells.header))]
     found = [i for i, column in enumerate(names) if column == name]
@@ -90,7 +92,7 @@ def _named_column(file: str, cells: Cells, role: str, name: str) -> tuple[Cells,
     if not found and "," in name and role in (*USUAL_NAMES, "level") and role != "score":
         columns, parts = [], set()
         for part in name.split(","):
-            cells, column, made_of = _named_column(file, cells, role, part.strip())
+            cells, column, made_of = named_column(file, cells, role, part.strip())
             columns.append(column)
             parts |= {column, *made_of}
         joined = " || '/' || ".join(f"({as_text(cells.columns[i], cells.types[i])})" for i in columns)

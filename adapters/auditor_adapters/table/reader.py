@@ -15,6 +15,7 @@ from auditor_adapters.support.names import listing, option, plain, quoted
 from auditor_adapters.table import filetypes, folders, repeats
 from auditor_adapters.table.advice import missing_roles_error
 from auditor_adapters.table.cells import Cells, EmptyTableError, LayoutError
+from auditor_adapters.table.counted import Counted
 from auditor_adapters.table.folders import AddedTable, Place, UnreadTable
 from auditor_adapters.table.frames import open_frame
 from auditor_adapters.table.headers import (
@@ -71,10 +72,9 @@ def plan_in_memory(target: object, called: str, request: Request) -> Plan:
 
 
 def _refuse_harness_options(request: Request) -> None:
-    given = {"metric": request.metrics, "filter": request.filters, "items": request.items}
+    given = {"filter": request.filters, "items": request.items}
     if unused := [f"--{name}" for name, value in given.items() if value]:
-        score = option("--score-column", request.metrics[0][1]) if request.metrics else "--score-column"
-        raise SourceError(f"A score table takes no {listing(unused)}. Choose its score with {score}.")
+        raise SourceError(f"A score table takes no {listing(unused)}. Choose its score with --score-column.")
 
 
 def _question_columns(layout: Layout) -> set[str]:
@@ -90,6 +90,7 @@ class _TableReader:
         self.input_of = {given.name: given for given in inputs}
         self.by_file = {role for role in ("model", "benchmark") if request.columns.get(role) == FILE_NAME}
         self.request = replace(request, columns={**request.columns, **dict.fromkeys(self.by_file, "none")})
+        self.counted = Counted.asked(request)
         self.where = listing((given.name for given in inputs), 2)
         self.tables: list[AddedTable] = []
         self.unread: list[UnreadTable] = []
@@ -113,12 +114,14 @@ class _TableReader:
         folders.refuse_unlike_scores(kept)
         notices += self._name_models(kept)
         notices += self._check_benchmarks(kept)
+        rules, said_of_counts = self.counted.settle(self.scores, kept[0].layout) if self.counted else (Scoring(), [])
+        notices += said_of_counts
         questions = {name for table in kept for name in _question_columns(table.layout)}
         notices += pair_items(self.scores, self.request, self.where, questions)
         self.scores.advise_on_repeat = self._advise_on_repeat
         origins = tuple(Origin(table.file, self.input_of[table.file].revision(), table.mapping) for table in kept)
         noun = CLUSTER_NOUNS.get(plain(origins[0].columns.get("cluster", "")), "clusters")
-        scoring = {name: Scoring(cluster_noun=noun) for name in self.scores.distinct("benchmark")}
+        scoring = {name: replace(rules, cluster_noun=noun) for name in self.scores.distinct("benchmark")}
         # An empty file may be a run that is still being written.
         unfinished = bool(self.faults) or any(isinstance(one.error, EmptyTableError) for one in self.unread)
         said = tuple(dict.fromkeys(notices))
@@ -192,6 +195,11 @@ class _TableReader:
 
     def _layout(self, name: str, cells: Cells) -> Layout:
         many, asked = self._is_one_of_many(cells), self.request.columns.get("score")
+        if self.counted:
+            layout = self.counted.layout(name, cells, self.request.columns)
+            if missing := self._missing(layout):
+                raise missing_roles_error(name, layout, missing, self.scores)
+            return layout
         # One file may call its score 'f1' and the next 'score'. Any other name could be another measure.
         own = next((column for column in PLAIN_SCORES if column in cells.header), None)
         if many and asked and own and not has_column(cells, asked):

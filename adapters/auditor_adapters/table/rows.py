@@ -79,7 +79,8 @@ class TableRows:
         cells, layout = self.cells, self.layout
         kinds = {role: cells.types[i] for role, i in layout.roles.items()}
         chosen = {role: cells.columns[i] for role, i in layout.roles.items()}
-        if facts := layout.facts or (text_columns(layout) if self.request.texts and not layout.wide else ()):
+        shown = layout.facts or (text_columns(layout) if self.request.texts and not layout.wide else ())
+        if facts := (*shown, *layout.counted):
             texts = ("null" if i is None else cells.columns[i] for i in facts)
             chosen["facts"] = f"[{', '.join(f'{text}::varchar' for text in texts)}]"
         if layout.question is not None:

@@ -30,7 +30,7 @@ def unused_columns(file: str, layout: Layout, request: Request, scores: Scores) 
             yield Notice("labels_unused", f"The column {name!r} is not used. {fix}")
         # A column that is not needed may be in another encoding than UTF-8.
         with suppress(duckdb.InvalidInputException):
-            if plain(name) in PLAIN_SCORES and "score" not in request.columns:
+            if plain(name) in PLAIN_SCORES and "score" not in request.columns and not layout.counted:
                 yield from _second_score(layout, i, scores)
             elif ERRORS.fullmatch(plain(name)) or plain(name) in STATUSES:
                 yield from _scored_errors(file, layout, i, scores)

@@ -195,6 +195,8 @@ class BenchmarkResult:
     cluster_sensitivity: Sensitivity | None
     far_from_published: tuple[Check, ...] = ()
     kind: Kind = "items"
+    metric: str | None = None
+    metric_detail: str | None = None
 
     @property
     def words(self) -> Words:

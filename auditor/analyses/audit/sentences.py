@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.analyses.answer import sentences as plain
+from auditor.analyses.answer.metrics import metric_lines, metric_title
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import BenchmarkResult, PairResult, Settings, Summary
 from auditor.analyses.provenance import source_title
@@ -14,7 +15,7 @@ from auditor.rankings.lenses import MIN_CLUSTERS
 from auditor_adapters.support.names import count, listing
 
 CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "bh": "Benjamini-Hochberg"}
-TESTS = {"mcnemar-mid-p": "McNemar mid-p", "t": "paired t", "ppi-t": "PPI++"}
+TESTS = {"mcnemar-mid-p": "McNemar mid-p", "t": "paired t", "ppi-t": "PPI++", "jackknife-t": "paired jackknife t"}
 OVERALL_LENSES = "This allows for many pairs, but not for clusters or repeated looks."
 
 
@@ -59,7 +60,8 @@ def title(source: Source, parts: Sequence[BenchmarkResult], models: str | None =
     """`models` says which are shown."""
     if len(parts) > 1:
         return source_title(source, ", ".join(filter(None, (models, f"{len(parts):,} benchmarks"))))
-    return source_title(source, size_of(parts[0], models), parts[0].benchmark)
+    by = f", by {metric_title(parts[0].metric, parts[0].metric_detail)}" if parts[0].metric else ""
+    return source_title(source, size_of(parts[0], models) + by, parts[0].benchmark)
 
 
 def method_line(settings: Settings, parts: Sequence[BenchmarkResult]) -> str:
@@ -78,7 +80,7 @@ def method_line(settings: Settings, parts: Sequence[BenchmarkResult]) -> str:
             said.append(f"{label} on {listing((str(part.benchmark) for part in marked), 4)}")
     if all(part.in_points for part in parts):
         said.append("gaps in points")
-    return f"Method: {', '.join(said)}."
+    return " ".join([f"Method: {', '.join(said)}.", *metric_lines(parts)])
 
 
 def section_title(benchmark: BenchmarkResult, benchmarks: int) -> str:
@@ -141,6 +143,7 @@ def statistics(shown: Leaderboard) -> Iterator[str]:
 
 def scoring(parts: Sequence[BenchmarkResult]) -> Iterator[str]:
     """What a reader would not assume of the scores."""
+    yield from metric_lines(parts)
     for said, marked in (
         ("Lower scores are better", [part for part in parts if part.lower_is_better]),
         ("All {} weigh the same in a score", [part for part in parts if part.average == "macro"]),

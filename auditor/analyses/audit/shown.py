@@ -132,6 +132,8 @@ class Shown:
             cluster_sensitivity=sensitivity(ranking, self.pairs, rows, self.criteria),
             far_from_published=self.far,
             kind=ranking.kind,
+            metric=ranking.metric,
+            metric_detail=ranking.metric_detail,
         )
 
     @cached_property

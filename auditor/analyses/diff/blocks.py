@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import PurePath
 
+from auditor.analyses.answer.metrics import metric_lines, metric_title
 from auditor.analyses.diff.records import Change, Difference, GateResult
 from auditor.analyses.diff.sentences import Findings, settings_sentence, units_of
 from auditor.analyses.provenance import after_opening, closing, opening, source_title
@@ -50,7 +51,7 @@ def diff_page(
         labels = [f"{row.benchmark}: {row.cluster}" if several else row.cluster or "" for row in moved]
         page.append(_table(moved, shown.noun, labels))
     others = [notice for notice in after_opening(notices) if notice.code not in BESIDE_THE_ANSWER]
-    return page + closing(source, others, [shown.legend()])
+    return page + closing(source, others, [*metric_lines(rows), shown.legend()])
 
 
 def diff_title(source: Source, names: tuple[str, str], rows: Sequence[Change]) -> Title:
@@ -59,6 +60,8 @@ def diff_title(source: Source, names: tuple[str, str], rows: Sequence[Change]) -
     what = count(len(rows), "benchmark") if len(rows) > 1 else rows[0].benchmark
     whole = source_title(source, count(sum(row.n for row in rows), "item"))
     facts = [whole.name if on_board else None, what, whole.facts]
+    if len(rows) == 1 and rows[0].metric:
+        facts.append(f"by {metric_title(rows[0].metric, rows[0].metric_detail)}")
     return Title(f"OLD {old}, NEW {new}", ", ".join(filter(None, facts)), question="What changed?")
 
 

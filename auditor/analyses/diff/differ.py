@@ -104,7 +104,9 @@ class Differ:
             has = (quoted(own, 3) if any(own) else "one with no name" if own else "no scores" for own in (old, new))
             said = "OLD has {}, and NEW has {}.".format(*has)
             why = " ".join(
-                notice.message for notice in sides.board.notices if notice.code in ("other_metric", "no_scores")
+                notice.message
+                for notice in sides.board.notices
+                if notice.code in ("other_metric", "no_scores", "too_few_runs", "unscorable_models")
             )
             raise InputError(f"OLD and NEW have no benchmark in common. {said} {why}".rstrip())
 
@@ -134,6 +136,8 @@ class Differ:
             new_lacks=contrast.lacks[1],
             over_runs=test.over_runs,
             in_points=ranking.in_points,
+            metric=ranking.metric,
+            metric_detail=ranking.metric_detail,
             n_labels=further.get("n_labels"),
             **counts._asdict(),
         )

@@ -12,6 +12,7 @@ from auditor_adapters.core.texts import Texts
 from auditor_adapters.support.names import natural_order
 from auditor_stats.base.arrays import Bools, Floats
 from auditor_stats.base.rounding import with_copies_restored
+from auditor_stats.corpus.jackknife import swap_effects
 from auditor_stats.paired.flips import flips
 
 
@@ -28,7 +29,7 @@ class ItemChanges:
     def __init__(self, benchmark: Benchmark, old: str, new: str) -> None:
         self.benchmark, self.items = benchmark, benchmark.scores_by_item()
         self.rows = [self.items.models.index(model) for model in (old, new)]
-        old_runs, new_runs = (self._runs(model, row) for model, row in zip((old, new), self.rows, strict=True))
+        old_runs, new_runs = self._compared(old, new)
         self.repeated = len(old_runs) + len(new_runs) > 2
         both = with_copies_restored(np.vstack([old_runs, new_runs]).astype(float))
         found = flips(both[: len(old_runs)], both[len(old_runs) :])
@@ -67,6 +68,17 @@ class ItemChanges:
                     old_answer=old.answer,
                     new_answer=new.answer,
                 )
+
+    def _compared(self, old: str, new: str) -> tuple[Floats, Floats]:
+        """Under a corpus metric, an item's change is what its new answer alone would do to the old score."""
+        if self.items.counts is None:
+            return self._runs(old, self.rows[0]), self._runs(new, self.rows[1])
+        size, shared = len(self.items.ids), np.flatnonzero(~self.items.absent[self.rows, 0].any(axis=0))
+        before, after = np.zeros((1, size)), np.full((1, size), np.nan)
+        if len(shared):
+            counts = (self.items.counts[row * size + shared] for row in self.rows)
+            after[0, shared] = swap_effects(self.benchmark.scoring.metric or "", *counts)
+        return before, after
 
     def _runs(self, model: str, row: int) -> Floats:
         table = self.items.run_tables.get(model)

@@ -38,6 +38,8 @@ class Change:
     new_lacks: int
     over_runs: bool
     in_points: bool
+    metric: str | None = None
+    metric_detail: str | None = None
     n_labels: int | None = None
 
 

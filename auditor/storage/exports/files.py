@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-FORMAT_VERSION = 1
+# Version 2 adds metrics that are no plain means. Other boards are still written as 1, which every release reads.
+FORMAT_VERSION = 2
 MANIFEST = "leaderboard-auditor.json"
 SUFFIX = ".tally"
 SUMS = ("n", "totals", "squares", "products")

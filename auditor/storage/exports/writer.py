@@ -48,7 +48,7 @@ def _manifest(board: Board) -> dict[str, Any]:
         checks=source.checks,
     )
     return {
-        "format_version": FORMAT_VERSION,
+        "format_version": FORMAT_VERSION if any(rules.metric for rules in scoring.values()) else 1,
         "snapshot": source.snapshot,
         "taken_at": source.taken_at,
         "missing": board.missing,

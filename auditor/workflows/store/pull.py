@@ -66,9 +66,9 @@ def dry_run(target: Any, name: str | None, reading: ReadOptions) -> DryRun:
 
 def _plan(target: Any, last: Provenance | None, reading: ReadOptions) -> tuple[Plan, str]:
     """A path that exists comes first, and then a source's name."""
-    remembered, paths = last.entries if last else (), as_paths(target)
+    paths = as_paths(target)
     if paths is None or len(paths) > 1 or paths[0].exists() or paths == [PIPED]:
-        return plan_local(target, reading.request(remembered=remembered))
+        return plan_local(target, reading.request(last=last))
     # As typed: a Path would spoil a URL.
     location = str(target[0] if isinstance(target, list | tuple) else target)
     name, argument = split_location(location)
@@ -77,7 +77,7 @@ def _plan(target: Any, last: Provenance | None, reading: ReadOptions) -> tuple[P
         raise InputError(
             f"{not_found(Path(location), 'file, folder or source', source_names())} The sources are {known}."
         )
-    plan = load_source(name).plan(reading.request(argument, remembered))
+    plan = load_source(name).plan(reading.request(argument, last))
     return plan, plan.files[0].name if name == "url" else location.removesuffix(":")
 
 

@@ -61,6 +61,9 @@ def _board(table: Mapping[str, Any], path: Path, position: int, db: PathLike | N
         # Paths are the watchlist's own, wherever the check is started.
         if "items" in options:
             options["items"] = path.parent / _text(options, "items")
+        # Beside a table, a reference is a column.
+        references = ((path.parent / name, name) for name in names(options.get("reference")))
+        options["reference"] = [file if file.is_file() else name for file, name in references]
         options["labels"] = [path.parent / sheet for sheet in names(options.get("labels"))]
         reading, criteria = ReadOptions.of(options | {"db": db}), Criteria.of(options)
         tables = _tables(given, "claim", "[[board.claim]]")

@@ -26,7 +26,7 @@ def measures_of(
     `cluster` is the metadata that the user asked to cluster by.
     """
     measured = _measured(items, [dict(_values(sample.get("scores") or {})) for sample in samples])
-    reported = set()
+    reported = []
     for result in results_of(log):
         measure = _measure(result, samples)
         if (found := measured.get(Measure(measure.metric, MEAN))) is None:
@@ -34,11 +34,12 @@ def measures_of(
         if measure.filter != MEAN:
             found = _reduced(log, result, measure.metric, found)
         measured[measure] = _with_published(found, log, result, samples, cluster)
-        reported.add(measure)
+        reported.append(measure)
     for name in {measure.metric for measure in measured if measure.filter != MEAN}:
         if Measure(name, MEAN) not in reported:
             del measured[Measure(name, MEAN)]
-    return measured
+    # In the log's order, whose first is the default.
+    return {measure: measured[measure] for measure in (*reported, *measured)}
 
 
 def headline_of(log: Json, samples: Sequence[Json]) -> Measure | None:

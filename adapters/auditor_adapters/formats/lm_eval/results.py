@@ -11,6 +11,7 @@ from typing import Any
 from auditor_adapters.containers import jsonfiles
 from auditor_adapters.core.provenance import Scoring
 from auditor_adapters.core.source import File, Request, base_name
+from auditor_adapters.formats.lm_eval.corpus import is_corpus
 from auditor_adapters.formats.lm_eval.samples import IFEVAL, TaskResults, read_samples
 from auditor_adapters.runs.paths import STAMP, sortable_time
 from auditor_adapters.runs.run import Measure, Run
@@ -137,15 +138,22 @@ class ResultsFile:
 
     @cached_property
     def _groups(self) -> dict[str, str]:
-        """For each task, the widest group around it that is scored alike, and has a score or no inner group."""
+        """For each task, the widest group around it that is scored alike, and has a score or no inner group.
+
+        A group's score is a mean of its tasks' scores, so tasks with only corpus metrics stay apart.
+        """
         groups: dict[str, str] = {}
         with expecting(self.file.name, LAYOUT):
             for group in sorted(self.content.get("group_subtasks") or {}, key=self._descendants):
                 leaves = self._leaves(group)
-                alike = leaves and set.intersection(*(set(self.scores(leaf)) for leaf in leaves))
+                alike = leaves and set.intersection(*map(self._means, leaves))
                 if alike and (self.scores(group) or leaves == self._children(group)):
                     groups |= dict.fromkeys(leaves, group)
         return groups
+
+    def _means(self, task: str) -> set[Measure]:
+        config = self.part("configs", task) or {}
+        return {measure for measure in self.scores(task) if not is_corpus(measure.metric, config)}
 
     def _scoring(self, group: str) -> Scoring:
         """The file does not say how a group is averaged, but its score shows it."""

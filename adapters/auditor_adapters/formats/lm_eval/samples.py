@@ -1,7 +1,7 @@
 """The rows of one of lm-evaluation-harness's samples files."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,13 +9,13 @@ from auditor_adapters.containers import jsonfiles
 from auditor_adapters.core.groupings import Groupings
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File
+from auditor_adapters.formats.lm_eval.corpus import corpus_measured
 from auditor_adapters.formats.lm_eval.texts import texts_of
 from auditor_adapters.runs.run import Measure, Measured, Published, as_cluster
 from auditor_adapters.support.digests import digest_of
 from auditor_adapters.support.errors import expecting
 
 ROW_FIELDS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
-CORPUS_AGGREGATIONS = {"perplexity", "weighted_perplexity", "bits_per_byte", "median", "f1", "matthews_corrcoef"}
 # The Open LLM Leaderboard's IFEval score, the mean of the two strict accuracies.
 IFEVAL = "strict_acc"
 
@@ -48,17 +48,21 @@ def read_samples(file: File, task: TaskResults, cluster: str | None, *, texts: b
                 values.setdefault(Measure(metric, str(how)), []).append((item, value))
         aggregations = {m.get("metric"): m.get("aggregation") for m in task.config.get("metric_list") or []}
     measured = {}
-    for measure, rows in values.items():
-        found = measured[measure] = _measured(_without_padding(rows))
+    for measure in sorted(values, key=lambda one: (_place(one.metric, aggregations), _place(one.filter, filters))):
+        rows = _without_padding(values[measure])
+        found = corpus_measured(measure.metric, aggregations.get(measure.metric), rows) or _measured(rows)
+        measured[measure] = found
         found.groupings = groupings.names
         found.published = Published.of(task.scores.get(measure))
         found.whole = Published.of(task.group_scores.get(measure))
-        found.lower_is_better = task.higher_is_better.get(measure.metric) is False if task.scores else None
-        # Without a results file only its name shows that this one is no mean, since its values are plain numbers.
-        aggregation = aggregations.get(measure.metric, "perplexity" if measure.metric == "perplexity" else None)
-        if str(aggregation) in CORPUS_AGGREGATIONS:
-            found.unusable = f"it is aggregated as {aggregation}"
+        if task.scores and not found.metric:
+            found.lower_is_better = task.higher_is_better.get(measure.metric) is False
     return measured | _ifeval(measured)
+
+
+def _place(name: str | None, declared: Iterable[Any]) -> float:
+    """Measures come in the order of the task's configuration, whose first is the default."""
+    return next((place for place, own in enumerate(declared) if own == name), float("inf"))
 
 
 def _item(row: Mapping[str, Any], cluster: str | None, texts: bool) -> Item:
