@@ -57,7 +57,7 @@ class _Sheet:
         return list(self.figure.subplots(1, columns, sharey=True, squeeze=False, width_ratios=[2, 1][:columns])[0])
 
     def legend(self, keys: Sequence[Line2D | Patch]) -> None:
-        self.figure.legend(handles=keys, loc="outside upper right", ncols=len(keys), frameon=False, fontsize=8)
+        self.figure.legend(handles=keys, loc="outside upper right", ncols=min(len(keys), 3), frameon=False, fontsize=8)
 
     def footnotes(self, key: str, notes: Sequence[str]) -> None:
         """The figure grows by its notes, which go under its key."""

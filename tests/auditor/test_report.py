@@ -202,6 +202,13 @@ def test_those_that_could_be_the_best_are_rows_with_scores():
     assert tuple(best) == report.audit.summary.best_set
 
 
+def test_a_long_tier_does_not_read_as_if_nothing_in_it_differs():
+    chain = table({f"m{k}": [1] * k + [0] * (60 - k) for k in range(10, 50, 4)})
+    alike = table({f"m{k}": [int(item % 8 == k) for item in range(64)] for k in range(8)})
+    tiers = [texts(read(auditor.report(board).path), ".//tr[@class='group']") for board in (chain, alike)]
+    assert tiers == [["Ranks 1-10: order not settled, but distant ranks can differ"], ["Ranks 1-8: order not settled"]]
+
+
 def test_a_large_board_says_which_models_it_leaves_out(monkeypatch):
     monkeypatch.setattr("auditor.workflows.report.contents.MOST_MODELS", 4)
     page = read(auditor.report(random_board(1, models=7), top=0).path)

@@ -174,11 +174,13 @@ def test_a_row_and_a_cell_of_the_map_lead_to_their_pair_and_back(opened, ranked)
         page.go_back()
         expect(page.locator(".result")).to_be_empty()
         cell = page.locator(".map tbody tr").nth(3).locator("a").nth(1)
+        cell.scroll_into_view_if_needed()
+        before = cell.bounding_box()["y"]
         cell.click()
         assert_compares(page, ranked[1], ranked[3])
         page.go_back()
         expect(page.locator(".result")).to_be_empty()
-        expect(cell).to_be_in_viewport()
+        assert cell.bounding_box()["y"] == pytest.approx(before, abs=40)
         page.go_forward()
         assert_compares(page, ranked[1], ranked[3])
 
@@ -293,6 +295,12 @@ def test_the_keyboard_alone_picks_searches_and_follows_a_row(opened, ranked):
 @pytest.mark.parametrize("width", [1100, 390])
 def test_headers_and_the_other_benchmarks_stay_in_view(opened, width):
     auditor.report(pd.concat([random_board(i, models=30, items=30, benchmark=f"b{i}") for i in (1, 2)]), top=0)
+
+    def assert_at_top(page):
+        # Rows get their true height a few frames after they come near the screen.
+        page.evaluate("async () => { for (const _ of Array(5)) await new Promise(requestAnimationFrame); }")
+        assert 30 < page.locator("section[data-benchmark=b2] h2").bounding_box()["y"] < 120
+
     with opened(width=width) as page:
         part = page.locator("section[data-benchmark=b1]")
         part.locator("tr[data-model]").nth(25).evaluate("row => row.scrollIntoView()")
@@ -300,7 +308,9 @@ def test_headers_and_the_other_benchmarks_stay_in_view(opened, width):
         assert (bar["y"], bar["height"] > 30) == (0, True)
         assert header["y"] == pytest.approx(bar["height"], abs=2)
         page.locator("nav a", has_text="b2").click()
-        expect(page.locator("section[data-benchmark=b2] h2")).to_be_in_viewport()
+        assert_at_top(page)
+    with opened(fragment="#part-3", width=width) as page:
+        assert_at_top(page)
 
 
 def test_one_model_and_one_pair_show_across_all_benchmarks(opened):

@@ -195,20 +195,28 @@ class Picker {
 
 const pickers = [...document.querySelectorAll(".picker")].map((box) => new Picker(box));
 
+// Back restores a place on the page as it was before a comparison opened, so closing one must not shift it.
+function closeAll() {
+  const style = document.documentElement.style;
+  style.overflowAnchor = "none";
+  pickers.forEach((picker) => picker.fill([]));
+  requestAnimationFrame(() => setTimeout(() => (style.overflowAnchor = "")));
+}
+
 // The address holds what is compared, so a link, a reload and Back all come through here.
 async function route() {
   const hash = location.hash.slice(1);
   const given = new URLSearchParams(hash);
   const notice = document.getElementById("absent");
   notice.hidden = true;
-  if (!hash) pickers.forEach((picker) => picker.fill([]));
+  if (!hash) closeAll();
   if (!given.has("a") && (!hash.startsWith("pair-") || document.getElementById(hash))) return;
   await Promise.all(pickers.map((picker) => picker.load()));
   if (hash !== location.hash.slice(1)) return;
   const chosen = given.has("a")
     ? pickers.find((picker) => !given.has("on") || picker.benchmark === given.get("on"))
     : pickers.find((picker) => hash in picker.anchors);
-  pickers.forEach((picker) => picker.fill([]));
+  closeAll();
   if (!chosen) {
     notice.hidden = false;
     return notice.focus();

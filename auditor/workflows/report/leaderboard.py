@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from auditor.analyses.answer import key
-from auditor.analyses.answer.sentences import negative_leads
+from auditor.analyses.answer.sentences import LONG_TIER, negative_leads
 from auditor.analyses.answer.standing import Lead, Placed, Standing
 from auditor.analyses.answer.tables import WARNED, could_be
 from auditor.analyses.audit.charts import call_map
@@ -104,12 +104,14 @@ def _needed(standing: Standing) -> str:
 
 
 def _tiers(standing: Standing) -> dict[int, str]:
-    tiers = grouped(standing.every_model, lambda model: model.tier)
-    return {
-        tier: f"Ranks {spread([own[0].rank, own[-1].rank])}: order not settled"
-        for tier, own in tiers.items()
-        if len(own) > 1
-    }
+    """A long tier is a chain of close neighbours, and must not read as if nothing in it differs."""
+    names = {}
+    for tier, own in grouped(standing.every_model, lambda model: model.tier).items():
+        first, last = own[0].rank, own[-1].rank
+        chain = len(own) > LONG_TIER and any((model.rank_low, model.rank_high) != (first, last) for model in own)
+        if len(own) > 1:
+            names[tier] = f"Ranks {spread([first, last])}: order not settled{', but distant ranks can differ' * chain}"
+    return names
 
 
 def _name(standing: Standing, model: Placed, reach: int, warned: bool, best: bool) -> Span:
