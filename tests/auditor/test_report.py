@@ -209,6 +209,33 @@ def test_a_long_tier_does_not_read_as_if_nothing_in_it_differs():
     assert tiers == [["Ranks 1-10: order not settled, but distant ranks can differ"], ["Ranks 1-8: order not settled"]]
 
 
+@pytest.mark.parametrize("make", [auditor.report, auditor.compare])
+def test_pairs_other_than_neighbours_are_listed_with_their_calls(make):
+    result = make(random_board(1), output="p.html", pairs="leader")
+    rows = read("p.html").findall(".//table[@class='leads']/tbody/tr")
+    shown = [(text(row.find("th")), row.find("td//span[@class]").get("class")) for row in rows]
+    assert shown == [(f"{p.a} over {p.b}", f"verdict {p.call}") for p in getattr(result, "audit", result).pairs]
+    assert len(shown) == 4
+
+
+def test_a_comparisons_page_has_each_level_and_the_pareto_front():
+    board = pd.concat([random_board(i, models=3, clusters=0, prompt=f"p{i}") for i in (1, 2)])
+    factor = auditor.compare(board, by="prompt", output="p.html").factor
+    tables = read("p.html").findall(".//table[@class='leaderboard']")[1:]
+    listed = [[row.get("data-model") for row in own.findall(".//tr[@data-model]")] for own in tables]
+    assert listed == [[model.model for model in part.models] for part in (*factor.within, factor.levels)]
+    auditor.compare(random_board(1).eval("cost = score + 1"), pareto="cost", output="p.html")
+    assert unfolded(read("p.html").find(".//main")).count("Pareto front") == 1
+
+
+def test_a_lead_that_may_be_the_luck_of_the_runs_is_never_called_no_luck():
+    page = read(auditor.report(with_runs()).path)
+    key = {text(term.find("dt")): text(term.find("dd")) for term in page.findall(".//dl[@class='terms']/div")}
+    assert "may be the luck of the runs" in key["◐ real for these runs"]
+    assert "not luck" not in key["◐ real for these runs"]
+    assert "below it in these runs" in text(page)
+
+
 def test_a_large_board_says_which_models_it_leaves_out(monkeypatch):
     monkeypatch.setattr("auditor.workflows.report.contents.MOST_MODELS", 4)
     page = read(auditor.report(random_board(1, models=7), top=0).path)

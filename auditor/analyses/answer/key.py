@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import get_args
 
+from auditor.analyses.answer.sentences import SEED_LUCK
 from auditor.analyses.answer.standing import Lead, Standing
 from auditor.rankings.calls import BEATS, Call
 from auditor.rankings.lenses import CLUSTER, RUNS
@@ -10,7 +11,7 @@ from auditor.rankings.lenses import CLUSTER, RUNS
 SIGNS: dict[Call, str] = {"real": "●", "real_here": "◐", "narrow": "△", "too_close": "○", "too_few_items": "?"}
 MEANINGS: dict[Call, str] = {
     "real": "The lead is not luck.",
-    "real_here": "The lead is not luck, but other {others} might not show it.",
+    "real_here": "The lead is not luck, but other {noun} might not show it.",
     "narrow": "The lead is unlikely to be luck, but other {items} like these might not show it.",
     "too_close": "The lead may be luck. That does not make the models equal.",
     "too_few_items": "There are too few {items} to tell.",
@@ -18,9 +19,17 @@ MEANINGS: dict[Call, str] = {
 TURNED = "↓"
 
 
+def label(standing: Standing, lead: Lead) -> str:
+    """A lead that may be the luck of the runs never reads like one that is not."""
+    return standing.call_words(lead) + ", for these runs" * (lead.call == "narrow" and RUNS in lead.varies)
+
+
 def meaning(standing: Standing, lead: Lead) -> str:
-    others = [standing.noun or "clusters"] * (CLUSTER in lead.varies) + ["runs, such as seeds,"] * (RUNS in lead.varies)
-    return MEANINGS[lead.call].format(others=" or ".join(others), items=standing.words.items)
+    noun, items = standing.noun or "clusters", standing.words.items
+    if lead.call in BEATS and RUNS in lead.varies:
+        also = items if lead.call == "narrow" else noun * (CLUSTER in lead.varies)
+        return f"The lead holds in these runs, but {SEED_LUCK}." + f" Nor might other {also}." * bool(also)
+    return MEANINGS[lead.call].format(noun=noun, items=items)
 
 
 def sign(lead: Lead) -> str:
@@ -30,7 +39,7 @@ def sign(lead: Lead) -> str:
 
 def one_of_each(standing: Standing, leads: Iterable[Lead]) -> list[Lead]:
     """A lead for each wording of a call, from the strongest to the weakest."""
-    worded = {standing.call_words(lead): lead for lead in leads}
+    worded = {label(standing, lead): lead for lead in leads}
     return sorted(worded.values(), key=lambda lead: get_args(Call).index(lead.call))
 
 
@@ -38,5 +47,5 @@ def words(standing: Standing, leads: Iterable[Lead]) -> dict[str, str]:
     """For a chart, which has one mark for each call."""
     said: dict[str, str] = {}
     for lead in one_of_each(standing, leads):
-        said[lead.call] = " or ".join(filter(None, (said.get(lead.call), standing.call_words(lead))))
+        said[lead.call] = " or ".join(filter(None, (said.get(lead.call), label(standing, lead))))
     return said

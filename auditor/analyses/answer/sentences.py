@@ -116,10 +116,10 @@ def legend(standing: Standing) -> Iterator[str]:
     # With two models, the first sentence has said so.
     if "narrow" in calls and len(standing.every_model) > 2:
         yield f"A narrow lead is unlikely to be luck, but other {standing.words.items} like these might not show it."
-    yield from negative_leads(standing)
+    yield from odd_leads(standing)
 
 
-def negative_leads(standing: Standing) -> Iterator[str]:
+def odd_leads(standing: Standing) -> Iterator[str]:
     if standing.judged and standing.tested:
         yield "Each lead is corrected by itself, so it need not equal the difference of the scores."
     if any((lead.gap or 0) < 0 for lead in standing.leads):

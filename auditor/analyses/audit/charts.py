@@ -60,12 +60,12 @@ def call_map(
 
     def mark(lead: Lead) -> Mark:
         pair = f"{standing.name_at(lead.above)} over {standing.name_at(lead.below)}"
-        title = f"{pair}: {standing.units.gap(lead.gap)}, {standing.call_words(lead)}"
+        title = f"{pair}: {standing.units.gap(lead.gap)}, {key.label(standing, lead)}"
         return Mark(lead.call, key.sign(lead), title, link(lead))
 
     rows = [[by_ranks.get((above.rank, below.rank)) for above in models[:row]] for row, below in enumerate(models)]
     drawn = [lead for row in rows for lead in row if lead]
-    signs = [f"{key.SIGNS[lead.call]} {standing.call_words(lead)}" for lead in key.one_of_each(standing, drawn)]
+    signs = [f"{key.SIGNS[lead.call]} {key.label(standing, lead)}" for lead in key.one_of_each(standing, drawn)]
     if any(key.TURNED in key.sign(lead) for lead in drawn):
         signs.append(f"{key.TURNED} the lower {standing.kind} is ahead")
     return Grid(
@@ -87,7 +87,7 @@ def resolution_curve(shown: Leaderboard) -> Curve | None:
     for pair, lead in zip(shown.pairs, standing.leads, strict=True):
         if (needed := pair.fixed_n_star) and pair.gap:
             title = (
-                f"Ranks {pair.rank_a} and {pair.rank_b}: {standing.units.gap(pair.gap)}, {standing.call_words(lead)}. "
+                f"Ranks {pair.rank_a} and {pair.rank_b}: {standing.units.gap(pair.gap)}, {key.label(standing, lead)}. "
                 f"A single test needs {needed_text(pair, needed, shown.settings)} {standing.words.items}."
             )
             dots.append(Dot(needed, abs(pair.gap), bool(pair.fixed_resolved), pair.call, title))

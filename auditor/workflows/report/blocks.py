@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import TypeVar
 from urllib.parse import urlencode
 
-from auditor.analyses.answer.key import SIGNS
+from auditor.analyses.answer.key import SIGNS, label
 from auditor.analyses.answer.standing import Lead, Placed, Standing
 from auditor.analyses.answer.tables import WARNED
 from auditor.analyses.audit.result import Audit
@@ -46,7 +46,7 @@ def folded(heading: str, blocks: Page, anchor: str = "") -> Group:
 
 
 def badge(standing: Standing, lead: Lead) -> Span:
-    return Span(Span(SIGNS[lead.call], style="sign"), f" {standing.call_words(lead)}", style="verdict", key=lead.call)
+    return Span(Span(SIGNS[lead.call], style="sign"), f" {label(standing, lead)}", style="verdict", key=lead.call)
 
 
 def unmarked(model: Placed) -> str:

@@ -1,9 +1,10 @@
 """The leaderboard and the map of a page, for an audit and a comparison alike."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
+from itertools import zip_longest
 
 from auditor.analyses.answer import key
-from auditor.analyses.answer.sentences import LONG_TIER, negative_leads
+from auditor.analyses.answer.sentences import LONG_TIER, odd_leads
 from auditor.analyses.answer.standing import Lead, Placed, Standing
 from auditor.analyses.answer.tables import WARNED, could_be
 from auditor.analyses.audit.charts import call_map
@@ -12,6 +13,7 @@ from auditor.output.charts import Axis, Interval, Scale, Strip
 from auditor.output.numbers import Units, ordinal, spread
 from auditor.output.page import Cell, Heading, Page, Search, Table, Terms
 from auditor.output.spans import Span, Text, figure
+from auditor.rankings.lenses import RUNS
 from auditor.workflows.report.blocks import address, badge, note, unmarked
 from auditor_adapters.support.groups import grouped
 
@@ -37,9 +39,7 @@ def key_blocks(standing: Standing, leads: Sequence[Lead]) -> Page:
     return [note(said, kind=standing.kind, item=standing.words.item, unit=unit), Terms(meanings, "terms")]
 
 
-def leaderboard_blocks(
-    standing: Standing, listed: int, reach: int, warned: Collection[str] = (), rescaled: Mapping[str, str] | None = None
-) -> Page:
+def leaderboard_blocks(standing: Standing, listed: int, reach: int, warned: Collection[str] = ()) -> Page:
     """The first `listed` models show at once. Those within `reach` link to the picker."""
     models, over_next = standing.models, {lead.above: lead for lead in standing.leads}
     ranks = Axis.around([1, *(model.rank_high for model in models)])
@@ -50,12 +50,12 @@ def leaderboard_blocks(
         [
             figure("shared_rank", standing.rank_text(model)),
             _name(standing, model, reach, model.model in warned, model.model in best),
-            _score(standing.units, model, (rescaled or {}).get(model.model)),
+            _score(standing.units, model, rescaled),
             figure("could_be", could_be(model)),
             Strip(ranks, Interval(model.shared_rank, model.rank_low, model.rank_high)),
             *_lead_cells(standing, over_next.get(model.rank), reach)[: len(about_leads)],
         ]
-        for model in models
+        for model, rescaled in zip_longest(models, standing.rescaled)
     ]
     header: list[Cell] = [
         "Rank",
@@ -124,10 +124,10 @@ def _name(standing: Standing, model: Placed, reach: int, warned: bool, best: boo
     return Span(name, *marks)
 
 
-def _score(units: Units, model: Placed, rescaled: str | None) -> Span:
+def _score(units: Units, model: Placed, rescaled: float | None) -> Span:
     under = []
-    if rescaled:
-        under.append(Span(figure("displayed_score", rescaled), " above chance"))
+    if rescaled is not None:
+        under.append(Span(figure("displayed_score", units.score(rescaled)), " above chance"))
     if model.raw_score is not None and model.raw_rank:
         raw = figure("raw_score", units.score(model.raw_score))
         under.append(Span("judge alone: ", raw, f", {ordinal(model.raw_rank)}"))
@@ -150,10 +150,11 @@ def _lead(standing: Standing, lead: Lead, reach: int) -> Span:
 def _notes(standing: Standing, needs: bool, best: bool) -> Page:
     said = []
     if len({model.tier for model in standing.models}) > 1 and standing.tested and len(standing.every_model) > 2:
-        said.append("A heavy line ends a [tier]: every {kind} above it beats every {kind} below it.")
+        runs = " in these runs" * any(RUNS in lead.varies for lead in standing.leads)
+        said.append(f"A heavy line ends a [tier]: every {{kind}} above it beats every {{kind}} below it{runs}.")
     if needs:
         said.append(LABELS_AS_OBSERVED if standing.judged else as_observed(standing.words))
-    said += negative_leads(standing)
+    said += odd_leads(standing)
     if best and any(m.rank_low == 1 and m.model not in standing.best_set for m in standing.models):
         said.append('"Could be" is more cautious than "could be the best", as it covers all ranks at once.')
     return [note(" ".join(said), kind=standing.kind)] if said else []

@@ -84,13 +84,12 @@ def _notices(report: Contents) -> list[Notice]:
 
 def _ranking(section: Section, warned: set[str], remarks: Page) -> Page:
     shown, whole, mapped = section.shown, section.whole, list(map(section.shown.lead, section.mapped))
-    rescaled = {m.model: shown.units.score(m.displayed_score) for m in whole.models if m.displayed_score is not None}
     return [
         answer_block(sentences.answer(shown)),
         picker(section),
         Heading("Leaderboard"),
         *key_blocks(shown.standing, [*whole.standing.leads, *shown.standing.leads, *mapped]),
-        *leaderboard_blocks(whole.standing, len(shown.models), section.reach, warned, rescaled),
+        *leaderboard_blocks(whole.standing, len(shown.models), section.reach, warned),
         *(Paragraph(line, "note") for line in whole.footnotes),
         *remarks,
         *pair_list(shown.standing, section.reach),
@@ -152,7 +151,7 @@ def _history(section: Section, snapshots: Sequence[int]) -> Page:
 
     def mark(then: PairResult, now: PairResult) -> Mark:
         behind = key.TURNED if then.gap and (then.a == now.a) == then.reversed else ""
-        return Mark(then.call, key.SIGNS[then.call] + behind, standing.call_words(shown.lead(then)))
+        return Mark(then.call, key.SIGNS[then.call] + behind, key.label(standing, shown.lead(then)))
 
     if not snapshots:
         return []
@@ -161,7 +160,7 @@ def _history(section: Section, snapshots: Sequence[int]) -> Page:
         "The same pairs in {which} of the board's snapshots, its stored states from first to last: {signs}. {turned} "
         "marks where the other model was ahead, and a blank a snapshot without the pair.",
         which="each" if len(snapshots) == snapshots[-1] else "a selection",
-        signs=", ".join(f"{key.SIGNS[lead.call]} {standing.call_words(lead)}" for lead in leads),
+        signs=", ".join(f"{key.SIGNS[lead.call]} {key.label(standing, lead)}" for lead in leads),
         turned=key.TURNED,
     )
     names = [Versus(pair.a, pair.b) for pair in shown.pairs]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from auditor.analyses.answer.key import SIGNS
+from auditor.analyses.answer.key import SIGNS, label
 from auditor.analyses.answer.standing import Lead, Standing
 from auditor.analyses.answer.tables import could_be
 from auditor.analyses.audit.explanation import explain
@@ -92,7 +92,7 @@ def picker(section: Section) -> Picker:
 
 
 def finding(standing: Standing, lead: Lead, said: str, heading: str = "") -> Finding:
-    return Finding(lead.call, SIGNS[lead.call], standing.call_words(lead), standing.units.gap(lead.gap), said, heading)
+    return Finding(lead.call, SIGNS[lead.call], label(standing, lead), standing.units.gap(lead.gap), said, heading)
 
 
 def choices(standing: Standing, reach: int, far: Sequence[Check]) -> list[Choice]:
