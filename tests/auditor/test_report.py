@@ -20,6 +20,8 @@ import auditor
 from auditor.analyses.answer.key import MEANINGS, SIGNS
 from auditor.errors import InputError, OptionError
 from auditor.rankings.calls import Call
+from auditor.workflows.report.blocks import TESTS
+from auditor_stats.base.choices import AuditTest
 from tests.boards import judged_board, random_board, table, wins, write
 
 JUDGED = {"human": "human", "range": (1, 5)}
@@ -234,6 +236,22 @@ def test_a_lead_that_may_be_the_luck_of_the_runs_is_never_called_no_luck():
     assert "may be the luck of the runs" in key["◐ real for these runs"]
     assert "not luck" not in key["◐ real for these runs"]
     assert "below it in these runs" in text(page)
+
+
+def test_the_methods_paragraph_has_words_for_every_test():
+    assert set(get_args(AuditTest)) <= set(TESTS)
+
+
+def test_a_ranking_that_is_no_mean_gets_the_same_page():
+    board, options = (
+        random_board(1, "fraction").assign(tokens=range(10, 610)),
+        {"score_column": "score", "per": "tokens"},
+    )
+    page = read(auditor.report(board, **options).path)
+    said = " ".join(auditor.pair(board, "1", "2", **options).explanations[0].finding[1:2])
+    findings = packed(page)["parts"]["finding"]
+    assert said in findings["texts"][findings["codes"][0]][4]
+    assert "jackknife" in text(page.find(".//*[@id='methods']"))
 
 
 def test_a_large_board_says_which_models_it_leaves_out(monkeypatch):

@@ -32,6 +32,7 @@ from auditor_adapters.support.names import listing
 TESTS = {
     "mcnemar-mid-p": "McNemar's mid-p test, with Bonett-Price intervals",
     "t": "a paired t-test",
+    "jackknife-t": "a paired t-test with a jackknife standard error",
     "ppi-t": "a t-test on the judge's scores after a PPI++ correction by human labels",
 }
 Sourced = TypeVar("Sourced", Audit, Comparison, Alignment, Diff)
