@@ -18,7 +18,7 @@ from auditor.model.claim import Claim
 from auditor.options.compare import CompareOptions, Completion
 from auditor.options.criteria import Criteria, DiffGate, Failure, FamilyChoice, Gate, PairsChoice, Requirement, Subject
 from auditor.options.keywords import in_keywords, public
-from auditor.options.read import AverageOptions, LabelOptions, Missing, ReadOptions, SourceOptions
+from auditor.options.read import AverageOptions, LabelOptions, Missing, ReadOptions, SizeOptions, SourceOptions
 from auditor.options.values import SHEET_ITEMS, Names, PathLike, check_pair, one_of
 from auditor.output.frames import with_warnings
 from auditor.workflows.report.result import Report
@@ -46,7 +46,7 @@ class ArrowTable(Protocol):
 
 Target: TypeAlias = "PathLike | Sequence[PathLike] | pd.DataFrame | Mapping[Any, Any] | ArrowTable"
 Progress: TypeAlias = Callable[[int, int], None] | None
-READING = (LabelOptions, AverageOptions, SourceOptions)
+READING = (LabelOptions, AverageOptions, SourceOptions, SizeOptions)
 
 
 @public(Subject, Criteria, ReadOptions, reading=READING)
@@ -75,7 +75,7 @@ def audit(
 
     >>> result = audit("mmlu-pro", top=10)
     >>> result.summary.verdicts
-    VerdictCounts(resolved=1, fragile=5, unresolved=3, too_few_items=0)
+    VerdictCounts(resolved=1, fragile=5, unresolved=3, too_few_items=0, depends=0)
     """
     options = locals() | reading
     read = ReadOptions.of(options)
@@ -161,7 +161,7 @@ def read(target: Target, **reading: Any) -> "pd.DataFrame":
     return with_warnings(table, notices, in_keywords)
 
 
-@public(DiffGate, Criteria, ReadOptions, reading=READING)
+@public(DiffGate, Criteria, ReadOptions, reading=(LabelOptions, AverageOptions, SourceOptions))
 def diff(
     old: Target,
     new: Target,
@@ -198,7 +198,7 @@ def diff(
 def plan(
     p_a: float,
     p_b: float,
-    rho: float,
+    rho: float | None = None,
     *,
     n: int | None = None,
     alpha: float = ...,
@@ -222,6 +222,7 @@ def plan(
 ) -> Plan | LabelPlan:
     """The items needed to tell accuracies `p_a` and `p_b` apart, where the two scores correlate by `rho`.
 
+    Without `rho` a typical one is assumed, and the result also has the bounds that hold for any.
     With `n`, also what that many items can detect. `comparisons` applies Bonferroni's correction.
     With `labels`, `rho2` and `n` instead: what that many human labels buy among `n` judged items.
 
@@ -230,7 +231,7 @@ def plan(
     (1028, 1034, 515)
     """
     levels = Criteria.of({"alpha": alpha, "power": power})
-    if p_a is not None and p_b is not None and rho is not None and (labels, rho2) == (None, None):
+    if p_a is not None and p_b is not None and (labels, rho2) == (None, None):
         from auditor.analyses.plan.sizes import plan_size
 
         return plan_size(p_a, p_b, rho, n=n, alpha=levels.alpha, power=levels.power, comparisons=comparisons)
@@ -243,7 +244,7 @@ def plan(
         from auditor.analyses.plan.sizes import plan_labels
 
         return plan_labels(labels, rho2, n, levels.alpha, levels.power)
-    raise OptionError("To size a benchmark give --p-a, --p-b and --rho. To plan labels give --labels, --rho2 and --n.")
+    raise OptionError("To size a benchmark give --p-a and --p-b. To plan labels give --labels, --rho2 and --n.")
 
 
 @public(CompareOptions, ReadOptions, reading=(SourceOptions, LabelOptions))
@@ -313,7 +314,7 @@ def judge_alignment(
     return align_judge(open_board(target, read, by_item=True), choices)
 
 
-@public(Criteria, ReadOptions, reading=(SourceOptions, LabelOptions))
+@public(Criteria, ReadOptions, reading=(SourceOptions, LabelOptions), but=["n"])
 def label(
     target: Target,
     output: PathLike = "labels.csv",
@@ -334,7 +335,7 @@ def label(
     from auditor.analyses.judge.sheet import make_sheet
 
     # Here alone, a plan comes before any label.
-    totals, read = LabelOptions.of(options).rounds, ReadOptions.of(options | {"rounds": None})
+    totals, read = LabelOptions.of(options).rounds, ReadOptions.of(options | {"rounds": None, "n": None})
     return make_sheet(target, output, n, totals, Criteria.of(options).seed, read)
 
 
@@ -367,6 +368,7 @@ def pull(
     dry_run: Literal[False] = False,
     progress: Progress = None,
     best: int | None = None,
+    published: bool = False,
     **reading: Any,
 ) -> Pull: ...
 @overload
@@ -377,6 +379,7 @@ def pull(
     dry_run: Literal[True],
     progress: Progress = None,
     best: int | None = None,
+    published: bool = False,
     **reading: Any,
 ) -> DryRun: ...
 @public(ReadOptions, reading=READING)
@@ -387,6 +390,7 @@ def pull(
     dry_run: bool = False,
     progress: Progress = None,
     best: int | None = None,
+    published: bool = False,
     **reading: Any,
 ) -> Pull | DryRun:
     """Store a source's item scores as a new snapshot of the board `name`.
@@ -411,7 +415,7 @@ def boards(*, db: PathLike | None = None) -> Boards:
     return list_boards(db)
 
 
-@public(ReadOptions, reading=(AverageOptions, SourceOptions))
+@public(ReadOptions, reading=(AverageOptions, SourceOptions, SizeOptions))
 def export(
     target: Target,
     output: PathLike,

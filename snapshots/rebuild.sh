@@ -15,3 +15,7 @@ auditor export "$tables/swe-bench-verified.parquet" -o "$here/swe-bench-verified
 auditor export "$tables/open-llm-musr.parquet" -o "$here/open-llm-musr.tally" \
     --title "MuSR (Open LLM Leaderboard v2)" --cluster-noun subtasks --average macro \
     --credit "Hugging Face's runs, collected in socialfoundations/benchmark-prediction (2e98c82, MIT). Raw scores, before the board's correction for chance."
+
+auditor export "$tables/polyglot_leaderboard.yml" -o "$here/aider-polyglot.tally" \
+    --title "Aider polyglot" \
+    --credit "Aider's polyglot leaderboard to October 2025, from Aider-AI/aider (5dc9490, Apache-2.0). Published scores only."

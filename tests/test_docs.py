@@ -30,6 +30,7 @@ GUIDES = [
     "docs/choosing.md",
     "docs/judged.md",
     "docs/diff.md",
+    "docs/published.md",
     "docs/early-stopping.md",
 ]
 # The first words of each limit's row.

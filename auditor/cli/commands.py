@@ -120,7 +120,7 @@ def diff(old: str, new: tuple[str, ...], board: tuple[str, ...], output_format: 
 @main.command()
 @click.option("--p-a", type=float, help="One model's expected accuracy, from 0 to 1.")
 @click.option("--p-b", type=float, help="The other's.")
-@click.option("--rho", type=float, help="The correlation of their item scores; see `pair`.")
+@click.option("--rho", type=float, help="The correlation of their item scores; see `pair`. [default: bounds for any]")
 @click.option("--n", type=int, help="The items you have, to learn what they can detect.")
 @click.option("--comparisons", default=1, show_default=True, help="How many pairs will share alpha.")
 @click.option("--labels", type=int, help="Instead: how many of --n judged items people will label.")
@@ -134,6 +134,7 @@ def plan(output_format: str, details: bool, **options: Any) -> None:
     \b
     Examples:
       auditor plan --p-a 0.65 --p-b 0.60 --rho 0.30 --n 500
+      auditor plan --p-a 0.852 --p-b 0.841 --n 1319
       auditor plan --labels 30 --rho2 0.4 --n 300
     """
     show(auditor.plan(**options), output_format, details=details)

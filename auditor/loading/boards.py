@@ -21,6 +21,7 @@ from auditor.loading.matrix import (
 )
 from auditor.loading.passes import as_passes
 from auditor.loading.plain_mean import unlike_plain_mean
+from auditor.loading.published import load_published, refuse_item_work
 from auditor.loading.rounds import rounds_of
 from auditor.loading.rows import ScoreRows, SizeBudget, checked_extremes, read_rows
 from auditor.loading.screening import Screen
@@ -42,6 +43,9 @@ def load_board(
     scores: Scores, provenance: Provenance, source: Source, reading: ReadOptions, *, by_item: bool = False
 ) -> Board:
     """Work that goes `by_item` gets every run. It needs no clusters, so faulty ones do not stop it."""
+    if provenance.published:
+        refuse_item_work(source.name, reading, provenance.notices, by_item=by_item)
+        return load_published(scores, provenance, source, reading)
     screen = Screen(scores, source.name, stored=source.kind == "stored")
     loader = _Loader(screen, reading, by_item, SizeBudget(source.name))
     benchmarks, notices = [], [notice for notice in provenance.notices if reading.judged or notice.code != UNPLANNED]

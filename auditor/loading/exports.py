@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from auditor.errors import InputError
+from auditor.loading.published import published_scoring, refuse_item_work
 from auditor.loading.selection import choose_benchmarks
-from auditor.model.board import Board, about, check_named, check_scoring, chosen_scoring, unused_options
+from auditor.model.board import Benchmark, Board, about, check_named, check_scoring, chosen_scoring, unused_options
 from auditor.model.source import Source, SourceKind
 from auditor.options.read import ReadOptions
 from auditor.storage.exports.reader import opened, read_benchmark
@@ -18,8 +19,17 @@ from auditor_adapters.support.wording import note_names
 from auditor_stats.paired.tally import StoredTally
 
 
-def read_export(path: Path, name: str, kind: SourceKind, reading: ReadOptions) -> Board:
+def is_published(path: Path) -> bool:
+    with opened(path) as (_, manifest):
+        return bool(manifest["provenance"].get("published"))
+
+
+def read_export(path: Path, name: str, kind: SourceKind, reading: ReadOptions, *, by_item: bool = False) -> Board:
     with opened(path) as (archive, manifest):
+        provenance = Provenance.from_dict(manifest["provenance"])
+        source = Source.of(provenance, name, kind, manifest["snapshot"], manifest["taken_at"])
+        if provenance.published:
+            refuse_item_work(name, reading, by_item=by_item)
         policy = manifest["missing"]
         needs_items = {
             "--group": reading.group,
@@ -29,22 +39,22 @@ def read_export(path: Path, name: str, kind: SourceKind, reading: ReadOptions) -
         }
         if option := next((option for option, given in needs_items.items() if given), None):
             raise InputError(f"{name} holds sums and no items, so it cannot take {option}. Audit its table.")
-        provenance = Provenance.from_dict(manifest["provenance"])
         note_names(name for entry in manifest["benchmarks"] for name in (entry["name"], *entry["models"]))
         numbers = {entry["name"]: number for number, entry in enumerate(manifest["benchmarks"])}
         chosen, benchmarks = choose_benchmarks(list(numbers), reading, name), []
         excluded = reading.exclude.among(filter(None, numbers), "benchmark")
         chosen = [benchmark for benchmark in chosen if benchmark not in excluded]
-        entries = (entry for entry in manifest["benchmarks"] if entry["name"] in chosen)
+        entries = (entry for entry in manifest["benchmarks"] if entry["name"] in chosen and not provenance.published)
         limits.SUMS.check(sum(len(entry["models"]) ** 2 * len(entry["cluster_sizes"]) for entry in entries), name)
         unused = list[Notice]()
         for benchmark in chosen:
             entry = manifest["benchmarks"][numbers[benchmark]]
             scoring = chosen_scoring(benchmark, provenance.scoring[benchmark], reading)
+            if provenance.published:
+                scoring = published_scoring(benchmark, provenance.scoring[benchmark], reading, source)
             check_scoring(name, benchmark, scoring, entry["extremes"])
             unused += (about(benchmark, notice) for notice in unused_options(benchmark, scoring, reading))
             benchmarks.append(read_benchmark(archive, numbers[benchmark], entry, scoring))
-        source = Source.of(provenance, name, kind, manifest["snapshot"], manifest["taken_at"])
     notices = (*provenance.notices, *unused)
     board = Board(source, tuple(benchmarks), policy, notices, provenance.unread_names, bool(reading.missing))
     return _narrowed(replace(board, entries=provenance.entries), reading)
@@ -69,7 +79,10 @@ def _narrowed(board: Board, reading: ReadOptions) -> Board:
     benchmarks = []
     for benchmark in board.benchmarks:
         kept = sorted((renamed[m], i) for i, m in enumerate(benchmark.models) if renamed[m] in chosen)
-        if kept and isinstance(benchmark.tally, StoredTally):
+        if kept and benchmark.published:
+            scores = (benchmark.published[i]._replace(model=name) for name, i in kept)
+            benchmarks.append(Benchmark.of_published(benchmark.name, scores, benchmark.scoring))
+        elif kept and isinstance(benchmark.tally, StoredTally):
             models, rows = tuple(name for name, _ in kept), np.array([i for _, i in kept])
             noise = None if benchmark.run_noise is None else benchmark.run_noise[rows]
             runs = {renamed[model]: own for model, own in benchmark.whole_runs.items() if renamed[model] in chosen}

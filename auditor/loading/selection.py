@@ -8,6 +8,7 @@ import numpy as np
 from auditor.errors import InputError
 from auditor.loading.labels import with_labels
 from auditor.loading.passes import with_pass_metrics
+from auditor.loading.published import refuse_item_work
 from auditor.loading.screening import Screen
 from auditor.model.board import check_named
 from auditor.model.source import OVERALL
@@ -31,6 +32,13 @@ def arrange(
 
     `applied` has the flags by which the source has narrowed already.
     """
+    if provenance.published:
+        refuse_item_work(where, reading, provenance.notices)
+        if stored and reading.metric:
+            raise InputError(f"{where} has published scores and no runs, so it cannot take --metric.")
+    elif option := next(iter(reading.given("n", "published")), None):
+        offered = "only the Open LLM Leaderboards offer" if option == "--published" else "only a table takes"
+        raise InputError(f"{where} gives item scores. Leave out {option}, which {offered}.")
     typed = {end: end for end in reading.range or ()} | reading.value.codes
     if codes := _single_precision_copies(typed) | reading.value.codes:
         _translate_codes(scores, codes)
@@ -54,7 +62,8 @@ def arrange(
     chosen = choose_benchmarks(sorted(scoring), reading, where)
     if reading.benchmark:
         scores.keep(among("benchmark", chosen))
-    provenance = with_pass_metrics(replace(provenance, scoring=scoring), reading)
+    provenance = replace(provenance, scoring=scoring)
+    provenance = provenance if provenance.published else with_pass_metrics(provenance, reading)
     provenance = replace(provenance, scoring={name: provenance.scoring[name] for name in chosen})
     if not reading.models:
         return provenance

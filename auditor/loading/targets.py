@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from auditor.errors import InputError, OptionError, StoreError
 from auditor.loading.boards import load_board
-from auditor.loading.exports import read_export
+from auditor.loading.exports import is_published, read_export
 from auditor.loading.item_table import item_table
+from auditor.loading.published import refuse_item_work
 from auditor.loading.rounds import with_command
 from auditor.loading.selection import arrange, keep_models
 from auditor.model.board import Board
@@ -50,10 +51,10 @@ def open_board(target: Any, reading: ReadOptions, *, by_item: bool = False) -> B
             board = load_board(scores, *found, reading, by_item=by_item)
             # Labels that were stored with a board are added to in the files that it was pulled from.
             return board if board.source.kind == "stored" and reading.human else with_command(board, target, reading)
-    if by_item:
+    if by_item and not is_published(found.path):
         raise NoItemsError(f"{found.name} holds sums and no items. Give its table, or use `auditor audit`.")
     refuse_file_options(reading, found.name)
-    board = read_export(found.path, found.name, found.kind, reading)
+    board = read_export(found.path, found.name, found.kind, reading, by_item=by_item)
     return replace(board, notices=(*found.notices, *board.notices))
 
 
@@ -65,6 +66,8 @@ def open_items(target: Any, reading: ReadOptions) -> tuple["pd.DataFrame", tuple
                 f"{found.name} is an export, which holds sums and no items. "
                 "Read the files or the stored board that it was made from."
             )
+        if found[0].published:
+            refuse_item_work(found[1].name, reading, found[0].notices, by_item=True)
         board = load_board(scores, *found, reading)
         return item_table(scores, board), board.notices
 
@@ -137,7 +140,7 @@ def as_paths(target: Any) -> list[Path] | None:
 def refuse_file_options(reading: ReadOptions, name: str, *, has_runs: bool = False) -> None:
     given = reading.given(*ROLES.values())
     given += ["--metric" for _, metric in reading.metric if not (has_runs and passes(metric))]
-    given += reading.given("filter", "match", "items", "repeats", "reference", "per")
+    given += reading.given("filter", "match", "items", "repeats", "reference", "per", "n")
     # A sheet is read with the encoding and the words that are given.
     others = {
         "its other columns": reading.check or reading.show,

@@ -1,7 +1,7 @@
 """A board, ready to audit: its benchmarks, and where it came from."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from auditor.model.whole_runs import whole_runs
 from auditor.options.read import Missing, ReadOptions
 from auditor_adapters.core.metrics import CORPUS
 from auditor_adapters.core.provenance import UNNAMED, Entry, Notice, Scoring
+from auditor_adapters.core.published import PublishedScore
 from auditor_adapters.core.source import FOR_ALL
 from auditor_adapters.support.names import listing, suggest
 from auditor_stats.base.arrays import Floats, Ints, divide
@@ -45,6 +46,8 @@ class Benchmark:
     # An export has none.
     item_scores: ItemScores | None = None
     whole_runs: Mapping[str, RunSums] = field(default_factory=dict)
+    # Where only these are known, the tally holds no item.
+    published: tuple[PublishedScore, ...] = ()
 
     @classmethod
     def of(cls, name: str, items: ItemScores, scoring: Scoring, extremes: tuple[float, float]) -> "Benchmark":
@@ -62,6 +65,17 @@ class Benchmark:
         else:
             tally = CorpusTally(scoring.metric or "", items.counts, ~np.isnan(values), sizes)
         return cls(name, items.models, items.clusters, sizes, extremes, scoring, tally, noise, items, whole_runs(items))
+
+    @classmethod
+    def of_published(cls, name: str, scores: Iterable[PublishedScore], scoring: Scoring) -> "Benchmark":
+        rows = tuple(sorted(scores, key=lambda row: row.model))
+        sizes, extremes = (
+            np.array([max(row.n for row in rows)]),
+            (min(r.score for r in rows), max(r.score for r in rows)),
+        )
+        none = np.zeros((0, 0, 1))
+        no_items = StoredTally(none, none, none, none, 0.0, None)
+        return cls(name, tuple(row.model for row in rows), (), sizes, extremes, scoring, no_items, None, published=rows)
 
     def by_cluster(self, a: int, b: int) -> Iterator["Benchmark"]:
         """Each cluster in which two models share enough items for a test, as a benchmark of those two."""
@@ -162,6 +176,11 @@ class Board:
     @property
     def items(self) -> int:
         return sum(benchmark.items for benchmark in self.benchmarks)
+
+    @property
+    def published(self) -> bool:
+        """Whether it has published scores, and no items."""
+        return any(benchmark.published for benchmark in self.benchmarks)
 
     def described(self, title: str | None, credit: str | None, cluster_noun: str | None) -> "Board":
         source = replace(self.source, title=title or self.source.title, credit=credit or self.source.credit)

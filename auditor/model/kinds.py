@@ -13,6 +13,7 @@ class Words:
     """`item` is one piece of evidence, and `whole` what holds them all. `unit` is that of a score that is no share.
 
     Where models have `shared` items, a gap rests on those that both have, and a model can lack some.
+    Where gaps are only `bounded`, their figures are those of the worst case, and a call can depend on the items.
     """
 
     item: str = "item"
@@ -20,10 +21,16 @@ class Words:
     score: str = "score"
     unit: str = ""
     shared: bool = True
+    bounded: bool = False
 
     @property
     def items(self) -> str:
         return f"{self.item}s"
+
+    @property
+    def needed(self) -> str:
+        """What it would take to make a lead real."""
+        return "correlation needed" if self.bounded else f"{self.items} needed"
 
     def count(self, number: int) -> str:
         return count(number, self.item)
@@ -34,5 +41,5 @@ WORDS: dict[Kind, Words] = {
     "items": ITEMS,
     "votes": Words("vote", whole="board", score="rating", unit="rating point", shared=False),
     "corpus": ITEMS,
-    "published": ITEMS,
+    "published": Words(shared=False, bounded=True),
 }

@@ -18,18 +18,21 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _TAKEN: dict[Callable[..., Any], dict[str, Option]] = {}
 
 
-def public(*records: type[Options], reading: Sequence[type[Options]] = ()) -> Callable[[Function], Function]:
+def public(
+    *records: type[Options], reading: Sequence[type[Options]] = (), but: Sequence[str] = ()
+) -> Callable[[Function], Function]:
     """Make a function part of the API: it documents its options, refuses others, and raises only the API's errors.
 
     Messages are written with flags. Here they get the keywords that a Python caller types.
 
     `records` declare the options that its signature spells out, and `reading` those that `**reading` stands for.
+    `but` names parameters that mean something else than the option of their name.
     """
 
     def publish(function: Function) -> Function:
         spelt_out = inspect.signature(function).parameters.keys() - {"reading"}
         known = {name: option for record in reversed(records) for name, option in record.declared().items()}
-        own = {name: known[name] for name in inspect.signature(function).parameters if name in known}
+        own = {name: known[name] for name in inspect.signature(function).parameters if name in known.keys() - but}
         shared = {name: option for record in reading for name, option in record.declared().items()}
 
         @wraps(function)

@@ -48,6 +48,14 @@ def rounds(name: str, value: Any) -> tuple[int, ...]:
     return totals
 
 
+def sizes(name: str, value: Any) -> dict[str, int]:
+    found = {key: text.replace(",", "") for key, text in assignments(name, value, "[BENCHMARK=]N").items()}
+    for text in found.values():
+        if not re.fullmatch("[0-9]{1,9}", text) or not int(text):
+            raise OptionError(f"--n takes a whole number of items, such as 1319 or gsm8k=1319, not {text!r}.")
+    return {key: int(text) for key, text in found.items()}
+
+
 def choices(name: str, value: Names | Mapping[str, str]) -> tuple[tuple[str, str], ...]:
     """(benchmark, choice) pairs. Several choices may stand for any benchmark: each takes the first that it has."""
     entries = [value] if isinstance(value, Mapping) else names(value)

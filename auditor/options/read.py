@@ -124,7 +124,14 @@ class LabelOptions(Options):
 
 
 @dataclass(frozen=True)
-class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
+class SizeOptions(Options):
+    n: Mapping[str, int] = repeatable(
+        "[BENCHMARK=]N", "The table holds published scores, each a mean of this many items.", parsers.sizes
+    )
+
+
+@dataclass(frozen=True)
+class ReadOptions(SourceOptions, AverageOptions, LabelOptions, SizeOptions):
     """With those that only some commands take."""
 
     missing: Missing | None = choice(
@@ -133,6 +140,7 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
         "item as wrong. [default: pairwise]",
     )
     best: int | None = whole_number("Only the K models that score highest.", None, least=1, metavar="K")
+    published: bool = switch("Take an Open LLM Leaderboard's own table of scores, and no items.")
     by: str | None = text("COLUMN", "A second factor that every model was run under, such as the prompt.")
     pareto: str | None = text("COLUMN", "A second metric, for the Pareto front.")
     check: tuple[str, ...] = repeatable(
@@ -223,5 +231,8 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions):
             per=self.per,
             codes=self.value.codes,
             corpus_score=_corpus_score,
+            sizes=self.n,
+            limits=self.range,
+            published=self.published,
             texts=self.facts if not self.check and set(self.facts) <= set(Texts._fields) else (),
         )

@@ -39,6 +39,7 @@ LOOKS = {
     "resolved": Look("o", "#17694a", "#17694a", "#cfeadd"),
     "fragile": Look("D", "#a8550b", "#f3c98b", "#fbe7c6"),
     "unresolved": Look("o", "#555b66", "white", "#f1f2f4"),
+    "depends": Look("D", "#555b66", "white", "#e4e7f4"),
     "too_few_items": Look("x", "#555b66", "#555b66", "white"),
 }
 MOST_ROWS = 60

@@ -1,13 +1,13 @@
 """The call: the one thing that every command and page says of a pair."""
 
 from collections.abc import Collection
-from typing import Literal
+from typing import Any, Literal
 
 from auditor.model.kinds import ITEMS, Words
 from auditor.options.criteria import LensName
 from auditor.rankings.lenses import CLUSTER, RUNS, Lens
 
-Call = Literal["real", "real_here", "narrow", "too_close", "too_few_items"]
+Call = Literal["real", "real_here", "narrow", "too_close", "too_few_items", "depends"]
 # The calls by which one model beats the other.
 BEATS: tuple[Call, ...] = ("real", "real_here", "narrow")
 # The lenses that ask whether a real lead would carry over to other clusters or runs.
@@ -22,6 +22,11 @@ def varies_under(pair: object, chosen: Collection[LensName] | None) -> tuple[Len
     )
 
 
+def has_winner(pair: Any, alpha: float) -> bool:
+    """A lead that depends on the items can still be significant at both ends, narrow at one and real at the other."""
+    return bool(pair.call in BEATS or (pair.call == "depends" and pair.p_adjusted <= alpha))
+
+
 def call_name(call: str, words: Words) -> str:
     """Of a call or a verdict."""
     return f"too few {words.items}" if call == "too_few_items" else call.replace("_", " ")
@@ -30,7 +35,8 @@ def call_name(call: str, words: Words) -> str:
 def call_words(call: Call, varies: Collection[Lens], noun: str, words: Words = ITEMS) -> str:
     """`noun` is what the clusters are called."""
     if call != "real_here":
-        return "too close to call" if call == "too_close" else call_name(call, words)
+        longer = {"too_close": "too close to call", "depends": "open without the items"}
+        return longer.get(call) or call_name(call, words)
     if CLUSTER not in varies:
         return "real for these runs"
     return f"real on these {noun}" + " and runs" * (RUNS in varies)

@@ -161,6 +161,14 @@ class Ranking(Protocol):
         """What gives the matrix of the squared errors of some models' gaps, if those come from one covariance."""
         return None
 
+    def has_evidence(self, a: Ints, b: Ints) -> bool:
+        """Whether anything is known of the gap in any of these pairs."""
+        return bool(self.gaps(a, b).n.any())
+
+    def best_case(self) -> "Ranking | None":
+        """Where gaps are only bounded, and its own figures are the worst case: the same ranking at the other end."""
+        return None
+
     def level(self, alpha: float) -> float:
         """That of a single test at this look."""
         return self.looks.level(alpha) if self.looks else alpha

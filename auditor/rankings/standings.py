@@ -8,6 +8,7 @@ from auditor.rankings.corpus import CorpusRanking
 from auditor.rankings.means import BenchmarkRanking
 from auditor.rankings.overall import OverallRanking
 from auditor.rankings.protocol import Ranking
+from auditor.rankings.published import PublishedRanking
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count, listing
 
@@ -25,13 +26,13 @@ def rankings_of(board: Board, criteria: Criteria) -> tuple[list[Ranking], list[N
                 else " ".join(left_out) or "Add another model's scores, or check --model-column and --models."
             )
         )
-    parts = [
-        (CorpusRanking if own.corpus else BenchmarkRanking)(own) for own in board.benchmarks if len(own.models) > 1
-    ]
-    if not parts:
+    if not (ranked := [benchmark for benchmark in board.benchmarks if len(benchmark.models) > 1]):
         raise InputError(f"{where}: there are no shared items, since no two models have the same benchmark.")
     if alone := [benchmark.name for benchmark in board.benchmarks if len(benchmark.models) < 2]:
         notices.append(Notice("one_model", f"Left out, because only one model has them: {listing(alone)}."))
+    if board.published:
+        return [PublishedRanking(benchmark) for benchmark in ranked], notices
+    parts = [(CorpusRanking if own.corpus else BenchmarkRanking)(own) for own in ranked]
     own = [_corrected(part, board, criteria) for part in parts]
     if len(parts) == 1:
         return own, notices

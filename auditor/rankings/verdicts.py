@@ -35,6 +35,16 @@ def pair_figures(gaps: Gaps, p: Floats, family: Family, criteria: Criteria, *, c
     return {"n": gaps.n, "gap": gaps.gap, "reversed": gaps.gap < 0} | gaps.counts() | statistics | verdicts
 
 
+def shared_by_both(worst: Columns, best: Columns) -> Columns:
+    """The figures of the worst case, with the call and the verdict only where the best case has the same."""
+    shared = {
+        name: np.where(worst[name] == best[name], worst[name], "depends") for name in {"call", "verdict"} & worst.keys()
+    }
+    if "verdict" in shared:
+        shared["fragile_under"] = np.where(shared["verdict"] == "fragile", worst["fragile_under"], np.array(None))
+    return worst | shared
+
+
 def calls(tested: Bools, differs: Bools, resolved: Bools, varies: Bools) -> NDArray[np.str_]:
     """`resolved` is by the multiplicity lens, and `varies` by those that ask about other clusters or runs."""
     cases = {"too_few_items": ~tested, "too_close": ~differs, "narrow": ~resolved, "real_here": varies}

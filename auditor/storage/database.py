@@ -19,6 +19,7 @@ from auditor.model.source import BoardEntry
 from auditor.options.values import PathLike
 from auditor.storage.schema import FORMAT_VERSION, MIGRATIONS
 from auditor_adapters.core.provenance import Provenance
+from auditor_adapters.core.published import ITEMS_IN_ALL
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.sql import cause, literal
 
@@ -129,6 +130,7 @@ class Store:
         """
         earlier = self.snapshots(board)
         name, number = literal(board), len(earlier) + 1
+        items = ITEMS_IN_ALL if provenance.published else "count(distinct (benchmark, item))"
         with self.transaction():
             if earlier:
                 changed = sum(self._write_changes(name, number, models) for models in self._slices())
@@ -138,7 +140,7 @@ class Store:
                 self._add_rows(name, number, "scores")
             self.fetch(
                 f"""insert into store.snapshots select {name}, {number}, '{datetime.now(UTC):%Y-%m-%d %H:%M:%S}',
-                {literal(location)}, count(distinct model), count(distinct (benchmark, item)),
+                {literal(location)}, count(distinct model), {items},
                 count(distinct benchmark), {provenance.partial}, {literal(json.dumps(provenance.to_dict()))}
                 from scores"""
             )

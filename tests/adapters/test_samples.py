@@ -108,5 +108,5 @@ def test_the_mmlu_pro_archives_equal_the_table():
     assert "changed_questions" in codes(pulled)
 
 
-def test_a_table_of_averages_is_refused(cli):
-    assert "averages cannot be audited" in cli.error("audit", shared("samples/oll-v2-contents"))
+def test_a_table_of_averages_needs_its_sizes(cli):
+    assert "If these are published scores" in cli.error("audit", shared("samples/oll-v2-contents"))

@@ -99,7 +99,7 @@ def test_an_id_that_one_series_lacks_is_a_missing_item():
     [
         ({"A": [1, 0, 1], "B": [1, 0]}, "'B' has 2 values and 'A' has 3"),
         ({"A": WIDE.A, "B": WIDE.B[:15]}, "'B' has 15 values"),
-        ({"A": 0.7, "B": 0.6}, "averages cannot be audited"),
+        ({"A": 0.7, "B": 0.6}, "If these are published scores"),
         ({"A": {1, 0}, "B": "10"}, "not a column"),
         ({"A": np.ones((3, 2)), "B": np.ones((3, 2))}, "whole table"),
         ({}, "the dict is empty"),

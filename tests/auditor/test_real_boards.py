@@ -43,7 +43,7 @@ def test_shipped_snapshots_equal_their_tables(name, options):
 
 
 def test_shipped_snapshots_are_small_and_credited():
-    assert set(shipped()) == {"mmlu-pro", "swe-bench-verified", "open-llm-musr"}
+    assert set(shipped()) == {"mmlu-pro", "swe-bench-verified", "open-llm-musr", "aider-polyglot"}
     assert sum(path.stat().st_size for path in shipped().values()) < 1_000_000
     for name in shipped():
         assert "MIT" in auditor.audit(name).source.credit or "Apache" in auditor.audit(name).source.credit

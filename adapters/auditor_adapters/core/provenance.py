@@ -99,6 +99,8 @@ class Provenance:
     human: str | None = None
     # The planned running totals of those labels.
     rounds: tuple[int, ...] = ()
+    # Whether its rows are published scores, and no items.
+    published: bool = False
 
     @property
     def unread_names(self) -> tuple[str, ...]:
@@ -111,7 +113,7 @@ class Provenance:
             return {name: value for name, value in asdict(record).items() if value or name not in later}
 
         scoring = {name: written(rules, "metric", "detail") for name, rules in self.scoring.items()}
-        return written(self, "rounds") | {"scoring": scoring}
+        return written(self, "rounds", "published") | {"scoring": scoring}
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Provenance":

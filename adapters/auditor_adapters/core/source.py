@@ -78,6 +78,11 @@ class Request:
     codes: Mapping[float, float | None] = field(default_factory=dict)
     # Gives a corpus metric's score from its items' counts, to hold against a published one.
     corpus_score: Callable[[str, Sequence[Sequence[float]]], float] | None = None
+    # For published scores: each benchmark's number of items, the limits that --range gives, and whether to take a
+    # source's own table.
+    sizes: Mapping[str, int] = field(default_factory=dict)
+    limits: tuple[float, float] | None = None
+    published: bool = False
     # Another harness's files are read apart from these, so a metric or filter that these lack may be meant for those.
     beside_another_harness: bool = False
 

@@ -8,6 +8,7 @@ from auditor_adapters.core.provenance import Check, Entry, Notice, Origin, Prove
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import File, Plan, Request
 from auditor_adapters.runs import published
+from auditor_adapters.runs.aggregates import read_aggregates
 from auditor_adapters.runs.comparability import comparable, ignores_clusters
 from auditor_adapters.runs.entrants import Entrant, FaultPolicy
 from auditor_adapters.runs.entries import unlike_shots
@@ -43,6 +44,11 @@ def plan_of(
 
     def read(scores: Scores) -> Provenance:
         found = find()
+        # One run alone is more likely a mistake, which the advice to log samples mends.
+        if not found.runs and not request.one_model and len({run.file for run in found.unlogged}) > 1:
+            return read_aggregates(found, request, about, where, scores)
+        if request.sizes and found.runs:
+            raise SourceError(f"--n is for published scores, but {where} has its items. Leave out --n.")
         tasks, entries = chosen_runs(found, request, where)
         faults = FaultPolicy(found, {entry.name for entry in entries})
         return assemble(tasks, entries, faults, request, about, where, scores)

@@ -46,6 +46,15 @@ class Published:
         return abs(score - self.score) <= self.tolerance
 
 
+class Aggregate(NamedTuple):
+    """A task's mean score as its results file gives it, with its standard error if it has one."""
+
+    score: float
+    error: float | None
+    right_or_wrong: bool
+    lower_is_better: bool
+
+
 @dataclass
 class Measured:
     """A run's items under one measure. `unusable` says why their mean is not a score, if it is not.
@@ -123,6 +132,8 @@ class Run:
     fixed_items: bool = False
     # Those of the harness and the task. They make no other entry, and only a diff shows them.
     versions: Mapping[str, Any] = field(default_factory=dict)
+    # Only of a run that kept no samples, in the harness's order.
+    aggregates: Mapping[Measure, Aggregate] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         """Check types now, inside the reader's `expecting`, so that the error names the file that is at fault."""
@@ -147,6 +158,8 @@ class FoundRuns:
     runs: list[Run] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
+    # Runs that kept no samples. They make a board only where there are no others.
+    unlogged: list[Run] = field(default_factory=list)
 
     def warn(self, code: str, message: str) -> None:
         self.notices.append(Notice(code, message))
@@ -175,6 +188,7 @@ class FoundRuns:
             runs=[run for part in parts for run in part.runs],
             notices=list(dict.fromkeys(notice for part in parts for notice in part.notices)),
             unread=[model for part in parts for model in part.unread],
+            unlogged=[run for part in parts for run in part.unlogged],
         )
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from auditor_adapters.core.provenance import Provenance, Scoring
 from auditor_adapters.formats import lighteval
 from auditor_adapters.sources import open_llm
-from auditor_adapters.sources.open_llm.table import Benchmark, Leaderboard
+from auditor_adapters.sources.open_llm.table import MACRO, Benchmark, Leaderboard
 
 USAGE = "oll-v1"
 SUMMARY = "Open LLM Leaderboard v1: arc, hellaswag, mmlu, truthfulqa, winogrande, gsm8k"
@@ -20,9 +20,11 @@ BOARD = Leaderboard(
         "arc": Benchmark("ARC", r"harness\|arc:challenge\|25", "acc_norm", 1172),
         "hellaswag": Benchmark("HellaSwag", r"harness\|hellaswag\|10", "acc_norm", 10042),
         "mmlu": Benchmark(
-            "MMLU", r"harness\|hendrycksTest-(\w+)\|5", "acc", 14042, Scoring("macro", cluster_noun="subjects")
+            "MMLU", r"harness\|hendrycksTest-(\w+)\|5", "acc", 14042, Scoring("macro", cluster_noun="subjects"), MACRO
         ),
-        "truthfulqa": Benchmark("TruthfulQA", r"harness\|truthfulqa:mc\|0", "mc2", 817),
+        "truthfulqa": Benchmark(
+            "TruthfulQA", r"harness\|truthfulqa:mc\|0", "mc2", 817, no_bounds="is not scored right or wrong"
+        ),
         "winogrande": Benchmark("Winogrande", r"harness\|winogrande\|5", "acc", 1267),
         "gsm8k": Benchmark("GSM8K", r"harness\|gsm8k\|5", "acc", 1319),
     },

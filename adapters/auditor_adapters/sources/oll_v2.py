@@ -7,7 +7,7 @@ from auditor_adapters.formats import lm_eval
 from auditor_adapters.formats.lm_eval.results import board_cluster
 from auditor_adapters.formats.lm_eval.samples import IFEVAL, TaskResults, read_samples
 from auditor_adapters.sources import open_llm
-from auditor_adapters.sources.open_llm.table import Benchmark, Leaderboard
+from auditor_adapters.sources.open_llm.table import MACRO, Benchmark, Leaderboard
 
 USAGE = "oll-v2"
 SUMMARY = "Open LLM Leaderboard v2: ifeval, bbh, math, gpqa, musr, mmlu-pro"
@@ -40,15 +40,15 @@ BOARD = Leaderboard(
     contents="open-llm-leaderboard/contents",
     details="open-llm-leaderboard/{}-details",
     benchmarks={
-        "ifeval": Benchmark("IFEval", "leaderboard_ifeval", IFEVAL, 541),
-        "bbh": Benchmark("BBH", r"leaderboard_bbh_(\w+)", "acc_norm", 5761, _by_subtask(BBH_CHOICES)),
+        "ifeval": Benchmark("IFEval", "leaderboard_ifeval", IFEVAL, 541, no_bounds="is the mean of two accuracies"),
+        "bbh": Benchmark("BBH", r"leaderboard_bbh_(\w+)", "acc_norm", 5761, _by_subtask(BBH_CHOICES), MACRO),
         "math": Benchmark(
             "MATH Lvl 5", r"leaderboard_math_(\w+)_hard", "exact_match", 1324, Scoring(cluster_noun="subjects")
         ),
         "gpqa": Benchmark(
             "GPQA", r"leaderboard_gpqa_(\w+)", "acc_norm", 1192, Scoring(chance=0.25, cluster_noun="sets")
         ),
-        "musr": Benchmark("MUSR", r"leaderboard_musr_(\w+)", "acc_norm", 756, _by_subtask(MUSR_CHOICES)),
+        "musr": Benchmark("MUSR", r"leaderboard_musr_(\w+)", "acc_norm", 756, _by_subtask(MUSR_CHOICES), MACRO),
         "mmlu-pro": Benchmark(
             "MMLU-PRO", "leaderboard_mmlu_pro", "acc", 12032, Scoring(chance=0.1, cluster_noun="subjects")
         ),

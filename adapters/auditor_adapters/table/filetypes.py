@@ -24,6 +24,8 @@ DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 JSON = (".jsonl", ".ndjson", ".json")
 PARQUET = (".parquet", ".pq")
 WORKBOOK = (".xlsx", ".xlsm")
+# Read only where it is named alone, as one of Aider's leaderboards.
+YAML = (".yml", ".yaml")
 ENDINGS = ".csv, .tsv, .jsonl, .json, .parquet or .xlsx"
 # Nobody edits a larger file by hand, so DuckDB reads it where it lies.
 LARGEST_TIDIED = 10_000_000

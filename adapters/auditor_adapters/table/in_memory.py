@@ -38,11 +38,17 @@ def name_in_memory(target: object) -> str | None:
 
 def held_table(target: Any, name: str, request: Request) -> HeldTable:
     """Where a table has only a column for each model, its index becomes the column of items."""
-    if name == DICT:
+    if name == DICT and request.sizes and all(isinstance(score, Real) for score in target.values()):
+        table = _of_dict({"model": list(map(str, target)), "score": list(target.values())}, by_place=True)
+    elif name == DICT:
         table = _of_dict(target, by_place=request.match == "row")
     else:
         table = HeldTable(target if name == FRAME else _of_dataset(target) if name == DATASET else _of_arrow(target))
-    if request.match or not (models := _only_models(table.frame, request.columns, has_ids=table.has_ids)):
+    if (
+        request.match
+        or request.sizes
+        or not (models := _only_models(table.frame, request.columns, has_ids=table.has_ids))
+    ):
         return table
     message = (
         f"With no item column, each row is read as one item, and these as models: {quoted(models)}. All must "

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 import duckdb
 
@@ -31,6 +32,8 @@ from auditor_adapters.table.headers import (
 from auditor_adapters.table.in_memory import held_table
 from auditor_adapters.table.item_ids import pair_items
 from auditor_adapters.table.layout import Layout, find_roles, has_column
+from auditor_adapters.table.published.layout import published_layout
+from auditor_adapters.table.published.reader import read_published
 from auditor_adapters.table.rows import TableRows, TooFewColumnsError
 from auditor_adapters.table.wide import as_wide
 
@@ -57,6 +60,10 @@ def plan_tables(files: Sequence[File], request: Request, about: Provenance = TAB
         return _Input(file.name, lambda: file.revision, tables, remote=not isinstance(file, LocalFile))
 
     _refuse_harness_options(request)
+    if len(files) == 1 and filetypes.suffix(Path(files[0].name)) in filetypes.YAML and not request.one_model:
+        from auditor_adapters.table.published.aider import read_aider
+
+        return Plan(files, lambda scores: read_aider(files[0], request, scores, about))
     return Plan(files, lambda scores: _TableReader(list(map(input_of, files)), request, scores).read(about))
 
 
@@ -95,10 +102,15 @@ class _TableReader:
         self.tables: list[AddedTable] = []
         self.unread: list[UnreadTable] = []
         self.faults: dict[str, SourceError] = {}
+        self.published: Callable[[Provenance], Provenance] | None = None
 
     def read(self, about: Provenance) -> Provenance:
+        if self.request.sizes and (len(self.inputs) > 1 or self.request.one_model):
+            raise SourceError("--n is for one table with every model's published score. Give that table alone.")
         for given in self.inputs:
             self._add_input(given)
+        if self.published:
+            return self.published(about)
         if self.faults and not self.tables:
             raise next(iter(self.faults.values()))
         passed = folders.sidecars_unread(self.unread, self.tables, self.scores, self._refuse)
@@ -147,6 +159,8 @@ class _TableReader:
 
     def _add_or_note(self, given: _Input, cells: Cells) -> None:
         name = f"{given.name}, worksheet {cells.worksheet!r}" if cells.has_siblings else given.name
+        if cells.has_siblings and self.request.sizes:
+            raise SourceError(f"--n is for one table, and {given.name} has several. Choose one with --worksheet.")
         if cells.has_siblings and self.request.exclude.among([cells.worksheet or ""], "worksheet"):
             return
         try:
@@ -159,6 +173,10 @@ class _TableReader:
             self.unread.append(UnreadTable.of(name, given.name, error, self.scores, cells, self.request))
 
     def _add(self, given: _Input, name: str, cells: Cells) -> None:
+        if not self._is_one_of_many(cells) and (published := published_layout(name, cells, self.scores, self.request)):
+            origin = Origin(given.name, given.revision())
+            self.published = partial(read_published, origin, published, self.request, self.scores)
+            return
         layout = self._layout(name, cells)
         place = Place.of(given.name, cells.worksheet if cells.has_siblings else None)
         filled = {"benchmark": place.stem} if "benchmark" in self.by_file else {}

@@ -259,5 +259,5 @@ class TableRows:
             yield Notice(
                 "columns_as_items",
                 "Each column is read as one item. If the columns are averages over benchmarks, the audit says "
-                "nothing of those benchmarks' errors: it needs the score of each question.",
+                "nothing of those benchmarks' errors: give each one's number of items with --n BENCHMARK=N.",
             )

@@ -8,13 +8,21 @@ from auditor.analyses.answer.standing import Lead, Standing
 from auditor.rankings.calls import BEATS, Call
 from auditor.rankings.lenses import CLUSTER, RUNS
 
-SIGNS: dict[Call, str] = {"real": "●", "real_here": "◐", "narrow": "△", "too_close": "○", "too_few_items": "?"}
+SIGNS: dict[Call, str] = {
+    "real": "●",
+    "real_here": "◐",
+    "narrow": "△",
+    "too_close": "○",
+    "too_few_items": "?",
+    "depends": "◇",
+}
 MEANINGS: dict[Call, str] = {
     "real": "The lead is not luck.",
     "real_here": "The lead is not luck, but other {noun} might not show it.",
     "narrow": "The lead is unlikely to be luck, but other {items} like these might not show it.",
     "too_close": "The lead may be luck. That does not make the models equal.",
     "too_few_items": "There are too few {items} to tell.",
+    "depends": "The scores alone cannot make the call: it depends on which items each model got right.",
 }
 TURNED = "↓"
 
@@ -34,7 +42,7 @@ def meaning(standing: Standing, lead: Lead) -> str:
 
 def sign(lead: Lead) -> str:
     """Where no gap is shown beside it, it must say if the lower model is the one that wins."""
-    return SIGNS[lead.call] + TURNED * (lead.call in BEATS and (lead.gap or 0) < 0)
+    return SIGNS[lead.call] + TURNED * (lead.beats and (lead.gap or 0) < 0)
 
 
 def one_of_each(standing: Standing, leads: Iterable[Lead]) -> list[Lead]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from statistics import median_low
 
+from auditor.analyses.answer import bounds
 from auditor.analyses.answer.standing import Lead, Standing
 from auditor.model.source import OVERALL
 from auditor.output.numbers import ordinal, spread
@@ -36,7 +37,8 @@ def first_place(standing: Standing) -> Iterator[str]:
         yield f"That {'lead ' * (lead.call in BEATS)}is {standing.call_words(lead)}."
     elif list(best) == tied and not standing.first_is_settled and len(models) > 2 and RUNS not in lead.varies:
         yield f"{tied[0]} is {first}, by {standing.units.distance(lead.gap)}, and is very likely the best."
-        yield f"But a tie is possible: among {standing.pairs:,} pairs, some of its leads are too close to call."
+        still = "not settled" if standing.words.bounded else "too close to call"
+        yield f"But a tie is possible: among {standing.pairs:,} pairs, some of its leads are {still}."
         return
     else:
         yield f"{tied[0]} is {first}, by {standing.units.distance(lead.gap)}."
@@ -52,6 +54,8 @@ def first_place(standing: Standing) -> Iterator[str]:
 
 
 def _luck(standing: Standing, lead: Lead) -> str:
+    if lead.call == "depends":
+        return bounds.NOT_LUCK if lead.not_luck else bounds.DEPENDS
     if lead.call in BEATS and RUNS in lead.varies:
         return f"That is {standing.call_words(lead)}, but {SEED_LUCK}."
     if not standing.first_is_settled:
@@ -81,9 +85,14 @@ def open_ranks(standing: Standing) -> Iterator[str]:
     said = f"The order within ranks {listing(spans, 6)} is not settled."
     close = median_low((model.rank_high or 0) - (model.rank_low or 0) for model in models)
     if max(map(len, tiers)) > LONG_TIER and close < len(models) - 1:
+        near, how = (
+            ("stay open", "not shown to differ from")
+            if standing.words.bounded
+            else ("are interchangeable", "too close to call against")
+        )
         said += (
-            f" Near ranks are interchangeable, but distant ones can differ: a typical {standing.kind} is too close "
-            f"to call against {close:,} of the other {len(models) - 1:,}."
+            f" Near ranks {near}, but distant ones can differ: a typical {standing.kind} is {how} "
+            f"{close:,} of the other {len(models) - 1:,}."
         )
     yield said
 
@@ -116,6 +125,8 @@ def legend(standing: Standing) -> Iterator[str]:
     # With two models, the first sentence has said so.
     if "narrow" in calls and len(standing.every_model) > 2:
         yield f"A narrow lead is unlikely to be luck, but other {standing.words.items} like these might not show it."
+    if any(lead.not_luck for lead in standing.leads) and len(standing.every_model) > 2:
+        yield "A lead marked + is unlikely to be luck. What depends on the items is whether it is narrow or real."
     yield from odd_leads(standing)
 
 

@@ -51,6 +51,12 @@ class Lead(NamedTuple):
     call: Call
     varies: tuple[Lens, ...]
     needed: str = ""
+    # It depends on the items, but only whether it is narrow or real.
+    not_luck: bool = False
+
+    @property
+    def beats(self) -> bool:
+        return self.call in BEATS or self.not_luck
 
 
 @dataclass(frozen=True)
@@ -86,7 +92,7 @@ class Standing:
     def first_is_settled(self) -> bool:
         """Not where the lead may be the luck of the runs."""
         lead = self.first_lead
-        return self.every_model[0].rank_high == 1 and (lead is None or (lead.call in BEATS and RUNS not in lead.varies))
+        return self.every_model[0].rank_high == 1 and (lead is None or (lead.beats and RUNS not in lead.varies))
 
     @property
     def tested(self) -> bool:

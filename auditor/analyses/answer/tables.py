@@ -78,6 +78,8 @@ def lead_cells(standing: Standing, leads: Sequence[Lead | None]) -> list[str]:
 
 
 def short_call(lead: Lead, words: Words = ITEMS) -> str:
+    if lead.not_luck:
+        return "depends +"
     if lead.call == "real_here":
         return " ".join(["real", *["*"] * (CLUSTER in lead.varies), *["**"] * (RUNS in lead.varies)])
     return call_name(lead.call, words) + " **" * (lead.call == "narrow" and RUNS in lead.varies)
@@ -152,7 +154,7 @@ def _models_of_several(standings: Sequence[Standing]) -> list[str]:
 
 
 def _lead_columns(standing: Standing, leads: Sequence[Lead | None], header: str) -> dict[str, Sequence[Cell]]:
-    needed = "labels needed" if standing.judged else f"{standing.words.items} needed"
+    needed = "labels needed" if standing.judged else standing.words.needed
     return {header: lead_cells(standing, leads), needed: [lead.needed if lead else "" for lead in leads]}
 
 

@@ -167,7 +167,7 @@ class Auditor:
         if a == b:
             raise InputError(f"A pair needs two models, but {a!r} was given twice.")
         pairs = ((ranking, both(ranking)[1]) for ranking in self.rankings)
-        if not any(len(pair[0]) and ranking.gaps(*pair).n.any() for ranking, pair in pairs):
+        if not any(len(pair[0]) and ranking.has_evidence(*pair) for ranking, pair in pairs):
             raise InputError(f"{where}: {a!r} and {b!r} have no shared items. Run both on the same items.")
 
     @cached_property
@@ -178,6 +178,11 @@ class Auditor:
             raise InputError(f"{self.board.source.name}: {reasons[0]}")
         return tests
 
+    @cached_property
+    def _best_tests(self) -> dict[str, AllPairs]:
+        """Of the rankings whose gaps are only bounded."""
+        return {ranking.name: AllPairs.of(best) for ranking in self.rankings if (best := ranking.best_case())}
+
     def _shown(self, showing: Showing) -> list[Shown]:
         """The pairs of `overall` are one family, and those of all benchmarks another."""
         overall = [ranking for ranking in self.rankings if ranking.name == OVERALL]
@@ -185,10 +190,12 @@ class Auditor:
         for rankings in (overall, self._benchmarks) if overall else (self._benchmarks,):
             tests, shown = [self._tests[ranking.name] for ranking in rankings], list(map(showing, rankings))
             holm, family = families(tests, [pairs for _, pairs in shown], self.criteria)
+            hoped = [self._best_tests[ranking.name] for ranking in rankings if ranking.name in self._best_tests]
+            at_best = families(hoped, [pairs for _, pairs in shown], self.criteria)[1] if hoped else None
             for ranking, test, (models, pairs) in zip(rankings, tests, shown, strict=True):
                 if len(models):
                     far = far_on(self.board.source.checks, ranking.benchmarks, ranking.models)
-                    parts.append(Shown(ranking, self.criteria, test, holm, family, models, pairs, far))
+                    parts.append(Shown(ranking, self.criteria, test, holm, family, models, pairs, far, at_best))
         return parts
 
     def _audit(self, shown: Sequence[Shown], reading: ReadOptions, said: Sequence[Notice] = ()) -> Audit:

@@ -81,7 +81,7 @@ def call_map(
 
 def resolution_curve(shown: Leaderboard) -> Curve | None:
     """A zero gap has no dot, since no number of items resolves it."""
-    if not (measured := [pair for pair in shown.pairs if pair.mde]):
+    if not (measured := [pair for pair in shown.pairs if pair.mde and pair.n]):
         return None
     items, standing, dots = round(median(pair.n for pair in measured)), shown.standing, []
     for pair, lead in zip(shown.pairs, standing.leads, strict=True):

@@ -122,7 +122,9 @@ def _with_advice(result: ClaimResult, failing: Sequence[ClaimPair], power: float
     """What would support a claim that only lacks evidence."""
     margin, items = rounded_up(-min(pair.least for pair in failing) or 1e-9), None
     words = WORDS[result.ranking_kind]
-    if any(pair.gap <= -result.margin for pair in failing):
+    if words.bounded and all(pair.gap > -result.margin for pair in failing):
+        said = "This takes the worst case that the scores allow, so their items could still pass."
+    elif any(pair.gap <= -result.margin for pair in failing):
         said = f"If the gap stays as it is, no number of {words.items} would pass."
     elif any(pair.over_runs for pair in failing):
         said = "More runs of each model could pass, where more items would help little."

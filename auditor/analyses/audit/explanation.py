@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.analyses.answer.sentences import SEED_LUCK
+from auditor.analyses.audit import bounded
 from auditor.analyses.audit.leaderboard import may_be_tie
 from auditor.analyses.audit.records import BenchmarkResult, ClaimResult, ClusterGap, Explanation, PairResult, Settings
 from auditor.analyses.marks import footnotes, marked
 from auditor.model.kinds import Words
 from auditor.model.source import OVERALL
 from auditor.output.numbers import rough_size
-from auditor.rankings.calls import BEATS, call_words, varies_under
+from auditor.rankings.calls import BEATS, call_words, has_winner, varies_under
 from auditor.rankings.lenses import CLUSTER, RUNS
 from auditor_adapters.support.names import count
 from auditor_stats.paired.estimates import MIN_ITEMS
@@ -32,11 +33,12 @@ def explain(
     finding = (*_gap(shown, benchmark), *_call(shown, benchmark, settings, clusters), *footnotes(far, (pair.a, pair.b)))
     if gate is not None and gate.to_pass and gate.decided_on == pair.benchmark:
         return Explanation(pair.benchmark, finding, (gate.to_pass,))
-    to_settle = list(_to_settle(shown, benchmark, settings))
-    if flags and pair.call == "too_close" and gate is None:
+    to_settle = list(bounded.to_settle(shown) if benchmark.words.bounded else _to_settle(shown, benchmark, settings))
+    open_call = pair.call == "too_close" or (pair.call == "depends" and not has_winner(pair, settings.alpha))
+    if flags and open_call and gate is None:
         if not may_be_tie(pair, settings) and benchmark.family_size > 1:
             to_settle.append("If you chose this pair before you saw the scores, test it alone with --require better.")
-        elif pair.min_gap_n_star is None:
+        elif pair.equivalent is None and pair.call == "too_close":
             to_settle.append("To ask instead whether they are close enough to be interchangeable, give --min-gap.")
     return Explanation(pair.benchmark, finding, tuple(to_settle))
 
@@ -48,6 +50,8 @@ def _gap(pair: PairResult, benchmark: BenchmarkResult) -> Iterator[str]:
         return
     units, words = benchmark.plain_units, benchmark.words
     shared = f"on the {words.count(pair.n)} they share" if words.shared else f"on {words.count(pair.n)} in all"
+    if words.bounded:
+        shared = f"on {words.count(pair.n)}" if pair.n else "in their published scores"
     if pair.gap == 0:
         yield f"{pair.a} and {pair.b} tie {shared}."
     elif pair.reversed:
@@ -75,9 +79,11 @@ def _call(
         yield f"The lead is {call_words(pair.call, varies, noun)}, but {SEED_LUCK}."
     elif pair.call == "narrow":
         yield f"The lead is narrow: it is unlikely to be luck, but other {items} like these might not show it."
-    else:
+    elif pair.call != "depends":
         on = " on these benchmarks" * (pair.benchmark == OVERALL and not varies)
         yield f"The lead is {call_words(pair.call, varies, noun)}{on}: it is not luck."
+    if benchmark.words.bounded:
+        yield from bounded.call_sentences(pair, benchmark, settings)
     if pair.call in BEATS and CLUSTER in varies:
         wins = sum(entry.gap * (pair.gap or 0) > 0 for entry in clusters)
         ahead = f" {pair.b if pair.reversed else pair.a} is ahead in {wins:,} of {len(clusters):,}." * bool(clusters)

@@ -6,7 +6,7 @@ import numpy as np
 
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import Focus
-from auditor.rankings.calls import BEATS
+from auditor.rankings.calls import has_winner
 from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.sample_size import size_constant
 
@@ -14,7 +14,9 @@ from auditor_stats.paired.sample_size import size_constant
 def focus_on(model: str, board: Leaderboard, family: Family) -> Focus:
     """The lead that is needed is the least that would be real, if the gap's error stayed as it is."""
     leads = [(pair, (pair.gap or 0) * (1 if pair.a == model else -1)) for pair in board.pairs]
-    outcomes = Counter(("beats" if lead > 0 else "beaten") if p.call in BEATS else p.call for p, lead in leads)
+    outcomes = Counter(
+        ("beats" if lead > 0 else "beaten") if has_winner(p, board.settings.alpha) else p.call for p, lead in leads
+    )
     # The level at which a pair that is not yet told apart would be tested.
     errors = float(np.sqrt(size_constant(family.level(np.ones(1))[0], board.settings.power)))
     short = [
@@ -34,4 +36,5 @@ def focus_on(model: str, board: Leaderboard, family: Family) -> Focus:
         rival=rival,
         lead_needed=needed,
         gain_needed=gain,
+        depends=outcomes["depends"],
     )

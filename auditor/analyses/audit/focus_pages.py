@@ -15,7 +15,7 @@ from auditor.analyses.marks import marked
 from auditor.model.source import OVERALL
 from auditor.output.numbers import ordinal
 from auditor.output.page import Lines, Page, Table
-from auditor.rankings.calls import BEATS
+from auditor.rankings.calls import has_winner
 from auditor.rankings.lenses import RUNS
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count
@@ -45,7 +45,7 @@ def answer(audit: AuditParts, each: Sequence[Focus]) -> list[str]:
     place = "joint " * shown.standing.rank_text(own).startswith("=") + ordinal(own.shared_rank)
     said = [f"{focus.model} is {place} of {others + 1:,}{on}, with {units.score(own.score)}. {best}"]
     if focus.beats < others:
-        unbeaten = [p.rank_b if p.a == own.model else p.rank_a for p in shown.pairs if not _beats(own, p)]
+        unbeaten = [p.rank_b if p.a == own.model else p.rank_a for p in shown.pairs if not _beats(own, p, shown)]
         below = max([own.rank, *unbeaten]) + 1
         whom = f", including all from rank {below:,} down" * (below <= others + 1)
         beaten = f"{focus.beats:,}" if focus.beats else "none"
@@ -53,10 +53,12 @@ def answer(audit: AuditParts, each: Sequence[Focus]) -> list[str]:
         few = f" It shares too few {shown.benchmark.words.items} with {focus.too_few_items:,}." * bool(
             focus.too_few_items
         )
-        said.append(f"It beats {beaten} of the other {others:,}{whom}.{close}{few}")
+        depends = f" Against {focus.depends:,} it depends on the items." * bool(focus.depends)
+        said.append(f"It beats {beaten} of the other {others:,}{whom}.{close}{depends}{few}")
     if focus.lead_needed is not None and focus.gain_needed is not None:
+        alone = " on the scores alone" * shown.benchmark.words.bounded
         said.append(
-            f"To be first by a real lead, it would need to lead {focus.rival} by about "
+            f"To be first by a real lead{alone}, it would need to lead {focus.rival} by about "
             f"{units.distance(focus.lead_needed)}. That takes a {shown.benchmark.words.score} "
             f"about {units.distance(focus.gain_needed)} better."
         )
@@ -86,15 +88,15 @@ def _row_of(focus: Focus, shown: Leaderboard) -> ModelResult:
     return next(model for model in shown.models if model.model == focus.model)
 
 
-def _beats(own: ModelResult, pair: PairResult) -> bool:
-    return pair.call in BEATS and (pair.a == own.model) != pair.reversed
+def _beats(own: ModelResult, pair: PairResult, shown: Leaderboard) -> bool:
+    return has_winner(pair, shown.settings.alpha) and (pair.a == own.model) != pair.reversed
 
 
 def _rivals(focus: Focus, shown: Leaderboard, notices: Sequence[Notice]) -> tuple[Table, list[Lead]]:
     """The top, the model itself, and the first few that it beats."""
     own, standing = _row_of(focus, shown), shown.standing
     against = {pair.rank_b if pair.a == own.model else pair.rank_a: pair for pair in shown.pairs}
-    beaten = [rank for rank, pair in against.items() if _beats(own, pair)][:FIRST_BEATEN]
+    beaten = [rank for rank, pair in against.items() if _beats(own, pair, shown)][:FIRST_BEATEN]
     models = [shown.every_model[rank - 1] for rank in sorted({*(model.rank for model in shown.models), *beaten})]
     leads = {m.rank: shown.lead(against[m.rank]) for m in models if m is not own and m.rank in against}
     turned = [
@@ -122,6 +124,7 @@ def _focus_by_benchmark(found: Sequence[Focus], shown: Sequence[Leaderboard]) ->
         "could be best": ["yes" if focus.could_be_best else "no" for focus in found],
         "beats": [f"{focus.beats:,}" for focus in found],
         "too close": [f"{focus.too_close:,}" for focus in found],
+        "depends": [f"{focus.depends:,}" if any(own.depends for own in found) else "" for focus in found],
         "beaten by": [f"{focus.beaten_by:,}" for focus in found],
         "lead needed": [own.standing.units.score(focus.lead_needed) for focus, _, own in rows],
     }

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from auditor.analyses.answer.standing import Lead, Standing
+from auditor.analyses.audit import bounded
 from auditor.analyses.audit.records import BenchmarkResult, ModelResult, PairResult, Settings
 from auditor.output.numbers import ABSENT, Units, rough_size
-from auditor.rankings.calls import call_name, varies_under
+from auditor.rankings.calls import call_name, has_winner, varies_under
 from auditor.rankings.lenses import FURTHER_LENSES, Lens
 
 
@@ -41,12 +42,15 @@ class Leaderboard:
 
     def lead(self, pair: PairResult) -> Lead:
         varies = varies_under(pair, self.settings.lenses)
-        return Lead(pair.rank_a, pair.rank_b, pair.gap, pair.call, varies, self._needed(pair))
+        not_luck = pair.call == "depends" and has_winner(pair, self.settings.alpha)
+        return Lead(pair.rank_a, pair.rank_b, pair.gap, pair.call, varies, self._needed(pair), not_luck)
 
     def _needed(self, pair: PairResult) -> str:
         """A narrow lead gives what would make it real. One that may be a tie needs more than there are, if any do."""
         if pair.call == "too_few_items":
             return ABSENT
+        if self.benchmark.words.bounded:
+            return bounded.needed_cell(pair)
         if pair.n_labels is not None:
             if pair.call not in ("real", "real_here") or pair.labels_needed is None:
                 return f"> {pair.n_labels:,}"
@@ -85,4 +89,6 @@ def may_be_tie(pair: PairResult, settings: Settings) -> bool:
 
 
 def needed_text(pair: PairResult, needed: int | None, settings: Settings) -> str:
+    if not pair.n:
+        return ABSENT
     return f"> {pair.n:,}" if needed is None or may_be_tie(pair, settings) else rough_size(needed, pair.n)

@@ -18,11 +18,14 @@ def lens_lines(pair: PairResult, benchmark: BenchmarkResult, settings: Settings)
         if (found := lens.of(pair)) is None or (lens is MULTIPLICITY and benchmark.family_size <= 1):
             continue
         said = f"{lens.words.check.format(**facts)}: {'' if found.resolved else 'not '}resolved"
+        said += " in the worst case" * benchmark.words.bounded
         said += "" if lens.counts(settings.lenses, pair.clusters or 0) or lens is LENSES[0] else ", but does not count"
         if not found.resolved and (found.q or 0) >= 1:
             said += f"; there are enough {facts['items']}, but its own test is not passed"
         figures = [lens.words.evidence(found.evidence)]
-        if found.q is not None:
+        if found.q is not None and not pair.n:
+            figures.append(f"q = {q_text(found.q)}")
+        elif found.q is not None:
             needed = needed_text(pair, found.n_star, settings)
             figures += [f"N* {needed if needed.startswith('>') else f'about {needed}'}", f"q = {q_text(found.q)}"]
         yield f"{said} ({', '.join(figures)})."
@@ -34,6 +37,7 @@ def verdict_sentence(pair: PairResult, benchmark: BenchmarkResult, settings: Set
     failed = listing(lens.words.phrase.format(**facts) for lens in failed_lenses(pair, settings))
     significant = not may_be_tie(pair, settings)
     why = {
+        "depends": "open: its verdict depends on the items.",
         "resolved": f"resolved. {OVERALL_LENSES}" if pair.benchmark == OVERALL else "resolved.",
         "fragile": f"fragile: there are enough {facts['items']} for one test, but not once you allow for {failed}.",
         "unresolved": f"unresolved, although it is significant ({p_text(pair.p_value, 'p', 2)})."

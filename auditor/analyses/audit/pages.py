@@ -7,6 +7,7 @@ from auditor.analyses.answer import sentences as plain
 from auditor.analyses.answer.notes import once_each, warned_of
 from auditor.analyses.answer.tables import best_note, by_benchmarks, leaderboard
 from auditor.analyses.audit import sentences, tables
+from auditor.analyses.audit.bounded import several_line
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.parts import AuditParts
 from auditor.analyses.provenance import after_opening, closing, opening
@@ -61,7 +62,9 @@ def several_answer(shown: Sequence[Leaderboard]) -> Iterator[str]:
     else:
         firsts = listing((f"{standing.name_at(1)} on {standing.name}" for standing in settled), 3)
         yield f"On {len(settled):,} of the {len(own):,} benchmarks, first place is not luck: {firsts}."
-    if varied := [str(s.name) for s in settled if s.first_lead and s.first_lead.call != "real"]:
+    if own[0].words.bounded:
+        yield several_line([pair for board in shown for pair in board.pairs if pair.rank_b == 2])
+    elif varied := [str(s.name) for s in settled if s.first_lead and s.first_lead.call != "real"]:
         yield f"On {listing(varied, 3)}, other {own[0].noun or own[0].words.items} might not show that lead."
 
 
@@ -76,6 +79,10 @@ def _reading(shown: Leaderboard) -> Iterator[str]:
     if shown.standing.tested:
         close = any(pair.call == "too_close" for pair in shown.pairs)
         yield '"Could be" gives the ranks that luck leaves open.' + " Too close does not mean equal." * close
+        # The answer on a single gap has explained its correlation.
+        correlations = len(shown.pairs) > 1 and any(pair.multiplicity_rho_needed is not None for pair in shown.pairs)
+        if shown.benchmark.words.bounded and not correlations:
+            return
         as_observed = sentences.as_observed(shown.benchmark.words)
         yield (
             "Labels needed count items, and assume that a gap is as observed."

@@ -6,7 +6,7 @@ from dataclasses import replace
 from auditor.analyses.answer import sentences as plain
 from auditor.analyses.answer.notes import warned_of
 from auditor.analyses.answer.tables import leaderboard, short_call
-from auditor.analyses.audit import sentences, tables
+from auditor.analyses.audit import bounded, sentences, tables
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.lens_sentences import lens_lines, verdict_sentence
 from auditor.analyses.audit.pages import DETAILS, framed, plain_notices, with_method
@@ -38,10 +38,11 @@ def page(audit: PairParts) -> Page:
         facts = pair, first.benchmark, audit.settings
         items = first.benchmark.words.items
         terms = f"N* is the {items} needed if the gap is as observed, and q is the {items} there are over N*."
+        bounds = [bounded.bounds_line(pair)] if first.benchmark.words.bounded else []
         body += [
             Heading("Stricter checks"),
             Bullets(list(lens_lines(*facts))),
-            Lines([terms, verdict_sentence(*facts)]),
+            Lines([terms, *bounds, verdict_sentence(*facts)]),
         ]
     return framed(audit, shown, body, notices, [DETAILS])
 
@@ -60,7 +61,7 @@ def details(audit: PairParts) -> Page:
         body += tables.cluster_table(
             [gap for gap in audit.clusters if gap.benchmark == pair.benchmark], shown, shown.units
         )
-    return with_method(audit, body, sentences.as_observed(parts[0].words))
+    return with_method(audit, body, bounded.LEGEND if parts[0].words.bounded else sentences.as_observed(parts[0].words))
 
 
 def _gate(audit: PairParts) -> Page:
@@ -90,10 +91,11 @@ def _pair_by_benchmark(audit: PairParts, shown: Sequence[Leaderboard]) -> tuple[
         "second": [own.benchmark.plain_units.score(scores[pair.benchmark, b]) for pair, own in pairs],
         "lead": gaps,
         "call": [short_call(own.lead(pair), words) for pair, own in pairs],
-        f"{words.items} needed": [own.lead(pair).needed for pair, own in pairs],
+        words.needed: [own.lead(pair).needed for pair, own in pairs],
         "q": [q_text(pair.fixed_q if pair.multiplicity_resolved else pair.multiplicity_q) for pair, _ in pairs],
     }
     legends = (plain.legend(replace(own.standing, leads=[own.lead(p)._replace(gap=None)])) for p, own in pairs)
     notes = [f"The lead is that of the first, {a}, over the second, {b}.", *(line for own in legends for line in own)]
-    terms = f"{sentences.as_observed(words)} q is the {words.items} there are over the {words.items} needed."
+    ratio = f"q is the {words.items} there are over the {words.items} needed{', at worst' * words.bounded}."
+    terms = f"{sentences.as_observed(words)} {ratio}"
     return Table.of(columns, n="benchmark", l="call"), [*dict.fromkeys(notes), terms]

@@ -17,7 +17,7 @@ from auditor.rankings.lenses import Lens
 from auditor_adapters.core.provenance import Average, Check
 from auditor_stats.base.choices import AuditTest, ClusterSize, Correction
 
-Verdict = Literal["resolved", "fragile", "unresolved", "too_few_items"]
+Verdict = Literal["resolved", "fragile", "unresolved", "too_few_items", "depends"]
 ClaimStatus = Literal["supported", "refuted", "undecided"]
 
 
@@ -110,6 +110,10 @@ class PairResult:
     runs_ci_low: float | None = None
     runs_ci_high: float | None = None
     call: Call = "too_few_items"
+    p_low: float | None = None
+    p_high: float | None = None
+    rho_needed: float | None = None
+    multiplicity_rho_needed: float | None = None
 
 
 @dataclass(frozen=True)
@@ -133,6 +137,7 @@ class VerdictCounts:
     fragile: int
     unresolved: int
     too_few_items: int
+    depends: int = 0
 
 
 @dataclass(frozen=True)
@@ -264,6 +269,7 @@ class Focus:
     rival: str | None
     lead_needed: float | None
     gain_needed: float | None
+    depends: int = 0
 
 
 @dataclass(frozen=True)
@@ -338,10 +344,12 @@ class ClaimResult:
             units, words = self.units, WORDS[self.ranking_kind]
             against = f" over {self.rival}" if self.other is None else ""
             on = f" on {self.decided_on}" if self.decided_on != self.benchmark else ""
+            size = f" on {self.n:,} {words.items}" * bool(self.n)
+            test = "worst-case" if words.bounded else self.test
             look = f" at look {self.looks:,}" if self.looks else ""
             sentences.append(
-                f"Its lead{against}{on} is {units.named(units.gap(self.gap))} on {self.n:,} {words.items}{look}, "
-                f"{self.test} {percent(1 - self.alpha)} interval {units.interval(self.low, self.high)}."
+                f"Its lead{against}{on} is {units.named(units.gap(self.gap))}{size}{look}, "
+                f"{test} {percent(1 - self.alpha)} interval {units.interval(self.low, self.high)}."
             )
         if self.status == "undecided" and self.high is not None and self.high < -self.margin:
             sentences.append("Refuting it takes more, since any of several rivals or benchmarks could do so by luck.")
@@ -349,6 +357,8 @@ class ClaimResult:
             sentences.append("It allows for variation between whole runs, such as seeds.")
             if self.status == "undecided":
                 sentences.append("That costs power where seeds do not matter, and --lenses fixed leaves it out.")
+        if self.passed and self.call == "depends":
+            sentences.append("On the board the call depends on the items, but this claim holds however they fell.")
         if self.passed and self.call == "too_close":
             sentences.append(f"On the board the two are too close to call, and both are true: {self._why_both}.")
         return " ".join(filter(None, [*sentences, self.reason, self.to_pass]))

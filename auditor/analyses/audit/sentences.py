@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.analyses.answer import sentences as plain
+from auditor.analyses.answer.bounds import CORRELATION
 from auditor.analyses.answer.metrics import metric_lines, metric_title
+from auditor.analyses.audit import bounded
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import BenchmarkResult, PairResult, Settings, Summary
 from auditor.analyses.provenance import source_title
@@ -15,15 +17,25 @@ from auditor.rankings.lenses import MIN_CLUSTERS
 from auditor_adapters.support.names import count, listing
 
 CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "bh": "Benjamini-Hochberg"}
-TESTS = {"mcnemar-mid-p": "McNemar mid-p", "t": "paired t", "ppi-t": "PPI++", "jackknife-t": "paired jackknife t"}
+TESTS = {
+    "mcnemar-mid-p": "McNemar mid-p",
+    "t": "paired t",
+    "ppi-t": "PPI++",
+    "jackknife-t": "paired jackknife t",
+    "bounds": "worst-case paired",
+}
 OVERALL_LENSES = "This allows for many pairs, but not for clusters or repeated looks."
 
 
 def as_observed(words: Words) -> str:
+    if words.bounded:
+        return CORRELATION
     return f"{words.items.capitalize()} needed assume the gap is as observed, and settle it under half the time."
 
 
 def q_legend(benchmark: BenchmarkResult) -> str:
+    if benchmark.words.bounded:
+        return bounded.LEGEND
     items = benchmark.words.items
     said = (
         f"q is the {items} there are over the {items} needed. A lens needs q = 1 to resolve a gap, and a fragile gap "
@@ -53,7 +65,8 @@ def lens_facts(benchmark: BenchmarkResult, settings: Settings) -> dict[str, obje
 
 def size_of(benchmark: BenchmarkResult, models: str | None = None) -> str:
     clusters = f", {benchmark.clusters:,} {benchmark.cluster_noun}" if benchmark.clusters > 1 else ""
-    return f"{models or count(benchmark.models, 'model')}, {benchmark.words.count(benchmark.items)}{clusters}"
+    items = f", {benchmark.words.count(benchmark.items)}" * bool(benchmark.items)
+    return f"{models or count(benchmark.models, 'model')}{items}{clusters}"
 
 
 def title(source: Source, parts: Sequence[BenchmarkResult], models: str | None = None) -> Title:
@@ -103,6 +116,9 @@ def answer(shown: Leaderboard) -> list[str]:
 
 def resolution(shown: Leaderboard) -> Iterator[str]:
     benchmark, pairs, units = shown.benchmark, shown.pairs, shown.units
+    if benchmark.words.bounded:
+        yield bounded.calls_line(pairs, which_gaps(shown))
+        return
     if (mde := benchmark.summary.mde) is not None:
         subject = "Together they" if benchmark.benchmark == OVERALL else f"The {benchmark.words.whole}"
         # The correction for many pairs can leave a gap of that size too close to call.
@@ -159,11 +175,13 @@ def caption(name: str, shown: Sequence[Leaderboard]) -> str:
     level, tests = percent(1 - settings.alpha), listing(sorted({TESTS[own.benchmark.test] for own in shown}))
     words = parts[0].words
     size = words.count(sum(part.items for part in parts)) + f" of {len(parts):,} benchmarks" * (len(parts) > 1)
+    size = size if all(part.items for part in parts) else "published scores"
     said = [
         f"{words.score.capitalize()}s{' in percent' * all(part.in_points for part in parts)} on {name} ({size}).",
         *scoring(parts),
     ]
     said += ["The judge's scores are corrected by human labels."] * parts[0].judged
+    said += [bounded.METHOD] * words.bounded
     said.append(
         f"Bold marks the models that could be the best{' in each column' * (len(shown) > 1)}: with {level} confidence "
         f"they include it (multiple comparisons with the best among {count(shown[0].benchmark.models, 'model')}, "
@@ -182,6 +200,7 @@ def caption(name: str, shown: Sequence[Leaderboard]) -> str:
 
 def verdict_line(summary: Summary, where: str, words: Words = ITEMS) -> str:
     verbs = {"too_few_items": (f"has too few {words.items}", f"have too few {words.items}")}
+    verbs["depends"] = ("depends on the items", "depend on the items")
     counts = [
         (number, *verbs.get(verdict, (f"is {verdict}", f"are {verdict}")))
         for verdict, number in vars(summary.verdicts).items()
@@ -223,6 +242,9 @@ def settle_heading(pair: PairResult) -> str:
 
 
 def pair_details(pair: PairResult, settings: Settings, units: Units, words: Words = ITEMS) -> Iterator[str]:
+    if words.bounded:
+        yield bounded.bounds_line(pair)
+        return
     if pair.only_a is not None:
         yield f"Items that only one wins: {pair.only_a:,} for {pair.a}, {pair.only_b:,} for {pair.b}."
     if pair.rho is not None:

@@ -34,7 +34,7 @@ from auditor.rankings.lenses import LENSES, RUNS, Lens
 from auditor.rankings.order import shared_ranks, tiers
 from auditor.rankings.protocol import Findings, Pairs, Ranking
 from auditor.rankings.threads import in_threads
-from auditor.rankings.verdicts import pair_figures
+from auditor.rankings.verdicts import pair_figures, shared_by_both
 from auditor_adapters.core.provenance import Check, Notice
 from auditor_adapters.support.progress import counting
 from auditor_stats.base.arrays import Ints, batches
@@ -61,6 +61,8 @@ class Shown:
     models: Ints
     pairs: Pairs
     far: tuple[Check, ...]
+    # Where gaps are only bounded, the family of their best cases.
+    at_best: Family | None = None
 
     @cached_property
     def model_rows(self) -> list[ModelResult]:
@@ -87,6 +89,9 @@ class Shown:
             a, b = self.pairs[0][batch], self.pairs[1][batch]
             gaps, p = ranking.gaps(a, b), self.tests.p_of(a, b)
             found = pair_figures(gaps, p, self.family, self.criteria, calls_only=calls_only)
+            if self.at_best and (best := ranking.best_case()):
+                hoped = best.gaps(a, b)
+                found = shared_by_both(found, pair_figures(hoped, hoped.p, self.at_best, self.criteria))
             found |= {"a_far_from_published": far[a], "b_far_from_published": far[b]}
             return found | {"a": names[a], "b": names[b], "rank_a": ranking.ranks[a], "rank_b": ranking.ranks[b]}
 

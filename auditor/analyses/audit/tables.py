@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from auditor.analyses.audit.bounded import bounds_of
 from auditor.analyses.audit.leaderboard import Leaderboard, failed_lenses, may_be_tie, needed_text
 from auditor.analyses.audit.records import BenchmarkResult, ClusterGap, ModelResult, PairResult, Settings, Summary
 from auditor.analyses.audit.sentences import by_gap, lens_facts, sensitivity
@@ -46,6 +47,8 @@ def uncertainty_columns(
 
 def gap_figures(pair: PairResult, shown: Leaderboard) -> dict[str, str]:
     """A pair's cells in a table of gaps, by their headers. A fragile gap has the figures of the lens that decides."""
+    if shown.benchmark.words.bounded:
+        return {"gap": shown.units.gap(pair.gap)} | bounds_of(pair)
     sized = [lens for lens in failed_lenses(pair, shown.settings) if lens.keys.q]
     lens = min(sized, key=lambda lens: getattr(pair, str(lens.keys.q)), default=FIXED)
     found, labels = lens.of(pair), pair.labels_needed
@@ -81,13 +84,14 @@ def lens_counts(
     for lens in LENSES:
         if (unresolved := summary.unresolved.under(lens)) is None:
             reason = (parts[0].judged and lens.words.absent_if_judged) or lens.words.absent
+            reason = "it needs the items" if reason and parts[0].words.bounded else reason
             rows += [(lens.name, ABSENT, f"does not apply: {reason.format(**facts)}")] if reason else []
         else:
             applies = sum(lens.applies(pair) for pair in pairs if pair.benchmark != OVERALL)
             aside = " (not in the verdict)" if settings.lenses and lens.name not in settings.lenses else ""
             rows.append((lens.name, f"{unresolved:,} of {applies:,}", lens.words.assumes.format(**facts) + aside))
     lines = [*by_gap(summary, parts), *sensitivity(parts)]
-    return [Table(["lens", "unresolved", "assumes"], "lrw", rows), Lines(lines)]
+    return [Table(["lens", "unresolved" + " at worst" * parts[0].words.bounded, "assumes"], "lrw", rows), Lines(lines)]
 
 
 def lens_table(pair: PairResult, shown: Leaderboard) -> Table:

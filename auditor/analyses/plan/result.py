@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from auditor.analyses.answer import bounds
 from auditor.output.charts import Blank, Chart, Line
 from auditor.output.numbers import Units, percent, q_text, size_text
 from auditor.output.page import Lines, Page, Table, warnings
 from auditor.output.result import Rows, TabularResult
+from auditor.rankings.calls import Call
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count
 
@@ -35,14 +37,29 @@ class Plan(TabularResult):
     mde: float | None
     q: float | None
     power: float | None
+    # Where no correlation was given, `rho` is a typical one, and these hold for any.
+    rho_assumed: bool = False
+    n_star_low: int | None = None
+    n_star_high: int | None = None
+    call: Call | None = None
+    p_low: float | None = None
+    p_high: float | None = None
+    rho_needed: float | None = None
+    warnings: tuple[Notice, ...] = ()
 
     def page(self) -> Page:
         level = f"alpha {self.alpha:g}" + f" shared by {self.comparisons:,} comparisons" * (self.comparisons > 1)
         method = f"That is for a chance of {percent(self.target_power)} to find the gap, at {level}."
-        return [Lines([*self._answer(), *self._next_step()]), Lines([f"{method} Other formulas: --details."])]
+        return [
+            Lines([*self._answer(), *self._next_step()]),
+            warnings(self.warnings),
+            Lines([f"{method} Other formulas: --details."]),
+        ]
 
     def _next_step(self) -> Iterator[str]:
-        if self.n_star is None:
+        if self.call == "depends":
+            yield "Next: audit both models' scores on each item, which settles it with no new run if they were kept."
+        elif self.n_star is None:
             yield "Next: give accuracies that differ by the smallest gap that matters to you."
         elif self.n is None:
             yield "Next: run both models on the same items, at least that many."
@@ -66,16 +83,33 @@ class Plan(TabularResult):
             f"Method: two-sided alpha {self.alpha:g}{shared}, power {percent(self.target_power)}, independent items."
         )
         ratio = [f"q, the items there are over the items needed, is {q_text(self.q)}."] * (self.q is not None)
-        return [*page, Lines([*ratio, method])]
+        return [*page, warnings(self.warnings), Lines([*ratio, method])]
+
+    def _from_scores_alone(self) -> Iterator[str]:
+        gap = POINTS.amount(abs(self.gap))
+        yield f"{percent(self.p_a)} and {percent(self.p_b)} are {gap} apart on {count(self.n or 0, 'item')}."
+        if self.call == "depends":
+            yield bounds.NOT_LUCK if (self.p_high or 0) <= self.alpha / self.comparisons else bounds.DEPENDS
+            yield from [] if self.rho_needed is None else [bounds.correlation_sentence(self.rho_needed)]
+        else:
+            called = {"real": "real: it is not luck", "narrow": "narrow: other items like these might not show it"}
+            yield f"That is {called.get(self.call or '', 'too close to call')}. {bounds.SHOWN}"
+        yield f"From the best case to the worst, p is {bounds.p_bounds(self.p_low, self.p_high)}."
 
     def _answer(self) -> Iterator[str]:
+        if self.call:
+            yield from self._from_scores_alone()
         if self.n_star is None:
             yield "The two accuracies are equal, and no number of items resolves a gap of zero."
         else:
+            rho = f"an assumed correlation of {self.rho:.2g}" if self.rho_assumed else f"a correlation of {self.rho:g}"
             accuracies = f"{percent(self.p_a)} from {percent(self.p_b)}"
-            yield f"You need {count(self.n_star, 'item')} to tell {accuracies}, at a correlation of {self.rho:g}."
+            yield f"You need {count(self.n_star, 'item')} to tell {accuracies}, at {rho}."
+        if self.n_star_low and self.n_star_high:
+            yield f"Whatever the correlation, it is from {self.n_star_low:,} to {self.n_star_high:,}."
         if self.n is not None and self.mde is not None:
-            yield f"{self.n:,} items can detect a gap of about {POINTS.amount(self.mde, 2)}."
+            then = "At the assumed one, " * self.rho_assumed
+            yield f"{then}{self.n:,} items can detect a gap of about {POINTS.amount(self.mde, 2)}."
         if self.power is not None and self.n_star is not None:
             chance = "over 99%" if self.power > 0.99 else f"{self.power:.0%}"
             yield f"They find this gap of {POINTS.amount(abs(self.gap))} {chance} of the time."
@@ -106,7 +140,7 @@ class Plan(TabularResult):
         return {"power": Line("Power", f"Items (N* = {self.n_star:,})", powers, self.n_star)}
 
     def csv_rows(self) -> Rows:
-        return Rows([self], Plan)
+        return Rows([self], Plan, self.warnings)
 
 
 @dataclass(frozen=True)

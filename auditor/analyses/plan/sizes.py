@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+from auditor.analyses.answer.bounds import TYPICAL
+from auditor.analyses.plan.bounds import with_bounds
 from auditor.analyses.plan.result import LabelPlan, Plan
 from auditor.errors import OptionError
 from auditor.options.values import flag, number, whole_number
@@ -16,8 +18,13 @@ from auditor_stats.paired.sample_size import achieved_power, detectable_gap, req
 
 
 def plan_size(
-    p_a: float, p_b: float, rho: float, *, n: int | None, alpha: float, power: float, comparisons: int
+    p_a: float, p_b: float, rho: float | None, *, n: int | None, alpha: float, power: float, comparisons: int
 ) -> Plan:
+    if rho is None:
+        _check_margins(p_a, p_b, 0)
+        low, high = margins.correlation_limits(p_a, p_b)
+        typical = plan_size(p_a, p_b, min(TYPICAL, high), n=n, alpha=alpha, power=power, comparisons=comparisons)
+        return with_bounds(typical, low, high)
     _check_margins(p_a, p_b, rho)
     p_a, p_b, rho = float(p_a), float(p_b), float(rho)
     level = alpha / whole_number("comparisons", comparisons, least=1)

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-# Version 2 adds metrics that are no plain means. Other boards are still written as 1, which every release reads.
+# Version 2 adds metrics that are no plain means, and published scores.
+# Other boards are still written as 1, which every release reads.
 FORMAT_VERSION = 2
 MANIFEST = "leaderboard-auditor.json"
 SUFFIX = ".tally"

@@ -16,6 +16,7 @@ from auditor.model.board import Benchmark
 from auditor.model.source import BoardEntry
 from auditor.storage.exports.files import FORMAT_VERSION, MANIFEST, SUMS
 from auditor_adapters.core.provenance import Scoring
+from auditor_adapters.core.published import PublishedScore
 from auditor_adapters.support import limits
 from auditor_stats.base.arrays import Floats
 from auditor_stats.paired.tally import StoredTally
@@ -52,6 +53,11 @@ def opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
 
 
 def read_benchmark(archive: zipfile.ZipFile, number: int, entry: Mapping[str, Any], scoring: Scoring) -> Benchmark:
+    if "published" in entry:
+        own = zip(entry["models"], entry["published"], strict=True)
+        scores = (PublishedScore(entry["name"], model, **figures) for model, figures in own)
+        return Benchmark.of_published(entry["name"], scores, scoring)
+
     def load(name: str) -> Floats:
         content = io.BytesIO(archive.read(f"{number}/{name}.npy"))
         return np.asarray(np.load(content, allow_pickle=False), dtype=float)

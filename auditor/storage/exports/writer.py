@@ -22,10 +22,11 @@ def write_export(board: Board, path: Path) -> None:
     """The same board always gives the same bytes, so an unchanged export makes no change in git."""
     if path.is_file() and path.stat().st_size and not is_export(path):
         raise InputError(f"{path} exists and is no export, so it is left as it is. Choose another name.")
-    limits.SUMS.check(sum(len(b.models) ** 2 * len(b.cluster_sizes) for b in board.benchmarks), board.source.name)
+    summed = () if board.published else board.benchmarks
+    limits.SUMS.check(sum(len(b.models) ** 2 * len(b.cluster_sizes) for b in summed), board.source.name)
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         _add(archive, MANIFEST, json.dumps(_manifest(board), indent=1).encode())
-        for number, benchmark in enumerate(board.benchmarks):
+        for number, benchmark in enumerate(summed):
             for name, array in _arrays(benchmark).items():
                 content = io.BytesIO()
                 np.save(content, array)
@@ -46,9 +47,10 @@ def _manifest(board: Board) -> dict[str, Any]:
         board.notices,
         source.partial,
         checks=source.checks,
+        published=board.published,
     )
     return {
-        "format_version": FORMAT_VERSION if any(rules.metric for rules in scoring.values()) else 1,
+        "format_version": FORMAT_VERSION if board.published or any(rules.metric for rules in scoring.values()) else 1,
         "snapshot": source.snapshot,
         "taken_at": source.taken_at,
         "missing": board.missing,
@@ -63,10 +65,15 @@ def _manifest(board: Board) -> dict[str, Any]:
                 "offset": benchmark.tally.offset,
                 "runs": benchmark.run_noise is not None,
                 **({"whole_runs": _run_names(benchmark)} if benchmark.whole_runs else {}),
+                **({"published": _published(benchmark)} if benchmark.published else {}),
             }
             for benchmark in board.benchmarks
         ],
     }
+
+
+def _published(benchmark: Benchmark) -> list[dict[str, Any]]:
+    return [dict(zip(row._fields[2:], row[2:], strict=True)) for row in benchmark.published]
 
 
 def _run_names(benchmark: Benchmark) -> dict[str, tuple[str, ...]]:

@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 from auditor.analyses.answer.key import SIGNS, label
 from auditor.analyses.answer.standing import Lead, Placed, Standing
 from auditor.analyses.answer.tables import WARNED
+from auditor.analyses.audit.bounded import METHOD
 from auditor.analyses.audit.result import Audit
 from auditor.analyses.audit.sentences import lens_facts, own_benchmarks
 from auditor.analyses.compare.blocks import band_charts
@@ -34,6 +35,7 @@ TESTS = {
     "t": "a paired t-test",
     "jackknife-t": "a paired t-test with a jackknife standard error",
     "ppi-t": "a t-test on the judge's scores after a PPI++ correction by human labels",
+    "bounds": "McNemar's mid-p test where the scores are counts of right answers, and otherwise a t- or z-test",
 }
 Sourced = TypeVar("Sourced", Audit, Comparison, Alignment, Diff)
 
@@ -132,6 +134,7 @@ def methods_paragraph(audit: Audit) -> str:
         for lens in FURTHER_LENSES
         if audit.summary.unresolved.under(lens) is not None and lens.counts(settings.lenses, clusters)
     )
+    bounded = parts[0].words.bounded
     items = {
         "pairwise": "the items that both had",
         "common": "the items that all models had",
@@ -139,8 +142,9 @@ def methods_paragraph(audit: Audit) -> str:
     }
     sentences = [
         f"We audited the ranking with {tool()}, following the resolution diagnostics of Kotawala (arXiv 2605.30315).",
-        f"Each pair of models was compared on {items[settings.missing]}, "
+        f"Each pair of models was compared on {'their published scores' if bounded else items[settings.missing]}, "
         f"by {listing(sorted({TESTS[p.test] for p in parts}), last='or')}.",
+        METHOD * bounded,
         "A score is the unweighted mean of its clusters' means." if settings.average == "macro" else "",
         f"We computed the number of items N* at which the observed gap would be detected with "
         f"{percent(settings.power)} power at a two-sided level of {settings.alpha:g}.",
@@ -156,6 +160,8 @@ def methods_paragraph(audit: Audit) -> str:
         "A real lead that does not hold over clusters or whole runs is called real only for these."
         if any(pair.call == "real_here" for pair in audit.pairs)
         else "",
+        "A call or a verdict is given only where the best case has it too, and otherwise depends on the items."
+        * bounded,
         "Rank intervals come from Holm's procedure over all pairs. An unresolved gap is no evidence of equality.",
     ]
     return " ".join(filter(None, sentences))

@@ -34,7 +34,12 @@ def key_blocks(standing: Standing, leads: Sequence[Lead]) -> Page:
     said += " The [judge] scored every {item}, and a [label] is a person's score of one." * standing.judged
     said += " [Could be] gives the ranks that luck leaves open." * standing.tested
     if any(lead.needed for lead in leads):
-        said += f" [{_needed(standing)}] is about how many it takes to show a lead of that size."
+        takes = (
+            "what it takes to make a lead real"
+            if standing.words.bounded
+            else "about how many it takes to show a lead of that size"
+        )
+        said += f" [{_needed(standing)}] is {takes}."
     unit = ", in percentage points" * standing.units.in_points
     return [note(said, kind=standing.kind, item=standing.words.item, unit=unit), Terms(meanings, "terms")]
 
@@ -100,7 +105,7 @@ def map_blocks(standing: Standing, leads: Sequence[Lead], reach: int, left_out: 
 
 
 def _needed(standing: Standing) -> str:
-    return "Labels needed" if standing.judged else f"{standing.words.items.capitalize()} needed"
+    return "Labels needed" if standing.judged else standing.words.needed.capitalize()
 
 
 def _tiers(standing: Standing) -> dict[int, str]:

@@ -23,7 +23,9 @@ def statistics(shown: Leaderboard) -> Page:
         "A [verdict] is stricter than a call. A gap is [resolved] if the {whole} has enough {items} for it under "
         "every lens that counts, [fragile] if it has enough for one test but a stricter lens fails, and otherwise "
         "[unresolved]. Here [{items} needed] (N*) is the size at which a lens would find the gap {power} of the "
-        "time, if the true gap is exactly as observed.",
+        "time, if the true gap is exactly as observed."
+        + " Where the best and the worst case differ, the verdict [depends] on the items."
+        * shown.benchmark.words.bounded,
         **sentences.lens_facts(shown.benchmark, shown.settings),
         power=percent(shown.settings.power),
     )

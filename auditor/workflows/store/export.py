@@ -32,7 +32,7 @@ def export_board(board: Board, path: Path) -> Export:
         name or "the whole table"
         for benchmark in board.benchmarks
         for name, size in zip(benchmark.clusters or [benchmark.name], benchmark.cluster_sizes, strict=True)
-        if size < TINY_CLUSTER
+        if size < TINY_CLUSTER and not board.published
     ]
     message = (
         f"{count(len(tiny), 'cluster has', 'clusters have')} under {TINY_CLUSTER} items ({listing(tiny, 4)}). "

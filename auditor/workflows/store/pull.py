@@ -38,6 +38,11 @@ def pull_board(
     fetch_all(plan.files, progress)
     with Scores() as scores:
         provenance, source = read_plan(plan, location, scores, reading)
+        if last and last.published != provenance.published:
+            has, gives = ("item scores", "published scores")[:: -1 if last.published else 1]
+            raise InputError(
+                f"The board {name} holds {has}, and {location} gives {gives}. Store it under another name."
+            )
         provenance = with_kept_scoring(provenance, last)
         # Loading checks the scores, so nothing is stored that could not be read back.
         board = load_board(scores, provenance, source, reading)

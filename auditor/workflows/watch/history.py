@@ -13,7 +13,7 @@ from auditor.rankings.far_from_published import far_on
 from auditor.storage import changes
 from auditor.storage.database import Store, opened
 from auditor.workflows.watch.results import History, PairAt, Removal, Snapshot
-from auditor_adapters.core.provenance import UNNAMED, Check
+from auditor_adapters.core.provenance import UNNAMED, Check, Notice
 from auditor_adapters.support.names import meant, one_meant, suggest
 
 
@@ -33,11 +33,12 @@ def board_history(name: str, pair: Sequence[str] | None, reading: ReadOptions, c
     revised_in |= {(OVERALL, snapshot) for _, snapshot in revised_in}
     rows: list[PairAt] = []
     far: list[Check] = []
-    faults = []
+    faults, alone = [], list[Notice]()
     for snapshot in snapshots:
         try:
             auditor = Auditor(open_snapshot(name, snapshot.id, reading), criteria)
             rows += _pair_at(auditor, snapshot.id, a, b, revised_in)
+            alone = [notice for notice in auditor.board.notices if notice.code == "scores_alone"]
             checks = [check for check in auditor.board.source.checks if check.model in pair]
             far += (
                 check for ranking in auditor.rankings for check in far_on(checks, ranking.benchmarks, ranking.models)
@@ -50,7 +51,7 @@ def board_history(name: str, pair: Sequence[str] | None, reading: ReadOptions, c
         revised_in |= {(on, at + 1) for on, at in revised_in if at == snapshot.id and on not in shown}
     if not rows:
         raise faults[-1] if faults else InputError(f"No snapshot of {name} has {a!r} and {b!r} on one benchmark.")
-    return History(name, criteria.alpha, snapshots, tuple(rows), tuple(dict.fromkeys(far)))
+    return History(name, criteria.alpha, snapshots, tuple(rows), tuple(dict.fromkeys(far)), tuple(alone))
 
 
 def remove_board(name: str, db: PathLike | None) -> Removal:

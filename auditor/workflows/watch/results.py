@@ -201,6 +201,8 @@ class History(TabularResult):
     pairs: tuple[PairAt, ...]
     # The failed checks of the pair's models, in any snapshot.
     far_from_published: tuple[PublishedCheck, ...] = ()
+    # Those that bear on every figure of the pair.
+    warnings: tuple[Notice, ...] = ()
 
     def page(self) -> Page:
         snapshots, pairs = self.snapshots, marked(self.pairs, self.far_from_published)
@@ -230,14 +232,14 @@ class History(TabularResult):
         notes = [
             "The anytime intervals hold at all snapshots at once, while items are only added. q and the call hold "
             "for one look."
-        ]
+        ] * any(p.anytime_low is not None for p in pairs)
         if any(p.revised for p in pairs):
             notes.append("* Scores were revised or removed, which starts that record again.")
         if any(p.call == "real_here" for p in pairs):
             notes.append("Real here means real on these clusters or runs, where others might not show the lead.")
         notes += footnotes(self.far_from_published, [self.pairs[0].a, self.pairs[0].b])
         heading = Heading(f"{self.name}: the lead of {pairs[0].a} over {pairs[0].b}")
-        return [heading, Table.of(columns, wrapped=["benchmark", "call"]), Lines(notes)]
+        return [heading, Table.of(columns, wrapped=["benchmark", "call"]), warnings(self.warnings), Lines(notes)]
 
     def charts(self, benchmark: str | None = None) -> dict[str, Chart]:
         if not self.pairs:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
 
@@ -63,6 +64,9 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
     for one in given:
         with found.opening(one.file, files, LAYOUT):
             _name_unlogged(one, logged, found, request)
+            if not logged and not orphans:
+                for task in one.tasks:
+                    found.unlogged.append(replace(one.run(task, one.file, one, request), aggregates=one.means(task)))
     in_group = {task: results for results, task in in_groups}
     runs = [_orphan(file, in_group, request) for file in orphans]
     return FoundRuns.joined([found, name_orphans(runs, found.runs, request, NAME)])

@@ -14,12 +14,13 @@ from auditor_adapters.core.source import File, Request, base_name
 from auditor_adapters.formats.lm_eval.corpus import is_corpus
 from auditor_adapters.formats.lm_eval.samples import IFEVAL, TaskResults, read_samples
 from auditor_adapters.runs.paths import STAMP, sortable_time
-from auditor_adapters.runs.run import Measure, Run
+from auditor_adapters.runs.run import Aggregate, Measure, Published, Run
 from auditor_adapters.runs.settings import as_settings, split_weights
 from auditor_adapters.support.errors import expecting
 
 LAYOUT = "lm-eval's results"
 HUB_CACHE = re.compile(r"models--(.+?)--(.+?)[\\/]snapshots[\\/](\w+)[\\/]?$")
+RIGHT_OR_WRONG = re.compile(r"acc(_norm|_bytes|_mutual_info)?|exact_match|em|math_verify|prompt_level_\w+_acc")
 PROMPT_FIELDS = ("description", "doc_to_text", "doc_to_target", "doc_to_choice", "generation_kwargs")
 
 
@@ -49,6 +50,22 @@ class ResultsFile:
     def scores(self, task: str) -> dict[Measure, Any]:
         listed = ((*key.rpartition(","), value) for key, value in self.content["results"].get(task, {}).items())
         return {Measure(name, how): value for name, _, how, value in listed if name and not name.endswith("_stderr")}
+
+    def means(self, task: str) -> dict[Measure, Aggregate]:
+        """The scores that are means of item scores, or that have a standard error."""
+        results, directions = self.content["results"][task], self.part("higher_is_better", task) or {}
+        metrics = (self.part("configs", task) or {}).get("metric_list") or []
+        others = {own.get("metric") for own in metrics if own.get("aggregation") not in (None, "mean")}
+        found = {}
+        for measure, value in self.scores(task).items():
+            shown, error = Published.of(value), Published.of(results.get(f"{measure.metric}_stderr,{measure.filter}"))
+            zero_or_one = bool(RIGHT_OR_WRONG.fullmatch(measure.metric)) and measure.metric not in others
+            # TruthfulQA's mc2 calls a probability 'acc'.
+            zero_or_one = zero_or_one and "mc2" not in task and 0 <= (shown.score if shown else 0) <= 1
+            if shown and (zero_or_one or (error and error.score > 0)):
+                lower = directions.get(measure.metric) is False
+                found[measure] = Aggregate(shown.score, error.score if error else None, zero_or_one, lower)
+        return found
 
     def part(self, name: str, task: str) -> Any:
         return (self.content.get(name) or {}).get(task)

@@ -21,6 +21,7 @@ from auditor_adapters.runs.paths import sortable_time
 from auditor_adapters.runs.published import recompute
 from auditor_adapters.runs.run import FILE_FAULTS, FoundRuns, Run
 from auditor_adapters.runs.selection import choose_benchmarks
+from auditor_adapters.sources.open_llm.published import plan_published
 from auditor_adapters.sources.open_llm.table import Leaderboard, Row, choose_rows
 from auditor_adapters.support.errors import ContentError, SourceError, UnavailableError
 from auditor_adapters.support.groups import grouped
@@ -41,9 +42,14 @@ class Candidates:
 
 
 def plan(board: Leaderboard, request: Request) -> Plan:
+    if request.published:
+        return plan_published(board, request)
     benchmarks = choose_benchmarks(list(board.benchmarks), request, board.about.source)
     if not request.models and request.best is None:
-        raise SourceError(f"{board.about.source} has thousands of models. Choose some with --best K or --models.")
+        raise SourceError(
+            f"{board.about.source} has thousands of models. Choose some with --best K or --models, "
+            "or take the scores of all, without their items, with --published."
+        )
     rows, notices = choose_rows(board, benchmarks, request)
     by_model = grouped(rows, lambda row: row.entry.model)
     searched = in_parallel(partial(_candidates, board, benchmarks), by_model.values())

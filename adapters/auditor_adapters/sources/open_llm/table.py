@@ -17,6 +17,7 @@ from auditor_adapters.support.errors import ContentError, SourceError, expecting
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 
+MACRO = "is a macro average"
 # One row of the table, by column.
 Cells = Mapping[str, Any]
 
@@ -30,6 +31,8 @@ class Benchmark:
     metric: str
     items: int
     scoring: Scoring = field(default_factory=Scoring)
+    # Why its published score says nothing without the items, if so.
+    no_bounds: str | None = None
 
 
 @dataclass(frozen=True)
@@ -74,7 +77,7 @@ class Row:
 
 
 def choose_rows(board: Leaderboard, benchmarks: Sequence[str], request: Request) -> tuple[list[Row], list[Notice]]:
-    rows = _named(_read(board, benchmarks), request)
+    rows = _named(read_table(board, benchmarks, Repository(board.contents).tables("data/train")), request)
     names = choose_entries([row.entry for row in rows], request, board.about.source)
     chosen = [row for row in rows if row.entry.name in names]
     if request.best is None:
@@ -82,15 +85,17 @@ def choose_rows(board: Leaderboard, benchmarks: Sequence[str], request: Request)
     return _best(board, _ranked(chosen, [board.benchmarks[name].column for name in benchmarks]), request.best)
 
 
-def _read(board: Leaderboard, benchmarks: Sequence[str]) -> list[Cells]:
+def read_table(board: Leaderboard, benchmarks: Sequence[str], files: Sequence[File]) -> list[Cells]:
     """Where a model stands twice at one precision, its last row counts."""
     scores = [column for name in benchmarks for column in board.columns(name)]
     table: list[Cells] = []
-    for file in Repository(board.contents).tables("data/train"):
+    for file in files:
         try:
             with expecting(file.name, "the leaderboard's table"):
                 columns = parquet.columns(file)
-                table += parquet.rows(file, ["fullname", *scores, *columns.keys() & {"Precision", "Model", "Flagged"}])
+                table += parquet.rows(
+                    file, ["fullname", *scores, *columns.keys() & {"Precision", "Model", "Flagged", "eval_name"}]
+                )
         except ContentError as error:
             raise SourceError(error.cause) from error
     return list({(cells["fullname"], cells.get("Precision")): cells for cells in table if cells["fullname"]}.values())

@@ -1,0 +1,1 @@
+"""Tables that give one score for each model and benchmark, and no items."""

@@ -1,0 +1,188 @@
+"""From the cells of a table of published scores to each benchmark's scale, sizes and errors."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from auditor_adapters.core.provenance import Notice, Origin, Provenance, Scoring
+from auditor_adapters.core.published import UNROUNDED, ItemScale, PublishedScore, add_published
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.source import FOR_ALL, Request
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.groups import grouped
+from auditor_adapters.support.names import listing, plain, quoted, suggest
+from auditor_adapters.table.published import figures
+from auditor_adapters.table.published.figures import Figure
+from auditor_adapters.table.published.layout import Entry, PublishedLayout
+
+# Whole numbers under such a name may be counts as well as percentages.
+COUNTS = ("correct", "resolved", "passed", "solved", "success", "n_correct", "num_correct", "count")
+
+
+@dataclass(frozen=True)
+class _Typed:
+    """A score and its error in the table's own unit."""
+
+    entry: Entry
+    score: Figure
+    n: int
+    error: float | None
+    # Whether the error follows a ±, which may be anything.
+    vague: bool
+
+
+def read_published(
+    origin: Origin, layout: PublishedLayout, request: Request, scores: Scores, about: Provenance
+) -> Provenance:
+    file, sizes = origin.file, _sizes(origin.file, layout.entries, request.sizes)
+    unwanted = request.exclude.among({entry.model for entry in layout.entries}, "model")
+    entries = [entry for entry in layout.entries if entry.model not in unwanted]
+    typed = [_typed(file, entry, sizes.get(entry.benchmark, 0)) for entry in entries]
+    if not (benchmarks := grouped(filter(None, typed), lambda own: own.entry.benchmark)):
+        raise SourceError(f"{file} has no scores{' that --exclude leaves' * bool(unwanted)}.")
+    ranges = {name: request.limits or _scale(file, own) for name, own in benchmarks.items()}
+    if {(0, 1), (0, 100)} <= set(ranges.values()):
+        small = quoted((name for name, ends in ranges.items() if ends == (0, 1)), 3)
+        raise SourceError(
+            f"{file} has percentages, but no score of {small} is above 1. If those are percentages too, add "
+            "--range 0 100. If they are fractions, multiply them by 100."
+        )
+    rows, scoring, notices = list[PublishedScore](), {}, list(_left_out(layout, entries, typed))
+    for name, own in benchmarks.items():
+        found, scoring[name] = _benchmark(file, own, ranges[name])
+        rows += found
+        notices += _mixed_units(own) if ranges[name] == (0, 100) and not request.limits else ()
+    add_published(scores, file, rows)
+    origin = replace(origin, columns=layout.mapping | {"unit": listing(sorted(set(map(_unit, ranges.values()))))})
+    return replace(about, origins=(origin,), scoring=scoring, notices=tuple(notices), published=True)
+
+
+def _unit(ends: tuple[float, float] | None) -> str:
+    if ends is None:
+        return "its own"
+    return "fractions" if ends == (0, 1) else "percentages" if ends == (0, 100) else f"{ends[0]:g} to {ends[1]:g}"
+
+
+def _sizes(file: str, entries: Sequence[Entry], given: Mapping[str, int]) -> dict[str, int]:
+    names = {entry.benchmark for entry in entries}
+    sizes = dict.fromkeys(names, given[FOR_ALL]) if FOR_ALL in given else {}
+    for asked in filter(None, given):
+        if not (fitting := names & {asked} or {name for name in names if name and plain(name) == plain(asked)}):
+            hint = suggest(asked, names) if any(names) else f"It is one benchmark, so write --n {given[asked]}."
+            raise SourceError(f"--n: {file} has no benchmark {asked!r}. {hint}")
+        sizes |= dict.fromkeys(fitting, given[asked])
+    return sizes
+
+
+def _place(file: str, entry: Entry) -> str:
+    return f"{file}, {entry.model!r}" + f" on {entry.benchmark!r}" * bool(entry.benchmark)
+
+
+def _typed(file: str, entry: Entry, given: int) -> _Typed | None:
+    place, beside = _place(file, entry), entry.beside
+    cell, *spread = figures.PLUS_MINUS.split(entry.cell, maxsplit=1)
+    if (score := figures.figure(cell, place)) is None:
+        return None
+    own = figures.size(beside.get("n", ""), place)
+    if own and given and own != given:
+        raise SourceError(f"{place}: the table gives {own:,} items, and --n {given:,}. Correct one of them.")
+    stated = [found for text in (*spread, beside.get("se", "")) if (found := figures.figure(text, place))]
+    if any(found.value < 0 for found in stated):
+        raise SourceError(f"{place}: a standard error cannot be negative.")
+    errors = [found.value + found.rounding for found in stated]
+    if ends := [end for role in ("ci_low", "ci_high") if (end := figures.figure(beside.get(role, ""), place))]:
+        errors.append(figures.error_of_interval(ends, score.value, place))
+    elif margin := figures.error_of_margin(beside.get("ci", ""), score.value, place):
+        errors.append(margin)
+    # What follows a ± is often the spread between seeds, which says nothing of the items.
+    if not (own or given) and len(errors) <= len(spread):
+        on = f"{entry.benchmark}=" * bool(entry.benchmark)
+        raise SourceError(
+            f"{place}: the score has no number of items and no standard error. Give one, as in --n {on}N."
+        )
+    percent = score.percent or (bool(spread) and stated[:1] != [] and stated[0].percent)
+    return _Typed(entry, score._replace(percent=percent), own or given, max(errors, default=None), bool(spread))
+
+
+def _scale(file: str, typed: Sequence[_Typed]) -> tuple[float, float] | None:
+    """Fractions, percentages, or None for scores that only their errors can judge."""
+    values, marked = [own.score.value for own in typed], [own for own in typed if own.score.percent]
+    if marked and len(marked) < len(typed):
+        bare = next(own.entry for own in typed if not own.score.percent)
+        raise SourceError(
+            f"{_place(file, bare)}: {bare.cell!r} has no %, though other scores do. Write them in one way."
+        )
+    if marked:
+        return 0, 100
+    if min(values) >= 0 and max(values) <= 1:
+        return 0, 1
+    sized = all(own.n for own in typed)
+    whole = sized and all(0 <= own.score.value <= own.n and not own.score.decimals for own in typed)
+    counts = f"If they count right answers, add --range 0 {typed[0].n}."
+    if whole and plain(typed[0].entry.column) in COUNTS and {own.n for own in typed} != {100}:
+        raise SourceError(
+            f"{file}: the whole numbers in {typed[0].entry.column!r} could be counts or percentages. {counts} "
+            "If they are percentages, add --range 0 100."
+        )
+    is_percent = min(values) >= 0 and max(values) <= 100
+    if all(own.error for own in typed) and not (is_percent and any(own.n for own in typed)):
+        return None
+    if is_percent:
+        return 0, 100
+    fix = counts if whole else "Give the limits of an item's score with --range, or each score's error in a column se."
+    raise SourceError(
+        f"{file}: the scores of {typed[0].entry.benchmark or typed[0].entry.column!r} run from {min(values):g} to "
+        f"{max(values):g}, so they are neither fractions nor percentages. {fix}"
+    )
+
+
+def _benchmark(
+    file: str, typed: Sequence[_Typed], ends: tuple[float, float] | None
+) -> tuple[list[PublishedScore], Scoring]:
+    """Fractions, percentages and counts become shares. Other scores keep their unit."""
+    for own in typed:
+        if ends and not ends[0] <= own.score.value <= ends[1]:
+            raise SourceError(
+                f"{_place(file, own.entry)}: {own.entry.cell!r} is outside the range {ends[0]:g} to {ends[1]:g}. "
+                "Correct it, or --range."
+            )
+    counts = all(ends == (0, own.n) and not own.score.decimals for own in typed) and ends != (0, 100)
+    unit = ends[1] if ends and (counts or ends in ((0, 1), (0, 100))) else None
+    roundings = [UNROUNDED] * len(typed) if counts else figures.roundings([own.score for own in typed], unit)
+    rows = [
+        PublishedScore(
+            own.entry.benchmark,
+            own.entry.model,
+            own.score.value / (unit or 1),
+            rounding / (unit or 1),
+            own.n,
+            _item_scale(own, shares=bool(unit)) if ends and own.n else "unknown",
+            own.error and own.error / (unit or 1),
+        )
+        for own, rounding in zip(typed, roundings, strict=True)
+    ]
+    return rows, Scoring(range=(0.0, 1.0) if unit else ends)
+
+
+def _item_scale(typed: _Typed, *, shares: bool) -> ItemScale:
+    """An error that is called one is trusted. Beside a vague one, the range still limits what can be concluded."""
+    if typed.vague or not (shares or typed.error):
+        return "in_range"
+    return "right_or_wrong" if shares else "unknown"
+
+
+def _mixed_units(typed: Sequence[_Typed]) -> Iterator[Notice]:
+    """A fraction among percentages would be last by a wide and false margin."""
+    large = [own.score.value for own in typed if own.score.value > 1]
+    small = [own.entry for own in typed if 0 < own.score.value <= 1 and not own.score.percent]
+    if small and large and min(large) > 10:
+        on = f"{small[0].benchmark}: " * bool(small[0].benchmark)
+        names = listing((f"{entry.model} ({entry.cell})" for entry in small), 3)
+        yield Notice("odd_scores", f"{on}Read as percentages like the others, though they may be fractions: {names}.")
+
+
+def _left_out(layout: PublishedLayout, entries: Sequence[Entry], typed: Sequence[_Typed | None]) -> Iterator[Notice]:
+    if layout.unread:
+        yield Notice("unsized_columns", f"Not read, since --n gives them no size: {quoted(layout.unread, 6)}.")
+    blank = (entry for entry, own in zip(entries, typed, strict=True) if own is None)
+    if names := [entry.model + f" on {entry.benchmark}" * bool(entry.benchmark) for entry in blank]:
+        yield Notice("no_published_score", f"Left out, since the table gives no score: {listing(names, 3)}.")
