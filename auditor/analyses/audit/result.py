@@ -134,6 +134,9 @@ class PairAudit(PairParts, Audit):
     def _sign(self) -> int:
         return -1 if self._pair.b == self.named[0] else 1
 
+    def _left_out(self) -> list[Notice]:
+        return []
+
     def page(self) -> Page:
         return pair_pages.page(self)
 
