@@ -18,7 +18,15 @@ from auditor.model.claim import Claim
 from auditor.options.compare import CompareOptions, Completion
 from auditor.options.criteria import Criteria, DiffGate, Failure, FamilyChoice, Gate, PairsChoice, Requirement, Subject
 from auditor.options.keywords import in_keywords, public
-from auditor.options.read import AverageOptions, LabelOptions, Missing, ReadOptions, SizeOptions, SourceOptions
+from auditor.options.read import (
+    AverageOptions,
+    LabelOptions,
+    Missing,
+    ReadOptions,
+    SizeOptions,
+    SourceOptions,
+    VoteOptions,
+)
 from auditor.options.values import SHEET_ITEMS, Names, PathLike, check_pair, one_of
 from auditor.output.frames import with_warnings
 from auditor.workflows.report.result import Report
@@ -46,7 +54,7 @@ class ArrowTable(Protocol):
 
 Target: TypeAlias = "PathLike | Sequence[PathLike] | pd.DataFrame | Mapping[Any, Any] | ArrowTable"
 Progress: TypeAlias = Callable[[int, int], None] | None
-READING = (LabelOptions, AverageOptions, SourceOptions, SizeOptions)
+READING = (LabelOptions, VoteOptions, AverageOptions, SourceOptions, SizeOptions)
 
 
 @public(Subject, Criteria, ReadOptions, reading=READING)
@@ -415,7 +423,7 @@ def boards(*, db: PathLike | None = None) -> Boards:
     return list_boards(db)
 
 
-@public(ReadOptions, reading=(AverageOptions, SourceOptions, SizeOptions))
+@public(ReadOptions, reading=(VoteOptions, AverageOptions, SourceOptions, SizeOptions))
 def export(
     target: Target,
     output: PathLike,
@@ -434,7 +442,7 @@ def export(
     from auditor.loading.targets import open_board
     from auditor.workflows.store.export import export_board
 
-    board = open_board(target, ReadOptions.of(options))
+    board = open_board(target, ReadOptions.of(options), or_votes=True)
     return export_board(board.described(title, credit, cluster_noun), Path(output))
 
 
@@ -533,7 +541,7 @@ def _auditor(target: Target, reading: ReadOptions, criteria: Criteria, pair: Seq
     from auditor.loading.labels import without_unlabelled
     from auditor.loading.targets import open_board
 
-    board = open_board(target, reading)
+    board = open_board(target, reading, or_votes=True)
     # Only now, since the command line loads SciPy while the board is read.
     from auditor.analyses.audit.auditor import Auditor
 

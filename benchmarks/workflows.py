@@ -13,6 +13,7 @@ import workflow_best
 import workflow_looks
 import workflow_metrics
 import workflow_seeds
+import workflow_votes
 from workflow_rows import Row
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -22,6 +23,7 @@ WORKFLOWS = {
     "repeated checks": workflow_looks.rows,
     "best set": workflow_best.rows,
     "metrics": workflow_metrics.rows,
+    "votes": workflow_votes.rows,
 }
 
 

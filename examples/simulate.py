@@ -60,7 +60,35 @@ def write_ratings() -> None:
         sheet.assign(label=sheet["answer"].map(table.set_index("answer")["label"])).to_csv(filled, index=False)
 
 
+def write_ab_test() -> None:
+    """Two prompts, of which the new one is a little better. The judge also likes length, and the new one is wordier."""
+    random, size = np.random.default_rng(4), 600
+    new_first = random.random(size) < 0.5
+    words = {"new": random.integers(80, 300, size), "old": random.integers(40, 220, size)}
+    lead = 0.6 + random.normal(0, 1.5, size)
+    seen = lead + 1.5 * (words["new"] - words["old"]) / (words["new"] + words["old"]) + random.normal(0, 0.4, size)
+    table = pd.DataFrame({"question": [f"Question {i}" for i in range(size)]})
+    for side, is_new in (("a", new_first), ("b", ~new_first)):
+        table[f"model_{side}"], table[f"words_{side}"] = (
+            np.where(is_new, "new", "old"),
+            np.where(is_new, *words.values()),
+        )
+        table[f"answer_{side}"] = [f"Answer {2 * i + (side == 'b')}" for i in range(size)]
+    people, judge = (
+        np.where(abs(own) < 0.3, "tie", np.where((own > 0) == new_first, "A", "B")) for own in (lead, seen)
+    )
+    table.assign(winner=judge).to_csv(HERE / "ab.csv", index=False)
+
+    (filled := HERE / "filled-votes.csv").unlink(missing_ok=True)
+    auditor.label(HERE / "ab.csv", filled, n=120)
+    sheet = pd.read_csv(filled)
+    rows = sheet["question"].str.removeprefix("Question ").astype(int)
+    swapped, label = sheet["answer_a"] != table["answer_a"][rows].to_numpy(), pd.Series(people[rows])
+    sheet.assign(label=label.where(~swapped, label.replace({"A": "B", "B": "A"}))).to_csv(filled, index=False)
+
+
 if __name__ == "__main__":
     write_nightly()
     write_runs()
     write_ratings()
+    write_ab_test()

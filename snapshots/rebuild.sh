@@ -19,3 +19,7 @@ auditor export "$tables/open-llm-musr.parquet" -o "$here/open-llm-musr.tally" \
 auditor export "$tables/polyglot_leaderboard.yml" -o "$here/aider-polyglot.tally" \
     --title "Aider polyglot" \
     --credit "Aider's polyglot leaderboard to October 2025, from Aider-AI/aider (5dc9490, Apache-2.0). Published scores only."
+
+auditor export "$tables/votes/votes-arena-2024-08-counts.parquet" -o "$here/arena-2024-08.tally" \
+    --title "Chatbot Arena, August 2024" --anchor mixtral-8x7b-instruct-v0.1=1114 \
+    --credit "LMSYS's Chatbot Arena and its voters, to 14 August 2024, as counted in suquark/leaderbot (b9a8e16, BSD-3-Clause). The counts name no voter, so all votes are taken as independent."

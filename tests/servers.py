@@ -79,6 +79,8 @@ class Servers:
     def reset(self):
         self.hub, self.github, self.web, self.gated = {}, {}, {}, {}
         self.seen, self.posted, self._faults, self.truncate_trees = [], [], [], False
+        # Whether the content host obeys a Range, and how much it has sent.
+        self.ranges, self.bytes_sent = False, 0
         self.released.set()
         self.released = Event()
 
@@ -185,7 +187,11 @@ class Servers:
     def _from_elsewhere(self, url, headers):
         path = unquote(url.path)
         if asked := re.fullmatch(r"/content/([^/]+/[^/]+)/(.+)", path):
-            return 200, {}, self.hub[asked[1]][asked[2]]
+            content, status = self.hub[asked[1]][asked[2]], 200
+            if self.ranges and (ends := re.fullmatch(r"bytes=(\d+)-(\d+)", headers.get("Range", ""))):
+                content, status = content[int(ends[1]) : int(ends[2]) + 1], 206
+            self.bytes_sent += len(content)
+            return status, {}, content
         if asked := re.fullmatch(r"/raw/([^/]+/[^/]+)/\w{40}/(.+)", path):
             return 200, {}, self.github[asked[1]][asked[2]]
         if (asked := re.fullmatch(r"/api/repos/([^/]+/[^/]+)/(.+)", path)) and asked[1] in self.github:

@@ -31,11 +31,14 @@ GUIDES = [
     "docs/judged.md",
     "docs/diff.md",
     "docs/published.md",
+    "docs/votes.md",
+    "docs/ab-test.md",
     "docs/early-stopping.md",
 ]
 # The first words of each limit's row.
 LIMIT_ROWS = {
     "Models in a": "MODELS",
+    "Models with votes,": "VOTED_MODELS",
     "Cells (models x": "CELLS",
     "Pairs of models,": "PAIRS",
     "Scores in one": "SCORES",

@@ -1,7 +1,8 @@
 """What a result that human labels correct says of their rounds, and the next step: stop, or label more."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from auditor.model.kinds import WORDS, Kind
 from auditor.model.rounds import Rounds
 from auditor.output.page import Lines, Page, Paragraph
 from auditor_adapters.support.names import count
@@ -19,6 +20,7 @@ class Labelling:
     more: int
     next_step: str
     command: str | None
+    kind: Kind = field(default="items", repr=False, compare=False)
 
     @classmethod
     def of(cls, rounds: Rounds | None, alpha: float, unsettled: int | None, noun: str = "gap") -> "Labelling | None":
@@ -28,7 +30,7 @@ class Labelling:
         more = 0 if unsettled == 0 and rounds.complete else rounds.due
         said = _go_on(rounds, unsettled, noun) if more else f"stop. {_why_stop(rounds, unsettled, noun)}"
         where = rounds.totals, rounds.number, rounds.labelled, rounds.level(alpha), rounds.held
-        return cls(*where, more, f"Next: {said}", rounds.command if more else None)
+        return cls(*where, more, f"Next: {said}", rounds.command if more else None, rounds.kind)
 
     @property
     def method(self) -> str:
@@ -36,8 +38,8 @@ class Labelling:
             return ""
         return (
             f"This is round {self.round} of {len(self.rounds)}, planned at {', '.join(map(str, self.rounds))} "
-            "labelled items. Intervals, adjusted p-values and verdicts allow for every round; any other p-value "
-            f"counts only up to {self.level:.3g}."
+            f"labelled {WORDS[self.kind].items}. Intervals, adjusted p-values and verdicts allow for every round; "
+            f"any other p-value counts only up to {self.level:.3g}."
         )
 
 
@@ -49,7 +51,7 @@ def next_step(labelling: Labelling | None) -> Page:
 
 
 def _go_on(rounds: Rounds, unsettled: int | None, noun: str) -> str:
-    more = f"label {count(rounds.due, 'more random item')}"
+    more = f"label {count(rounds.due, f'more random {WORDS[rounds.kind].item}')}"
     if not rounds.complete:
         return f"{more} to finish round {rounds.number}, and only then look again. Fill in any blank rows first."
     more += f", for round {rounds.next_number} of {len(rounds.totals)}."
@@ -60,7 +62,7 @@ def _go_on(rounds: Rounds, unsettled: int | None, noun: str) -> str:
 
 def _why_stop(rounds: Rounds, unsettled: int | None, noun: str) -> str:
     if rounds.labelled >= rounds.items:
-        return "Every item has a label."
+        return f"Every {WORDS[rounds.kind].item} has a label."
     if not rounds.planned or rounds.beyond:
         return "Each further look makes a false finding more likely."
     if unsettled == 0:

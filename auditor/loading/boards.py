@@ -25,6 +25,7 @@ from auditor.loading.published import load_published, refuse_item_work
 from auditor.loading.rounds import rounds_of
 from auditor.loading.rows import ScoreRows, SizeBudget, checked_extremes, read_rows
 from auditor.loading.screening import Screen
+from auditor.loading.votes import load_votes
 from auditor.model.board import Benchmark, Board, about, check_scoring, chosen_scoring, unused_options
 from auditor.model.items import ItemScores
 from auditor.model.rounds import UNPLANNED
@@ -46,6 +47,8 @@ def load_board(
     if provenance.published:
         refuse_item_work(source.name, reading, provenance.notices, by_item=by_item)
         return load_published(scores, provenance, source, reading)
+    if provenance.votes:
+        return load_votes(scores, provenance, provenance.votes, source, reading)
     screen = Screen(scores, source.name, stored=source.kind == "stored")
     loader = _Loader(screen, reading, by_item, SizeBudget(source.name))
     benchmarks, notices = [], [notice for notice in provenance.notices if reading.judged or notice.code != UNPLANNED]

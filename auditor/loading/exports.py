@@ -3,20 +3,38 @@
 from dataclasses import replace
 from pathlib import Path
 
+import duckdb
 import numpy as np
 
 from auditor.errors import InputError
 from auditor.loading.published import published_scoring, refuse_item_work
 from auditor.loading.selection import choose_benchmarks
+from auditor.loading.votes import refuse_vote_options
 from auditor.model.board import Benchmark, Board, about, check_named, check_scoring, chosen_scoring, unused_options
 from auditor.model.source import Source, SourceKind
 from auditor.options.read import ReadOptions
 from auditor.storage.exports.reader import opened, read_benchmark
+from auditor.storage.exports.votes import add_votes
 from auditor_adapters.core.provenance import Notice, Provenance
+from auditor_adapters.core.scores import Scores
 from auditor_adapters.support import limits
 from auditor_adapters.support.names import choose
 from auditor_adapters.support.wording import note_names
 from auditor_stats.paired.tally import StoredTally
+
+
+def exported_votes(path: Path, name: str, kind: SourceKind, scores: Scores) -> tuple[Provenance, Source] | None:
+    """An export of votes holds all that the store would, so it is read into the scratch database like a snapshot."""
+    with opened(path) as (archive, manifest):
+        if not (provenance := Provenance.from_dict(manifest["provenance"])).votes:
+            return None
+        note_names(name for entry in manifest["benchmarks"] for name in (entry["name"], *entry["models"]))
+        try:
+            for number, entry in enumerate(manifest["benchmarks"]):
+                add_votes(scores, archive, number, entry, len(provenance.votes.traits))
+        except duckdb.Error as error:
+            raise ValueError("its table of votes") from error
+        return provenance, Source.of(provenance, name, kind, manifest["snapshot"], manifest["taken_at"])
 
 
 def is_published(path: Path) -> bool:
@@ -31,6 +49,7 @@ def read_export(path: Path, name: str, kind: SourceKind, reading: ReadOptions, *
         if provenance.published:
             refuse_item_work(name, reading, by_item=by_item)
         policy = manifest["missing"]
+        refuse_vote_options(reading, name)
         needs_items = {
             "--group": reading.group,
             "human labels": reading.judged,

@@ -9,7 +9,7 @@ from auditor.errors import InputError
 from auditor.loading.rounds import agreed_plan, off_plan
 from auditor.loading.screening import Screen
 from auditor.loading.screening.labels import far_labels
-from auditor.loading.sheets import first_places, join_sheets, read_sheets
+from auditor.loading.sheets import first_places, join_sheets, read_sheets, unshuffled
 from auditor.model.board import Benchmark, Board, about, is_rank
 from auditor.model.rounds import UNPLANNED
 from auditor.options.read import ReadOptions
@@ -29,6 +29,8 @@ def with_labels(
     outdated = ("labels_unused", *(OF_STORED_LABELS if reading.labels else ()))
     notices = [notice for notice in provenance.notices if notice.code not in outdated]
     sheets, unused = read_sheets(scores, reading, screen.where, narrowed) if reading.labels else ({}, [])
+    if provenance.votes:
+        sheets = unshuffled(sheets)
     rounds = agreed_plan(reading.rounds, () if sheets else provenance.rounds, sheets)
     if sheets:
         notices += [*unused, *join_sheets(scores, sheets, beside_columns=bool(reading.human))]
@@ -36,7 +38,8 @@ def with_labels(
     if most_raters(scores):
         notices += _average_raters(scores)
     declared = reading.range or next(iter(provenance.scoring.values())).range
-    notices += [screen.warning(misfit) for misfit in far_labels(scores, declared, first_places(sheets))]
+    if not provenance.votes:
+        notices += [screen.warning(misfit) for misfit in far_labels(scores, declared, first_places(sheets))]
     [(labels, unjudged, repeated)] = scores.fetch(
         """select count(human), count(human) filter (score is null),
         count(human) - count(distinct (benchmark, model, level, item)) filter (human is not null) from scores"""
@@ -49,7 +52,7 @@ def with_labels(
         notices.append(
             Notice("unused_labels", f"{count(unjudged, 'label is', 'labels are')} beside a blank score, and not used.")
         )
-    if repeated:
+    if repeated and not provenance.votes:
         notices.append(Notice("labels_averaged", "Where several runs of an item have labels, those are averaged."))
     return replace(provenance, notices=tuple(notices), human=reading.labels_name, rounds=rounds)
 
@@ -63,7 +66,9 @@ def _average_raters(scores: Scores) -> Iterator[Notice]:
     # Sorted, so that the order of the sheets or columns changes nothing.
     scores.rewrite(ratings="list_sort([rating for rating in ratings if rating is not null])")
     scores.settle(human="if(ratings[1] = ratings[-1], ratings[1], list_avg(ratings))")
-    sizes = dict(scores.fetch("select len(ratings), count(*) from scores where human is not null group by 1"))
+    sizes = dict(
+        scores.fetch("select len(ratings), sum(coalesce(votes, 1)) from scores where human is not null group by 1")
+    )
     most, answers = max(sizes, default=0), sum(sizes.values())
     if most == 1:
         yield Notice("raters_averaged", "The people's labels are taken together, and no answer has more than one.")
@@ -79,7 +84,7 @@ def _average_raters(scores: Scores) -> Iterator[Notice]:
 
 def without_unlabelled(board: Board, pair: Collection[str]) -> Board:
     """A pair needs labels for its own two models only. Any other that has too few to be corrected is left out."""
-    if not board.benchmarks[0].judged:
+    if not board.judged or board.votes:
         return board
     # A rank can only be that of a model which is corrected.
     pair = [one_meant(name, board.models, "model", board.source.name) for name in pair if not is_rank(name, board)]

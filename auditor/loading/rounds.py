@@ -88,7 +88,7 @@ def with_command(board: Board, target: Any, reading: ReadOptions) -> Board:
 
 
 def _labelled_models(board: Board) -> list[str]:
-    found = set[str]()
+    found = {model for votes in board.votes for model in votes.models}
     for benchmark in board.benchmarks:
         human = benchmark.scores_by_item().judged()[1].reshape(len(benchmark.models), -1)
         found.update(compress(benchmark.models, np.ravel(~np.isnan(human).all(axis=1))))

@@ -10,6 +10,7 @@ from auditor.loading.labels import with_labels
 from auditor.loading.passes import with_pass_metrics
 from auditor.loading.published import refuse_item_work
 from auditor.loading.screening import Screen
+from auditor.loading.votes import chosen_voting, refuse_vote_options
 from auditor.model.board import check_named
 from auditor.model.source import OVERALL
 from auditor.options.read import ReadOptions
@@ -39,15 +40,19 @@ def arrange(
     elif option := next(iter(reading.given("n", "published")), None):
         offered = "only the Open LLM Leaderboards offer" if option == "--published" else "only a table takes"
         raise InputError(f"{where} gives item scores. Leave out {option}, which {offered}.")
+    if not provenance.votes:
+        refuse_vote_options(reading, where)
     typed = {end: end for end in reading.range or ()} | reading.value.codes
-    if codes := _single_precision_copies(typed) | reading.value.codes:
+    if not provenance.votes and (codes := _single_precision_copies(typed) | reading.value.codes):
         _translate_codes(scores, codes)
     if reading.rename:
         check_named("--rename", list(reading.rename), [*scores.distinct("model"), *provenance.unread], "model")
         unread = (reading.rename[name] for name in provenance.unread_names if name in reading.rename)
         checks = tuple(replace(c, model=reading.rename.get(c.model, c.model)) for c in provenance.checks)
         provenance = replace(provenance, unread=(*provenance.unread, *unread), checks=checks)
-        scores.rewrite(model=renamed("model", reading.rename))
+        scores.rewrite(**{side: renamed(side, reading.rename) for side in ("model", "rival")})
+    if provenance.votes:
+        provenance = replace(provenance, votes=chosen_voting(provenance.votes, scores, reading, where))
     scoring = dict(provenance.scoring)
     if excluded := reading.exclude.among(scoring if reading.group else (), "benchmark"):
         scores.keep(f"not {among('benchmark', excluded)}")
@@ -90,6 +95,8 @@ def _without_excluded(scores: Scores, provenance: Provenance, reading: ReadOptio
     for kind in ("model", "benchmark", "item"):
         if excluded := reading.exclude.among(filter(None, scores.distinct(kind)), kind):
             scores.keep(f"not {among(kind, excluded)}")
+            if kind == "model" and scores.has_votes:
+                scores.keep(f"not {among('rival', excluded)}")
     said = tuple(reading.exclude.report(where))
     if not (models := scores.distinct("model")):
         raise InputError(f"--exclude leaves nothing of {where}. Narrow it.")
@@ -98,7 +105,7 @@ def _without_excluded(scores: Scores, provenance: Provenance, reading: ReadOptio
 
 def keep_models(scores: Scores, provenance: Provenance, models: list[str]) -> Provenance:
     """Go on as if the source had only these models."""
-    scores.keep(among("model", models))
+    scores.keep_models(models)
     return replace(
         provenance,
         scoring={name: provenance.scoring[name] for name in scores.distinct("benchmark")},

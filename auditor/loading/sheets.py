@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from auditor.errors import InputError
-from auditor.model.sheet_ids import Mark, answer_id, score_seal
+from auditor.model.sheet_ids import Mark, answer_id, is_swapped, score_seal
 from auditor.options.read import ReadOptions
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
@@ -15,7 +15,7 @@ from auditor_adapters.support import limits
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 from auditor_adapters.support.sql import double, literal
-from auditor_adapters.table.label_sheets import KEY, LABEL, read_sheet
+from auditor_adapters.table.label_sheets import KEY, LABEL, read_sheet, read_vote_sheet
 from auditor_stats.base.inputs import MIN_LABELS
 
 
@@ -51,6 +51,8 @@ def read_sheets(
 ) -> tuple[Sheets, list[Notice]]:
     """`narrowed` has the flags that may have left some of the sheets' scores unread."""
     limits.JUDGED_CELLS.check(scores.size(), where)
+    if scores.has_votes and scores.fetch("from scores where item is null limit 1"):
+        raise InputError(f"{where} holds counts, and not each vote. Give the table that the sheet was drawn from.")
     scored = scores.fetch(f"select {', '.join(Answer._fields)}, score from scores")
     answers = {answer_id(*names): (Answer(*names), score) for *names, score in scored}
     # A file that is named twice is not two people's.
@@ -77,7 +79,8 @@ def _rows(
 ) -> tuple[list[Row], int]:
     """The rows that have a score, and how many have none."""
     # --worksheet is the score table's. A sheet is found by its header.
-    rows = read_sheet(LocalFile(sheet), TableSettings(reading.encoding), reading.value.words, scores)
+    read = read_vote_sheet if scores.has_votes else read_sheet
+    rows = read(LocalFile(sheet), TableSettings(reading.encoding), reading.value.words, scores)
     keys = {row: _Key(*row.key.lower().split("-", 2)) for row in rows}
     strays = [row for row, key in keys.items() if key.answer not in answers]
     # A reader may have left out what the options do not ask for, and an id does not say whose it was.
@@ -102,6 +105,19 @@ def _rows(
         label = None if row.label is None else reading.value.codes.get(row.label, row.label)
         found.append(Row(answers[key.answer][0], label, f"{sheet}, row {row.row}", mark))
     return found, len(strays)
+
+
+def unshuffled(sheets: Sheets) -> Sheets:
+    """The labels of votes, turned from the sides that the sheet showed to those of the table."""
+
+    def turned(row: Row) -> Row:
+        if row.label not in (None, 0, 0.5, 1):
+            raise InputError(f"{row.place}: a vote's label is A, B or tie, not {row.label:g}.")
+        return (
+            row._replace(label=1 - row.label) if row.label is not None and is_swapped(answer_id(*row.answer)) else row
+        )
+
+    return {path: list(map(turned, rows)) for path, rows in sheets.items()}
 
 
 def _labels(rows: Sequence[Row]) -> dict[Answer, float]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from auditor.errors import InputError, OptionError, StoreError
 from auditor.loading.boards import load_board
-from auditor.loading.exports import is_published, read_export
+from auditor.loading.exports import exported_votes, is_published, read_export
 from auditor.loading.item_table import item_table
 from auditor.loading.published import refuse_item_work
 from auditor.loading.rounds import with_command
@@ -40,8 +40,17 @@ class NoItemsError(InputError):
     """The target is an export, and the work needs items."""
 
 
-def open_board(target: Any, reading: ReadOptions, *, by_item: bool = False) -> Board:
-    """Work that goes `by_item` needs each item's runs, which an export lacks."""
+def open_board(target: Any, reading: ReadOptions, *, by_item: bool = False, or_votes: bool = False) -> Board:
+    """Work that goes `by_item` needs each item's runs, which an export lacks. Only some work can use votes."""
+    board = _open_board(target, reading, by_item)
+    if board.votes and not or_votes:
+        raise InputError(
+            f"{board.source.name} has votes, and this needs item scores. `auditor audit` and `auditor pair` take votes."
+        )
+    return board
+
+
+def _open_board(target: Any, reading: ReadOptions, by_item: bool) -> Board:
     reading = replace(reading, item_by_item=by_item and not reading.explains)
     with Scores() as scores:
         found = _find(target, scores, reading)
@@ -91,6 +100,15 @@ class _Export(NamedTuple):
 
 
 def _find(target: Any, scores: Scores, reading: ReadOptions) -> tuple[Provenance, Source] | _Export:
+    found = _locate(target, scores, reading)
+    if not isinstance(found, _Export) or not (votes := exported_votes(*found[:3], scores)):
+        return found
+    refuse_file_options(reading, found.name)
+    provenance = replace(votes[0], notices=(*found.notices, *votes[0].notices))
+    return arrange(scores, provenance, reading, found.name, stored=True), votes[1]
+
+
+def _locate(target: Any, scores: Scores, reading: ReadOptions) -> tuple[Provenance, Source] | _Export:
     """A path that exists comes first, then a stored board, then a shipped one."""
     paths = as_paths(target) or []
     if len(paths) == 1 and paths != [PIPED]:

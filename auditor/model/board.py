@@ -11,6 +11,7 @@ from auditor.errors import DataError, InputError
 from auditor.model.items import ItemScores
 from auditor.model.rounds import Rounds
 from auditor.model.source import Source
+from auditor.model.votes import Votes
 from auditor.model.whole_runs import whole_runs
 from auditor.options.read import Missing, ReadOptions
 from auditor_adapters.core.metrics import CORPUS
@@ -168,14 +169,24 @@ class Board:
     entries: tuple[Entry, ...] = ()
     # Only where human labels correct it.
     rounds: Rounds | None = None
+    # A board of votes has these in place of `benchmarks`.
+    votes: tuple[Votes, ...] = ()
 
     @property
     def models(self) -> list[str]:
-        return sorted({model for benchmark in self.benchmarks for model in benchmark.models})
+        return sorted({model for own in (self.benchmarks, self.votes) for part in own for model in part.models})
 
     @property
     def items(self) -> int:
-        return sum(benchmark.items for benchmark in self.benchmarks)
+        return sum(benchmark.items for benchmark in self.benchmarks) + sum(own.matches.votes for own in self.votes)
+
+    @property
+    def judged(self) -> bool:
+        return any(part.judged for own in (self.benchmarks, self.votes) for part in own)
+
+    @property
+    def scoring(self) -> dict[str, Scoring]:
+        return {part.name: part.scoring for own in (self.benchmarks, self.votes) for part in own}
 
     @property
     def published(self) -> bool:
@@ -188,7 +199,11 @@ class Board:
             replace(b, scoring=replace(b.scoring, cluster_noun=cluster_noun or b.scoring.cluster_noun))
             for b in self.benchmarks
         )
-        return replace(self, source=source, benchmarks=benchmarks)
+        votes = tuple(
+            replace(v, scoring=replace(v.scoring, cluster_noun=cluster_noun or v.scoring.cluster_noun))
+            for v in self.votes
+        )
+        return replace(self, source=source, benchmarks=benchmarks, votes=votes)
 
 
 def about(benchmark: str, notice: Notice) -> Notice:

@@ -14,6 +14,7 @@ class Words:
 
     Where models have `shared` items, a gap rests on those that both have, and a model can lack some.
     Where gaps are only `bounded`, their figures are those of the worst case, and a call can depend on the items.
+    Where models are `voted` on in pairs, every gap rests on the votes of the whole ranking.
     """
 
     item: str = "item"
@@ -22,6 +23,7 @@ class Words:
     unit: str = ""
     shared: bool = True
     bounded: bool = False
+    voted: bool = False
 
     @property
     def items(self) -> str:
@@ -39,7 +41,7 @@ class Words:
 ITEMS = Words()
 WORDS: dict[Kind, Words] = {
     "items": ITEMS,
-    "votes": Words("vote", whole="board", score="rating", unit="rating point", shared=False),
+    "votes": Words("vote", whole="board", score="rating", unit="rating point", shared=False, voted=True),
     "corpus": ITEMS,
     "published": Words(shared=False, bounded=True),
 }

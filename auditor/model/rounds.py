@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from auditor.model.kinds import WORDS, Kind
 from auditor_adapters.core.provenance import Notice
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Rounds:
     items: int
     planned: bool = True
     command: str | None = None
+    kind: Kind = "items"
 
     @property
     def number(self) -> int:
@@ -75,11 +77,12 @@ class Rounds:
         return self.looks.level(alpha) if self.looks else alpha
 
     def cautions(self) -> list[Notice]:
+        items = WORDS[self.kind].items
         if self.beyond:
-            said = f"{self.labelled:,} items have labels, and the plan ended at {self.totals[-1]:,}"
+            said = f"{self.labelled:,} {items} have labels, and the plan ended at {self.totals[-1]:,}"
         elif not self.complete:
             total = self.totals[self.number - 1]
-            said = f"Round {self.number} ends at {total:,} labelled items, and this look is at {self.labelled:,}"
+            said = f"Round {self.number} ends at {total:,} labelled {items}, and this look is at {self.labelled:,}"
         else:
             return []
         return [not_held(f"{said}, so the error rate is not held.")]

@@ -24,6 +24,11 @@ def answer_id(benchmark: str, model: str, item: str, run: str | None, level: str
     return "r" + sha256(names.encode()).hexdigest()[:14]
 
 
+def is_swapped(answer: str) -> bool:
+    """Whether a sheet shows a vote's sides the other way round. The id as printed does not give it away at a glance."""
+    return bool(sha256(f"{answer} sides".encode()).digest()[0] % 2)
+
+
 def score_seal(answer: str, score: float | None) -> str:
     return sha256(f"{answer}{math.nan if score is None else score:z.6g}".encode()).hexdigest()[:4]
 

@@ -1,6 +1,6 @@
 """Where a board came from, and how it is listed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 from typing import TYPE_CHECKING, Literal
 
+from auditor.model.kinds import Kind
 from auditor_adapters.core.provenance import Check, Origin, Provenance
 
 if TYPE_CHECKING:
@@ -53,3 +54,5 @@ class BoardEntry:
     benchmarks: int
     partial: bool
     location: str
+    # For the words of its page.
+    holds: Kind = field(default="items", repr=False, compare=False)

@@ -88,6 +88,13 @@ def _finite(text: str) -> float | None:
     return parsed if math.isfinite(parsed) else None
 
 
+def anchor(name: str, value: Names | Mapping[str, Any]) -> tuple[str, float]:
+    given = list(assignments(name, value, "MODEL=RATING").items())
+    if len(given) != 1 or (rating := _finite(given[0][1])) is None or abs(rating) > 1e6:
+        raise OptionError("--anchor takes one MODEL=RATING, such as baseline=1000.")
+    return given[0][0], rating
+
+
 def encodings(name: str, value: Names | Mapping[str, str]) -> dict[str, str]:
     given = assignments(name, value, "[FILE=]NAME")
     for encoding in given.values():

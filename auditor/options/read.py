@@ -7,7 +7,17 @@ from typing import Any, Literal, Self
 
 from auditor.errors import OptionError
 from auditor.options import parsers
-from auditor.options.declaration import Options, choice, path, repeatable, score_range, switch, text, whole_number
+from auditor.options.declaration import (
+    Options,
+    choice,
+    option,
+    path,
+    repeatable,
+    score_range,
+    switch,
+    text,
+    whole_number,
+)
 from auditor.options.values import (
     PathLike,
     assignments,
@@ -17,15 +27,15 @@ from auditor.options.values import (
 )
 from auditor_adapters.core.exclusion import Exclusion
 from auditor_adapters.core.metrics import CLASSES, CORPUS, NAMES
-from auditor_adapters.core.provenance import Average, Provenance
+from auditor_adapters.core.provenance import Average, Provenance, Ties
 from auditor_adapters.core.source import Match, Repeats, Request, TableSettings
 from auditor_adapters.core.texts import Texts
-from auditor_adapters.table.headers import FACT, rater_roles
+from auditor_adapters.table.headers import ARENA_STYLE, FACT, POSITION, rater_roles
 from auditor_stats.base.choices import Correction as Correction
 
 Missing = Literal["pairwise", "common", "wrong"]
 # The option that names each role's column.
-ROLES = {role: f"{role}_column" for role in ("model", "item", "score", "cluster", "run", "benchmark")}
+ROLES = {role: f"{role}_column" for role in ("model", "item", "score", "cluster", "run", "benchmark", "count")}
 ROLES |= {"level": "by", "second": "pareto"}
 
 
@@ -88,6 +98,7 @@ class SourceOptions(Options):
     cluster_column: str | None = _column("cluster")
     run_column: str | None = _column("run")
     benchmark_column: str | None = _column("benchmark")
+    count_column: str | None = _column("number of votes in a row")
     range: tuple[float, float] | None = score_range("The limits of the score's scale.")
     lower_is_better: bool | None = switch("Which way the score points.", None, "--higher-is-better")
     rename: Mapping[str, str] = _assignments("OLD=NEW", "Rename a model.")
@@ -103,6 +114,24 @@ class AverageOptions(Options):
     chance: Mapping[str, float] = repeatable(
         "[BENCHMARK=]SHARE", "The score of guessing, which 'overall' rescales to 0.", parsers.chance
     )
+
+
+@dataclass(frozen=True)
+class VoteOptions(Options):
+    control: tuple[str, ...] = repeatable(
+        "NAMES",
+        "Hold these equal in votes: X for the columns X_a and X_b, 'style' for Arena's counts, 'position', or 'none'.",
+        lambda _, value: listed(value),
+    )
+    ties: Ties | None = choice(Ties, "Count a tied vote as half a win, or leave it out. [default: half]")
+    anchor: tuple[str, float] | None = option(
+        "Shift all ratings so that this model has this one.", parsers.anchor, metavar="MODEL=RATING"
+    )
+
+    @property
+    def controls(self) -> tuple[str, ...]:
+        named = (own for name in self.control for own in {"style": ARENA_STYLE, "none": ()}.get(name, (name,)))
+        return tuple(dict.fromkeys(named))
 
 
 @dataclass(frozen=True)
@@ -131,7 +160,7 @@ class SizeOptions(Options):
 
 
 @dataclass(frozen=True)
-class ReadOptions(SourceOptions, AverageOptions, LabelOptions, SizeOptions):
+class ReadOptions(SourceOptions, AverageOptions, VoteOptions, LabelOptions, SizeOptions):
     """With those that only some commands take."""
 
     missing: Missing | None = choice(
@@ -184,6 +213,10 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions, SizeOptions):
         return self.item_by_item or self.batches is not None or self.judged
 
     @property
+    def for_sheet(self) -> bool:
+        return bool(self.usual_texts or self.show)
+
+    @property
     def labels_name(self) -> str:
         """What the labels are stored under."""
         return "+".join(sorted(self.human)) or "human"
@@ -234,5 +267,8 @@ class ReadOptions(SourceOptions, AverageOptions, LabelOptions, SizeOptions):
             sizes=self.n,
             limits=self.range,
             published=self.published,
+            traits=tuple(name for name in self.controls if name != POSITION),
+            each_vote=self.for_sheet or bool(self.labels),
+            shows_votes=self.for_sheet,
             texts=self.facts if not self.check and set(self.facts) <= set(Texts._fields) else (),
         )

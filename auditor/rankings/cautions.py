@@ -103,15 +103,20 @@ def degenerate_models(ranking: Ranking, scores: Estimate, twin: Ints) -> Iterato
         yield Notice("identical_models", f"The same score on every item, so perhaps one model entered again: {sets}.")
 
 
-def about_clusters(ranking: Ranking, benchmark: Benchmark, criteria: Criteria) -> Iterator[Notice]:
-    clusters, noun = len(benchmark.clusters), benchmark.scoring.cluster_noun
-    if 1 < clusters < MIN_CLUSTERS and clusters < benchmark.items:
+def few_clusters(clusters: int, noun: str, criteria: Criteria) -> Iterator[Notice]:
+    if 1 < clusters < MIN_CLUSTERS:
         counted = "counts only because --lenses names it" if "cluster" in (criteria.lenses or ()) else None
         yield Notice(
             "few_clusters",
             f"{clusters} {noun} are too few to tell how a gap varies between them, so that "
             f"{counted or 'plays no part in the answer'}.",
         )
+
+
+def about_clusters(ranking: Ranking, benchmark: Benchmark, criteria: Criteria) -> Iterator[Notice]:
+    clusters, noun = len(benchmark.clusters), benchmark.scoring.cluster_noun
+    if clusters < benchmark.items:
+        yield from few_clusters(clusters, noun, criteria)
     if benchmark.scoring.average == "macro" and not clusters:
         yield Notice("no_clusters", "There are no clusters, so the macro average is the plain mean.")
     if not benchmark.macro:

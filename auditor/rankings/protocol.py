@@ -15,7 +15,7 @@ from auditor.options.criteria import Criteria
 from auditor.output.columns import Columns
 from auditor.output.result import Batch
 from auditor.rankings.order import rank_order
-from auditor_adapters.core.provenance import Average, Notice
+from auditor_adapters.core.provenance import Average, Notice, Ties
 from auditor_stats.base.arrays import Bools, Floats, Ints
 from auditor_stats.base.choices import AuditTest
 from auditor_stats.corrections.multiplicity import Family
@@ -33,6 +33,20 @@ class PairTests(NamedTuple):
     gap: Floats
     any_evidence: bool
     twins: Pairs
+
+
+class Effect(NamedTuple):
+    """Of something beside the models, in log-odds and in `points`. The scores may have it `held` equal."""
+
+    name: str
+    value: float
+    se: float
+    ci_low: float
+    ci_high: float
+    points: float
+    held: bool
+    cluster_se: float | None = None
+    cluster_p_value: float | None = None
 
 
 @dataclass
@@ -115,6 +129,12 @@ class Ranking(Protocol):
     metric: str | None = None
     metric_detail: str | None = None
     has_anytime_interval: bool = False
+    # What decides a claim that must hold over many looks, unless it names another test.
+    repeated_test: ClaimTest = "anytime"
+    # Whether it is one of several that part the models between them.
+    apart: bool = False
+    # The rule for tied votes.
+    ties: Ties | None = None
     clusters: tuple[str, ...] = ()
     cluster_noun: str = "clusters"
     average: Average | None = None
@@ -168,6 +188,13 @@ class Ranking(Protocol):
     def best_case(self) -> "Ranking | None":
         """Where gaps are only bounded, and its own figures are the worst case: the same ranking at the other end."""
         return None
+
+    def coefficients(self, alpha: float) -> Iterable[Effect]:
+        return ()
+
+    def variants(self) -> Iterable[tuple[str, "Ranking"]]:
+        """The same evidence under other rules that one could defend, each with the name of the rule that differs."""
+        return ()
 
     def level(self, alpha: float) -> float:
         """That of a single test at this look."""

@@ -16,6 +16,11 @@ from auditor_adapters.support.names import count, listing
 def rankings_of(board: Board, criteria: Criteria) -> tuple[list[Ranking], list[Notice]]:
     """The overall ranking, where there can be one, and then each benchmark's."""
     where, notices = board.source.name, list(similar_names(board))
+    if board.votes:
+        from auditor.rankings.pools import vote_rankings
+
+        rankings, said = vote_rankings(board, criteria)
+        return rankings, [*notices, *said]
     if len(board.models) < 2:
         left_out = [notice.message for notice in board.notices if notice.code in ("too_few_runs", "unscorable_models")]
         raise InputError(

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from auditor.model.claim import Look
+from auditor.storage import votes
 from auditor.storage.database import Store
 from auditor_adapters.support.sql import among, double, literal
 
@@ -22,6 +23,13 @@ class Difference(NamedTuple):
 
 
 def differences(store: Store, board: str, old: int, new: int) -> list[Difference]:
+    if store.holds_votes(board):
+        rows = store.fetch(
+            f"""select benchmark, model, sum(before), sum(after), 0, 0, 0
+            from (select *, unnest([a, b]) as model from {votes.changes_between(board, old, new)})
+            group by all order by all"""
+        )
+        return [Difference(*row) for row in rows]
     rows = store.fetch(
         f"""with old as (from {store.rows_at(board, old)}), new as (from {store.rows_at(board, new)}),
         kept as (select benchmark, item from old intersect select benchmark, item from new),
@@ -42,6 +50,9 @@ def differences(store: Store, board: str, old: int, new: int) -> list[Difference
 
 def items_apart(store: Store, board: str, here: int, not_there: int, ignored: Sequence[str]) -> dict[str, int]:
     """For each benchmark, the items that one snapshot has and another lacks, other than through `ignored` models."""
+    if store.holds_votes(board):
+        more = f"from {votes.changes_between(board, not_there, here)} where after > before"
+        return dict(store.fetch(f"select benchmark, sum(after - before) {more} group by all order by all"))
     others = f"not list_contains([{', '.join(map(literal, ignored))}]::varchar[], model)"
     return dict(
         store.fetch(
@@ -57,6 +68,8 @@ def revisions(store: Store, board: str) -> list[tuple[str, str, int]]:
 
     Rows that only left with a model that could not be read, and came back the same, are no revision.
     """
+    if store.holds_votes(board):
+        return store.fetch(votes.losses(board))
     return store.fetch(
         f"""with own as (from {store.history} where board = {literal(board)} and score is not null)
         select distinct benchmark, model, removed_in from own gone

@@ -17,6 +17,7 @@ import duckdb
 from auditor.errors import InputError, StoreError
 from auditor.model.source import BoardEntry
 from auditor.options.values import PathLike
+from auditor.storage import votes
 from auditor.storage.schema import FORMAT_VERSION, MIGRATIONS
 from auditor_adapters.core.provenance import Provenance
 from auditor_adapters.core.published import ITEMS_IN_ALL
@@ -30,7 +31,7 @@ HOLDER = re.compile(r"(?:is held in|is already open in)\s+(.+?)(?:\. |$)", re.MU
 SCORES_AT_ONCE = 1_000_000
 SCORE_COLUMNS = ("benchmark", "model", "item", "cluster", "run", "score", "digest", "human", "counts")
 ENTRY = """board, 'stored', id, strftime(taken_at, '%Y-%m-%dT%H:%M:%SZ'), models, items, benchmarks, partial,
-    location"""
+    location, if(json_exists(provenance, '$.votes'), 'votes', 'items')"""
 
 
 def store_path(db: PathLike | None) -> Path:
@@ -82,16 +83,19 @@ class Store:
 
     def ever(self, board: str, column: str) -> set[str]:
         """The models or benchmarks of any of a board's snapshots."""
-        return {
-            name
-            for (name,) in self.fetch(
-                f"select distinct {column} from store.score_history where board = {literal(board)}"
-            )
-        }
+        places = [(column, "score_history")]
+        if self.holds_votes(board):
+            places = [(own, "vote_history") for own in (column, *["rival"] * (column == "model"))]
+        queries = (f"select distinct {own} from store.{table} where board = {literal(board)}" for own, table in places)
+        return {name for (name,) in self.fetch(" union ".join(queries))}
+
+    def holds_votes(self, board: str) -> bool:
+        """All of a board's snapshots are of one kind."""
+        return any(self.provenance(entry).votes for entry in self.snapshots(board)[:1])
 
     def remove(self, board: str) -> None:
         with self.transaction():
-            for table in ("score_history", "snapshots", "checks", "outbox", "claim_looks"):
+            for table in ("score_history", "snapshots", "checks", "outbox", "claim_looks", "vote_history"):
                 self.fetch(f"delete from store.{table} where board = {literal(board)}")
 
     def provenance(self, entry: BoardEntry) -> Provenance:
@@ -107,9 +111,13 @@ class Store:
         if entry is None:
             known = "Its only one is 1" if len(entries) == 1 else f"They run from 1 to {len(entries)}"
             raise InputError(f"{board} has no snapshot {snapshot!r}. {known}.")
+        if (provenance := self.provenance(entry)).votes:
+            rows = votes.votes_at(board, entry.snapshot or 0)
+            self._scores.add(board, rows, {column: column for column in votes.COLUMNS}, in_place=True)
+            return entry, provenance
         rows = self.rows_at(board, entry.snapshot or 0)
         self._scores.add(board, rows, {column: column for column in SCORE_COLUMNS}, in_place=True)
-        return entry, self.provenance(entry)
+        return entry, provenance
 
     @property
     def history(self) -> str:
@@ -131,16 +139,20 @@ class Store:
         earlier = self.snapshots(board)
         name, number = literal(board), len(earlier) + 1
         items = ITEMS_IN_ALL if provenance.published else "count(distinct (benchmark, item))"
+        sizes = f"count(distinct model), {items}"
         with self.transaction():
-            if earlier:
+            if provenance.votes:
+                changed = sum(self.fetch(statement)[0][0] for statement in votes.writing(board, number))
+                sizes = f"{len(self._scores.distinct('model'))}, sum(votes) filter (model != rival)"
+            elif earlier:
                 changed = sum(self._write_changes(name, number, models) for models in self._slices())
-                if not changed and _alike(self.provenance(earlier[-1]), provenance):
-                    return earlier[-1], False
             else:
                 self._add_rows(name, number, "scores")
+            if earlier and not changed and _alike(self.provenance(earlier[-1]), provenance):
+                return earlier[-1], False
             self.fetch(
                 f"""insert into store.snapshots select {name}, {number}, '{datetime.now(UTC):%Y-%m-%d %H:%M:%S}',
-                {literal(location)}, count(distinct model), {items},
+                {literal(location)}, {sizes},
                 count(distinct benchmark), {provenance.partial}, {literal(json.dumps(provenance.to_dict()))}
                 from scores"""
             )

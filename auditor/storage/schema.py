@@ -75,5 +75,20 @@ MIGRATIONS: dict[str, str] = {
             select board, benchmark, model, item, cluster, run, score, digest, human, counts
             from score_history where removed_in is null;
     """,
+    "votes": """
+        create table vote_history (
+            board varchar not null,
+            benchmark varchar not null,
+            model varchar not null,
+            rival varchar not null,
+            score double not null,
+            human double,
+            cluster varchar,
+            traits double[],
+            votes bigint not null,
+            added_in integer not null,
+            removed_in integer
+        );
+    """,
 }
 FORMAT_VERSION = len(MIGRATIONS)

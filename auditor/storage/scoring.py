@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from auditor_adapters.core.provenance import Provenance, Scoring
+from auditor_adapters.core.provenance import Provenance, Scoring, Voting
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import listing
 
 
 def with_kept_scoring(new: Provenance, last: Provenance | None) -> Provenance:
-    if last is None:
+    if last is None or new.votes:
         return new
     return replace(new, scoring={name: _kept(name, new, last) for name in new.scoring})
 
@@ -46,9 +46,17 @@ def scoring_changes(last: Provenance | None, new: Provenance) -> Iterator[str]:
         for now, then in zip(_in_words(scoring), _in_words(last.scoring[name]), strict=True)
         if now != then
     ]
+    if last and last.votes and new.votes and (now := _rules(new.votes)) != (then := _rules(last.votes)):
+        yield f"The scoring changed: it is now {now}, where it was {then}."
     for said, same in grouped(changes, lambda change: change[1]).items():
         names = listing((name for name, _ in same if name), 3)
         yield f"The scoring{names and f' of {names}'} changed: it is now {said}."
+
+
+def _rules(voting: Voting) -> str:
+    """An anchor changes no gap, and is not among them."""
+    ties = "ties as half a win" if voting.ties == "half" else "ties left out"
+    return f"{ties}, with {listing(sorted(voting.control), 100) or 'nothing'} held equal"
 
 
 def _in_words(scoring: Scoring) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 Average = Literal["micro", "macro"]
+Ties = Literal["half", "drop"]
 
 # The name of a board's only benchmark, where the source gives it none.
 UNNAMED = ""
@@ -81,6 +82,23 @@ class Scoring:
 
 
 @dataclass(frozen=True)
+class Voting:
+    """How a board turns votes into ratings. Its votes carry the `traits`, and the ratings hold the `control` equal.
+
+    The `anchor` is a model and its rating.
+    """
+
+    traits: tuple[str, ...] = ()
+    control: tuple[str, ...] = ()
+    ties: Ties = "half"
+    anchor: tuple[str, float] | None = None
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Voting":
+        return cls(**{name: tuple(own) if isinstance(own, list) else own for name, own in stored.items()})  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
 class Provenance:
     """Everything about a board but its scores. It is stored with each snapshot and each export."""
 
@@ -101,6 +119,8 @@ class Provenance:
     rounds: tuple[int, ...] = ()
     # Whether its rows are published scores, and no items.
     published: bool = False
+    # Only a board of votes has this.
+    votes: Voting | None = None
 
     @property
     def unread_names(self) -> tuple[str, ...]:
@@ -113,7 +133,7 @@ class Provenance:
             return {name: value for name, value in asdict(record).items() if value or name not in later}
 
         scoring = {name: written(rules, "metric", "detail") for name, rules in self.scoring.items()}
-        return written(self, "rounds", "published") | {"scoring": scoring}
+        return written(self, "rounds", "published", "votes") | {"scoring": scoring}
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Provenance":
@@ -122,6 +142,7 @@ class Provenance:
             "origins": tuple(Origin(**origin) for origin in stored["origins"]),
             "notices": tuple(Notice(**notice) for notice in stored["notices"]),
             "unread": tuple(stored.get("unread", ())),
+            "votes": Voting.from_dict(stored["votes"]) if "votes" in stored else None,
             "rounds": tuple(stored.get("rounds", ())),
             "checks": tuple(Check(**check) for check in stored.get("checks", ())),
             "entries": tuple(Entry(**entry) for entry in stored.get("entries", ())),

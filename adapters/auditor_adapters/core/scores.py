@@ -17,6 +17,8 @@ from auditor_adapters.support.progress import stage
 # behind an item id. `human` is a person's label, or the mean of several people's `ratings`. `level` is a second
 # factor, `second` a second metric, and `facts` other columns that were asked for. `file`, `row` and in a wide table
 # `col` say where a score was read. `counts` are what a corpus metric sums, and `score` is then that of the item alone.
+# A row with a `rival` stands for that many `votes`: its score is the model's points
+# in each, its cluster a number, and its `traits` say by how much the model's answer had more of each thing.
 COLUMNS = {
     "benchmark": "varchar",
     "model": "varchar",
@@ -34,6 +36,9 @@ COLUMNS = {
     "row": "bigint",
     "col": "integer",
     "counts": "double[]",
+    "rival": "varchar",
+    "votes": "bigint",
+    "traits": "double[]",
 }
 
 
@@ -67,7 +72,9 @@ class Scores:
         self.connection.execute(f"create table copied ({', '.join(f'{c} {t}' for c, t in COLUMNS.items())})")
         self._files: list[str] = []
         self._show("from copied")
-        self.has_wide_table = False
+        self.has_wide_table = self.has_votes = False
+        # What the `facts` of votes are called.
+        self.fact_names: tuple[str, ...] = ()
         # The names of the tables' columns that the digests are of.
         self.question_columns: set[str] = set()
         # Given the numbers of two files with a repeated score, a reader may know the option that mends it.
@@ -87,6 +94,7 @@ class Scores:
         defaults = {"benchmark": sql.literal(UNNAMED), "file": str(len(self._files))}
         self._files.append(file)
         self.has_wide_table |= "col" in columns
+        self.has_votes |= "rival" in columns
         chosen = (f"({(defaults | columns).get(c, 'null')})::{t} as {c}" for c, t in COLUMNS.items())
         query = f"select {', '.join(chosen)} from {rows}"
         if in_place:
@@ -172,7 +180,12 @@ class Scores:
         return int(self.fetch("select count(*) from scores")[0][0])
 
     def distinct(self, column: str) -> list[str]:
-        return sorted(name for (name,) in self.fetch(f"select distinct {column} from scores"))
+        rivals = " union select rival from scores" * (self.has_votes and column == "model")
+        return sorted(name for (name,) in self.fetch(f"select distinct {column} from scores{rivals}"))
+
+    def keep_models(self, models: Iterable[str]) -> None:
+        names = list(models)
+        self.keep(sql.among("model", names) + f" and {sql.among('rival', names)}" * self.has_votes)
 
     def repeat_error(self) -> SourceError:
         """The error for a board on which some model has two scores for one item and run."""

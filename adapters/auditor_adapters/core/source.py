@@ -83,6 +83,11 @@ class Request:
     sizes: Mapping[str, int] = field(default_factory=dict)
     limits: tuple[float, float] | None = None
     published: bool = False
+    # For votes: the counts to read for both sides. Their outcomes, too, may be `codes`.
+    traits: tuple[str, ...] = ()
+    # A label sheet needs each vote apart, and one that is being drawn also shows their texts.
+    each_vote: bool = False
+    shows_votes: bool = False
     # Another harness's files are read apart from these, so a metric or filter that these lack may be meant for those.
     beside_another_harness: bool = False
 

@@ -43,7 +43,7 @@ class Repository:
 
     @cached_property
     def commit(self) -> str:
-        cached = self._cache_file("revision", self._revision)
+        cached = self.cache_file("revision", self._revision)
         if hf.constants.is_offline_mode() and cached.exists():
             return cached.read_text()
         revision = "" if self._revision == "main" else f"/revision/{quote(self._revision, safe='')}"
@@ -63,7 +63,7 @@ class Repository:
 
     def files(self, folder: str = "") -> list["HubFile"]:
         """A commit's listing never changes, so it is kept beside the cache, which also serves offline use."""
-        cached = self._cache_file(self.commit, folder)
+        cached = self.cache_file(self.commit, folder)
         if not cached.exists():
             sizes = self.ask(f"{self.name}/{folder}".rstrip("/"), lambda transfer: self._sizes(folder, transfer))
             with replacing(cached) as draft:
@@ -137,7 +137,7 @@ class Repository:
         self.refusal = UnavailableError(f"{self.name} {cause} {self.page}")
         return self.refusal
 
-    def _cache_file(self, *about: str) -> Path:
+    def cache_file(self, *about: str) -> Path:
         name = hash_of(hf.constants.ENDPOINT, self.name, *about)
         return Path(hf.constants.HF_ASSETS_CACHE) / "leaderboard-auditor" / "listings" / name
 

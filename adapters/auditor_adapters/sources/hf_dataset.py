@@ -10,14 +10,16 @@ from auditor_adapters.core.source import Plan, Request, base_name
 from auditor_adapters.formats import lighteval, lm_eval
 from auditor_adapters.net.downloads import fetch_all
 from auditor_adapters.net.hub import HubFile, Repository
+from auditor_adapters.net.hub_columns import narrowed
 from auditor_adapters.runs.assembly import plan_known
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import quoted, suggest
 from auditor_adapters.table import filetypes
 from auditor_adapters.table.reader import plan_tables
+from auditor_adapters.table.votes.needed import vote_columns
 
 USAGE = "hf:OWNER/NAME"
-SUMMARY = "A data set on the Hub with a score table or a harness's details; add @REVISION or :CONFIG/SPLIT"
+SUMMARY = "A data set on the Hub with a score table, votes or a harness's details; add @REVISION or :CONFIG/SPLIT"
 ADDRESS = re.compile(r"(?P<name>[^@:/]+/[^@:]+)(@(?P<revision>[^:]+))?(:(?P<config>[^/]*)(/(?P<split>.+))?)?")
 
 
@@ -41,7 +43,7 @@ def plan(request: Request) -> Plan:
     for file in files:
         if not filetypes.is_table(Path(file.path)):
             raise SourceError(f"{file.name} does not end in {filetypes.ENDINGS}, so it cannot be read.")
-    return plan_tables(files, request, about)
+    return plan_tables(narrowed(files, lambda header: vote_columns(header, request)), request, about)
 
 
 def _data_files(

@@ -24,6 +24,8 @@ class Limit:
 _NARROW = "Narrow it with --models or --benchmark."
 
 MODELS = Limit(10_000, "models", "Check that the model column holds the models' names, or narrow it with --models.")
+# A fit inverts a matrix of them.
+VOTED_MODELS = Limit(2_000, "models with votes", "Check that the two columns hold names, or narrow it with --models.")
 PAIRS = Limit(200_000_000, "pairs of models in its benchmarks", f"{_NARROW} --group joins benchmarks.")
 CELLS = Limit(250_000_000, "cells (models x items)", f"Check that all models use the same item ids. {_NARROW}")
 SCORES = Limit(250_000_000, "scores", "Split it by benchmark.")

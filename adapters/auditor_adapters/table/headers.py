@@ -42,6 +42,15 @@ CLUSTER_NOUNS = {
     "document": "documents",
     "domain": "domains",
 }
+# Where Arena keeps the counts of an answer's style, for side a or b.
+ARENA_STYLE = {
+    "tokens": "sum_assistant_{}_tokens",
+    "headers": "header_count_{}",
+    "lists": "list_count_{}",
+    "bold": "bold_count_{}",
+}
+# The control that holds equal the side on which an answer was shown. It needs no column.
+POSITION = "position"
 # What identifies an item's question, the surest first. Prompts may rightly differ from model to model.
 PROMPTS = ("prompt", "input", "instruction", "query")
 QUESTIONS = ("doc_hash", "question", "question_text", "problem", "doc", *PROMPTS)

@@ -101,6 +101,8 @@ def json_error(place: str) -> SourceError:
 
 def _records_of(document: Record, names: Names) -> list[Record]:
     """Keys on the way to a score become its `model`, `benchmark` and `item`. Anything else is one record."""
+    if document.keys() >= {"models", "X", "Y"}:
+        return _leaderbot_votes(document)
     header, data, index = (document.get(key) for key in ("columns", "data", "index"))
     if isinstance(header, list) and isinstance(data, list) and all(isinstance(row, list) for row in data):
         rows = [dict(zip(map(str, header), row, strict=False)) for row in data]
@@ -113,6 +115,20 @@ def _records_of(document: Record, names: Names) -> list[Record]:
         if look_like_items(outer, inner):
             leaves = [(path[::-1], record, listed) for path, record, listed in leaves]
     return [_placed(*leaf, names) for leaf in leaves]
+
+
+def _leaderbot_votes(document: Record) -> list[Record]:
+    """For each pair of places in `models`, the wins of the first and of the second, and one or two kinds of tie."""
+    try:
+        models = dict(enumerate(document["models"]))
+        return [
+            {"model_a": models[a], "model_b": models[b], "winner": winner, "count": votes}
+            for (a, b), counts in zip(document["X"], document["Y"], strict=True)
+            for winner, votes in zip(("left", "right", "tie", "tie")[: max(len(counts), 3)], counts, strict=True)
+        ]
+    except (KeyError, TypeError, ValueError) as error:
+        said = "leaderbot's JSON needs a pair of places in 'models' for each 'X', and 3 or 4 counts for each 'Y'."
+        raise ContentError(said, "Write it again.") from error
 
 
 def _unwrapped(records: Sequence[Any], names: Names) -> list[Record]:

@@ -1,17 +1,21 @@
 """Reading a label sheet that people have filled in."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import File, TableSettings
+from auditor_adapters.core.verdicts import WORDS
 from auditor_adapters.support import sql
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import plain, quoted
 from auditor_adapters.table import filetypes, values
 from auditor_adapters.table.cells import EmptyTableError, open_end_error
+from auditor_adapters.table.votes.outcomes import OUTCOMES
 
 KEY, LABEL = "sheet_id", "label"
+WRITE_A_NUMBER = "Write a number on the judge's scale there, or yes or no, or leave it blank."
 
 
 class SheetRow(NamedTuple):
@@ -20,7 +24,19 @@ class SheetRow(NamedTuple):
     label: float | None
 
 
-def read_sheet(file: File, saved: TableSettings, words: Mapping[str, float | None], scores: Scores) -> list[SheetRow]:
+def read_vote_sheet(
+    file: File, saved: TableSettings, words: Mapping[str, float | None], scores: Scores
+) -> list[SheetRow]:
+    """A number is refused, since 1 could be the first side or, beside a 0, the second."""
+    unclear = dict.fromkeys(("0", "1", "0.0", "1.0", "0.5", *WORDS), math.nan)
+    return read_sheet(
+        file, saved, unclear | OUTCOMES | dict(words), scores, "Write A, B or tie there, or leave it blank."
+    )
+
+
+def read_sheet(
+    file: File, saved: TableSettings, words: Mapping[str, float | None], scores: Scores, fix: str = WRITE_A_NUMBER
+) -> list[SheetRow]:
     with filetypes.reading(file.name):
         try:
             cells = next(filetypes.open_tables(scores, file, saved, lambda row: KEY in map(plain, row), {}))
@@ -44,7 +60,6 @@ def read_sheet(file: File, saved: TableSettings, words: Mapping[str, float | Non
     # The header comes again where sheets were joined end to end, and the second may bring a byte-order mark along.
     is_header = f"ltrim(key, '\ufeff') is not distinct from {sql.literal(cells.header[key])}"
     rows = f"(from sheet where (key is not null or label is not null) and not ({is_header}))"
-    fix = "Write a number on the judge's scale there, or yes or no, or leave it blank."
     values.check_numbers(scores, file.name, rows, "label", sql.literal(cells.header[label]), fix)
     sheet = [SheetRow(*row) for row in scores.fetch(f"select row, coalesce(key, ''), label from {rows} order by row")]
     blank = [row for row in sheet if row.label is None]

@@ -1,6 +1,7 @@
 """Reading score tables into `Scores`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -35,6 +36,9 @@ from auditor_adapters.table.layout import Layout, find_roles, has_column
 from auditor_adapters.table.published.layout import published_layout
 from auditor_adapters.table.published.reader import read_published
 from auditor_adapters.table.rows import TableRows, TooFewColumnsError
+from auditor_adapters.table.votes.layout import COUNTED_IF, against_one, between_two
+from auditor_adapters.table.votes.reader import VoteReader
+from auditor_adapters.table.votes.sided import ARENA_COLUMN
 from auditor_adapters.table.wide import as_wide
 
 TABLE = Provenance("table")
@@ -72,6 +76,8 @@ def plan_in_memory(target: object, called: str, request: Request) -> Plan:
     # Only once, since a stream cannot be read again.
     table = held_table(target, called, request)
     texts = {FACT + name: name for names in TEXT_NAMES.values() for name in names if request.texts}
+    # Arena's own columns hold objects, which are written out only where they are named.
+    texts |= {FACT + name: name for name in (*COUNTED_IF, *[ARENA_COLUMN] * bool(request.traits))}
     given = _Input(
         called, lambda: None, lambda scores: [open_frame(scores, table, called, {**texts, **request.columns})]
     )
@@ -103,6 +109,7 @@ class _TableReader:
         self.unread: list[UnreadTable] = []
         self.faults: dict[str, SourceError] = {}
         self.published: Callable[[Provenance], Provenance] | None = None
+        self.votes = VoteReader(self.request, scores)
 
     def read(self, about: Provenance) -> Provenance:
         if self.request.sizes and (len(self.inputs) > 1 or self.request.one_model):
@@ -111,6 +118,8 @@ class _TableReader:
             self._add_input(given)
         if self.published:
             return self.published(about)
+        if self.votes.mappings:
+            return self._with_votes(about)
         if self.faults and not self.tables:
             raise next(iter(self.faults.values()))
         passed = folders.sidecars_unread(self.unread, self.tables, self.scores, self._refuse)
@@ -139,6 +148,18 @@ class _TableReader:
         said = tuple(dict.fromkeys(notices))
         return replace(about, origins=origins, scoring=scoring, notices=said, partial=unfinished)
 
+    def _with_votes(self, about: Provenance) -> Provenance:
+        voted = [file for file, _ in self.votes.mappings]
+        if self.tables:
+            raise SourceError(f"{voted[0]} has votes, and {self.tables[0].name} has item scores. Audit each alone.")
+        found = self.votes.finish(about, self.where, [self.input_of[file].revision() for file in voted])
+        said = [Notice("unavailable", f"{name} is left out. {cause_of(fault)}") for name, fault in self.faults.items()]
+        if self.unread:
+            names = listing(sorted(one.name for one in self.unread), 100)
+            said.append(Notice("unknown_files", f"Passed over, since they hold no votes: {names}."))
+        unfinished = bool(self.faults) or any(isinstance(one.error, EmptyTableError) for one in self.unread)
+        return replace(found, notices=(*found.notices, *said), partial=unfinished)
+
     def _add_input(self, given: _Input) -> None:
         try:
             with filetypes.reading(given.name), self.scores.working(f"Reading {given.name}"):
@@ -163,9 +184,18 @@ class _TableReader:
             raise SourceError(f"--n is for one table, and {given.name} has several. Choose one with --worksheet.")
         if cells.has_siblings and self.request.exclude.among([cells.worksheet or ""], "worksheet"):
             return
+        if not self.counted and (layout := between_two(name, cells, self.request, self.scores)):
+            self.votes.add(given.name, name, layout)
+            return
         try:
             self._add(given, name, cells)
         except SourceError as error:
+            # Wins and losses are no scores, so only a table that has failed as one is looked at for them.
+            stem = Place.of(given.name, cells.worksheet).stem if self._is_one_of_many(cells) else "candidate"
+            with suppress(LayoutError):
+                if not self.request.one_model and (layout := against_one(name, cells, self.request, self.scores, stem)):
+                    self.votes.add(given.name, name, layout)
+                    return
             # A config's words and blanks are no fault.
             no_table = cells.from_object or isinstance(error, LayoutError)
             if not (no_table and self._is_one_of_many(cells)):

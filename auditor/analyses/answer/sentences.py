@@ -131,7 +131,7 @@ def legend(standing: Standing) -> Iterator[str]:
 
 
 def odd_leads(standing: Standing) -> Iterator[str]:
-    if standing.judged and standing.tested:
+    if standing.judged and standing.tested and not standing.words.voted:
         yield "Each lead is corrected by itself, so it need not equal the difference of the scores."
     if any((lead.gap or 0) < 0 for lead in standing.leads):
         yield f"A negative lead means that the lower {standing.kind} is ahead {_side_by_side(standing)}."

@@ -34,6 +34,7 @@ def leaderboard(standing: Standing, warned: Collection[str] = ()) -> Page:
         "rescaled": list(map(units.score, standing.rescaled)),
         "could be": list(map(could_be, models)),
         "judge alone": [ABSENT if m.raw_score is None else units.score(m.raw_score) for m in models],
+        "plain #": [str(getattr(model, "uncontrolled_rank", None) or ABSENT) for model in models],
         "runs": [spread_of_runs(standing, model) for model in models],
     }
     if standing.neighbours:

@@ -10,13 +10,22 @@ import numpy as np
 from auditor.analyses.audit.claims import decide, withheld
 from auditor.analyses.audit.explanation import explain
 from auditor.analyses.audit.focus import focus_on
-from auditor.analyses.audit.records import BenchmarkResult, ClusterGap, ModelResult, PairResult, Settings
+from auditor.analyses.audit.records import (
+    BenchmarkResult,
+    ClusterGap,
+    Doubt,
+    ModelResult,
+    OtherCall,
+    PairResult,
+    Settings,
+)
 from auditor.analyses.audit.result import Audit, FocusAudit, PairAudit, PairStream
 from auditor.analyses.audit.shown import Shown, summarise
 from auditor.analyses.labelling import Labelling
 from auditor.errors import InputError
 from auditor.model.board import Board, is_rank
 from auditor.model.claim import Claim
+from auditor.model.kinds import WORDS
 from auditor.model.source import OVERALL
 from auditor.options.amounts import in_score_units
 from auditor.options.criteria import Criteria
@@ -41,9 +50,10 @@ Showing = Callable[[Ranking], tuple[Ints, Pairs]]
 class Auditor:
     """Ranks a board and tests all its pairs once, however many questions are then asked of it."""
 
-    def __init__(self, board: Board, criteria: Criteria) -> None:
+    def __init__(self, board: Board, criteria: Criteria, rankings: Sequence[Ranking] = ()) -> None:
+        """`rankings` take the place of the board's own."""
         self.board, self.criteria = board, criteria
-        self.rankings, self._notices = rankings_of(board, criteria)
+        self.rankings, self._notices = (list(rankings), []) if rankings else rankings_of(board, criteria)
         if criteria.min_gap is not None:
             self._notices += large_amount("min_gap", criteria.min_gap, self.rankings)
             scales = [ranking.hundred_points for ranking in self.rankings]
@@ -168,6 +178,8 @@ class Auditor:
             raise InputError(f"A pair needs two models, but {a!r} was given twice.")
         pairs = ((ranking, both(ranking)[1]) for ranking in self.rankings)
         if not any(len(pair[0]) and ranking.has_evidence(*pair) for ranking, pair in pairs):
+            if (words := WORDS[self.rankings[0].kind]).voted:
+                raise InputError(f"{where}: no chain of {words.items} joins {a!r} and {b!r}. Let the two meet.")
             raise InputError(f"{where}: {a!r} and {b!r} have no shared items. Run both on the same items.")
 
     @cached_property
@@ -182,6 +194,28 @@ class Auditor:
     def _best_tests(self) -> dict[str, AllPairs]:
         """Of the rankings whose gaps are only bounded."""
         return {ranking.name: AllPairs.of(best) for ranking in self.rankings if (best := ranking.best_case())}
+
+    @cached_property
+    def _variants(self) -> dict[str, tuple["Auditor", set[str]]]:
+        """For each rule that could be another, the board under it, and the rankings in which that differs."""
+        variants = {ranking.name: dict(ranking.variants()) for ranking in self.rankings}
+        return {
+            rule: (
+                Auditor(self.board, self.criteria, [variants[own.name].get(rule, own) for own in self.rankings]),
+                {name for name, own in variants.items() if rule in own},
+            )
+            for rule in dict.fromkeys(chain.from_iterable(variants.values()))
+        }
+
+    def _doubts(self, name: str, pairs: Sequence[PairResult]) -> Iterator[Doubt]:
+        for rule, (other, differing) in self._variants.items():
+            if name in differing:
+                found = other.chosen({name: [(pair.a, pair.b) for pair in pairs]})
+                calls = {(own.a, own.b): (own.call, False) for own in found}
+                calls |= {(own.b, own.a): (own.call, True) for own in found}
+                then = (OtherCall(p.a, p.b, *calls.get((p.a, p.b), ("too_few_items", False))) for p in pairs)
+                both = zip(pairs, then, strict=True)
+                yield Doubt(rule, tuple(o for p, o in both if o.call != p.call or (o.reversed and o.call in BEATS)))
 
     def _shown(self, showing: Showing) -> list[Shown]:
         """The pairs of `overall` are one family, and those of all benchmarks another."""
@@ -206,7 +240,7 @@ class Auditor:
         warnings: list[Notice] = [*said, *self.board.notices, *self._notices]
         for part in shown:
             rows = part.pair_rows()
-            benchmarks.append(part.described(rows))
+            benchmarks.append(replace(part.described(rows), doubts=tuple(self._doubts(part.ranking.name, rows))))
             every_model += (ranked := part.model_rows)
             models += (ranked[rank - 1] for rank in part.ranking.ranks[part.models])
             pairs += rows

@@ -38,7 +38,11 @@ def decide(
 ) -> Decision:
     """The figures are those of the pair that refutes the claim, or else of the one that is furthest from support."""
     chosen = [r for r in rankings if (r.name == stated.benchmark if stated.benchmark else r.name != OVERALL)]
+    if stated.other:
+        chosen = [own for own in chosen if not own.apart or stated.model in own.models] or chosen
     claim, text = _in_units(stated, chosen or rankings)
+    if claim.test == "anytime" and chosen:
+        claim = replace(claim, test=chosen[0].repeated_test)
     text += " on each benchmark" * (len(chosen) > 1)
     warnings = list(large_amount("margin", stated.margin, chosen))
     rules = Rules(RUNS.counts(criteria.lenses, None), not board.missing_chosen, len(chosen))
@@ -106,6 +110,8 @@ def margin_in_units(stated: float, rankings: Sequence[Ranking]) -> float:
 def _why_untested(claim: Claim, pair: ClaimPair) -> str | None:
     lacks = {claim.model: pair.model_lacks, pair.rival: pair.rival_lacks}
     said = [f"{model} lacks {count(int(items), 'item')} that the other has." for model, items in lacks.items() if items]
+    if math.isnan(pair.low) and (words := WORDS[pair.ranking.kind]).voted:
+        return f"{claim.model} or {pair.rival} has under {MIN_ITEMS} {words.items}."
     if math.isnan(pair.low):
         return " ".join([f"{claim.model} and {pair.rival} share under {MIN_ITEMS} items.", *said])
     if not said:

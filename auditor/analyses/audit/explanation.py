@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from auditor.analyses.answer.sentences import SEED_LUCK
 from auditor.analyses.audit import bounded
+from auditor.analyses.audit.doubts import win_rate
 from auditor.analyses.audit.leaderboard import may_be_tie
 from auditor.analyses.audit.records import BenchmarkResult, ClaimResult, ClusterGap, Explanation, PairResult, Settings
 from auditor.analyses.marks import footnotes, marked
@@ -30,7 +31,12 @@ def explain(
     """Without `flags` it suggests none, for a reader who did not run the command."""
     far = benchmark.far_from_published
     shown = marked(pair, far)
-    finding = (*_gap(shown, benchmark), *_call(shown, benchmark, settings, clusters), *footnotes(far, (pair.a, pair.b)))
+    finding = (
+        *_gap(shown, benchmark),
+        *win_rate(shown, benchmark, settings.alpha),
+        *_call(shown, benchmark, settings, clusters),
+        *footnotes(far, (pair.a, pair.b)),
+    )
     if gate is not None and gate.to_pass and gate.decided_on == pair.benchmark:
         return Explanation(pair.benchmark, finding, (gate.to_pass,))
     to_settle = list(bounded.to_settle(shown) if benchmark.words.bounded else _to_settle(shown, benchmark, settings))
@@ -49,7 +55,7 @@ def _gap(pair: PairResult, benchmark: BenchmarkResult) -> Iterator[str]:
         yield f"{pair.a} and {pair.b} share {lack if pair.n else 'no item'}."
         return
     units, words = benchmark.plain_units, benchmark.words
-    shared = f"on the {words.count(pair.n)} they share" if words.shared else f"on {words.count(pair.n)} in all"
+    shared = f"on {words.count(pair.n)} in all" if words.voted else f"on the {words.count(pair.n)} they share"
     if words.bounded:
         shared = f"on {words.count(pair.n)}" if pair.n else "in their published scores"
     if pair.gap == 0:
@@ -96,6 +102,9 @@ def _call(
 def _to_settle(pair: PairResult, benchmark: BenchmarkResult, settings: Settings) -> Iterator[str]:
     units, words, varies = benchmark.units, benchmark.words, varies_under(pair, settings.lenses)
     if pair.call == "too_few_items":
+        if words.voted:
+            yield f"Each model needs at least {MIN_ITEMS} {'labelled ' * (pair.n_labels is not None)}{words.items}."
+            return
         each = " of each benchmark" if pair.benchmark == OVERALL else ""
         verb = "Run" if pair.n_labels is None else "Label"
         yield f"{verb} both models on at least {MIN_ITEMS} of the same items{each}."
@@ -109,6 +118,11 @@ def _to_settle(pair: PairResult, benchmark: BenchmarkResult, settings: Settings)
         yield f"The gap may be a tie, so no number of {kind} is sure to settle it.{detects}"
     elif not pair.multiplicity_resolved and not (pair.call in BEATS and RUNS in varies):
         yield from _more_evidence(pair, words)
+    if pair.matches_needed and benchmark.models > 2:
+        direct = f"about {rough_size(pair.matches_needed, 0)} more {words.items} between these two alone"
+        yield f"The quickest way is to match them directly. If the gap is as observed, that takes {direct}."
+    elif pair.matches_needed and may_be_tie(pair, settings):
+        yield f"If the gap is as observed, it takes about {rough_size(pair.matches_needed, 0)} more {words.items}."
     if pair.call in BEATS and CLUSTER in varies:
         yield from _more_clusters(pair, benchmark.cluster_noun, words)
     if pair.call in BEATS and RUNS in varies:

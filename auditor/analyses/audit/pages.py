@@ -56,12 +56,13 @@ def several_answer(shown: Sequence[Leaderboard]) -> Iterator[str]:
     if shown[0].benchmark.benchmark == OVERALL:
         yield from plain.answer(shown[0].standing)
     own = [board.standing for board in shown if board.benchmark.benchmark != OVERALL]
+    parts = "rankings" if own[0].words.voted else "benchmarks"
     settled = [standing for standing in own if standing.first_is_settled]
     if not settled:
-        yield f"First place is not settled on any of the {len(own):,} benchmarks."
+        yield f"First place is not settled on any of the {len(own):,} {parts}."
     else:
         firsts = listing((f"{standing.name_at(1)} on {standing.name}" for standing in settled), 3)
-        yield f"On {len(settled):,} of the {len(own):,} benchmarks, first place is not luck: {firsts}."
+        yield f"On {len(settled):,} of the {len(own):,} {parts}, first place is not luck: {firsts}."
     if own[0].words.bounded:
         yield several_line([pair for board in shown for pair in board.pairs if pair.rank_b == 2])
     elif varied := [str(s.name) for s in settled if s.first_lead and s.first_lead.call != "real"]:
@@ -76,6 +77,8 @@ def overall_note(audit: AuditParts) -> Iterator[str]:
 
 def _reading(shown: Leaderboard) -> Iterator[str]:
     """How to read the table."""
+    if shown.models[0].uncontrolled_rank:
+        yield '"Plain #" is the rank with nothing held equal.'
     if shown.standing.tested:
         close = any(pair.call == "too_close" for pair in shown.pairs)
         yield '"Could be" gives the ranks that luck leaves open.' + " Too close does not mean equal." * close
@@ -85,7 +88,7 @@ def _reading(shown: Leaderboard) -> Iterator[str]:
             return
         as_observed = sentences.as_observed(shown.benchmark.words)
         yield (
-            "Labels needed count items, and assume that a gap is as observed."
+            f"Labels needed count {shown.benchmark.words.items}, and assume that a gap is as observed."
             if shown.benchmark.judged
             else as_observed
         )

@@ -7,6 +7,7 @@ from auditor.analyses.answer import sentences as plain
 from auditor.analyses.answer.notes import warned_of
 from auditor.analyses.answer.tables import leaderboard, short_call
 from auditor.analyses.audit import bounded, sentences, tables
+from auditor.analyses.audit.doubts import doubts
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.lens_sentences import lens_lines, verdict_sentence
 from auditor.analyses.audit.pages import DETAILS, framed, plain_notices, with_method
@@ -72,10 +73,11 @@ def _gate(audit: PairParts) -> Page:
 
 
 def _explained(audit: PairParts, shown: Leaderboard, said: Explanation) -> Page:
+    finding = Lines([*said.finding, *doubts(shown.benchmark, shown.models, 1, audit.settings.alpha)])
     # A gate's own sentence is the next step.
     if audit.requirement is not None:
-        return [Lines(said.finding)]
-    return [Lines(said.finding), Heading(sentences.settle_heading(shown.pairs[0])), Bullets(said.to_settle)]
+        return [finding]
+    return [finding, Heading(sentences.settle_heading(shown.pairs[0])), Bullets(said.to_settle)]
 
 
 def _pair_by_benchmark(audit: PairParts, shown: Sequence[Leaderboard]) -> tuple[Table, list[str]]:

@@ -14,7 +14,7 @@ from auditor.options.read import Missing
 from auditor.output.numbers import Units, percent
 from auditor.rankings.calls import Call
 from auditor.rankings.lenses import Lens
-from auditor_adapters.core.provenance import Average, Check
+from auditor_adapters.core.provenance import Average, Check, Ties
 from auditor_stats.base.choices import AuditTest, ClusterSize, Correction
 
 Verdict = Literal["resolved", "fragile", "unresolved", "too_few_items", "depends"]
@@ -43,6 +43,8 @@ class ModelResult:
     run_scores: tuple[float, ...] | None = None
     tier: int = 1
     shared_rank: int = 1
+    uncontrolled_score: float | None = None
+    uncontrolled_rank: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +116,11 @@ class PairResult:
     p_high: float | None = None
     rho_needed: float | None = None
     multiplicity_rho_needed: float | None = None
+    win_probability: float | None = None
+    wins: int | None = None
+    ties: int | None = None
+    losses: int | None = None
+    matches_needed: int | None = None
 
 
 @dataclass(frozen=True)
@@ -182,6 +189,39 @@ class Sensitivity:
 
 
 @dataclass(frozen=True)
+class Coefficient:
+    """What sways a vote beside the models, in log-odds and in `points`. The ratings may have it `held` equal."""
+
+    name: str
+    value: float
+    se: float
+    ci_low: float
+    ci_high: float
+    points: float
+    held: bool
+    cluster_se: float | None
+    cluster_p_value: float | None
+
+
+@dataclass(frozen=True)
+class OtherCall:
+    """`reversed` says that b is then ahead."""
+
+    a: str
+    b: str
+    call: Call
+    reversed: bool
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """The shown pairs whose call would be another if this `rule` were."""
+
+    rule: str
+    changed: tuple[OtherCall, ...]
+
+
+@dataclass(frozen=True)
 class BenchmarkResult:
     """One ranking of an audit: a benchmark, or `overall`."""
 
@@ -202,6 +242,9 @@ class BenchmarkResult:
     kind: Kind = "items"
     metric: str | None = None
     metric_detail: str | None = None
+    ties: Ties | None = None
+    coefficients: tuple[Coefficient, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def words(self) -> Words:

@@ -6,6 +6,7 @@ from auditor.analyses.answer import sentences as plain
 from auditor.analyses.answer.bounds import CORRELATION
 from auditor.analyses.answer.metrics import metric_lines, metric_title
 from auditor.analyses.audit import bounded
+from auditor.analyses.audit.doubts import doubts, win_rate
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import BenchmarkResult, PairResult, Settings, Summary
 from auditor.analyses.provenance import source_title
@@ -23,6 +24,7 @@ TESTS = {
     "ppi-t": "PPI++",
     "jackknife-t": "paired jackknife t",
     "bounds": "worst-case paired",
+    "bradley-terry": "Bradley-Terry",
 }
 OVERALL_LENSES = "This allows for many pairs, but not for clusters or repeated looks."
 
@@ -105,13 +107,24 @@ def section_title(benchmark: BenchmarkResult, benchmarks: int) -> str:
 def answer(shown: Leaderboard) -> list[str]:
     """The sentences with which a leaderboard opens, in the terminal and on a page."""
     said = plain.answer(shown.standing)
+    if shown.benchmark.models == 2:
+        said += win_rate(shown.pairs[0], shown.benchmark, shown.settings.alpha)
     if labels := [model.n_labels for model in shown.models if model.n_labels is not None]:
         words = shown.benchmark.words
-        each = "" if words.shared else " of each model"
+        each = " of each model" * words.voted
         said.append(
             f"The judge's {words.score}s are corrected by human labels on {spread(labels)} {words.items}{each}."
         )
-    return [*said, *filter(None, [" ".join(resolution(shown))])]
+    return [
+        *said,
+        *filter(
+            None,
+            [
+                " ".join(resolution(shown)),
+                *doubts(shown.benchmark, shown.models, len(shown.pairs), shown.settings.alpha),
+            ],
+        ),
+    ]
 
 
 def resolution(shown: Leaderboard) -> Iterator[str]:
@@ -161,6 +174,7 @@ def scoring(parts: Sequence[BenchmarkResult]) -> Iterator[str]:
     """What a reader would not assume of the scores."""
     yield from metric_lines(parts)
     for said, marked in (
+        ("Tied votes are left out", [part for part in parts if part.ties == "drop"]),
         ("Lower scores are better", [part for part in parts if part.lower_is_better]),
         ("All {} weigh the same in a score", [part for part in parts if part.average == "macro"]),
     ):

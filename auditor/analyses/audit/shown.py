@@ -14,6 +14,7 @@ import numpy as np
 
 from auditor.analyses.audit.records import (
     BenchmarkResult,
+    Coefficient,
     GapBand,
     LeftOut,
     LensCounts,
@@ -139,6 +140,8 @@ class Shown:
             kind=ranking.kind,
             metric=ranking.metric,
             metric_detail=ranking.metric_detail,
+            ties=ranking.ties,
+            coefficients=tuple(Coefficient(*own) for own in ranking.coefficients(self.criteria.alpha)),
         )
 
     @cached_property

@@ -1,10 +1,11 @@
 """What `judge_alignment` and `label` return."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from auditor.analyses.labelling import Labelling
 from auditor.analyses.provenance import closing, source_title
+from auditor.model.kinds import WORDS, Kind
 from auditor.model.source import Source
 from auditor.output.charts import Chart, Interval, Intervals
 from auditor.output.numbers import ABSENT, Units, interval_name, p_text
@@ -176,16 +177,22 @@ class Sheet(Result):
     rounds: tuple[int, ...] = ()
     round: int | None = None
     earlier: tuple[str, ...] = ()
+    holds: Kind = field(default="items", repr=False)
 
     def page(self) -> Page:
         sheets = " ".join(f"--labels {path}" for path in (*self.earlier, self.path))
-        plan = f"{len(self.rounds)}, planned at {', '.join(map(str, self.rounds))} labelled items"
+        words = WORDS[self.holds]
+        plan = f"{len(self.rounds)}, planned at {', '.join(map(str, self.rounds))} labelled {words.items}"
+        hidden, fill = "the model nor the judge's score", "on the judge's scale"
+        if not words.shared:
+            hidden, fill = "the models nor the judge's vote. The sides are shuffled", "with A, B or tie"
+        drawn = count(self.items, f"random {words.item}")
         lines = [
-            f"Wrote {self.path}: {count(self.rows, 'row')} in random order, for {count(self.items, 'random item')}.",
+            f"Wrote {self.path}: {count(self.rows, 'row')} in random order, for {drawn}.",
             *([f"It is round {self.round} of {plan}."] if self.rounds else []),
-            *([f"It shows {quoted(self.show)}, and neither the model nor the judge's score."] if self.show else []),
-            "Fill in the column 'label' on the judge's scale, and leave 'sheet_id' as it is.",
-            "If that scale is 0 to 1, yes and no will do.",
-            f"Then add {sheets} to compare, alignment, audit or pair.",
+            *([f"It shows {quoted(self.show)}, and neither {hidden}."] if self.show else []),
+            f"Fill in the column 'label' {fill}, and leave 'sheet_id' as it is.",
+            *["If that scale is 0 to 1, yes and no will do."] * words.shared,
+            f"Then add {sheets} to {'compare, alignment, ' * words.shared}audit or pair.",
         ]
         return [Lines(lines), warnings(self.warnings)]

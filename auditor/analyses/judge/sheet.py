@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from auditor.analyses.judge.result import Sheet
+from auditor.analyses.judge.vote_sheet import draw_votes, vote_cautions
 from auditor.errors import InputError, OptionError
 from auditor.loading.rounds import NO_PLAN
 from auditor.loading.targets import open_board
 from auditor.model.board import Board
+from auditor.model.kinds import WORDS, Kind
 from auditor.model.rounds import UNPLANNED, not_held
 from auditor.model.sheet_ids import Mark, answer_id, score_seal
 from auditor.options.read import ReadOptions
@@ -39,32 +41,36 @@ def make_sheet(
             f"{option('--show', taken[0])} would be confused with the sheet's own column. Rename it in the table."
         )
     reading = replace(reading, usual_texts=not show, rounds=totals if reading.judged else ())
-    board = open_board(target, reading, by_item=True)
+    board = open_board(target, reading, by_item=True, or_votes=True)
     roles = (entry for origin in board.source.origins for entry in origin.columns.items())
     hidden = {plain(name) for role, name in roles if kind_of(role) in ("model", "score", "human")}
     if revealing := [name for name in show if plain(name) in hidden]:
         raise OptionError(
             f"{option('--show', revealing[0])} would tell the labeller the model or a score. Leave it out."
         )
-    items, mark = _round(board, n, totals)
-    answers, drawn = _draw(board, items, seed, mark)
-    texts = {name: [answer.facts[i] for answer in answers] for i, name in enumerate(reading.facts)}
-    texts = {name: column for name, column in texts.items() if show or any(column)}
-    write_spreadsheet(
-        path, {KEY: [answer.key + mark.suffix for answer in answers], **texts, LABEL: [""] * len(answers)}
-    )
-    warnings = list(_about_texts(texts, board, named=bool(show)))
-    if items < MIN_LABELS and not reading.judged:
+    kind: Kind = "votes" if board.votes else "items"
+    items, mark = _round(board, n, totals, WORDS[kind].item)
+    if board.votes:
+        keys, texts = draw_votes(board, items, seed, mark)
+        drawn, warnings = len(keys), list(vote_cautions(board, items, texts, first=not reading.judged))
+    else:
+        answers, drawn = _draw(board, items, seed, mark)
+        keys, warnings = [answer.key for answer in answers], []
+        texts = {name: [answer.facts[i] for answer in answers] for i, name in enumerate(reading.facts)}
+        texts = {name: column for name, column in texts.items() if show or any(column)}
+    write_spreadsheet(path, {KEY: [key + mark.suffix for key in keys], **texts, LABEL: [""] * len(keys)})
+    warnings += _about_texts(texts, board, named=bool(show or board.votes))
+    if items < MIN_LABELS and not reading.judged and not board.votes:
         warnings.append(Notice("few_labels", f"A correction needs {MIN_LABELS} labelled items, and 30 are better."))
     if mark.unplanned:
         warnings.append(not_held(NO_PLAN))
     elif board.rounds and not board.rounds.planned:
         warnings += [notice for notice in board.notices if notice.code == UNPLANNED][:1]
-    written = board.source, str(path), drawn, len(answers), tuple(texts), seed, tuple(warnings)
-    return Sheet(*written, mark.totals, mark.number if mark.totals else None, tuple(map(str, reading.labels)))
+    written = board.source, str(path), drawn, len(keys), tuple(texts), seed, tuple(warnings)
+    return Sheet(*written, mark.totals, mark.number if mark.totals else None, tuple(map(str, reading.labels)), kind)
 
 
-def _round(board: Board, n: int, totals: tuple[int, ...]) -> tuple[int, Mark]:
+def _round(board: Board, n: int, totals: tuple[int, ...], noun: str) -> tuple[int, Mark]:
     """How many items to draw, and as which round."""
     rounds, asked = board.rounds, not isinstance(n, Default)
     if rounds is None or not rounds.labelled:
@@ -74,13 +80,13 @@ def _round(board: Board, n: int, totals: tuple[int, ...]) -> tuple[int, Mark]:
         items, mark = rounds.due, Mark(rounds.next_number, rounds.totals)
     elif rounds.totals and not asked:
         raise InputError(
-            f"The plan's last round is done, at {count(rounds.labelled, 'labelled item')}, so stop here. "
+            f"The plan's last round is done, at {count(rounds.labelled, f'labelled {noun}')}, so stop here. "
             "--n draws more all the same, and then the error rate is not held."
         )
     else:
         items, mark = int(n), Mark(unplanned=True)
     if asked and n != items:
-        raise OptionError(f"The plan's round {mark.number} has {count(items, 'item')}. Leave out --n.")
+        raise OptionError(f"The plan's round {mark.number} has {count(items, noun)}. Leave out --n.")
     return items, mark
 
 

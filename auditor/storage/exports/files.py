@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-# Version 2 adds metrics that are no plain means, and published scores.
+# Version 2 adds metrics that are no plain means, published scores and votes.
 # Other boards are still written as 1, which every release reads.
 FORMAT_VERSION = 2
 MANIFEST = "leaderboard-auditor.json"

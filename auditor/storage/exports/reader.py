@@ -32,10 +32,11 @@ def describe_export(path: Path, name: str) -> BoardEntry:
             snapshot=manifest["snapshot"],
             taken_at=manifest["taken_at"],
             models=len({model for entry in benchmarks for model in entry["models"]}),
-            items=sum(sum(entry["cluster_sizes"]) for entry in benchmarks),
+            items=sum(entry.get("votes") or sum(entry["cluster_sizes"]) for entry in benchmarks),
             benchmarks=len(benchmarks),
             partial=provenance["partial"],
             location=provenance["title"] or name,
+            holds="votes" if "votes" in provenance else "items",
         )
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from auditor.errors import InputError
 from auditor.model.board import Benchmark, Board
+from auditor.storage.exports import votes
 from auditor.storage.exports.files import FORMAT_VERSION, MANIFEST, SUMS, is_export
 from auditor_adapters.core.provenance import Provenance
 from auditor_adapters.support import limits
@@ -31,26 +32,29 @@ def write_export(board: Board, path: Path) -> None:
                 content = io.BytesIO()
                 np.save(content, array)
                 _add(archive, f"{number}/{name}.npy", content.getvalue())
+        for number, own in enumerate(board.votes):
+            _add(archive, f"{number}/{votes.TABLE}", votes.as_table(own))
 
 
 def _manifest(board: Board) -> dict[str, Any]:
     source = board.source
     # An export is for sharing, so it does not say where on the disk its files lay.
     origins = (replace(o, file=PurePath(o.file).name) if PurePath(o.file).is_absolute() else o for o in source.origins)
-    scoring = {benchmark.name: benchmark.scoring for benchmark in board.benchmarks}
     provenance = Provenance(
         source.adapter,
         source.title,
         source.credit,
         tuple(origins),
-        scoring,
+        board.scoring,
         board.notices,
         source.partial,
         checks=source.checks,
         published=board.published,
+        votes=board.votes[0].voting if board.votes else None,
     )
+    is_later = board.published or board.votes or any(rules.metric for rules in board.scoring.values())
     return {
-        "format_version": FORMAT_VERSION if board.published or any(rules.metric for rules in scoring.values()) else 1,
+        "format_version": FORMAT_VERSION if is_later else 1,
         "snapshot": source.snapshot,
         "taken_at": source.taken_at,
         "missing": board.missing,
@@ -68,7 +72,8 @@ def _manifest(board: Board) -> dict[str, Any]:
                 **({"published": _published(benchmark)} if benchmark.published else {}),
             }
             for benchmark in board.benchmarks
-        ],
+        ]
+        + [votes.as_entry(own) for own in board.votes],
     }
 
 

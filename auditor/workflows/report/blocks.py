@@ -12,6 +12,7 @@ from auditor.analyses.answer.key import SIGNS, label
 from auditor.analyses.answer.standing import Lead, Placed, Standing
 from auditor.analyses.answer.tables import WARNED
 from auditor.analyses.audit.bounded import METHOD
+from auditor.analyses.audit.records import BenchmarkResult
 from auditor.analyses.audit.result import Audit
 from auditor.analyses.audit.sentences import lens_facts, own_benchmarks
 from auditor.analyses.compare.blocks import band_charts
@@ -34,6 +35,7 @@ TESTS = {
     "mcnemar-mid-p": "McNemar's mid-p test, with Bonett-Price intervals",
     "t": "a paired t-test",
     "jackknife-t": "a paired t-test with a jackknife standard error",
+    "bradley-terry": "a t-test on the gap with sandwich errors",
     "ppi-t": "a t-test on the judge's scores after a PPI++ correction by human labels",
     "bounds": "McNemar's mid-p test where the scores are counts of right answers, and otherwise a t- or z-test",
 }
@@ -126,29 +128,39 @@ def without_folders(result: Sourced) -> Sourced:
     )
 
 
+def _ratings(part: BenchmarkResult) -> str:
+    if part.ties is None:
+        return ""
+    ties = "counting a tie as half a win" if part.ties == "half" else "leaving out ties"
+    held = listing(own.name for own in part.coefficients if own.held)
+    return f"Ratings are an unpenalised Bradley-Terry fit, {ties}{held and f' and holding {held} equal'}. "
+
+
 def methods_paragraph(audit: Audit) -> str:
     settings, parts = audit.settings, own_benchmarks(audit.benchmarks)
+    words = parts[0].words
     clusters = max(pair.clusters or 0 for pair in audit.pairs)
     further = listing(
         lens.words.condition.format(**lens_facts(parts[0], settings))
         for lens in FURTHER_LENSES
         if audit.summary.unresolved.under(lens) is not None and lens.counts(settings.lenses, clusters)
     )
-    bounded = parts[0].words.bounded
+    bounded = words.bounded
     items = {
         "pairwise": "the items that both had",
         "common": "the items that all models had",
         "wrong": "all items, a missing one counting as wrong",
     }
+    basis = "their published scores" if bounded else "their ratings" if words.voted else items[settings.missing]
     sentences = [
         f"We audited the ranking with {tool()}, following the resolution diagnostics of Kotawala (arXiv 2605.30315).",
-        f"Each pair of models was compared on {'their published scores' if bounded else items[settings.missing]}, "
+        f"{_ratings(parts[0])}Each pair of models was compared on {basis}, "
         f"by {listing(sorted({TESTS[p.test] for p in parts}), last='or')}.",
         METHOD * bounded,
         "A score is the unweighted mean of its clusters' means." if settings.average == "macro" else "",
-        f"We computed the number of items N* at which the observed gap would be detected with "
+        f"We computed the number of {words.items} N* at which the observed gap would be detected with "
         f"{percent(settings.power)} power at a two-sided level of {settings.alpha:g}.",
-        "A gap is called resolved if the benchmark has at least N* items"
+        f"A gap is called resolved if the {words.whole} has at least N* {words.items}"
         + (f", also {further}; it is fragile if that holds only for the single test." if further else "."),
         "The overall ranking allows for many pairs only." if len(parts) < len(audit.benchmarks) else "",
         "Human labels came in planned rounds, over which α was spent by Lan and DeMets's method."

@@ -90,7 +90,7 @@ def anchor(pair: PairResult) -> str:
 
 
 def gather(target: Any, pair: Sequence[str] | None, reading: ReadOptions, criteria: Criteria) -> Contents:
-    board = open_board(target, reading)
+    board = open_board(target, reading, or_votes=True)
     board = without_unlabelled(board, pair) if pair else board
     auditor = Auditor(board, criteria)
     size = math.comb(len(board.models[: criteria.top or None]), 2)
@@ -130,7 +130,7 @@ def gather(target: Any, pair: Sequence[str] | None, reading: ReadOptions, criter
 
 
 def alignment_of(board: Board, alpha: float, seed: int) -> Alignment | None:
-    if not board.benchmarks[0].judged:
+    if not board.judged or board.votes:
         return None
     from auditor.analyses.judge.agreement import align_judge
 
@@ -194,7 +194,8 @@ def _earlier(
 def _judged_bands(audit: Audit, corrected: Auditor) -> Iterator[Band]:
     board = corrected.board
     unlabelled = tuple(replace(benchmark, item_scores=None) for benchmark in board.benchmarks)
-    judge_alone = Auditor(replace(board, benchmarks=unlabelled), corrected.criteria)
+    votes = tuple(replace(own, judged=False) for own in board.votes)
+    judge_alone = Auditor(replace(board, benchmarks=unlabelled, votes=votes), corrected.criteria)
     for level in BAND_LEVELS:
         yield from _bands(audit, corrected, level, raw=False)
         yield from _bands(audit, judge_alone, level, raw=True)

@@ -136,6 +136,8 @@ def _score(units: Units, model: Placed, rescaled: float | None) -> Span:
     if model.raw_score is not None and model.raw_rank:
         raw = figure("raw_score", units.score(model.raw_score))
         under.append(Span("judge alone: ", raw, f", {ordinal(model.raw_rank)}"))
+    if plain := getattr(model, "uncontrolled_rank", None):
+        under.append(Span(f"with nothing held equal: {ordinal(plain)}"))
     if model.run_scores:
         under.append(Span("runs: ", figure("run_scores", ", ".join(map(units.score, model.run_scores)))))
     return Span(figure("score", units.score(model.score)), *(Span(line, style="small") for line in under))

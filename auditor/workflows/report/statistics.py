@@ -54,7 +54,9 @@ def about(audit: Audit) -> Page:
     if counts := lens_counts(audit.summary, sentences.own_benchmarks(audit.benchmarks), audit.pairs, audit.settings):
         # The cluster lens goes by the clusters' own name.
         names = listing(f'{lens.words.label} "{lens.name}"' for lens in LENSES if lens is not CLUSTER)
-        design_effect = "A design effect is the factor by which related items raise the items needed."
+        design_effect = "A design effect is the factor by which related {items} raise the {items} needed.".format(
+            items=audit.benchmarks[0].words.items
+        )
         terms = note(f"Each lens is one way to doubt a gap. JSON and the manual call the {names}. {design_effect}")
         page.append(folded("What each stricter check leaves open", [terms, *counts]))
     page += [folded("Sources and settings", list(_provenance(audit))), methods(audit)]

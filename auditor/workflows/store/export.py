@@ -45,4 +45,6 @@ def export_board(board: Board, path: Path) -> Export:
             f'is {SUFFIX}. For the item table, run auditor.read(TARGET).to_csv("items.csv", index=False) in Python.'
         )
         notices += (Notice("export_not_table", message),)
-    return Export(str(path), path.stat().st_size, len(board.models), board.items, notices)
+    return Export(
+        str(path), path.stat().st_size, len(board.models), board.items, notices, "votes" if board.votes else "items"
+    )

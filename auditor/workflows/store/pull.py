@@ -38,8 +38,7 @@ def pull_board(
     fetch_all(plan.files, progress)
     with Scores() as scores:
         provenance, source = read_plan(plan, location, scores, reading)
-        if last and last.published != provenance.published:
-            has, gives = ("item scores", "published scores")[:: -1 if last.published else 1]
+        if last and (has := _held(last)) != (gives := _held(provenance)):
             raise InputError(
                 f"The board {name} holds {has}, and {location} gives {gives}. Store it under another name."
             )
@@ -53,13 +52,17 @@ def pull_board(
             provenance = keep_models(scores, provenance, _best(board, reading.best))
             del board
             board = load_board(scores, provenance, source, reading)
-        provenance = replace(provenance, scoring={b.name: b.scoring for b in board.benchmarks})
+        provenance = replace(provenance, scoring=board.scoring)
         notices = (*(Notice("scoring_changed", said) for said in scoring_changes(last, provenance)), *board.notices)
         # Here and above, the next step needs the memory that the board's matrices hold.
         del board
         with scores.working(f"Storing {name}"):
             entry, changed = Store.open(scores, path, write=True).write(name, location, provenance)
     return Pull(str(path), entry, changed, provenance.origins, provenance.checks, notices)
+
+
+def _held(provenance: Provenance) -> str:
+    return "votes" if provenance.votes else "published scores" if provenance.published else "item scores"
 
 
 def dry_run(target: Any, name: str | None, reading: ReadOptions) -> DryRun:

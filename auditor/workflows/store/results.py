@@ -1,8 +1,9 @@
 """What `pull`, `boards` and `export` return. `docs/output.md` explains every field."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from auditor.analyses.provenance import column_lines, run_lines
+from auditor.model.kinds import WORDS, Kind
 from auditor.model.source import BoardEntry
 from auditor.output.numbers import bytes_text
 from auditor.output.page import Heading, Lines, Page, Table, warnings
@@ -36,7 +37,7 @@ class Boards(TabularResult):
     def page(self) -> Page:
         names, stored, shipped = {board.name for board in self.boards if board.kind == "stored"}, [], []
         for board in self.boards:
-            size = f"{board.models:,}", f"{board.items:,}"
+            size = f"{board.models:,}", f"{board.items:,}" + " votes" * (board.holds == "votes")
             if board.kind == "stored":
                 name = f"{board.name}@{board.snapshot}{' (partial)' if board.partial else ''}"
                 stored.append((name, *size, (board.taken_at or "")[:10], board.location))
@@ -71,7 +72,7 @@ class Pull(Result):
 
     def page(self) -> Page:
         board = self.board
-        size = [count(board.models, "model"), count(board.items, "item")]
+        size = [count(board.models, "model"), WORDS[board.holds].count(board.items)]
         if board.benchmarks > 1:
             size.append(count(board.benchmarks, "benchmark"))
         if board.partial:
@@ -125,7 +126,8 @@ class Export(Result):
     models: int
     items: int
     warnings: tuple[Notice, ...]
+    holds: Kind = field(default="items", repr=False)
 
     def page(self) -> Page:
-        size = f"{count(self.models, 'model')}, {count(self.items, 'item')}, {bytes_text(self.bytes)}"
+        size = f"{count(self.models, 'model')}, {WORDS[self.holds].count(self.items)}, {bytes_text(self.bytes)}"
         return [Lines([f"Wrote {self.path}: {size}."]), warnings(self.warnings)]

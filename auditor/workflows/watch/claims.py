@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from auditor.analyses.audit.claims import decide, withheld
 from auditor.analyses.audit.records import ClaimResult, PairResult
 from auditor.model.claim import Claim, Look
+from auditor.model.kinds import WORDS
 from auditor.model.source import OVERALL
 from auditor.storage import changes
 from auditor.storage.database import opened
@@ -121,10 +122,12 @@ def _many_looks_cautions(claim: Claim, result: ClaimResult) -> Iterator[Notice]:
             'Give the claim test = "spending", which holds for any scores.',
         )
     elif result.test != "fixed" and result.record_since != 1:
+        words = WORDS[result.ranking_kind]
         yield Notice(
             "record_restarted",
-            f"Scores behind the claim that {result.claim} were revised in snapshot {result.record_since}. Its "
-            "guarantee covers the looks since then, and not repeated reruns of the same items.",
+            f"{'Votes' if words.voted else 'Scores'} behind the claim that {result.claim} were "
+            f"revised in snapshot {result.record_since}. Its guarantee covers the looks since then, and not "
+            f"repeated reruns of the same {words.items}.",
         )
 
 
@@ -142,10 +145,11 @@ def _cluster_cautions(results: Sequence[ClaimResult], pairs: Sequence[PairResult
     for result, pair in zip(results, pairs, strict=True):
         if not result.passed or pair is None or pair.cluster_ci_low is None or pair.cluster_ci_high is None:
             continue
+        words = WORDS[result.ranking_kind]
         least_lead = pair.cluster_ci_low if pair.a == result.model else -pair.cluster_ci_high
         if least_lead <= -result.margin:
             yield Notice(
                 "claim_within_clusters",
-                f"The claim that {result.claim} is supported on these clusters of items, but not on others "
-                "like them. `auditor pair` has the gap in each.",
+                f"The claim that {result.claim} is supported on these clusters of {words.items}, but not on "
+                f"others like them. `auditor pair` {'says more' if words.voted else 'has the gap in each'}.",
             )

@@ -23,7 +23,7 @@ def board_history(name: str, pair: Sequence[str] | None, reading: ReadOptions, c
         revised = changes.revisions(store, name) if pair else []
     snapshots = tuple(Snapshot(e.snapshot or 0, e.taken_at, e.models, e.items, e.partial, e.location) for e in entries)
     if not pair:
-        return History(name, criteria.alpha, snapshots, ())
+        return History(name, criteria.alpha, snapshots, (), holds=entries[-1].holds)
     pair = [one_meant(model, models, "model", name) if meant(model, models, whole=True) else model for model in pair]
     for model in pair:
         if model not in models:
@@ -51,7 +51,9 @@ def board_history(name: str, pair: Sequence[str] | None, reading: ReadOptions, c
         revised_in |= {(on, at + 1) for on, at in revised_in if at == snapshot.id and on not in shown}
     if not rows:
         raise faults[-1] if faults else InputError(f"No snapshot of {name} has {a!r} and {b!r} on one benchmark.")
-    return History(name, criteria.alpha, snapshots, tuple(rows), tuple(dict.fromkeys(far)), tuple(alone))
+    return History(
+        name, criteria.alpha, snapshots, tuple(rows), tuple(dict.fromkeys(far)), tuple(alone), holds=entries[-1].holds
+    )
 
 
 def remove_board(name: str, db: PathLike | None) -> Removal:

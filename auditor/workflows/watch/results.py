@@ -2,19 +2,20 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from auditor.analyses.audit.records import ClaimResult, ClaimStatus, Verdict
 from auditor.analyses.labelling import Labelling, next_step
 from auditor.analyses.marks import footnotes, marked
 from auditor.analyses.provenance import OPENING
+from auditor.model.kinds import WORDS, Kind
 from auditor.model.source import OVERALL
 from auditor.output.charts import Chart, Interval, Timeline
 from auditor.output.numbers import ABSENT, Units, percent, q_text
 from auditor.output.page import Bullets, Heading, Lines, Page, Table, cut_short, warnings
 from auditor.output.result import Result, Rows, TabularResult, chosen_benchmark
-from auditor.rankings.calls import Call
+from auditor.rankings.calls import Call, call_name
 from auditor_adapters.core.provenance import Check as PublishedCheck
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count, listing
@@ -43,6 +44,10 @@ CHECK_WARNINGS = (
     "odd_scores",
     "doubtful_direction",
     "few_runs",
+    "blank_votes",
+    "few_votes",
+    "one_sided",
+    "pools",
 )
 
 
@@ -203,15 +208,17 @@ class History(TabularResult):
     far_from_published: tuple[PublishedCheck, ...] = ()
     # Those that bear on every figure of the pair.
     warnings: tuple[Notice, ...] = ()
+    holds: Kind = field(default="items", repr=False, kw_only=True)
 
     def page(self) -> Page:
         snapshots, pairs = self.snapshots, marked(self.pairs, self.far_from_published)
+        words = WORDS[self.holds]
         if not pairs:
             columns = {
                 "snapshot": [f"{s.id} (partial)" if s.partial else str(s.id) for s in snapshots],
                 "taken (UTC)": [(s.taken_at or "")[:16].replace("T", " ") for s in snapshots],
                 "models": [f"{s.models:,}" for s in snapshots],
-                "items": [f"{s.items:,}" for s in snapshots],
+                words.items: [f"{s.items:,}" for s in snapshots],
                 "from": [s.location for s in snapshots],
             }
             return [Heading(f"{self.name}: {count(len(snapshots), 'snapshot')}"), Table.of(columns, wrapped=["from"])]
@@ -221,18 +228,19 @@ class History(TabularResult):
             "benchmark": [(p.benchmark or ABSENT) if several else ABSENT for p in ordered],
             "snapshot": [f"*{p.snapshot}" if p.revised else str(p.snapshot) for p in ordered],
             "taken": [ABSENT if several else dates[p.snapshot] for p in ordered],
-            "items": [f"{p.n:,}" for p in ordered],
+            words.items: [f"{p.n:,}" for p in ordered],
             "gap": [Units(p.in_points).gap(p.gap) for p in ordered],
             "q": [q_text(p.fixed_q) for p in ordered],
             f"anytime {percent(1 - self.alpha)}": [
                 Units(p.in_points).interval(p.anytime_low, p.anytime_high) for p in ordered
             ],
-            "call": [p.call.replace("_", " ") for p in ordered],
+            "call": [call_name(p.call, words) for p in ordered],
         }
         notes = [
             "The anytime intervals hold at all snapshots at once, while items are only added. q and the call hold "
             "for one look."
         ] * any(p.anytime_low is not None for p in pairs)
+        notes += ["q and the call hold for one look. A claim in a watchlist holds over all snapshots."] * words.voted
         if any(p.revised for p in pairs):
             notes.append("* Scores were revised or removed, which starts that record again.")
         if any(p.call == "real_here" for p in pairs):
@@ -244,7 +252,11 @@ class History(TabularResult):
     def charts(self, benchmark: str | None = None) -> dict[str, Chart]:
         if not self.pairs:
             items = [Interval(snapshot.items) for snapshot in self.snapshots]
-            return {"history": Timeline("Items", [snapshot.id for snapshot in self.snapshots], items)}
+            return {
+                "history": Timeline(
+                    WORDS[self.holds].items.capitalize(), [snapshot.id for snapshot in self.snapshots], items
+                )
+            }
         # The latest snapshot's first ranking leads, as it does in an audit.
         chosen = chosen_benchmark(benchmark, [p.benchmark for p in sorted(self.pairs, key=lambda p: -p.snapshot)])
         pairs = [pair for pair in self.pairs if pair.benchmark == chosen]

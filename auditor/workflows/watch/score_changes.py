@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from auditor.model.kinds import WORDS
 from auditor.model.source import BoardEntry
 from auditor.storage import changes
 from auditor.storage.changes import Difference
@@ -71,7 +72,9 @@ def data_changes(
     sides: dict[ChangeKind, tuple[int, int]] = {"items_added": (now, old), "items_removed": (old, now)}
     for kind, snapshots in sides.items():
         for benchmark, items in changes.items_apart(store, board, *snapshots, [*unread, *was_unread]).items():
-            happened = f"{count(items, 'item was', 'items were')} {kind.removeprefix('items_')}"
+            happened = (
+                f"{WORDS[new.holds].count(items)} {'was' if items == 1 else 'were'} {kind.removeprefix('items_')}"
+            )
             message = f"{benchmark_prefix(benchmark)}{happened}."
             found.append(Change(board, kind, message, benchmark or None, count=items))
     return DataChanges([*found, *_scores(board, [row for row in rows if row.before and row.after])], unread)

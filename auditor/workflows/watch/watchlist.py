@@ -11,13 +11,13 @@ from auditor.errors import InputError, OptionError, WatchlistError
 from auditor.model.claim import Claim, ClaimKind, ClaimTest
 from auditor.options.amounts import amount
 from auditor.options.criteria import Criteria
-from auditor.options.read import AverageOptions, LabelOptions, ReadOptions, SizeOptions, SourceOptions
+from auditor.options.read import AverageOptions, LabelOptions, ReadOptions, SizeOptions, SourceOptions, VoteOptions
 from auditor.options.values import PathLike, check_board_name, names, one_of
 from auditor_adapters.core.registry import source_names, split_location
 from auditor_adapters.support.names import suggest
 
 # Those of `pull` and `audit`. The store is the same for every board.
-DECLARED = (SourceOptions, AverageOptions, LabelOptions, SizeOptions, Criteria)
+DECLARED = (SourceOptions, AverageOptions, VoteOptions, LabelOptions, SizeOptions, Criteria)
 OPTIONS = {"best", "missing", "published", *(name for record in DECLARED for name in record.declared())} - {"db"}
 CLAIM_KEYS = ("model", *get_args(ClaimKind), "margin", "benchmark", "test", "alpha")
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-AuditTest = Literal["mcnemar-mid-p", "t", "ppi-t", "jackknife-t", "bounds"]
+AuditTest = Literal["mcnemar-mid-p", "t", "ppi-t", "jackknife-t", "bounds", "bradley-terry"]
 ClusterSize = Literal["weighted", "mean"]
 Correction = Literal["holm", "bonferroni", "bh"]
 ScoreType = Literal["binary", "likert", "continuous", "unbounded"]

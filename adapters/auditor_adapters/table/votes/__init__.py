@@ -1,0 +1,1 @@
+"""Tables of votes: each row has two models, and which of them won."""

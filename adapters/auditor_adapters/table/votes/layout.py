@@ -1,0 +1,170 @@
+"""Whether a table holds votes, and which column holds what."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.source import Request
+from auditor_adapters.support import sql
+from auditor_adapters.support.errors import SourceError
+from auditor_adapters.support.names import option, plain, quoted
+from auditor_adapters.table.cells import Cells
+from auditor_adapters.table.headers import FILE_NAME, kind_of, usual_names
+from auditor_adapters.table.layout import named_column
+from auditor_adapters.table.values import as_text, reads_as_score
+from auditor_adapters.table.votes.outcomes import LOSSES, OUTCOMES, WINS, Outcome
+
+SIDES = (
+    *((f"{stem}_a", f"{stem}_b") for stem in ("model", "system", "model_name", "agent", "llm")),
+    ("model_a_name", "model_b_name"),
+    ("left", "right"),
+    ("model_1", "model_2"),
+    ("model1", "model2"),
+)
+WINNERS = ("winner", "outcome", "verdict", "preference", "preferred", "vote", "judgment", "judgement", "result")
+ONE_HOT = ("winner_model_a", "winner_model_b", "winner_tie")
+CHOSEN = ("chosen_model_name", "both_equal")
+RIVALS = ("baseline", "baseline_model", "opponent", "reference_model")
+COUNTS = ("count", "votes")
+CLUSTERS = {
+    "voters": ("voter", "voter_id", "judge", "judge_hash", "worker", "annotator", "rater", "user_id", "visitor_id"),
+    "sessions": ("evaluation_session_id", "session_hash", "session_id"),
+    "questions": (
+        *("question_id", "prompt_id", "item_id", "item", "qid", "conversation_pair_id"),
+        *("question", "prompt", "instruction"),
+    ),
+}
+# Arena's own board counts a vote only if all these hold.
+COUNTED_IF = ("anony", "dedup_tag.sampled")
+SAMPLED_ROWS = 100
+
+
+@dataclass(frozen=True)
+class VoteLayout:
+    """`sides` are SQL for the two models. `clusters` has the columns that could serve, by what they are called."""
+
+    cells: Cells
+    sides: tuple[str, str]
+    outcome: Outcome
+    mapping: Mapping[str, str]
+    count: int | None = None
+    benchmark: int | None = None
+    humans: tuple[int, ...] = ()
+    clusters: Mapping[str, int] = field(default_factory=dict)
+    counted_if: tuple[int, ...] = ()
+
+
+def column_called(cells: Cells, names: Sequence[str], taken: Collection[int] = ()) -> int | None:
+    header = [plain(name) for name in cells.header]
+    return next((header.index(name) for name in names if name in header and header.index(name) not in taken), None)
+
+
+def between_two(file: str, cells: Cells, request: Request, scores: Scores) -> VoteLayout | None:
+    """A table that names both models. Columns of those names that hold numbers are two models' scores."""
+    header = set(map(plain, cells.header))
+    names = next((sides for sides in SIDES if header.issuperset(sides)), None)
+    if names is None or request.columns.get("model", "none") != "none":
+        return None
+    sides = [i for name in names if (i := column_called(cells, [name])) is not None]
+    seen = [text for texts in cells.texts(scores, sides, SAMPLED_ROWS).values() for text in texts if text]
+    if 2 * sum(reads_as_score(text) or text.lower() in request.words for text in seen) > len(seen):
+        return None
+    cells, outcome = _outcome(file, cells, request)
+    if outcome is None:
+        if likely := [name for name in cells.header if any(word in plain(name).split("_") for word in WINNERS)]:
+            raise SourceError(
+                f"{file} has votes, and the winner could be in column {quoted(likely, last='or')}. "
+                f"Name it, such as {option('--score-column', likely[0])}."
+            )
+        return None
+    a, b = (text_of(cells, i) for i in sides)
+    mapping = {"model_a": cells.name(sides[0]), "model_b": cells.name(sides[1])}
+    return _with_roles(file, VoteLayout(cells, (a, b), outcome, mapping), request, sides)
+
+
+def against_one(file: str, cells: Cells, request: Request, scores: Scores, unnamed: str) -> VoteLayout | None:
+    """A table with one column of wins and losses against a baseline, or of A and B. `unnamed` stands for its model."""
+    cells, outcome = _outcome(file, cells, request, ("score", "label"))
+    if outcome is None or len(outcome.columns) > 1:
+        return None
+    [texts] = cells.texts(scores, outcome.columns, SAMPLED_ROWS).values()
+    words, model = {text.lower().strip("[]") for text in texts}, None
+    if (named := request.columns.get("model", "none")) not in ("none", FILE_NAME):
+        cells, model, _ = named_column(file, cells, "model", named)
+    elif "model" not in request.columns:
+        model = column_called(cells, usual_names("model"))
+    rival = column_called(cells, RIVALS)
+    if not words.isdisjoint((*WINS, *LOSSES)):
+        sides = unnamed, "baseline"
+    elif model is None and words & {"a", "b", "model_a", "model_b"} and words <= {"", *OUTCOMES}:
+        sides = "A", "B"
+    else:
+        return None
+    columns = dict(zip(("model_a", "model_b"), zip((model, rival), sides, strict=True), strict=True))
+    a, b = (sql.literal(name) if i is None else text_of(cells, i) for i, name in columns.values())
+    mapping = {role: f"(called {name})" if i is None else cells.name(i) for role, (i, name) in columns.items()}
+    taken = [i for i in (model, rival) if i is not None]
+    return _with_roles(file, VoteLayout(cells, (a, b), outcome, mapping), request, taken)
+
+
+def text_of(cells: Cells, column: int) -> str:
+    """Not yet trimmed, which is far cheaper once the votes are counted."""
+    cell, kind = cells.columns[column], cells.types[column]
+    return as_text(cell, kind) if kind in ("DOUBLE", "FLOAT") else f"{cell}::varchar"
+
+
+def _outcome(file: str, cells: Cells, request: Request, more: Sequence[str] = ()) -> tuple[Cells, Outcome | None]:
+    if "score" in request.columns:
+        cells, column, _ = named_column(file, cells, "score", request.columns["score"])
+        return cells, Outcome((column,))
+    labels = {plain(name) for role, name in request.columns.items() if kind_of(role) == "human"}
+    for names in (*((name,) for name in (*WINNERS, *more) if name not in labels), ONE_HOT, CHOSEN, CHOSEN[:1]):
+        found = tuple(i for name in names if (i := column_called(cells, [name])) is not None)
+        if len(found) == len(names):
+            return cells, Outcome(found)
+    return cells, None
+
+
+def _with_roles(file: str, layout: VoteLayout, request: Request, sides: Sequence[int]) -> VoteLayout:
+    cells, named = layout.cells, dict[str, int]()
+    for role, name in request.columns.items():
+        if role in ("run", "level", "second") and name.lower() != "none":
+            raise SourceError(
+                f"{file} has votes, which have no runs and no second factor or metric. Leave out {name!r}."
+            )
+        if kind_of(role) in ("count", "benchmark", "cluster", "item", "human") and name.lower() != "none":
+            cells, named[role], _ = named_column(file, cells, role, name)
+    if (count := named.get("count")) is None and "count" not in request.columns:
+        count = column_called(cells, COUNTS)
+    humans = tuple(column for role, column in named.items() if kind_of(role) == "human")
+    if set(humans) & set(layout.outcome.columns):
+        raise SourceError(f"{file}: --human and --score-column name the same column. The second is the judge's.")
+    taken, clusters = {*sides, *layout.outcome.columns, *humans}, dict[str, int]()
+    if "cluster" in named:
+        name = plain(cells.name(named["cluster"]))
+        clusters[next((noun for noun, names in CLUSTERS.items() if name in names), "clusters")] = named["cluster"]
+    elif "cluster" not in request.columns:
+        found = {noun: column_called(cells, names, taken) for noun, names in CLUSTERS.items()}
+        clusters = {
+            noun: i
+            for noun, i in (found | {"questions": named.get("item", found["questions"])}).items()
+            if i is not None
+        }
+    counted_if = []
+    for name in COUNTED_IF:
+        if name.partition(".")[0] in cells.header:
+            cells, column, _ = named_column(file, cells, "cluster", name)
+            counted_if.append(column)
+    roles = {"count": count, **{role: i for role, i in named.items() if kind_of(role) in ("benchmark", "human")}}
+    mapping = {**layout.mapping, "winner": " / ".join(map(cells.name, layout.outcome.columns))}
+    mapping |= {role: cells.name(i) for role, i in roles.items() if i is not None}
+    return replace(
+        layout,
+        cells=cells,
+        mapping=mapping,
+        count=count,
+        benchmark=named.get("benchmark"),
+        humans=humans,
+        clusters=clusters,
+        counted_if=tuple(counted_if),
+    )

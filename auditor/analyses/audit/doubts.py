@@ -1,0 +1,110 @@
+"""What a board of votes says beside its calls: win rates, what else sways a vote, and what other rules would do."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from auditor.analyses.audit.records import BenchmarkResult, Coefficient, Doubt, ModelResult, PairResult
+from auditor.output.numbers import interval_name, ordinal
+from auditor.rankings.lenses import MIN_CLUSTERS
+from auditor_adapters.support.names import count, listing
+
+# Rating points that multiply the odds by ten.
+SCALE = 400
+MOST_NAMED = 3
+
+
+def chance(gap: float) -> str:
+    """Of winning a vote, with a lead of these rating points."""
+    return f"{50 + 50 * math.tanh(gap * math.log(10) / SCALE / 2):.1f}%"
+
+
+def win_rate(pair: PairResult, benchmark: BenchmarkResult, alpha: float) -> Iterator[str]:
+    if pair.wins is None or pair.ties is None or pair.losses is None or pair.gap is None:
+        return
+    ends = (
+        ""
+        if pair.ci_low is None or pair.ci_high is None
+        else f" ({interval_name(alpha)} {chance(pair.ci_low)} to {chance(pair.ci_high)})"
+    )
+    ties = "leaving out ties" if benchmark.ties == "drop" else "counting a tie as half"
+    record = f"{count(pair.wins, 'win')}, {count(pair.ties, 'tie')} and {count(pair.losses, 'loss', 'losses')}"
+    votes = "labelled votes" if benchmark.judged else "votes"
+    if benchmark.models == 2 and not benchmark.judged and not any(own.held for own in benchmark.coefficients):
+        # As counted, since a model that never lost is fitted with an imagined tie.
+        half = pair.ties / 2 * (benchmark.ties != "drop")
+        rate = (pair.wins + half) / (pair.wins + pair.losses + 2 * half)
+        if rate == 1 and pair.ci_low is not None:
+            ends = f" ({interval_name(alpha)} {chance(pair.ci_low)} to 100%)"
+        yield f"{pair.a} has {record}. That is a win rate of {rate:.1%}{ends}, {ties}, where 50% is no lead."
+        return
+    yield f"{pair.a} should win {chance(pair.gap)} of its votes against {pair.b}{ends}, {ties}, where 50% is no lead."
+    if pair.wins + pair.ties + pair.losses:
+        yield f"In the {votes} between the two, it has {record}."
+    else:
+        yield f"There are no {votes} between the two, so that rests on their votes against others."
+
+
+def doubts(benchmark: BenchmarkResult, models: Sequence[ModelResult], pairs: int, alpha: float) -> Iterator[str]:
+    """`models` are those shown, and `pairs` counts their pairs."""
+    by_rule = {doubt.rule: doubt for doubt in benchmark.doubts}
+
+    def here(own: Coefficient) -> str:
+        varies = benchmark.clusters >= MIN_CLUSTERS and (own.cluster_p_value or 0) > alpha
+        return f" on these {benchmark.cluster_noun}" * varies
+
+    if held := [own for own in benchmark.coefficients if own.held]:
+        effects = listing(
+            f"{own.name} ({_effect(own) + here(own) if _is_clear(own) else 'no clear effect'})" for own in held
+        )
+        changes = _changes(by_rule.get("control"), "With nothing held equal,", pairs)
+        yield " ".join([f"These ratings hold equal {effects}.", *_moves(models, benchmark), *changes])
+    if position := next((own for own in benchmark.coefficients if not own.held), None):
+        said = ["Neither side is shown to have an advantage."]
+        if _is_clear(position):
+            side, points = "first" if position.value > 0 else "second", benchmark.plain_units.distance(position.points)
+            said = [f"Being shown {side} is worth about {points}{here(position)}."]
+        if _is_clear(position) or by_rule["position"].changed:
+            said += _changes(by_rule["position"], "With --control position,", pairs)
+        yield " ".join(said)
+    other = "With ties as half a win," if benchmark.ties == "drop" else "With ties left out,"
+    yield from _changes(by_rule.get("ties"), other, pairs)
+
+
+def _is_clear(own: Coefficient) -> bool:
+    return own.ci_low > 0 or own.ci_high < 0
+
+
+def _effect(own: Coefficient) -> str:
+    if own.name == "position":
+        return f"the {'first' if own.value > 0 else 'second'} side wins more often"
+    return f"{'more' if own.value > 0 else 'less'} of it wins"
+
+
+def _moves(models: Sequence[ModelResult], benchmark: BenchmarkResult) -> Iterator[str]:
+    moved = [
+        (model, model.uncontrolled_rank or model.rank) for model in models if model.uncontrolled_rank != model.rank
+    ]
+    furthest = sorted(moved, key=lambda entry: -abs(entry[0].rank - entry[1]))[:MOST_NAMED]
+    if furthest:
+        said = (f"{model.model} from {ordinal(was)} to {ordinal(model.rank)}" for model, was in furthest)
+        rest = [f"{len(moved) - len(furthest):,} more"] * (len(moved) > len(furthest))
+        yield f"That moves {listing([*said, *rest])}."
+    else:
+        yield f"That moves no model{' shown' * (len(models) < benchmark.models)}."
+
+
+def _changes(doubt: Doubt | None, under: str, pairs: int) -> Iterator[str]:
+    if doubt is None:
+        return
+    if not doubt.changed:
+        yield f"{under} {'the call stays the same' if pairs == 1 else 'no call shown changes'}."
+        return
+    said = []
+    for own in doubt.changed:
+        call = {"too_close": "too close", "too_few_items": "too few votes"}.get(own.call, own.call.replace("_", " "))
+        turned = f" for {own.b}" if own.reversed and own.call not in ("too_close", "too_few_items") else ""
+        said.append(f"{own.a} over {own.b} becomes " * (pairs > 1) + call + turned)
+    if pairs == 1:
+        yield f"{under} the call becomes {said[0]}."
+    else:
+        yield f"{under} {count(len(said), 'call changes', 'calls change')}: {listing(said, 2)}."

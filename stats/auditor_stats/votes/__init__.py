@@ -1,0 +1,1 @@
+"""Bradley-Terry ratings from votes between two models."""
