@@ -3,7 +3,9 @@
 python benchmarks/published_bounds.py FOLDER, where the folder holds the boards' item tables as Parquet.
 """
 
+import resource
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -52,6 +54,17 @@ def measure(path: Path) -> dict[str, object]:
     }
 
 
+def time_a_large_board(models: int = 4576) -> str:
+    """Generated scores, of the size of the second Open LLM Leaderboard's table."""
+    random, sizes = np.random.default_rng(0), {"math": 1324, "mmlu-pro": 12032, "gpqa": 1192}
+    scores = {name: np.round(random.beta(2, 5, models) * n) / n for name, n in sizes.items()}
+    start = time.perf_counter()
+    auditor.audit(pd.DataFrame({"model": [f"m{i}" for i in range(models)]} | scores), n=sizes)
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    return f"{models:,} models on {len(sizes)} benchmarks: {time.perf_counter() - start:.0f} s, {memory:.1f} GB"
+
+
 if __name__ == "__main__":
+    print(time_a_large_board(), flush=True)
     for board in BOARDS:
         print(board, measure(Path(sys.argv[1], f"{board}.parquet")), flush=True)

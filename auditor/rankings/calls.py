@@ -27,6 +27,10 @@ def has_winner(pair: Any, alpha: float) -> bool:
     return bool(pair.call in BEATS or (pair.call == "depends" and pair.p_adjusted <= alpha))
 
 
+def only_strength_depends(pair: Any, alpha: float) -> bool:
+    return pair.call == "depends" and has_winner(pair, alpha)
+
+
 def call_name(call: str, words: Words) -> str:
     """Of a call or a verdict."""
     return f"too few {words.items}" if call == "too_few_items" else call.replace("_", " ")
@@ -35,8 +39,7 @@ def call_name(call: str, words: Words) -> str:
 def call_words(call: Call, varies: Collection[Lens], noun: str, words: Words = ITEMS) -> str:
     """`noun` is what the clusters are called."""
     if call != "real_here":
-        longer = {"too_close": "too close to call", "depends": "open without the items"}
-        return longer.get(call) or call_name(call, words)
+        return "too close to call" if call == "too_close" else call_name(call, words)
     if CLUSTER not in varies:
         return "real for these runs"
     return f"real on these {noun}" + " and runs" * (RUNS in varies)

@@ -15,12 +15,14 @@ from auditor.rankings.protocol import Findings, PairTests, Ranking
 from auditor.rankings.published_margins import margins_of
 from auditor.rankings.verdicts import only
 from auditor_adapters.core.provenance import Notice
-from auditor_stats.base.arrays import Bools, Floats, Ints, divide, round_up
+from auditor_stats.base.arrays import Bools, Floats, Ints, batches, divide, round_up
 from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.bounds import GapBounds
 from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.intervals import UNBOUNDED, Interval, wilson
 from auditor_stats.paired.sample_size import critical_z, detectable_gap
+
+MOST_DISTINCT = 4000
 
 
 class PublishedRanking(Ranking):
@@ -28,7 +30,7 @@ class PublishedRanking(Ranking):
 
     kind, test = "published", "bounds"
     # A pair takes some 16 numbers on the way to its p-value.
-    gap_width = test_width = 16
+    gap_width, test_width = 16, 4
 
     def __init__(self, benchmark: Benchmark) -> None:
         self.benchmarks, self.name, self.models = [benchmark], benchmark.name, benchmark.models
@@ -42,14 +44,30 @@ class PublishedRanking(Ranking):
     def best_case(self) -> Ranking:
         best = copy(self)
         best.at_best = True
+        vars(best).pop("_by_score", None)
         return best
 
     def gaps(self, a: Ints, b: Ints) -> "PublishedGaps":
         return PublishedGaps(self, a, b)
 
     def test_pairs(self, a: Ints, b: Ints) -> PairTests:
-        gaps = self.gaps(a, b)
-        return PairTests(gaps.p, gaps.gap, True, (a[:0], b[:0]))
+        gap, no_twins = self.benchmarks[0].sign * (self.scores[a] - self.scores[b]), (a[:0], b[:0])
+        if self._by_score is None:
+            return PairTests(self.gaps(a, b).p, gap, True, no_twins)
+        table, place = self._by_score
+        return PairTests(table[place[a], place[b]], gap, True, no_twins)
+
+    @cached_property
+    def _by_score(self) -> tuple[Floats, Ints] | None:
+        """The p-value of each two distinct scores, and each model's place among those. On a large board most repeat."""
+        figures = np.nan_to_num(np.array(self.margins, dtype=float), nan=-1)
+        _, first, place = np.unique(figures, axis=1, return_index=True, return_inverse=True)
+        if len(first) > MOST_DISTINCT:
+            return None
+        table, (a, b) = np.empty((len(first), len(first))), np.triu_indices(len(first))
+        for batch in batches(len(a), self.gap_width):
+            table[a[batch], b[batch]] = table[b[batch], a[batch]] = self.gaps(first[a[batch]], first[b[batch]]).p
+        return table, place.ravel()
 
     def has_evidence(self, a: Ints, b: Ints) -> bool:
         return True

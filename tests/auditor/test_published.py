@@ -119,6 +119,13 @@ def test_rounding_widens_the_bounds():
     assert (pair(85, 85).call, pair("85.00", "85.00").call) == ("depends", "too_close")
 
 
+def test_repeated_scores_are_tested_once_with_the_same_result(monkeypatch):
+    table = PAPER + "copy,85.2,1319\nshort,84.1,1000\n"
+    once = figures(audit(table, pairs="all"))
+    monkeypatch.setattr("auditor.rankings.published.MOST_DISTINCT", 0)
+    assert figures(audit(table, pairs="all")) == once
+
+
 def test_lower_is_better_turns_the_order_and_keeps_the_bounds():
     turned, plain = audit(PAPER, lower_is_better=True).pairs[-1], audit(PAPER).pairs[0]
     assert (turned.a, turned.b) == ("base", "ours")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import get_args
 
+from auditor.analyses.answer.bounds import NOT_LUCK
 from auditor.analyses.answer.sentences import SEED_LUCK
 from auditor.analyses.answer.standing import Lead, Standing
 from auditor.rankings.calls import BEATS, Call
@@ -22,7 +23,7 @@ MEANINGS: dict[Call, str] = {
     "narrow": "The lead is unlikely to be luck, but other {items} like these might not show it.",
     "too_close": "The lead may be luck. That does not make the models equal.",
     "too_few_items": "There are too few {items} to tell.",
-    "depends": "The scores alone cannot make the call: it depends on which items each model got right.",
+    "depends": "The scores alone cannot tell whether the lead is luck: that depends on which items each got right.",
 }
 TURNED = "↓"
 
@@ -37,12 +38,12 @@ def meaning(standing: Standing, lead: Lead) -> str:
     if lead.call in BEATS and RUNS in lead.varies:
         also = items if lead.call == "narrow" else noun * (CLUSTER in lead.varies)
         return f"The lead holds in these runs, but {SEED_LUCK}." + f" Nor might other {also}." * bool(also)
-    return MEANINGS[lead.call].format(noun=noun, items=items)
+    return NOT_LUCK if lead.not_luck else MEANINGS[lead.call].format(noun=noun, items=items)
 
 
 def sign(lead: Lead) -> str:
     """Where no gap is shown beside it, it must say if the lower model is the one that wins."""
-    return SIGNS[lead.call] + TURNED * (lead.beats and (lead.gap or 0) < 0)
+    return SIGNS[lead.call] + "+" * lead.not_luck + TURNED * (lead.beats and (lead.gap or 0) < 0)
 
 
 def one_of_each(standing: Standing, leads: Iterable[Lead]) -> list[Lead]:

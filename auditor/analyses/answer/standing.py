@@ -102,6 +102,8 @@ class Standing:
         return self.every_model[rank - 1].model
 
     def call_words(self, lead: Lead) -> str:
+        if lead.not_luck:
+            return "depends +"
         return call_words(lead.call, lead.varies, self.noun or "clusters", self.words)
 
     def rank_text(self, model: Placed) -> str:

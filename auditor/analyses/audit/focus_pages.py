@@ -75,7 +75,7 @@ def _is_it_best(focus: Focus, shown: Leaderboard) -> str:
             return f"In these runs it beats every other. But against {rival} {plain.SEED_LUCK}."
         if (pair := min(doubted, key=lambda pair: pair.call != "narrow", default=None)) is None:
             return "It is the best: it beats every other."
-        call = shown.standing.call_words(shown.lead(pair))
+        call = "narrow or real" if pair.call == "depends" else shown.standing.call_words(shown.lead(pair))
         return f"It beats every other. Its lead over {pair.b if pair.a == focus.model else pair.a} is {call}."
     if not focus.could_be_best:
         return "It is unlikely to be the best, although no one model is shown to beat it."

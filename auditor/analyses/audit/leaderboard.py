@@ -8,7 +8,7 @@ from auditor.analyses.answer.standing import Lead, Standing
 from auditor.analyses.audit import bounded
 from auditor.analyses.audit.records import BenchmarkResult, ModelResult, PairResult, Settings
 from auditor.output.numbers import ABSENT, Units, rough_size
-from auditor.rankings.calls import call_name, has_winner, varies_under
+from auditor.rankings.calls import call_name, only_strength_depends, varies_under
 from auditor.rankings.lenses import FURTHER_LENSES, Lens
 
 
@@ -42,7 +42,7 @@ class Leaderboard:
 
     def lead(self, pair: PairResult) -> Lead:
         varies = varies_under(pair, self.settings.lenses)
-        not_luck = pair.call == "depends" and has_winner(pair, self.settings.alpha)
+        not_luck = only_strength_depends(pair, self.settings.alpha)
         return Lead(pair.rank_a, pair.rank_b, pair.gap, pair.call, varies, self._needed(pair), not_luck)
 
     def _needed(self, pair: PairResult) -> str:

@@ -18,7 +18,7 @@ from auditor.output.charts import Axis, Scale, Strip
 from auditor.output.numbers import Units, interval_name, percent
 from auditor.output.page import Bullets, Cell, Group, Heading, Lines, Page, Picker, Table
 from auditor.output.spans import Span, soft
-from auditor.rankings.calls import varies_under
+from auditor.rankings.calls import only_strength_depends, varies_under
 from auditor.rankings.lenses import LENSES
 from auditor.workflows.report.blocks import badge, folded, note, unmarked
 from auditor.workflows.report.contents import Listed, Section, anchor
@@ -72,6 +72,7 @@ def picker(section: Section) -> Picker:
             if pair.rank_b <= reach:
                 said = explain(pair, benchmark, settings, flags=False)
                 lead = Lead(pair.rank_a, pair.rank_b, pair.gap, pair.call, varies_under(pair, settings.lenses))
+                lead = lead._replace(not_luck=only_strength_depends(pair, settings.alpha))
                 found = finding(standing, lead, " ".join(said.finding), settle_heading(pair))
                 interval = _interval(pair, ABOVE, standing.units, settings.alpha)
                 answers.add(pair.rank_a, pair.rank_b, Answer(found, interval, said.to_settle))

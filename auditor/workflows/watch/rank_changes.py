@@ -71,6 +71,8 @@ def _passed(before: Sequence[str], after: Sequence[str], top: int) -> dict[str, 
 
 
 def _call_of(board: Audited, benchmark: str, pair: PairResult) -> str:
+    if pair.call == "depends":
+        return "a call that depends on the items"
     if pair.call == "too_few_items":
         return f"on too few {WORDS[board.ranking(benchmark).kind].items} to call"
     return call_words(pair.call, varies_under(pair, board.criteria.lenses), board.ranking(benchmark).cluster_noun)
