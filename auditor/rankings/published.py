@@ -38,7 +38,7 @@ class PublishedRanking(Ranking):
         self.lower_is_better, self.in_points = benchmark.scoring.lower_is_better, self.range == UNIT_RANGE
         self.scores = np.array([row.score for row in benchmark.published])
         self.origin, self.width = (self.range[0], benchmark.gap_limit) if self.range else (0.0, 1.0)
-        self.margins, self.notices = margins_of(benchmark, self.origin, self.width)
+        self.margins, self._notices = margins_of(benchmark, self.origin, self.width)
         self.at_best = False
 
     def best_case(self) -> Ranking:
@@ -91,7 +91,7 @@ class PublishedRanking(Ranking):
         return None if any_p else f"a score on under {MIN_ITEMS} items is too little for any statistic. Check its n."
 
     def cautions(self, found: Findings, criteria: Criteria) -> Iterator[Notice]:
-        yield from self.notices
+        yield from self._notices
 
 
 class PublishedGaps:

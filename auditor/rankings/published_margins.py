@@ -80,7 +80,7 @@ def _errors(benchmark: Benchmark, margins: Margins, small: Bools) -> Iterator[No
         yield Notice(
             "stated_errors",
             f"A gap's error is taken as the sum of the two stated errors{both}, with any interval read as 95%. "
-            "So a lead can be real, but is never surely too close.",
+            "Such a gap can be real, but is never surely too close.",
         )
     if small.any():
         names = listing((benchmark.models[i] for i in _named(benchmark, small)), MOST_NAMED)

@@ -149,6 +149,11 @@ def test_unlike_sizes_can_be_real_but_not_too_close_and_count_against_a_gate():
     assert auditor.pair("t.csv", "b", "d", require="better").requirement.passed
 
 
+def test_a_gap_on_too_few_items_is_not_counted_as_decided(cli):
+    page = cli.words("audit", write("t.csv", "model,score,n\na,85.0,1000\nb,84.0,1000\nc,50.0,1000\nd,20.0,10\n"))
+    assert "decide 1 of the 2 gaps with enough items" in page
+
+
 def test_a_macro_average_has_no_call_without_its_errors(cli):
     result = audit(PAPER, average="macro")
     assert (set(calls(result)), "no_bounds" in codes(result)) == ({"depends"}, True)
@@ -210,6 +215,7 @@ def test_items_stay_items_whatever_their_other_columns():
         (PAPER, "--n gsm8k=1319", "so write --n 1319"),
         (PAPER, "--n 0", "whole number of items"),
         (PAPER, "--missing wrong", "cannot take --missing wrong"),
+        (PAPER, "--metric pass@3", "with no option for items"),
         (PAPER, "--chance 0.25", "cannot take --chance"),
         (PAPER, "--rename ours=base", "two models"),
         (PAPER, "--range 0 1", "outside the range"),
@@ -291,6 +297,7 @@ def test_a_plan_needs_no_correlation(cli):
     assert [plan.n_star_low, plan.n_star_high] == [np.ceil(k * (psi / 0.011**2 - 1)) for psi in (0.011, 0.307)]
     assert plan.n_star == auditor.plan(0.852, 0.841, 0.4).n_star
     assert [auditor.plan(0.852, p, n=1319).call for p in (0.85, 0.6, 0.852)] == ["too_close", "real", "too_close"]
+    assert codes(auditor.plan(0.857, 0.6, n=164)) == ["impossible_score"]
     # These two cannot correlate by as much as is typical.
     assert auditor.plan(0.95, 0.1).rho == pytest.approx(np.sqrt(0.1 * 0.05 / (0.9 * 0.95)))
     assert "0.92 or more" in cli.words("plan", "--p-a", 0.852, "--p-b", 0.841, "--n", 1319)

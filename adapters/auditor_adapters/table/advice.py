@@ -31,6 +31,7 @@ from auditor_adapters.table.values import as_number, fields_of
 Sample = Mapping[str, Sequence[str]]
 SAMPLED_ROWS, SAMPLED_COLUMNS = 50_000, 40
 NO_AVERAGES = "If these are published scores, give the number of items behind them with --n N or --n BENCHMARK=N."
+PUBLISHED_ALONE = "If these are published scores, give this table alone to `auditor audit`, with no option for items."
 IDS = re.compile(r"u?id|idx|index|key|no|nr|number|name|\w*(question|problem|task|item|case|prompt|input|instruction)")
 
 
@@ -58,9 +59,8 @@ def missing_roles_error(file: str, layout: Layout, missing: Sequence[str], score
     names = quoted(map(cells.name, range(len(cells.header))), 12)
     said = f"{file} has no {listing(missing, last='or')} column. Its columns are {names}."
     if missing == ["item"] and len(set(models := sample.get(known.get("model", ""), []))) == len(models) > 0:
-        return LayoutError(
-            f"{said} It has one row for each model. {NO_AVERAGES} Otherwise name the item with --item-column."
-        )
+        fix = PUBLISHED_ALONE if any(plain(name) == "n" for name in cells.header) else NO_AVERAGES
+        return LayoutError(f"{said} It has one row for each model. {fix} Otherwise name the item with --item-column.")
     if guessed := _role_that_is_a_model(sample, known, free, missing):
         name = known[guessed]
         return LayoutError(

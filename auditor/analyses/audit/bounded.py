@@ -37,9 +37,13 @@ def needed_cell(pair: PairResult) -> str:
 
 def calls_line(pairs: Sequence[PairResult], which: str) -> str:
     """`which` says which gaps these are."""
+    if not (tested := [pair for pair in pairs if pair.call != "too_few_items"]):
+        return ""
     if len(pairs) == 1:
         return " ".join(correlation(pairs[0])) or SHOWN
     depends, gaps = sum(pair.call == "depends" for pair in pairs), f"{len(pairs):,} gaps {which}"
+    if len(tested) < len(pairs):
+        pairs, gaps = tested, f"{count(len(tested), 'gap')} with enough items"
     if not depends:
         return f"The scores alone decide each of the {gaps}, however the items fell."
     if depends == len(pairs):

@@ -10,7 +10,7 @@ from auditor.model.board import UNIT_RANGE, Benchmark
 from auditor.options.criteria import Criteria
 from auditor.rankings.published import PublishedRanking
 from auditor.rankings.verdicts import pair_figures, shared_by_both
-from auditor_adapters.core.provenance import UNNAMED, Scoring
+from auditor_adapters.core.provenance import UNNAMED, Notice, Scoring
 from auditor_adapters.core.published import PublishedScore
 from auditor_adapters.table.published.figures import figure, roundings
 from auditor_stats.base.arrays import round_up
@@ -42,4 +42,9 @@ def _called(plan: Plan, n: int, criteria: Criteria) -> Plan:
     )
     p_low, p_high, rho = (finite(float(found[key][0])) for key in ("p_low", "p_high", "rho_needed"))
     call = found["call"].tolist()[0]
-    return replace(plan, call=call, p_low=p_low, p_high=p_high, rho_needed=rho, warnings=tuple(ranking.notices))
+    said = (
+        f"These are not both counts of right answers among {n:,} items, so they are taken as means of partial credit "
+        "or of several runs. Then a lead can be real, but is never surely too close."
+    )
+    warnings = (Notice("impossible_score", said),) * (not ranking.margins.counted.all())
+    return replace(plan, call=call, p_low=p_low, p_high=p_high, rho_needed=rho, warnings=warnings)

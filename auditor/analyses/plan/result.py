@@ -108,7 +108,7 @@ class Plan(TabularResult):
         if self.n_star_low and self.n_star_high:
             yield f"Whatever the correlation, it is from {self.n_star_low:,} to {self.n_star_high:,}."
         if self.n is not None and self.mde is not None:
-            then = "At the assumed one, " * self.rho_assumed
+            then = "At the assumed correlation, " * self.rho_assumed
             yield f"{then}{self.n:,} items can detect a gap of about {POINTS.amount(self.mde, 2)}."
         if self.power is not None and self.n_star is not None:
             chance = "over 99%" if self.power > 0.99 else f"{self.power:.0%}"
