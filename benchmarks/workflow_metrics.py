@@ -47,7 +47,10 @@ def rows_of(metric: str, data: str, missed: list[tuple[bool, bool]], remark: str
 
 @dataclass(frozen=True)
 class Corpus:
-    """Samples of `items` are drawn from a large population, whose own gap is the truth."""
+    """Samples of `items` are drawn from a large population, whose own scores are the truth.
+
+    Macro-F1 is over the classes that a sample has.
+    """
 
     name: str
     metric: str
@@ -60,11 +63,11 @@ class Corpus:
     def rows(self, trials: int, seed: int) -> Iterator[Row]:
         random = stream(seed, self.name)
         counts, missed, ratios = self.population(random), [], []
-        truth = self.scores(counts.sum(axis=1, keepdims=True), counts.sum(axis=1))[:, 0]
+        whole = counts.sum(axis=1, keepdims=True)
         for trial in range(trials):
             drawn = counts[:, random.integers(counts.shape[1], size=self.items)]
             ranking = ranking_of(self.metric, np.zeros((2, self.items)), drawn)
-            missed.append(misses(ranking, truth))
+            missed.append(misses(ranking, self.scores(whole, drawn.sum(axis=1))[:, 0]))
             if trial < BOOTSTRAPPED:
                 weights = random.multinomial(self.items, np.full(self.items, 1 / self.items), DRAWS)
                 spread = np.subtract(*self.scores(weights @ drawn, drawn.sum(axis=1))).std()
@@ -142,6 +145,7 @@ CORPORA = (
     Corpus("3 classes, 5 expected in one that b misses", "macro_f1", 500, classes(np.array([60, 39, 1]), blind=True)),
     Corpus("4 positives expected, which b misses", "f1", 200, classes(np.array([49, 1]), blind=True)),
     Corpus("10 positives expected, which b misses", "mcc", 200, classes(np.array([19, 1]), blind=True)),
+    Corpus("40 positives expected, which b misses", "mcc", 400, classes(np.array([9, 1]), blind=True)),
     Corpus("30% positive", "f1", 200, classes(np.array([7, 3]))),
     Corpus("10 positives expected", "f1", 200, classes(np.array([19, 1]))),
     Corpus("4 positives expected", "f1", 200, classes(np.array([49, 1]))),

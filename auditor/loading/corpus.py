@@ -79,7 +79,7 @@ def _about_classes(pairs: Floats, rows: ScoreRows, cell: np.ndarray, metric: str
         yield Notice(
             "rare_classes",
             f"{rare:,} of {len(sizes):,} classes {'has' if rare == 1 else 'have'} under {RARE_CLASS} items, so single "
-            f"items sway {CORPUS[metric].title}, and its intervals are rough.",
+            f"items sway {CORPUS[metric].title}, and its intervals are wide.",
         )
     known = np.append(classes, 0) if metric == "f1" else np.unique(pairs[:, 0])
     strays = np.bincount(model[~np.isin(pairs[:, 1], known)], minlength=len(rows.models))

@@ -102,9 +102,9 @@ def mcc_of(rows):
 
 
 CASES = {
-    "f1": (classified(40, (0, 1)), lambda rows: f1_of(rows, 1)),
-    "macro-F1": (classified(40), lambda rows: np.mean([f1_of(rows, own) for own in ("cat", "dog", "eel")])),
-    "mcc": (classified(40), mcc_of),
+    "f1": (classified(130, (0, 1)), lambda rows: f1_of(rows, 1)),
+    "macro-F1": (classified(200), lambda rows: np.mean([f1_of(rows, own) for own in ("cat", "dog", "eel")])),
+    "mcc": (classified(200), mcc_of),
     "bleu": (translated(20), lambda rows: sacrebleu.corpus_bleu(list(rows.output), [list(rows.reference)]).score),
     "chrF": (translated(20), lambda rows: sacrebleu.corpus_chrf(list(rows.output), [list(rows.reference)]).score),
     "perplexity": (lossy(), lambda rows: math.exp(-rows.loglikelihood.sum() / rows.tokens.sum())),
@@ -131,6 +131,17 @@ def test_scores_and_errors_are_those_of_a_direct_jackknife_on_the_shared_items(m
     assert pair.gap == pytest.approx(abs(direct(a) - direct(b)), rel=1e-9)
     assert pair.se == pytest.approx(np.std(without) * (len(b) - 1) / math.sqrt(len(b)), rel=1e-6)
     assert pair.anytime_q is None
+
+
+def test_a_rare_class_that_is_all_right_by_luck_still_has_an_error():
+    label = np.array([1] * 3 + [0] * 97)
+    own = {"a": label, "b": 0 * label, "c": label}
+    table = pd.concat(pd.DataFrame({"model": m, "item": range(100), "label": label, "pred": own[m]}) for m in own)
+    result = auditor.audit(table, metric="f1", pairs="all")
+    # One more positive takes a's F1 to 1 or 6/7, and b's to 2/5 or 0. Leaving one out changes neither.
+    assert result.models[0].se == pytest.approx(1 / 7)
+    assert [pair.se for pair in result.pairs] == pytest.approx([0, *[math.sqrt((1 / 49 + 4 / 25) / 2)] * 2])
+    assert "a and c" in codes(result)["identical_models"]
 
 
 def test_every_score_is_the_harness_s_own():

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import workflow_metrics
 import workflows
 from workflow_best import Tie
 from workflow_boards import Population, neighbours
@@ -84,3 +85,11 @@ def test_a_miss_is_named_and_fails_the_run(capsys, monkeypatch):
     assert "missed" not in capsys.readouterr().out
     assert not workflows.run(workflows.chosen("workflows"), None, 1000, 0)
     assert "| c |  | 7.6% ± 0.8 | 7.5%, **missed** |" in capsys.readouterr().out
+
+
+def test_intervals_of_macro_f1_hold_where_a_gap_rests_on_a_rare_class(monkeypatch):
+    monkeypatch.setattr(workflow_metrics, "BOOTSTRAPPED", 1)
+    corpus = next(own for own in workflow_metrics.CORPORA if own.name == "3 classes, 2 expected in one that b misses")
+    assert all(row.false.share <= 0.1 for row in corpus.rows(100, 0))
+    monkeypatch.setattr("auditor_stats.corpus.jackknife.FEW_IN_CLASS", 0)
+    assert all(row.false.share > 0.1 for row in corpus.rows(100, 0))

@@ -19,6 +19,7 @@ FEWEST_IN_DENOMINATOR = 10
 # Sums of squares and their products must stay finite.
 LARGEST = 1e60
 DUST = 1e-12
+FEW_IN_CLASS = 50
 
 
 def pseudo_scores(metric: str, counts: "csr_array") -> Floats:
@@ -33,6 +34,27 @@ def pseudo_scores(metric: str, counts: "csr_array") -> Floats:
     if not (np.abs(np.append(without, score)) < LARGEST).all():
         return np.full(items, np.nan)
     return np.asarray(score + (items - 1) * (without.mean() - without))
+
+
+def unseen_variance(metric: str, counts: "csr_array") -> float:
+    """What the jackknife cannot see of a score's squared error: a rare class's few items may all be right by luck.
+
+    It is the square of what hangs on one more item, right or wrong, of the rare class that sways the score most. So
+    Bonett and Price's interval adds a win for each side.
+    """
+    if metric not in ("f1", "macro_f1", "mcc"):
+        return 0.0
+    whole = np.asarray(counts.sum(axis=0))
+    size, formula, largest = len(whole) // 3, formula_of(metric, whole), 0.0
+    rare = np.flatnonzero((whole[size : 2 * size] > 0) & (whole[size : 2 * size] < FEW_IN_CLASS))
+    for own in (rare[batch] for batch in batches(len(rare), len(whole))):
+        rows, (right, wrong) = np.arange(len(own))[:, None], np.tile(whole, (2, len(own), 1))
+        right[rows, own[:, None] + [0, size, 2 * size]] += 1
+        # The wrong prediction is the commonest other class.
+        first, second = np.argsort(-whole[size : 2 * size])[:2]
+        wrong[rows, np.column_stack([size + own, 2 * size + np.where(own == first, second, first)])] += 1
+        largest = max(largest, float(np.abs(formula(right) - formula(wrong)).max()))
+    return largest**2
 
 
 def swap_effects(metric: str, old: "csr_array", new: "csr_array") -> Floats:
@@ -55,6 +77,7 @@ class CorpusTally:
     """The tally of pseudo-scores. `counts` has a row for each cell of `present`, which is models x items.
 
     A pseudo-score depends on the other items, so two models that have different items get new ones, on those shared.
+    A score's squared error gains its `unseen_variance`, and a gap's gains the mean of its two models'.
     """
 
     def __init__(self, metric: str, counts: "csr_array", present: Bools, cluster_sizes: Ints) -> None:
@@ -62,28 +85,32 @@ class CorpusTally:
         self._starts = np.cumsum(cluster_sizes) - cluster_sizes
         sets: dict[bytes, int] = {}
         self._item_set = np.array([sets.setdefault(np.packbits(row).tobytes(), len(sets)) for row in present])
-        self._own = ItemTally(np.array([self._on(model, own) for model, own in enumerate(present)]), cluster_sizes)
+        scores, unseen = zip(*(self._on(model, own) for model, own in enumerate(present)), strict=True)
+        self._own, self._unseen = ItemTally(np.array(scores), cluster_sizes), np.array(unseen)[:, None]
         self.offset = self._own.offset
 
     def model_sums(self) -> Sums:
-        return self._own.model_sums()
+        sums = self._own.model_sums()
+        squares = sums.squares + sums.n * self._unseen
+        return Sums(sums.n, sums.total, squares, squares)
 
     def pair_sums(self, a: Ints, b: Ints, *, pooled: bool = False) -> PairSums:
         sums = self._own.pair_sums(a, b, pooled=pooled)
+        of_a, of_b = sums.n * self._unseen[a], sums.n * self._unseen[b]
+        sums = replace(sums, aa=sums.aa + of_a, bb=sums.bb + of_b, ab=sums.ab + (of_a + of_b) / 4)
         if not (unlike := self._item_set[a] != self._item_set[b]).any():
             return sums
 
         @lru_cache(maxsize=64)
-        def on_shared(model: int, item_set: int) -> Floats:
-            shared = self._present[model] & self._present[np.argmax(self._item_set == item_set)]
-            return self._on(model, shared) - self.offset
+        def on_shared(model: int, item_set: int) -> tuple[Floats, float]:
+            return self._on(model, self._present[model] & self._present[np.argmax(self._item_set == item_set)])
 
         columns = np.array([sums.n, sums.a, sums.b, sums.aa, sums.bb, sums.ab])
         for row in np.flatnonzero(unlike):
-            both = np.array([on_shared(a[row], self._item_set[b[row]]), on_shared(b[row], self._item_set[a[row]])])
-            known = ~np.isnan(both).any(axis=0)
-            x, y = np.where(known, both, 0.0)
-            terms = np.array([known, x, y, x * x, y * y, x * y])
+            (x, of_x), (y, of_y) = on_shared(a[row], self._item_set[b[row]]), on_shared(b[row], self._item_set[a[row]])
+            x, y = x - self.offset, y - self.offset
+            squares = x * x + of_x, y * y + of_y, x * y + (of_x + of_y) / 4
+            terms = np.where(np.isnan(x + y), 0.0, [np.ones(len(x)), x, y, *squares])
             columns[:, row] = np.add.reduceat(terms, [0] if pooled else self._starts, axis=1)
         close = sums.close and ClosePairs(*(part[~unlike[sums.close.rows]] for part in sums.close))
         return replace(PairSums(*columns), close=close)
@@ -91,7 +118,8 @@ class CorpusTally:
     def discordant_counts(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
         raise TypeError("Pseudo-scores are no wins and losses.")
 
-    def _on(self, model: int, items: Bools) -> Floats:
-        scores = np.full(len(items), np.nan)
-        scores[items] = pseudo_scores(self._metric, self._counts[model * len(items) + np.flatnonzero(items)])
-        return scores
+    def _on(self, model: int, items: Bools) -> tuple[Floats, float]:
+        """A model's pseudo-scores on some items, and what each one's square gains for the `unseen_variance`."""
+        scores, counts = np.full(len(items), np.nan), self._counts[model * len(items) + np.flatnonzero(items)]
+        scores[items] = pseudo_scores(self._metric, counts)
+        return scores, counts.shape[0] * unseen_variance(self._metric, counts)
