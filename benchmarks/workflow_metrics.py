@@ -60,12 +60,19 @@ class Corpus:
     def scores(self, sums: Floats, whole: Floats) -> Floats:
         return np.array([formula_of(self.metric, every)(own) for own, every in zip(sums, whole, strict=True)])
 
+    def draw(self, counts: Floats, random: Random) -> Floats:
+        """Labels that are all of one class are refused by the loader, and so are drawn again."""
+        while True:
+            drawn = counts[:, random.integers(counts.shape[1], size=self.items)]
+            if self.metric not in ("f1", "mcc") or np.count_nonzero(np.split(drawn[0].sum(axis=0), 3)[1]) > 1:
+                return drawn
+
     def rows(self, trials: int, seed: int) -> Iterator[Row]:
         random = stream(seed, self.name)
         counts, missed, ratios = self.population(random), [], []
         whole = counts.sum(axis=1, keepdims=True)
         for trial in range(trials):
-            drawn = counts[:, random.integers(counts.shape[1], size=self.items)]
+            drawn = self.draw(counts, random)
             ranking = ranking_of(self.metric, np.zeros((2, self.items)), drawn)
             missed.append(misses(ranking, self.scores(whole, drawn.sum(axis=1))[:, 0]))
             if trial < BOOTSTRAPPED:

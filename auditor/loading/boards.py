@@ -164,8 +164,8 @@ class _Loader:
 
 def _no_mean(metric: str) -> str:
     return (
-        f"Its score is {CORPUS[metric].title}, which is no mean of item scores. `audit`, `pair`, `report` and `diff` "
-        "take it, without human labels or an order."
+        f"This cannot take {CORPUS[metric].title}, which is no mean of item scores. `audit`, `pair`, `report` "
+        "and `diff` can, without human labels or an order."
     )
 
 

@@ -14,7 +14,7 @@ from auditor.model.board import Board
 from auditor.model.source import Source
 from auditor.options.read import ReadOptions
 from auditor_adapters.core.metrics import corpus_name, passes
-from auditor_adapters.core.provenance import Notice, Origin, Provenance, Scoring
+from auditor_adapters.core.provenance import Notice, Provenance, Scoring
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Plan, Request
 from auditor_adapters.core.texts import Texts
@@ -23,6 +23,7 @@ from auditor_adapters.runs.sides import check_one_model, read_sides
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import choose, listing, one_meant, quoted, suggest
 from auditor_adapters.support.sql import literal
+from auditor_adapters.table.counted import unlike_references
 from auditor_adapters.table.item_ids import pair_items
 from auditor_adapters.table.reader import TABLE
 
@@ -54,6 +55,8 @@ def _of_board(old: str, new: str, target: Any, reading: ReadOptions) -> Sides:
         board = open_board(target, reading, by_item=reading.usual_texts)
     except NoItemsError:
         board = open_board(target, reading)
+    for name in (old, new):
+        board.check_scored(name)
     # Any diff can be checked as a gate, which must not take a part of a name for another model if its own is missing.
     old, new = (one_meant(name, board.models, "model", board.source.name, whole=True) for name in (old, new))
     if old == new:
@@ -177,7 +180,9 @@ def _joined(parts: Mapping[str, _Part], request: Request, where: str, scores: Sc
     )
     scores.settle(cluster="coalesce(cluster, max(cluster) over (partition by benchmark, item))")
     old, new = (part.provenance for part in parts.values())
-    _check_measures(request, old.origins + new.origins)
+    if not unlike:
+        notices += unlike_references(scores, next(iter(old.scoring.values())).metric)
+    _check_measures(request, old, new)
     return Provenance(
         source=listing(dict.fromkeys([old.source, new.source])),
         origins=old.origins + new.origins,
@@ -190,11 +195,13 @@ def _joined(parts: Mapping[str, _Part], request: Request, where: str, scores: Sc
     )
 
 
-def _check_measures(request: Request, origins: Collection[Origin]) -> None:
+def _check_measures(request: Request, *sides: Provenance) -> None:
+    origins = [origin for side in sides for origin in side.origins]
+    computed = {rules.metric for side in sides for rules in side.scoring.values()} - {None}
     for kind, asked in (("metric", request.metrics), ("filter", request.filters)):
         taken = {getattr(origin, kind) or "none" for origin in origins if origin.task is not None}
         for _, name in asked:
-            if name not in taken and not passes(name):
+            if name not in taken and not (kind == "metric" and (passes(name) or corpus_name(name) in computed)):
                 raise InputError(f"--{kind}: neither run is scored by the {kind} {name!r}. {suggest(name, taken)}")
 
 

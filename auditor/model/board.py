@@ -193,6 +193,16 @@ class Board:
         """Whether it has published scores, and no items."""
         return any(benchmark.published for benchmark in self.benchmarks)
 
+    def why_left_out(self, model: str | None = None) -> str:
+        """The warnings of models that could not be scored, or those that name one."""
+        named = rf"(: |, | and ){re.escape(model)}(, | and |\.$)" if model else ""
+        said = (notice.message for notice in self.notices if notice.code in ("too_few_runs", "unscorable_models"))
+        return " ".join(message for message in said if re.search(named, message))
+
+    def check_scored(self, model: str) -> None:
+        if model not in self.models and (why := self.why_left_out(model)):
+            raise InputError(f"{self.source.name} has no score for {model!r}. {why}")
+
     def described(self, title: str | None, credit: str | None, cluster_noun: str | None) -> "Board":
         source = replace(self.source, title=title or self.source.title, credit=credit or self.source.credit)
         benchmarks = tuple(

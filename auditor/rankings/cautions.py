@@ -145,6 +145,11 @@ def no_range(benchmark: Benchmark, criteria: Criteria) -> Iterator[Notice]:
         )
 
 
+def range_option(ranking: Ranking) -> str:
+    """What follows 'no known range'. A metric that is computed here has its own scale, which no option changes."""
+    return " of an item's effect" if ranking.metric else " (--range)"
+
+
 def few_runs(ranking: Ranking, benchmark: Benchmark, shown: Ints, criteria: Criteria) -> Iterator[Notice]:
     """Where items were run more than once, the models that the runs lens passes over."""
     without = np.isin(np.arange(len(ranking.models)), shown) & (benchmark.run_variation.unmeasured > 0)

@@ -22,13 +22,12 @@ def rankings_of(board: Board, criteria: Criteria) -> tuple[list[Ranking], list[N
         rankings, said = vote_rankings(board, criteria)
         return rankings, [*notices, *said]
     if len(board.models) < 2:
-        left_out = [notice.message for notice in board.notices if notice.code in ("too_few_runs", "unscorable_models")]
         raise InputError(
             f"{where} has one model to audit, {board.models[0]!r}, and an audit compares two or more. "
             + (
                 f"It lacks {listing(filter(None, board.unread), 3)}: pull it with a larger --best, or other --models."
                 if any(board.unread) and board.source.kind == "stored"
-                else " ".join(left_out) or "Add another model's scores, or check --model-column and --models."
+                else board.why_left_out() or "Add another model's scores, or check --model-column and --models."
             )
         )
     if not (ranked := [benchmark for benchmark in board.benchmarks if len(benchmark.models) > 1]):

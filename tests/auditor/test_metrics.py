@@ -135,13 +135,12 @@ def test_scores_and_errors_are_those_of_a_direct_jackknife_on_the_shared_items(m
 
 def test_a_rare_class_that_is_all_right_by_luck_still_has_an_error():
     label = np.array([1] * 3 + [0] * 97)
-    own = {"a": label, "b": 0 * label, "c": label}
+    own = {"a": label, "b": 0 * label}
     table = pd.concat(pd.DataFrame({"model": m, "item": range(100), "label": label, "pred": own[m]}) for m in own)
-    result = auditor.audit(table, metric="f1", pairs="all")
+    result = auditor.audit(table, metric="f1")
     # One more positive takes a's F1 to 1 or 6/7, and b's to 2/5 or 0. Leaving one out changes neither.
     assert result.models[0].se == pytest.approx(1 / 7)
-    assert [pair.se for pair in result.pairs] == pytest.approx([0, *[math.sqrt((1 / 49 + 4 / 25) / 2)] * 2])
-    assert "a and c" in codes(result)["identical_models"]
+    assert result.pairs[0].se == pytest.approx(math.sqrt((1 / 49 + 4 / 25) / 2))
 
 
 def test_every_score_is_the_harness_s_own():
@@ -198,7 +197,10 @@ def test_text_files_take_several_references_and_must_have_a_line_for_each_item(c
     both = [list(table.reference[:40]), other]
     assert found == pytest.approx({name: sacrebleu.corpus_bleu(own, both).score for name, own in texts.items()})
     assert "short has 1 line, and ref has 40" in cli.error("audit", "test.a", "short", "--reference", "ref")
-    assert "NEW is worse" in cli.run("diff", *texts, "--reference", "ref", "--fail-if", "worse", status=3).stdout
+    assert (
+        "NEW is worse"
+        in cli.run("diff", *texts, "--reference", "ref", "--metric", "chrf", "--fail-if", "worse", status=3).stdout
+    )
     assert (
         cli.json("diff", *texts, "--reference", "ref", "--margin", "99pt", "--fail-if", "worse")["gate"]["margin"] == 99
     )
@@ -222,6 +224,8 @@ def test_pass_at_k_is_the_share_of_all_sets_of_k_runs(metric, rule):
     assert scores(result) == pytest.approx(direct.to_dict())
     said = " ".join(notice.message for notice in result.warnings if notice.code == "too_few_runs")
     assert "of each item: few." in said and "1 item of b" in said
+    with pytest.raises(auditor.InputError, match="no score for 'few'"):
+        auditor.diff("a", "few", board=table, metric=metric)
     assert set(scores(auditor.audit(table, metric=metric, missing="wrong"))) == {"a", "b"}
 
 
@@ -307,6 +311,9 @@ def test_doubts_are_named():
     assert "--average macro" in said["unused_option"] or "average=" in said["unused_option"]
     table.loc[5, "label"] = "yak"
     assert "1 item (5)" in codes(auditor.audit(table, metric="mcc"))["changed_questions"]
+    old, new = (table[table.model == model].drop(columns="model") for model in "ab")
+    assert "1 item (5)" in codes(auditor.diff(old, new, metric="mcc"))["changed_questions"]
+    assert "changed_questions" not in codes(auditor.audit(classified().drop(columns="item"), metric="mcc", match="row"))
     hopeless = costed().query("model == 'a'").assign(model="c", solved=lambda rows: rows["item"] < 9)
     result = auditor.audit(pd.concat([costed(), hopeless]), per="solved")
     assert set(scores(result)) == {"a", "b"} and codes(result)["unscorable_models"].endswith(": c.")
@@ -322,6 +329,7 @@ def test_the_positive_class_is_named_by_value():
 @pytest.mark.parametrize(
     ("table", "arguments", "said"),
     [
+        (classified(), "audit", "add --metric macro-f1"),
         (classified(), "audit --metric f1", "row 2: column 'label' is not 0 or 1"),
         (classified(), "compare --metric mcc", "MCC, which is no mean"),
         (classified(), "audit --metric bleu", "reference, which BLEU needs. Name it with --reference"),

@@ -56,7 +56,7 @@ def missing_roles_error(file: str, layout: Layout, missing: Sequence[str], score
     cells, sample = layout.cells, sample_of(scores, layout.cells)
     known = {role: name for role, i in layout.roles.items() if (name := cells.name(i)) in sample}
     free = {name: texts for name, texts in sample.items() if name not in {known.get(role) for role in NEEDED}}
-    names = quoted(map(cells.name, range(len(cells.header))), 12)
+    names = quoted(map(cells.name, range(len(cells.header) - bool(layout.counted))), 12)
     said = f"{file} has no {listing(missing, last='or')} column. Its columns are {names}."
     if missing == ["item"] and len(set(models := sample.get(known.get("model", ""), []))) == len(models) > 0:
         fix = PUBLISHED_ALONE if any(plain(name) == "n" for name in cells.header) else NO_AVERAGES
@@ -69,9 +69,12 @@ def missing_roles_error(file: str, layout: Layout, missing: Sequence[str], score
     score = likeliest_score(free) if "score" in missing else None
     if "score" in missing and score is None:
         if answers := [name for name in free if has_word(name, ANSWERS)] or _letters(free):
+            keyed = any(plain(name) in ANSWER_KEYS for name in free if name not in answers)
             return LayoutError(
                 f"{said} The values of {quoted(answers, 3)} look like answers, not scores. {UNGRADED} "
                 "If they are scores, name their column with --score-column."
+                + " To score them against their key, add --metric macro-f1, or bleu for texts."
+                * keyed
             )
         return LayoutError(f"{said} Name the score with --score-column, and any words in it with --value.")
     ids = _ids({n: texts for n, texts in free.items() if n != score}, sample, known, missing)

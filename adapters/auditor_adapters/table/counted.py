@@ -120,7 +120,7 @@ class Counted:
             _refuse(scores, f"{values.as_text(AGAINST, 'VARCHAR')} is null", second, "is blank. Fill it in.")
         if self.counts == NGRAMS:
             signature, notices = self._settle_ngrams(scores)
-            return replace(scoring, detail=signature), [*notices, *_unlike(scores, AGAINST, second)]
+            return replace(scoring, detail=signature), notices
         if self.counts == CLASSES:
             label, prediction = self._class_of(AGAINST), self._class_of(GIVEN)
             _refuse(scores, f"({label}) is null", second, "is blank by --value. Give it a class.")
@@ -128,7 +128,7 @@ class Counted:
                 fix = "Use --metric macro-f1, or give the positive class 1, as with --value spam=1 --value ham=0."
                 _refuse(scores, f"({label}) not in (0, 1)", second, f"is not 0 or 1, as F1 needs. {fix}")
             scores.settle(score=f"(({label}) = ({prediction}))::double", counts=f"[{label}, {prediction}]")
-            return scoring, list(_unlike(scores, "counts[1]", second))
+            return scoring, []
         self._settle_numbers(scores, first, second)
         lower = scoring.lower_is_better or has_word(first, LOWER_IS_BETTER, COSTS)
         detail = f"{first} per {second}" if self.metric == RATIO else f"from {first} per {second}"
@@ -180,9 +180,13 @@ def _refuse(scores: Scores, condition: str, column: str, fault: str) -> None:
         raise SourceError(f"{scores.place(file, row)}: column {column!r} {fault}")
 
 
-def _unlike(scores: Scores, value: str, column: str) -> Iterator[Notice]:
+def unlike_references(scores: Scores, metric: str | None) -> Iterator[Notice]:
+    """Once tables' items are paired: those whose label or reference is not the same in all rows."""
+    if metric not in CORPUS or (counts := CORPUS[metric].counts) not in (CLASSES, NGRAMS):
+        return
+    value = "counts[1]" if counts == CLASSES else f"trim({AGAINST})"
     differs = f"min({value}) < max({value})"
     found = scores.fetch(f"select item from scores group by benchmark, item having {differs} order by length(item), 1")
     if items := [item for (item,) in found]:
-        said = f"{column!r} differs between the rows of {count(len(items), 'item')} ({listing(items, 3)})"
+        said = f"The {NOUNS[counts][1]} differs between the rows of {count(len(items), 'item')} ({listing(items, 3)})"
         yield Notice("changed_questions", f"{said}. Each row is scored against its own.")

@@ -17,7 +17,7 @@ from auditor_adapters.support.names import listing, option, plain, quoted
 from auditor_adapters.table import filetypes, folders, repeats
 from auditor_adapters.table.advice import missing_roles_error
 from auditor_adapters.table.cells import Cells, EmptyTableError, LayoutError
-from auditor_adapters.table.counted import Counted
+from auditor_adapters.table.counted import Counted, unlike_references
 from auditor_adapters.table.folders import AddedTable, Place, UnreadTable
 from auditor_adapters.table.frames import open_frame
 from auditor_adapters.table.headers import (
@@ -139,6 +139,7 @@ class _TableReader:
         notices += said_of_counts
         questions = {name for table in kept for name in _question_columns(table.layout)}
         notices += pair_items(self.scores, self.request, self.where, questions)
+        notices += unlike_references(self.scores, rules.metric)
         self.scores.advise_on_repeat = self._advise_on_repeat
         origins = tuple(Origin(table.file, self.input_of[table.file].revision(), table.mapping) for table in kept)
         noun = CLUSTER_NOUNS.get(plain(origins[0].columns.get("cluster", "")), "clusters")

@@ -56,6 +56,7 @@ def plan_text_files(paths: Sequence[Path], request: Request) -> Plan:
             origins.append(Origin(file.name, file.revision, model=model, metric=metric))
             if empty := lines.count(""):
                 notices.append(Notice("empty_outputs", f"{model} has {count(empty, 'empty line')}, scored as such."))
+        origins += (Origin(reference.name, reference.revision) for reference in references)
         scoring = {UNNAMED: Scoring(metric=metric, detail=signature)}
         return Provenance("text", origins=tuple(origins), scoring=scoring, notices=tuple(notices))
 

@@ -160,6 +160,7 @@ class Auditor:
 
     def _named(self, name: str, reading: ReadOptions, *, whole: bool = False) -> tuple[str, list[Notice]]:
         """The model that a name, a short name or a rank stands for. A warning says which, unless that is plain."""
+        self.board.check_scored(name)
         models, first = self.board.models, self.rankings[0]
         where = self.board.source.name + (", as narrowed by --models," if reading.models else "")
         if not whole and is_rank(name, self.board):

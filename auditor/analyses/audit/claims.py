@@ -15,7 +15,7 @@ from auditor.model.source import OVERALL
 from auditor.options.amounts import in_score_units
 from auditor.options.criteria import Criteria
 from auditor.output.numbers import Units, percent, rounded_up
-from auditor.rankings.cautions import large_amount
+from auditor.rankings.cautions import large_amount, range_option
 from auditor.rankings.lenses import RUNS
 from auditor.rankings.protocol import Ranking
 from auditor_adapters.core.provenance import UNKNOWN_MODEL, Notice
@@ -119,7 +119,7 @@ def _why_untested(claim: Claim, pair: ClaimPair) -> str | None:
     if pair.ranking.range:
         said.append(f"A claim must also hold if those go against {claim.model}.")
     else:
-        said.append("With no known range (--range), those could undo any lead.")
+        said.append(f"With no known range{range_option(pair.ranking)}, those could undo any lead.")
     said.append('If the subset is deliberate, add --missing pairwise, or missing = "pairwise" in a watchlist.')
     return " ".join(said)
 

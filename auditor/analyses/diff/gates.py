@@ -14,7 +14,7 @@ from auditor.model.claim import Claim, ClaimKind
 from auditor.options.amounts import Points
 from auditor.options.criteria import Criteria, DiffGate
 from auditor.output.numbers import Units
-from auditor.rankings.cautions import MOST_BARE_SHARE
+from auditor.rankings.cautions import MOST_BARE_SHARE, range_option
 from auditor.rankings.protocol import Ranking
 from auditor_adapters.support.names import count, listing
 
@@ -91,7 +91,7 @@ class Gatekeeper:
         if self.sides.board.missing_chosen or not short:
             return None
         if failing := [contrast for contrast in short if not contrast.ranking.range]:
-            why = "with no known range (--range), those could hide any loss"
+            why = f"with no known range{range_option(failing[0].ranking)}, those could hide any loss"
         else:
             worst = tested(
                 [own.gaps.worst_case() if own.lacks[1] else own.gaps for own in self.contrasts],
