@@ -81,6 +81,7 @@ class SourceOptions(Options):
         "FILE",
         "The references for text files of outputs; in a table, the column of labels or references.",
         parsers.sheets,
+        Path,
     )
     per: str | None = text("COLUMN", "Divide the sum of the scores by this column's, as for cost per solve.")
     filter: tuple[tuple[str, str], ...] = repeatable(

@@ -9,6 +9,7 @@ from typing import TypeVar
 from urllib.parse import urlencode
 
 from auditor.analyses.answer.key import SIGNS, label
+from auditor.analyses.answer.metrics import metric_lines
 from auditor.analyses.answer.standing import Lead, Placed, Standing
 from auditor.analyses.answer.tables import WARNED
 from auditor.analyses.audit.bounded import METHOD
@@ -157,6 +158,7 @@ def methods_paragraph(audit: Audit) -> str:
         f"{_ratings(parts[0])}Each pair of models was compared on {basis}, "
         f"by {listing(sorted({TESTS[p.test] for p in parts}), last='or')}.",
         METHOD * bounded,
+        *metric_lines(parts),
         "A score is the unweighted mean of its clusters' means." if settings.average == "macro" else "",
         f"We computed the number of {words.items} N* at which the observed gap would be detected with "
         f"{percent(settings.power)} power at a two-sided level of {settings.alpha:g}.",
