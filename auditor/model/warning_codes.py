@@ -75,6 +75,7 @@ MEANINGS = {
     "other_metric": "Some runs do not have the metric that is used for the others.",
     "other_scale": "The judge's scores and the human labels seem to be on different scales.",
     "other_score_column": "A file lacks the score column that you named, so its usual score column was read.",
+    "other_split": "A run also has another split or perturbed copies of its items, which are not scored.",
     "other_words": "These words had no score of their own, and got the one that you gave to all other words.",
     "outside_order": "The new run has items that the baseline lacks, which do not count when stopping early.",
     "overall_unlike_mean": "The overall ranking weighs benchmarks equally, and that reverses the mean of all items.",

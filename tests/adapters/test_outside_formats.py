@@ -136,7 +136,7 @@ def test_an_outside_format_does_not_take_a_harnesss_file_in_silence(install, cli
 
 def test_built_in_formats_have_one_order_and_say_when_it_decides():
     precedences = [kind.module.PRECEDENCE for kind in installed_formats()]
-    assert len(set(precedences)) == len(precedences) == 8
+    assert len(set(precedences)) == len(precedences) == 15
     for model in SCORES:
         rows = ({"doc_id": i, "doc": {"resolved_ids": [i]}, "resps": [], "acc": x} for m, i, x in ROWS if m == model)
         write(f"out/{model}.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows))

@@ -110,3 +110,36 @@ def test_the_mmlu_pro_archives_equal_the_table():
 
 def test_a_table_of_averages_needs_its_sizes(cli):
     assert "If these are published scores" in cli.error("audit", shared("samples/oll-v2-contents"))
+
+
+@pytest.mark.parametrize(
+    ("folder", "pattern", "checks"),
+    [
+        ("harbor", r"(\S+): 8 tasks.* mean of task means (\S+)", 3),
+        ("tau2-bench", r"(\S+)/trajectories.* pass\^1 ([\d.]+)", 0),
+        ("alpacaeval", r"(\S+): \d+ rows.*preference-1\) = ([\d.]+)", 3),
+        ("deepeval", r"(\S+) \(test_run.* pass rate ([\d.]+)", 2),
+    ],
+)
+def test_tools_and_agent_boards(folder, pattern, checks):
+    assert [check.agrees for check in pull(folder).checks] == [True] * checks
+    unit = 100 if folder == "alpacaeval" else 1
+    assert means() == pytest.approx({model: float(x) / unit for model, x in noted(folder, pattern)}, abs=1e-6)
+
+
+def test_bfcl():
+    assert {check.agrees for check in pull("bfcl").checks} == {True}
+    expected = noted("bfcl", r"\d (\S+): (?:live_parallel )?(\d+)/(\d+)")
+    assert {model: score for (model, _), score in means().items()} == {m: int(k) / int(n) for m, k, n in expected}
+
+
+def test_helm():
+    assert [check.agrees for check in pull("helm").checks] == [True] * 3
+    assert list(means().values()) == pytest.approx(list(map(float, noted("helm", r"split \w+: (\S+)"))), abs=1e-6)
+
+
+@pytest.mark.parametrize(("options", "figure"), [({}, "pass rate"), ({"metric": "score"}, "mean score")])
+def test_promptfoo(options, figure):
+    assert [check.agrees for check in pull("promptfoo", **options).checks] == [True] * 6
+    expected = noted("promptfoo", rf"\((\S+); '(.*)'\).* {figure} ([\d.]+)")
+    assert means() == pytest.approx({f"{m} (prompt={prompt})": float(x) for m, prompt, x in expected}, abs=1e-6)

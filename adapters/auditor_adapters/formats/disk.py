@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from auditor_adapters.core.exclusion import without_file
 from auditor_adapters.core.provenance import Notice, Provenance
@@ -74,6 +75,7 @@ def _plan(paths: Sequence[Path], request: Request, recogniser: Recogniser) -> tu
             )
         others = {path for path in listed if path.suffix.lower() in UNREAD_ENDINGS} | {file.path for file in files}
         return plan_tables(tables, request), sorted(map(str, others - readable))
+    companions = _gather(recognised, unknown)
     if named := [file.name for file in unknown if file.path in paths]:
         raise SourceError(f"{named[0]} is no harness's output, but other files given are. Audit it alone.")
     extra = [name for role, name in request.columns.items() if role != "cluster" and name not in request.texts]
@@ -82,7 +84,25 @@ def _plan(paths: Sequence[Path], request: Request, recogniser: Recogniser) -> tu
     # Not at the top, since a score table needs nothing of `runs`.
     from auditor_adapters.formats.readers import plan_runs
 
-    return plan_runs(recognised, unknown, request, listing(map(str, paths), 2)), []
+    return plan_runs(recognised, companions, unknown, request, listing(map(str, paths), 2)), []
+
+
+def _gather(recognised: dict[Format, list[File]], unknown: list[LocalFile]) -> dict[Format, list[File]]:
+    """Take out each format's companions, and give it the files that have its names but are too damaged to tell."""
+    companions: dict[Format, list[File]] = {}
+    for kind, own in recognised.items():
+        if own and kind.is_built_in and hasattr(kind.module, "companions"):
+            lists: list[list[Any]] = [unknown, *(files for other, files in recognised.items() if other != kind)]
+            companions[kind] = kind.module.companions(own, [file for files in lists for file in files])
+            taken = set(companions[kind])
+            for files in lists:
+                files[:] = [file for file in files if file not in taken]
+        if own and kind.is_built_in and hasattr(kind.module, "FILE_NAME"):
+            own += [file for file in unknown if kind.module.FILE_NAME.fullmatch(file.path.name)]
+            unknown[:] = [file for file in unknown if not kind.module.FILE_NAME.fullmatch(file.path.name)]
+    for kind in [kind for kind, own in recognised.items() if not own]:
+        del recognised[kind]
+    return companions
 
 
 def _without_excluded(files: Sequence[LocalFile], request: Request) -> list[LocalFile]:

@@ -13,8 +13,10 @@ from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Run, as_clus
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import listing
 
+ByFormat = Mapping[Format, Sequence[File]]
 
-def plan_runs(files: Mapping[Format, Sequence[File]], unknown: Sequence[File], request: Request, where: str) -> Plan:
+
+def plan_runs(files: ByFormat, companions: ByFormat, unknown: Sequence[File], request: Request, where: str) -> Plan:
     message = f"Not read, since they are no harness's results: {listing((file.name for file in unknown), 3)}."
     notices = (Notice("unknown_files", message),) if unknown else ()
     about = Provenance(listing(sorted({kind.name for kind in files})), notices=notices)
@@ -24,7 +26,8 @@ def plan_runs(files: Mapping[Format, Sequence[File]], unknown: Sequence[File], r
         found = FoundRuns()
         for kind, own in files.items():
             if kind.is_built_in:
-                found = FoundRuns.joined([found, kind.module.find_runs(own, request)])
+                beside = [companions[kind]] if kind in companions else []
+                found = FoundRuns.joined([found, kind.module.find_runs(own, request, *beside)])
                 continue
             for file in own:
                 with found.opening(file, known, kind.name), kind.at_work_on(file) as module:

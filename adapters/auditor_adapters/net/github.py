@@ -39,6 +39,11 @@ class GitHubRepository:
             raise SourceError(f"{self.name} has no folder {folder}, so its layout has changed.")
         return files
 
+    def folders(self) -> list[str]:
+        """Those at the top."""
+        with expecting(f"GitHub's answer for {self.name}", "a listing"):
+            return [entry["path"] for entry in self._ask(f"git/trees/{self.commit}")["tree"] if entry["type"] == "tree"]
+
     def _walk(self, tree: str, prefix: str, folder: str) -> Iterator[tuple[str, Any]]:
         """One request lists a whole tree. Where GitHub cuts that short, the subtrees that matter are walked."""
         listing = self._ask(f"git/trees/{tree}?recursive=1")

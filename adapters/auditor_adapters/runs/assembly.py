@@ -146,7 +146,7 @@ def _check_cluster_field(entrants: Sequence[Entrant], request: Request, where: s
     if all(item.cluster is None for one in measured for item in one.items):
         raise SourceError(
             f"--cluster-column: no item of {where} has the field {asked!r}. "
-            "Name a field of lm-eval's documents or of Inspect's metadata, or leave the flag out."
+            "Name a field of the harness's documents or metadata, or leave the flag out."
         )
 
 
@@ -158,6 +158,8 @@ def _warn_of(entrant: Entrant, measure: Measure, found: FoundRuns) -> None:
         size = len({item.id for item in measured.items})
         if not run.finished:
             short.append(f"{run.file.name} is from a run that did not finish")
+        elif measured.short:
+            short.append(measured.short)
         elif size < (run.size or 0):
             short.append(f"{run.file.name} has {size:,} of {run.size:,} items")
     if short:

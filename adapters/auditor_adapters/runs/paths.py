@@ -17,6 +17,22 @@ def folders_of(file: File) -> tuple[str, ...]:
     return tuple(file.name.split("/")[:-1])
 
 
+def beside(file: File, name: str, up: int = 0) -> LocalFile | None:
+    """The file of that name in the folder of a file on disk, or `up` folders above, if there is one."""
+    if not isinstance(file, LocalFile):
+        return None
+    path = Path(os.path.normpath(file.path.parent.joinpath(*[".."] * up, name)))
+    return LocalFile(path) if path.is_file() else None
+
+
+def names_of(files: Sequence[File]) -> list[str]:
+    """For files that do not name their model: their folders if those tell them apart, and otherwise their names too."""
+    folders = differing([folders_of(file) for file in files])
+    if all(folders) and len(set(folders)) == len(files):
+        return ["/".join(own) for own in folders]
+    return ["/".join((*own, Path(file.name).stem.lstrip("."))) for own, file in zip(folders, files, strict=True)]
+
+
 def differing(paths: Sequence[Sequence[str]]) -> list[tuple[str, ...]]:
     """Each without the parts that all begin or end with."""
     start = _shared(paths)

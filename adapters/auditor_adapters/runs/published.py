@@ -45,6 +45,8 @@ def checks_of(entrant: Entrant, measure: Measure, scoring: Scoring, request: Req
     for run, measured in parts:
         if own := in_unit(measured.published, measured.items):
             yield from _check(model, run.task, recompute(measured.items, Scoring(measured.average)), own)
+        for name, score, shown_there in measured.figures:
+            yield from _check(model, f"{run.task}/{name}" if name else run.task, score, shown_there)
     run, wholes = parts[0][0], {measured.whole for _, measured in parts}
     if not (run.shown or run.displayed or any(wholes)):
         return

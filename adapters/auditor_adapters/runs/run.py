@@ -80,6 +80,12 @@ class Measured:
     # A corpus metric's name and detail, as in `Scoring`. Its items have counts.
     metric: str | None = None
     detail: str | None = None
+    # Figures that only the reader can recompute: each one's name ('' for the task's), its value, and the published one.
+    figures: list[tuple[str, float, Published | None]] = field(default_factory=list)
+    # What the files lack, where the number of items does not show it.
+    short: str | None = None
+    # For the run's `remarks`.
+    notes: dict[str, Any] = field(default_factory=dict)
 
     def add(self, item: Item, value: Any, grades: Mapping[str, float] | None = None) -> None:
         """`grades` are the harness's own words."""

@@ -118,6 +118,9 @@ def _nested(cells: Cells, column: int, steps: list[str]) -> str:
 
 
 def _usual_column(file: str, cells: Cells, role: str, untaken: set[int]) -> int | None:
+    if cells.header.count("Grader Reason") > 1:
+        fix = "Give its JSON, from `promptfoo eval -o results.json` or `promptfoo export`."
+        raise ContentError(f"{file} is promptfoo's CSV, which does not tell tests from their repeats.", fix)
     for names in ((role,), *USUAL_NAMES[role]):
         found = [i for i in sorted(untaken) if plain(cells.header[i]) in names]
         if len({cells.header[i] for i in found}) < len(found):
