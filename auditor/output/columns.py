@@ -17,7 +17,7 @@ def as_batch(row_type: type, columns: Columns, constant: Mapping[str, Any]) -> B
     """Python's own values for each field of a result. One in neither `columns` nor `constant` is None."""
     if unknown := {*columns, *constant} - field_types(row_type).keys():
         raise KeyError(f"{row_type.__name__} has no field {sorted(unknown)}.")
-    size = len(columns["n"])
+    size = len(next(iter(columns.values())))
     return {
         name: _cells(columns[name], kind) if name in columns else [constant.get(name)] * size
         for name, kind in field_types(row_type).items()

@@ -30,6 +30,7 @@ from auditor.model.source import OVERALL
 from auditor.options.amounts import in_score_units
 from auditor.options.criteria import Criteria
 from auditor.options.read import ReadOptions
+from auditor.output.columns import Columns
 from auditor.output.result import Batch
 from auditor.rankings.calls import BEATS
 from auditor.rankings.cautions import large_amount
@@ -127,14 +128,21 @@ class Auditor:
 
     def chosen(self, pairs: Mapping[str, Sequence[tuple[str, str]]]) -> list[PairResult]:
         """The figures of some pairs of each ranking, as far as it has their models."""
+        return [pair for part in self._chosen(pairs) for pair in part.pair_rows()]
 
+    def calls_of(self, pairs: Mapping[str, Sequence[tuple[str, str]]]) -> Iterator[Columns]:
+        """As `chosen`, for many pairs: in blocks of arrays, with no anytime lens or verdict."""
+        for part in self._chosen(pairs):
+            yield from part.pair_columns(calls_only=True)
+
+    def _chosen(self, pairs: Mapping[str, Sequence[tuple[str, str]]]) -> list[Shown]:
         def named(ranking: Ranking) -> tuple[Ints, Pairs]:
             ranks = dict(zip(ranking.models, ranking.ranks.tolist(), strict=True))
             places = [sorted((ranks[a], ranks[b])) for a, b in pairs.get(ranking.name, ()) if a in ranks and b in ranks]
             a, b = ranking.order[np.array(places, dtype=int).reshape(-1, 2) - 1].T
             return ranking.order[:1], (a, b)
 
-        return [pair for part in self._shown(named) for pair in part.pair_rows()]
+        return self._shown(named)
 
     def calls_among(self, benchmark: str | None, models: int) -> Iterator[Batch]:
         """Every pair of a ranking's first models, with no anytime lens or verdict. The family must be the board."""

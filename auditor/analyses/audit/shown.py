@@ -82,7 +82,7 @@ class Shown:
         shown = {name: column[ranking.order] for name, column in columns.items()}
         return rows_of(ModelResult, shown, {"benchmark": ranking.name or None})
 
-    def pair_batches(self, *, calls_only: bool = False) -> Iterator[Batch]:
+    def pair_columns(self, *, calls_only: bool = False) -> Iterator[Columns]:
         ranking = self.ranking
         names, far = np.array(ranking.models, dtype=object), flags(self.far, ranking.models)
 
@@ -96,8 +96,11 @@ class Shown:
             found |= {"a_far_from_published": far[a], "b_far_from_published": far[b]}
             return found | {"a": names[a], "b": names[b], "rank_a": ranking.ranks[a], "rank_b": ranking.ranks[b]}
 
-        for columns in in_threads(figures, batches(len(self.pairs[0]), max(ranking.gap_width, NUMBERS_PER_PAIR))):
-            batch = as_batch(PairResult, columns, {"benchmark": ranking.name or None})
+        return in_threads(figures, batches(len(self.pairs[0]), max(ranking.gap_width, NUMBERS_PER_PAIR)))
+
+    def pair_batches(self, *, calls_only: bool = False) -> Iterator[Batch]:
+        for columns in self.pair_columns(calls_only=calls_only):
+            batch = as_batch(PairResult, columns, {"benchmark": self.ranking.name or None})
             self._findings.count(batch)
             yield batch
 

@@ -10,7 +10,7 @@ from auditor.model.board import Benchmark, Board
 from auditor.options.compare import CompareOptions
 from auditor.options.criteria import Criteria
 from auditor.output.columns import Columns
-from auditor.rankings.lenses import CLUSTER
+from auditor.rankings.lenses import CLUSTER, MULTIPLICITY, RUNS
 from auditor.rankings.verdicts import calls
 from auditor_stats.base.arrays import Bools, Floats, Ints
 from auditor_stats.comparison import ComparisonColumns
@@ -38,18 +38,16 @@ def call_columns(pairs: Columns, models: int, alpha: float, audit: Auditor | Non
         lenses[0] = np.abs(pairs["gap"]) >= detectable_gap(pairs["se"], level, Criteria.power)
     elif differs.any():
         named = list(zip(pairs["a"][differs], pairs["b"][differs], strict=True))
-        lenses[:, differs] = np.transpose(
-            [
-                (
-                    p.multiplicity_resolved,
-                    p.cluster_resolved if CLUSTER.counts(None, p.clusters or 0) else None,
-                    p.runs_resolved,
-                )
-                for p in audit.chosen({audit.rankings[0].name: named})
-            ]
-        ).astype(float)
+        lenses[:, differs] = np.hstack(list(map(_lenses, audit.calls_of({audit.rankings[0].name: named}))))
     call = calls(~np.isnan(pairs["differs"]), differs, lenses[0] == 1, (lenses[1:] == 0).any(axis=0))
     return {"call": call, "cluster_resolved": lenses[1], "runs_resolved": lenses[2]}
+
+
+def _lenses(found: Columns) -> Floats:
+    """Whether the multiplicity, cluster and runs lenses resolve each pair, with NaN where one does not count."""
+    blank = np.full(len(found["n"]), np.nan)
+    multiplicity, cluster, runs = (found.get(lens.keys.resolved, blank) for lens in (MULTIPLICITY, CLUSTER, RUNS))
+    return np.array([multiplicity, np.where(CLUSTER.counts(None, found.get("clusters", blank)), cluster, np.nan), runs])
 
 
 def could_be_best(found: ComparisonColumns, sign: int, choices: CompareOptions, looks: Looks | None) -> Bools:

@@ -22,6 +22,7 @@ from auditor.rankings.far_from_published import far_on
 from auditor.rankings.judged import unrandom_labels
 from auditor.rankings.order import rank_order
 from auditor_adapters.core.provenance import Notice
+from auditor_adapters.support import limits
 from auditor_adapters.support.names import listing
 from auditor_stats import comparison as stats
 from auditor_stats.base.arrays import Floats
@@ -29,6 +30,7 @@ from auditor_stats.base.records import finite
 
 # The share of all items that every model must have for the design to be paired without being asked.
 NEARLY_COMPLETE = 0.9
+HELD_PAIRS = replace(limits.HELD_PAIRS, fix="Lower --top, narrow it with --models, or use `audit`.")
 # The statistics do not know the options' names.
 HINTS = {
     "rating_scale": " Add --range LOW HIGH.",
@@ -44,15 +46,18 @@ def compare_models(board: Board, reading: ReadOptions, choices: CompareOptions) 
             f"{found.source.name} has one model, {found.items.models[0]!r}, and a comparison needs two or more. "
             "Add another model's scores, or check --model-column and --models."
         )
+    if choices.pairs in (None, "all"):
+        shown = len(found.items.models[: choices.top or None])
+        HELD_PAIRS.check((len(found.items.levels) + 1) * shown * (shown - 1) // 2, found.source.name)
     if not choices.unpaired:
         found = _complete(found)
     far = far_on(board.source.checks, [found.benchmark], found.items.models)
     maker = PartMaker(found.benchmark.name or None, found.benchmark.scoring.lower_is_better, choices, far, found.looks)
     factor, pareto, audit = None, None, audit_of(board, found, choices)
     if found.items.levels:
-        main, factor, said = _two_factors(found, maker, reading.columns["level"], audit)
+        main, factor, bands, said = _two_factors(found, maker, reading.columns["level"], audit)
     else:
-        main, said = _one_factor(found, maker, audit)
+        main, bands, said = _one_factor(found, maker, audit)
     if found.items.second is not None:
         pareto = _pareto(found, found.items.second, choices, reading.columns["second"])
     settings = CompareSettings(
@@ -78,7 +83,7 @@ def compare_models(board: Board, reading: ReadOptions, choices: CompareOptions) 
         factor=factor,
         pareto=pareto,
         warnings=warnings,
-        bands=tuple(_bands(found, maker)) if main.differing is not None else (),
+        bands=bands,
         far_from_published=maker.far,
         labelling=Labelling.of(board.rounds, choices.alpha, unsettled),
     )
@@ -106,6 +111,7 @@ def _arguments(found: Sample, choices: CompareOptions, *, raw: bool = False) -> 
         "score_range": found.benchmark.scoring.range,
         "lower_is_better": found.benchmark.scoring.lower_is_better,
         **{name: getattr(choices, name) for name in ("test", "correction", "alpha", "guard", "seed")},
+        "other_alphas": tuple(round(1 - level, 9) for level in BAND_LEVELS),
     }
     if not raw:
         return arguments | {"score_type": choices.score_type, "interval": choices.interval, "looks": found.looks}
@@ -113,8 +119,8 @@ def _arguments(found: Sample, choices: CompareOptions, *, raw: bool = False) -> 
 
 
 def _one_factor(
-    found: Sample, maker: PartMaker, audit: Auditor | None = None
-) -> tuple[Part, Sequence[tuple[str, str]]]:
+    found: Sample, maker: PartMaker, audit: Auditor | None
+) -> tuple[Part, tuple[Band, ...], Sequence[tuple[str, str]]]:
     choices, scores = maker.choices, found.scores[:, 0]
     human = None if found.items.human is None else found.items.human[:, 0]
     result = stats.compare(scores, human, paired=not choices.unpaired, **_arguments(found, choices))
@@ -123,12 +129,13 @@ def _one_factor(
         if human is None
         else stats.compare(scores, paired=not choices.unpaired, **_arguments(found, choices, raw=True))
     )
-    return maker.part(result, raw, found.items.models, audit=audit), result.warnings
+    names = found.items.models
+    return maker.part(result, raw, names, audit=audit), maker.bands(result, raw, names), result.warnings
 
 
 def _two_factors(
-    found: Sample, maker: PartMaker, column: str, audit: Auditor | None = None
-) -> tuple[Part, Factor, Sequence[tuple[str, str]]]:
+    found: Sample, maker: PartMaker, column: str, audit: Auditor | None
+) -> tuple[Part, Factor, tuple[Band, ...], Sequence[tuple[str, str]]]:
     scores, levels = found.scores, found.items.levels
     result = stats.compare_factors(scores, found.items.human, level_names=levels, **_arguments(found, maker.choices))
     raw = None
@@ -140,11 +147,8 @@ def _two_factors(
     )
     of_levels = maker.part(result.levels, raw.levels if raw else None, levels)
     factor = Factor(column, tuple(within), of_levels, maker.omnibus(result.interaction))
-    return (
-        maker.part(result.models, raw.models if raw else None, found.items.models, audit=audit),
-        factor,
-        result.warnings,
-    )
+    main = result.models, raw.models if raw else None, found.items.models
+    return maker.part(*main, audit=audit), factor, maker.bands(*main), result.warnings
 
 
 def _pareto(found: Sample, second: Floats, choices: CompareOptions, column: str) -> Pareto:
@@ -175,21 +179,6 @@ def _pareto(found: Sample, second: Floats, choices: CompareOptions, column: str)
         for i in rank_order(scores, found.benchmark.scoring.lower_is_better)
     )
     return Pareto(column, choices.pareto_lower_is_better, tuple(models))
-
-
-def _bands(found: Sample, maker: PartMaker) -> Iterator[Band]:
-    name = found.benchmark.name or None
-    for level in BAND_LEVELS:
-        at_level = replace(maker, choices=replace(maker.choices, alpha=round(1 - level, 9)))
-        part = _two_factors(found, at_level, "")[0] if found.items.levels else _one_factor(found, at_level)[0]
-        yield from (Band.of(name, m.model, None, False, level, m.score, m.ci_low, m.ci_high) for m in part.models)
-        yield from (Band.of(name, p.a, p.b, False, level, p.gap, p.ci_low, p.ci_high) for p in part.pairs)
-        if found.items.human is not None:
-            for m in part.models:
-                yield Band.of(name, m.model, None, True, level, m.raw_score, m.raw_ci_low, m.raw_ci_high)
-            yield from (
-                Band.of(name, p.a, p.b, True, level, p.raw_gap, p.raw_ci_low, p.raw_ci_high) for p in part.pairs
-            )
 
 
 def _against_ranks(part: Part) -> Iterator[Notice]:

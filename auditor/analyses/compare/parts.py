@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from auditor.analyses.audit.auditor import Auditor
 from auditor.analyses.compare.calls import call_columns, could_be_best
-from auditor.analyses.compare.records import ComparedModel, ComparedPair, JudgeCounts, Part
+from auditor.analyses.compare.records import BAND_LEVELS, Band, ComparedModel, ComparedPair, JudgeCounts, Part
 from auditor.options.compare import CompareOptions
 from auditor.output.columns import Columns, rows_of
 from auditor.rankings.families import best_on_other_runs
@@ -79,6 +79,21 @@ class PartMaker:
             every_model=every_model,
             cluster_noun=ranking.cluster_noun if ranking and len(ranking.clusters) > 1 else None,
         )
+
+    def bands(self, found: ComparisonColumns, raw: ComparisonColumns | None, names: tuple[str, ...]) -> tuple[Band, ...]:
+        """Of the models and pairs that are shown. The comparisons' other alphas are those of `BAND_LEVELS`."""
+        shown = rank_order(found.models.mean, self.lower_is_better)[: self.choices.top or None]
+        a, b = shown_pairs(shown, self.choices.pairs or "all")
+        called, bands = np.array(names, dtype=object), []
+        for at, level in enumerate(BAND_LEVELS if found.at_other_alphas else ()):
+            for side in filter(None, (found, raw)):
+                models, pairs = side.at_other_alphas[at].models, self._pairs(side.at_other_alphas[at], a, b)
+                scores = {"model": called, "estimate": models.mean, "low": models.ci_low, "high": models.ci_high}
+                gaps = {"estimate": pairs["gap"], "low": pairs["ci_low"], "high": pairs["ci_high"]}
+                constant = {"benchmark": self.benchmark, "raw": side is raw, "level": level}
+                bands += rows_of(Band, {name: column[shown] for name, column in scores.items()}, constant)
+                bands += rows_of(Band, {"model": called[a], "other": called[b]} | gaps, constant)
+        return tuple(bands)
 
     def omnibus(self, found: Omnibus | None) -> Omnibus | None:
         return found if self.choices.p_values else None

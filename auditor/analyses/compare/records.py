@@ -72,7 +72,7 @@ class ComparedPair:
     runs_resolved: bool | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Band:
     """One of the nested intervals of a model's score or, with `other`, of its lead. `raw` is the judge alone."""
 

@@ -1,7 +1,7 @@
 """Which interval each mean and each gap gets, and why."""
 
 from auditor_stats.base.records import Method
-from auditor_stats.comparison.study import Study
+from auditor_stats.comparison.study import Options, Study
 from auditor_stats.paired.intervals import Interval
 from auditor_stats.small_samples import intervals as small
 from auditor_stats.small_samples.pivots import Pivot
@@ -14,8 +14,8 @@ def uses_wilson(study: Study) -> bool:
     return proportions and study.options.interval in (None, "wilson")
 
 
-def mean_intervals(study: Study) -> tuple[Method, Interval]:
-    means, bounds, options = study.means, study.scale.bounds, study.options
+def mean_intervals(study: Study, options: Options) -> tuple[Method, Interval]:
+    means, bounds = study.means, study.scale.bounds
     prefix = "" if study.human is None else "ppi-"
     if options.interval == "t":
         return Method(f"{prefix}t", CHOSEN), small.student_pivot(means, bounds).interval(options.level)

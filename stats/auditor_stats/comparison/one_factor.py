@@ -19,6 +19,7 @@ from auditor_stats.comparison.study import Options, Study
 from auditor_stats.comparison.verdicts import decide
 from auditor_stats.corrections.multiplicity import rank_intervals
 from auditor_stats.paired.estimates import MIN_ITEMS
+from auditor_stats.paired.intervals import Interval
 from auditor_stats.small_samples.summaries import summarise
 
 Table = TypeVar("Table", ModelColumns, PairColumns)
@@ -42,11 +43,12 @@ def compare(
 def analyse(study: Study) -> ComparisonColumns:
     methods = Methods(Method(study.scale.kind, study.scale.reason), _design(study), _judge(study))
     (models, pairs), cautions, overall = _means_and_gaps(study), data_cautions(study), None
+    others = []
     if study.means.n.min() >= MIN_ITEMS:
-        mean_method, (models["ci_low"], models["ci_high"]) = mean_intervals(study)
+        mean_method, (models["ci_low"], models["ci_high"]) = mean_intervals(study, study.options)
         pair_method, pivot = gap_pivot(study)
         tests = pair_tests(study, pair_method, pivot)
-        verdicts = decide(study, pivot, tests)
+        verdicts = decide(study, pivot, tests, study.options)
         models["rank_low"], models["rank_high"] = _rank_intervals(study, pivot.mean, verdicts.differs)
         pairs["ci_low"], pairs["ci_high"] = verdicts.interval
         pairs.update(se=pivot.se, p_value=tests.p, p_adjusted=verdicts.adjusted, differs=verdicts.differs)
@@ -55,7 +57,15 @@ def analyse(study: Study) -> ComparisonColumns:
         methods = replace(methods, mean_interval=mean_method, pair_interval=pair_method, test=tests.method)
         methods = replace(methods, correction=verdicts.method, omnibus=omnibus_method)
         cautions += verdict_cautions(study, pivot, tests, verdicts)
-    return ComparisonColumns(methods, _filled(ModelColumns, models), _filled(PairColumns, pairs), overall, (*cautions,))
+        for options in (replace(study.options, alpha=alpha) for alpha in study.options.other_alphas):
+            others.append((mean_intervals(study, options)[1], decide(study, pivot, tests, options).interval))
+    found = ComparisonColumns(methods, _filled(ModelColumns, models), _filled(PairColumns, pairs), overall, (*cautions,))
+    return replace(found, at_other_alphas=tuple(_with_intervals(found, *intervals) for intervals in others))
+
+
+def _with_intervals(found: ComparisonColumns, of_means: Interval, of_gaps: Interval) -> ComparisonColumns:
+    models = replace(found.models, ci_low=of_means[0], ci_high=of_means[1])
+    return replace(found, models=models, pairs=replace(found.pairs, ci_low=of_gaps[0], ci_high=of_gaps[1]))
 
 
 def _means_and_gaps(study: Study) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -50,10 +50,14 @@ class PairColumns:
 
 @dataclass(frozen=True)
 class ComparisonColumns:
-    """`omnibus` is None for two models, and where there are too few items for statistics."""
+    """`omnibus` is None for two models, and where there are too few items for statistics.
+
+    `at_other_alphas` has the comparison at each of those that were asked for, of which only the intervals differ.
+    """
 
     methods: Methods
     models: ModelColumns
     pairs: PairColumns
     omnibus: Omnibus | None
     warnings: tuple[Caution, ...]
+    at_other_alphas: tuple["ComparisonColumns", ...] = ()

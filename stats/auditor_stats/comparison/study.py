@@ -27,7 +27,8 @@ class Options:
     """None leaves a choice to the data. The error rate is split evenly over `families` comparisons like this one.
 
     `lower_is_better` turns only the ranks around: a gap is always a − b. With `looks`, the data are the
-    latest of several looks, and intervals, adjusted p-values and verdicts allow for all of them.
+    latest of several looks, and intervals, adjusted p-values and verdicts allow for all of them. The intervals are
+    also given at each of `other_alphas`.
     """
 
     paired: bool = True
@@ -42,6 +43,7 @@ class Options:
     seed: int = 0
     families: int = 1
     looks: Looks | None = None
+    other_alphas: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
         inputs.check_alpha_and_seed(self.alpha, self.seed)

@@ -8,7 +8,7 @@ from auditor_stats.base.arrays import Bools, Floats
 from auditor_stats.base.choices import PairCorrection
 from auditor_stats.base.records import Method
 from auditor_stats.comparison.pair_tests import PairTests
-from auditor_stats.comparison.study import Study
+from auditor_stats.comparison.study import Options, Study
 from auditor_stats.corrections.all_pairs import shaffer, sidak, sidak_level
 from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.intervals import Interval, reconciled
@@ -38,8 +38,8 @@ class Verdicts:
     differs: Bools
 
 
-def decide(study: Study, pivot: Pivot, tests: PairTests) -> Verdicts:
-    options, size = study.options, len(tests.p)
+def decide(study: Study, pivot: Pivot, tests: PairTests, options: Options) -> Verdicts:
+    size = len(tests.p)
     alpha = options.alpha / options.families
     correction = options.correction or ("sidak" if options.paired else "bonferroni")
     if tests.adjusted is None:

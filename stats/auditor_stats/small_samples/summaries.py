@@ -8,6 +8,9 @@ import numpy as np
 from auditor_stats.base.arrays import Floats, Ints, batches, divide
 from auditor_stats.base.rounding import centred, item_differences
 
+# Blocks that stay in the processor's cache take a third of the time of larger ones.
+CACHED_CELLS = 1 << 16
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -44,7 +47,7 @@ class Summary:
 
 def pair_differences(a: Ints, b: Ints, *tables: Floats) -> Iterator[list[Floats]]:
     """Each models x items table's rows a − b, a block of pairs at a time."""
-    for rows in batches(len(a), tables[0].shape[1]):
+    for rows in batches(len(a), tables[0].shape[1], CACHED_CELLS):
         yield [item_differences(table[a[rows]], table[b[rows]]) for table in tables]
 
 
