@@ -11,7 +11,7 @@ import pandas as pd
 from processes import SHARED
 
 from auditor.errors import InputError
-from auditor.loading.rows import ScoreRows, SizeBudget, read_rows
+from auditor.loading.rows import ScoreRows, read_rows
 from auditor.loading.screening import LEFT_OUT, Screen
 from auditor.loading.screening.labels import far_labels
 from auditor_adapters.core.provenance import Scoring
@@ -80,7 +80,7 @@ def outcome(scores: Scores, table: pd.DataFrame) -> tuple[str, str]:
     screen = Screen(scores, "the draw", stored=False)
 
     def rows() -> ScoreRows:
-        return read_rows(scores, "", SizeBudget("the draw"), {})
+        return read_rows(scores, "", "the draw", {})
 
     try:
         notices = [screen.warning(misfit) for misfit in far_labels(scores, None, {})]

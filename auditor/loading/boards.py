@@ -23,7 +23,7 @@ from auditor.loading.passes import as_passes
 from auditor.loading.plain_mean import unlike_plain_mean
 from auditor.loading.published import load_published, refuse_item_work
 from auditor.loading.rounds import rounds_of
-from auditor.loading.rows import ScoreRows, SizeBudget, checked_extremes, read_rows
+from auditor.loading.rows import RowReader, ScoreRows, checked_extremes, read_rows
 from auditor.loading.screening import Screen
 from auditor.loading.votes import load_votes
 from auditor.model.board import Benchmark, Board, about, check_scoring, chosen_scoring, unused_options
@@ -50,7 +50,8 @@ def load_board(
     if provenance.votes:
         return load_votes(scores, provenance, provenance.votes, source, reading)
     screen = Screen(scores, source.name, stored=source.kind == "stored")
-    loader = _Loader(screen, reading, by_item, SizeBudget(source.name))
+    with scores.working(f"Arranging the scores of {source.name}"):
+        loader = _Loader(screen, reading, by_item, RowReader(scores, provenance.scoring, source.name))
     benchmarks, notices = [], [notice for notice in provenance.notices if reading.judged or notice.code != UNPLANNED]
     skipped = []
     for name, default in provenance.scoring.items():
@@ -78,7 +79,7 @@ class _Loader:
     screen: Screen
     reading: ReadOptions
     by_item: bool
-    budget: SizeBudget
+    rows: RowReader
 
     def benchmark(self, name: str, scoring: Scoring) -> tuple[Benchmark, list[Notice]]:
         where, policy, corpus = self.screen.where, self.reading.missing, scoring.metric in CORPUS
@@ -137,7 +138,7 @@ class _Loader:
             others |= count_columns(scores, name)
 
         def read_again() -> ScoreRows:
-            return read_rows(scores, name, SizeBudget(self.screen.where), others)
+            return read_rows(scores, name, self.screen.where, others)
 
         def without_clusters(fault: SourceError) -> ScoreRows:
             if not self.by_item:
@@ -146,7 +147,7 @@ class _Loader:
             scores.rewrite(cluster=f"if(benchmark = {literal(name)}, null, cluster)")
             return read_again()
 
-        rows = read_rows(scores, name, self.budget, others)
+        rows = self.rows.read(name, others)
         if fault := two_clusters(scores, rows):
             rows = without_clusters(fault)
         if rows.level is not None:

@@ -2,10 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,32 +15,25 @@ from auditor.errors import InputError
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support import limits
 from auditor_adapters.support.groups import grouped
-from auditor_adapters.support.sql import literal
+from auditor_adapters.support.sql import among
 from auditor_adapters.support.wording import note_names
 from auditor_stats.base.arrays import Floats, Ints
 
 # Sums of squares and their products must stay finite.
 LARGEST_SCORE = 1e60
-# Numbers the distinct names of each kind from 0, in one pass over the rows.
-NUMBERED = """select *, (row_number() over (partition by kind order by cluster, name) - 1)::integer as id from (
-    select coalesce(model, item, level, run) as name, cluster,
+# Numbers each benchmark's distinct names of each kind from 0, in one pass over the rows.
+NUMBERED = """select *, (row_number() over (partition by benchmark, kind order by cluster, name) - 1)::integer as id,
+    (count(*) over (partition by benchmark, kind))::integer as size, dense_rank() over (order by benchmark) as part
+from (
+    select benchmark, coalesce(model, item, level, run) as name, cluster, count(*) as scores,
         case 0 when grouping(model) then 'model' when grouping(item) then 'item' when grouping(level) then 'level'
         else 'run' end as kind
-    from {rows} group by grouping sets (model, (item, cluster), level, run))"""
-
-
-class SizeBudget:
-    """Counts the benchmarks of a board against the limits, since all of them are held at once."""
-
-    def __init__(self, where: str) -> None:
-        self.where, self._cells, self._pairs = where, 0, 0
-
-    def take(self, models: int, items: int) -> None:
-        self._cells += models * items
-        self._pairs += models * (models - 1) // 2
-        limits.MODELS.check(models, self.where)
-        limits.CELLS.check(self._cells, self.where)
-        limits.PAIRS.check(self._pairs, self.where)
+    from {rows} group by benchmark, grouping sets (model, (item, cluster), level, run))"""
+# Each query passes over the whole board, so small benchmarks are fetched together, up to so many scores.
+SCORES_AT_ONCE = 4_000_000
+FACTORS = ("level", "run")
+# Where a model or an item first stands in the files: a number for its file and row, if it has one, and its column.
+Places = Mapping[str, tuple[float | None, int]]
 
 
 @dataclass(frozen=True)
@@ -47,7 +41,7 @@ class ScoreRows:
     """`cell` is each score's flat position in a matrix of models x items. Items are ordered by cluster, then by id.
 
     `level` and `run` number each score's level and run, where there are several. `others` has the further columns
-    that were asked for.
+    that were asked for. `places` gives those of the kind 'model' or 'item'.
     """
 
     benchmark: str
@@ -62,48 +56,112 @@ class ScoreRows:
     run: Ints | None
     others: Mapping[str, NDArray[Any]]
     extremes: tuple[float, float]
+    places: Callable[[str], Places]
 
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.models), len(self.items)
 
 
-def read_rows(scores: Scores, benchmark: str, budget: SizeBudget, others: Mapping[str, str]) -> ScoreRows:
-    """`others` has SQL for each further column."""
-    rows = f"(from scores where benchmark = {literal(benchmark)})"
-    scores.fetch(f"create or replace table ids as {NUMBERED.format(rows=rows)}")
-    sizes = dict(scores.fetch("select kind, count(*) from ids group by kind"))
-    budget.take(sizes["model"], sizes["item"])
-    # The limit on cells keeps a position within 32 bits.
-    chosen = {"cell": f"model_ids.id * {sizes['item']} + item_ids.id", "score": "coalesce(score, 'nan')", **others}
-    factors = [kind for kind in ("level", "run") if sizes[kind] > 1]
-    chosen |= {kind: f"{kind}_ids.id" for kind in factors}
-    joins = (
-        f"join (select name, id from ids where kind = '{kind}') {kind}_ids "
-        f"on {kind} {'is not distinct from' if kind in factors else '='} {kind}_ids.name"
-        for kind in ("model", "item", *factors)
-    )
-    fetched = scores.connection.execute(
-        f"select {', '.join(chosen.values())} from {rows} {' '.join(joins)}"
-    ).fetchnumpy()
-    columns = dict(zip(chosen, map(np.asarray, fetched.values()), strict=True))
-    ids = grouped(scores.fetch("select kind, name, cluster from ids order by id"), itemgetter(0))
-    names = {kind: tuple(name for _, name, _ in own) for kind, own in ids.items()}
-    note_names(filter(None, (benchmark, *names["model"], *names["level"], *names["run"])))
-    return ScoreRows(
-        benchmark=benchmark,
-        models=names["model"],
-        items=np.array(names["item"], dtype=object),
-        cluster_sizes=Counter(cluster for _, _, cluster in ids["item"]),
-        levels=names["level"],
-        runs=names["run"],
-        cell=columns["cell"],
-        score=columns["score"],
-        level=columns.get("level"),
-        run=columns.get("run"),
-        others={name: columns[name] for name in others},
-        extremes=checked_extremes(columns["score"], budget.where, benchmark),
-    )
+class _Fetched(NamedTuple):
+    """Of one benchmark: its (name, cluster) of each kind in the order of their numbers, and its rows."""
+
+    ids: Mapping[str, list[tuple[Any, ...]]]
+    columns: Mapping[str, NDArray[Any]]
+
+
+class RowReader:
+    """Reads each of some benchmarks once, in their order. They are held against the limits before any is read.
+
+    It keeps their names in `table`. A benchmark whose rows have changed since then needs a reader of its own.
+    """
+
+    def __init__(self, scores: Scores, benchmarks: Iterable[str], where: str, table: str = "ids") -> None:
+        self.scores, self.benchmarks, self.where, self.table = scores, list(benchmarks), where, table
+        scores.fetch(f"create or replace table {table} as {NUMBERED.format(rows=_of('scores', self.benchmarks))}")
+        found = scores.fetch(f"select benchmark, kind, count(*), sum(scores) from {table} group by all")
+        self._sizes = {(benchmark, kind): size for benchmark, kind, size, _ in found}
+        self._lengths = {benchmark: length for benchmark, _, _, length in found}
+        self._ahead: dict[tuple[tuple[str, str], ...], dict[str, _Fetched]] = {}
+        self._check_size()
+
+    def read(self, benchmark: str, others: Mapping[str, str]) -> ScoreRows:
+        """`others` has SQL for each further column."""
+        if benchmark not in self._ahead.get(key := tuple(others.items()), ()):
+            self._ahead[key] = self._fetch(self._batch(benchmark), others)
+        ids, columns = self._ahead[key].pop(benchmark)
+        names = {kind: tuple(name for *_, name, _ in own) for kind, own in ids.items()}
+        level, run = (columns[kind] if len(names[kind]) > 1 else None for kind in FACTORS)
+        note_names(filter(None, (benchmark, *names["model"], *names["level"], *names["run"])))
+        return ScoreRows(
+            benchmark=benchmark,
+            models=names["model"],
+            items=np.array(names["item"], dtype=object),
+            cluster_sizes=Counter(cluster for *_, cluster in ids["item"]),
+            levels=names["level"],
+            runs=names["run"],
+            cell=columns["cell"],
+            score=columns["score"],
+            level=level,
+            run=run,
+            others={name: columns[name] for name in others},
+            extremes=checked_extremes(columns["score"], self.where, benchmark),
+            places=lambda kind: {name: (row, col) for *_, name, row, col in self._places[benchmark, kind]},
+        )
+
+    def _check_size(self) -> None:
+        """Cells and pairs add up, since all of a board's benchmarks are held at once."""
+        shapes = [(self._sizes[name, "model"], self._sizes[name, "item"]) for name in self.benchmarks]
+        limits.MODELS.check(max(models for models, _ in shapes), self.where)
+        limits.CELLS.check(sum(models * items for models, items in shapes), self.where)
+        limits.PAIRS.check(sum(models * (models - 1) // 2 for models, _ in shapes), self.where)
+
+    def _batch(self, first: str) -> list[str]:
+        following = self.benchmarks[self.benchmarks.index(first) :]
+        totals = np.cumsum([self._lengths[name] for name in following])
+        return following[: max(1, int(np.count_nonzero(totals <= SCORES_AT_ONCE)))]
+
+    def _fetch(self, batch: list[str], others: Mapping[str, str]) -> dict[str, _Fetched]:
+        ids, several = _of(self.table, batch), len(batch) > 1
+        factors = [kind for kind in FACTORS if any(self._sizes[name, kind] > 1 for name in batch)]
+        # The limit on cells keeps a position within 32 bits.
+        chosen = {"cell": "model_ids.id * item_ids.size + item_ids.id", "score": "coalesce(score, 'nan')", **others}
+        chosen |= {kind: f"{kind}_ids.id" for kind in factors} | ({"part": "model_ids.part"} if several else {})
+        joins = (
+            f"join (select name, id, size, part, benchmark as owner from {ids} where kind = '{kind}') {kind}_ids "
+            f"on {kind} {'is not distinct from' if kind in factors else '='} {kind}_ids.name"
+            + f" and benchmark = {kind}_ids.owner" * several
+            for kind in ("model", "item", *factors)
+        )
+        query = f"select {', '.join(chosen.values())} from {_of('scores', batch)} {' '.join(joins)}"
+        fetched = self.scores.connection.execute(query).fetchnumpy()
+        columns = dict(zip(chosen, map(np.asarray, fetched.values()), strict=True))
+        named = self.scores.fetch(f"select benchmark, kind, name, cluster from {ids} order by part, id")
+        ids_of = grouped(named, itemgetter(0))
+        parts = [columns]
+        if several:
+            order = np.argsort(columns.pop("part"), kind="stable")
+            rows_of = np.split(order, np.cumsum([self._lengths[name] for name in ids_of])[:-1])
+            parts = [{name: column[rows] for name, column in columns.items()} for rows in rows_of]
+        return {name: _Fetched(grouped(ids_of[name], itemgetter(1)), own) for name, own in zip(ids_of, parts, strict=True)}
+
+    @cached_property
+    def _places(self) -> Mapping[tuple[str, str], list[tuple[Any, ...]]]:
+        found = self.scores.fetch(
+            f"""select benchmark, if(grouping(model) = 0, 'model', 'item'), coalesce(model, item),
+                min(file * 1e12 + row), coalesce(min(col), 0)
+            from {_of("scores", self.benchmarks)} group by benchmark, grouping sets (model, item)"""
+        )
+        return grouped(found, itemgetter(0, 1))
+
+
+def read_rows(scores: Scores, benchmark: str, where: str, others: Mapping[str, str]) -> ScoreRows:
+    """One benchmark's rows as they are now."""
+    return RowReader(scores, [benchmark], where, "own_ids").read(benchmark, others)
+
+
+def _of(table: str, benchmarks: Iterable[str]) -> str:
+    return f"(from {table} where {among('benchmark', benchmarks)})"
 
 
 def checked_extremes(score: Floats, where: str, benchmark: str) -> tuple[float, float]:

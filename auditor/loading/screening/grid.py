@@ -66,12 +66,8 @@ class Grid:
         return self._lines("model", self.means, odd_models), self._lines("item", self.means.T, odd_items)
 
     def _lines(self, kind: Kind, values: Floats, odd: Bools | None) -> Lines:
-        found = self.scores.fetch(
-            f"""select {kind}, (min(file * 1e12 + row), coalesce(min(col), 0))
-            from scores where benchmark = {literal(self.benchmark)} group by {kind}"""
-        )
         names = self.rows.models if kind == "model" else self.rows.items
-        places, columns = zip(*map(dict(found).__getitem__, names), strict=True)
+        places, columns = zip(*map(self.rows.places(kind).__getitem__, names), strict=True)
         return Lines(kind, list(names), values, None if None in places else np.lexsort((columns, places)), odd)
 
 
