@@ -20,6 +20,8 @@ ENVIRONMENT = {k: v for k, v in os.environ.items() if k not in ("PYTHONDONTWRITE
 class Cost:
     seconds: float
     megabytes: float
+    # User and system time, which other work on the machine disturbs less.
+    cpu_seconds: float
 
 
 def run(command: list[str], status: int = 0) -> Cost:
@@ -30,7 +32,8 @@ def run(command: list[str], status: int = 0) -> Cost:
     seconds = time.perf_counter() - start
     if os.waitstatus_to_exitcode(ended) != status:
         raise SystemExit(f"This failed: {' '.join(command)}")
-    return Cost(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return Cost(seconds, megabytes, usage.ru_utime + usage.ru_stime)
 
 
 def by_turns(commands: list[list[str]], runs: int, *, warm: bool = True) -> list[Cost]:
@@ -39,7 +42,11 @@ def by_turns(commands: list[list[str]], runs: int, *, warm: bool = True) -> list
         run(command)
     rounds = [[run(command) for command in commands] for _ in range(runs)]
     return [
-        Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+        Cost(
+            statistics.median(cost.seconds for cost in costs),
+            max(cost.megabytes for cost in costs),
+            statistics.median(cost.cpu_seconds for cost in costs),
+        )
         for costs in zip(*rounds, strict=True)
     ]
 
