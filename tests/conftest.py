@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from auditor.cli.commands import main
+from auditor_adapters.core.scores import Scores
 from auditor_adapters.support import sql
 from tests.harnesses import advice
 from tests.servers import Servers
@@ -102,3 +103,19 @@ class Cli:
 @pytest.fixture
 def cli():
     return Cli()
+
+
+@pytest.fixture
+def queries(monkeypatch):
+    """Each query that is asked of the scores, and each copy that is made of a table."""
+    asked = []
+
+    def record(name):
+        method = getattr(Scores, name)
+        monkeypatch.setattr(
+            Scores, name, lambda self, query, **more: asked.append(query) or method(self, query, **more)
+        )
+
+    record("fetch")
+    record("copy")
+    return asked

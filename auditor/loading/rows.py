@@ -130,7 +130,8 @@ class RowReader:
         joins = (
             f"join (select name, id, size, part, benchmark as owner from {ids} where kind = '{kind}') {kind}_ids "
             f"on {kind} {'is not distinct from' if kind in factors else '='} {kind}_ids.name"
-            + f" and benchmark = {kind}_ids.owner" * several
+            + f" and benchmark = {kind}_ids.owner"
+            * several
             for kind in ("model", "item", *factors)
         )
         query = f"select {', '.join(chosen.values())} from {_of('scores', batch)} {' '.join(joins)}"
@@ -143,7 +144,9 @@ class RowReader:
             order = np.argsort(columns.pop("part"), kind="stable")
             rows_of = np.split(order, np.cumsum([self._lengths[name] for name in ids_of])[:-1])
             parts = [{name: column[rows] for name, column in columns.items()} for rows in rows_of]
-        return {name: _Fetched(grouped(ids_of[name], itemgetter(1)), own) for name, own in zip(ids_of, parts, strict=True)}
+        return {
+            name: _Fetched(grouped(ids_of[name], itemgetter(1)), own) for name, own in zip(ids_of, parts, strict=True)
+        }
 
     @cached_property
     def _places(self) -> Mapping[tuple[str, str], list[tuple[Any, ...]]]:

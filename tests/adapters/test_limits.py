@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import auditor
+from auditor.loading.rows import RowReader
 from auditor_adapters.containers import jsonfiles
 from auditor_adapters.support import limits
 from auditor_adapters.support.errors import SourceError
@@ -53,6 +54,47 @@ def test_benchmarks_count_together(lower, name, most):
     with pytest.raises(auditor.InputError, match=f"has {most + 1} .* the limit is {most}"):
         auditor.audit(board)
     assert len(auditor.audit(board, benchmark="x").models) == 4
+
+
+def test_a_header_with_too_many_models_is_refused_before_any_row_is_read(cli, queries):
+    names = [f"m{i}" for i in range(20_000)]
+    path = write(
+        "wide.csv", f"index,item,{','.join(names)}\n" + "".join(f"{i},q{i}{',1' * 20_000}\n" for i in range(3))
+    )
+    assert "wide.csv has 20,000 models, and the limit is 10,000" in cli.error("audit", path)
+    assert queries == []
+
+
+@pytest.mark.parametrize("narrowed", [{"models": ["a", "b"]}, {"exclude": "c"}, {"rename": {"c": "b"}}])
+def test_a_wide_table_can_be_narrowed_to_under_the_limit(lower, narrowed):
+    path = write(
+        "wide.csv", "item,a,b,c\n" + "".join(f"q{i},{i % 2},1,{'' if 'rename' in narrowed else 0}\n" for i in range(9))
+    )
+    lower("MODELS", 2)
+    assert {model.model for model in auditor.audit(path, repeats="runs", **narrowed).models} == {"a", "b"}
+
+
+def test_a_wide_table_with_too_many_scores_is_only_counted(cli, lower, queries):
+    lower("SCORES", 17)
+    path = write("wide.csv", "item,a,b\n" + "".join(f"q{i},{i % 2},1\n" for i in range(9)))
+    assert "wide.csv has 18 scores, and the limit is 17" in cli.error("audit", path)
+    assert not any("unnest" in query for query in queries)
+
+
+@pytest.mark.parametrize(("name", "most"), [("PAIRS", 11), ("CELLS", 79)])
+def test_no_benchmark_of_too_large_a_board_is_loaded(lower, monkeypatch, name, most):
+    lower(name, most)
+    monkeypatch.setattr(RowReader, "read", lambda *_: pytest.fail("A benchmark was read."))
+    with pytest.raises(auditor.InputError, match=f"the limit is {most}"):
+        auditor.audit(pd.concat([BOARD.assign(benchmark=benchmark) for benchmark in "xy"]))
+
+
+def test_a_comparison_with_too_many_pairs_to_show_tests_none(cli, lower, monkeypatch):
+    lower("HELD_PAIRS", 5)
+    path = write("s.csv", CSV)
+    assert len(auditor.compare(path, top=3).pairs) == 3
+    monkeypatch.setattr("auditor_stats.comparison.compare", lambda *_, **__: pytest.fail("The pairs were tested."))
+    assert "s.csv has 6 pairs to show, and the limit is 5. Lower --top" in cli.error("compare", path)
 
 
 @pytest.mark.parametrize(("name", "most"), [("MODELS", 3), ("PAIRS", 3), ("CELLS", 30), ("JUDGED_CELLS", 30)])

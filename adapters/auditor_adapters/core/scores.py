@@ -91,16 +91,33 @@ class Scores:
 
         With `in_place` the rows are read again whenever they are needed, which saves the memory of a copy.
         """
-        defaults = {"benchmark": sql.literal(UNNAMED), "file": str(len(self._files))}
+        query = self._as_next_file(rows, dict.fromkeys(COLUMNS.keys() - {"benchmark", "file"}, "null") | columns)
         self._files.append(file)
         self.has_wide_table |= "col" in columns
         self.has_votes |= "rival" in columns
-        chosen = (f"({(defaults | columns).get(c, 'null')})::{t} as {c}" for c, t in COLUMNS.items())
-        query = f"select {', '.join(chosen)} from {rows}"
         if in_place:
             self._show(f"{self._query} union all {query}")
         else:
             self.connection.execute(f"insert into copied {query}")
+
+    def add_if_all(self, condition: str, file: str, rows: str, columns: dict[str, str]) -> bool:
+        """As `add`, in one query, if there are rows and all meet the condition. Otherwise nothing is added."""
+        # Not at the top, since `--help` imports this module.
+        import duckdb
+
+        query = f"{self._as_next_file(rows, columns)} where if({condition}, true, error('unmet'))"
+        try:
+            [(added,)] = self.fetch(f"insert into copied by name {query}")
+        except duckdb.InvalidInputException:
+            return False
+        if added:
+            self._files.append(file)
+        return bool(added)
+
+    def _as_next_file(self, rows: str, columns: dict[str, str]) -> str:
+        given = {"benchmark": sql.literal(UNNAMED), "file": str(len(self._files))} | columns
+        chosen = (f"({given[c]})::{t} as {c}" for c, t in COLUMNS.items() if c in given)
+        return f"select {', '.join(chosen)} from {rows}"
 
     def add_items(
         self, file: str, benchmark: str, model: str, items: Iterable[Item], texts: Sequence[str] = ()

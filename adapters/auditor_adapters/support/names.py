@@ -40,7 +40,8 @@ def number_text(number: float) -> str:
     return repr(float(number)).removesuffix(".0")
 
 
-@lru_cache(maxsize=4096)
+# With room for the widest header, which is gone through many times.
+@lru_cache(maxsize=1 << 17)
 def plain(name: str) -> str:
     """A name without its case, spaces and punctuation: 'Question ID' and 'questionId' give 'question_id'.
 

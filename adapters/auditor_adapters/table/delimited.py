@@ -137,6 +137,8 @@ def _as_text(line: str, separator: str) -> str:
 
 def _unended_line(name: str, path: Path) -> bytes:
     """What follows a file's last line break. DuckDB would pass over it in silence if it were very long."""
+    if last_bytes(path, 1) in (b"\n", b"\r"):
+        return b""
     tail = last_bytes(path, limits.LINE.most + 1)
     line = tail[max(tail.rfind(b"\n"), tail.rfind(b"\r")) + 1 :]
     if len(line) > limits.LINE.most:

@@ -80,6 +80,8 @@ def _as_plain_text(file: File, encoding: str | None, copy: Path) -> Path:
         return path
     # With no encoding named, the bytes pass through as they are, for DuckDB to decode or refuse.
     errors = "strict" if encoding else "surrogateescape"
+    # Some file systems write a file through to the disk when it is overwritten.
+    copy.unlink(missing_ok=True)
     try:
         with (
             stage(f"Opening {file.name}"),

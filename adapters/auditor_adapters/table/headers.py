@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from auditor_adapters.support.names import plain
 
@@ -107,8 +108,13 @@ def has_word(name: str, *patterns: re.Pattern[str]) -> bool:
 def roles_named(cells: Sequence[str], named: Mapping[str, str]) -> int:
     """How many of the model, item and score columns a row names, as every header does some of."""
     present = {plain(cell) for cell in cells if len(cell) < 100}
-    chosen = {role: [named[role], *re.split("[,.]", named[role])] for role in NEEDED if role in named}
-    return sum(not present.isdisjoint(map(plain, (*chosen.get(role, ()), *usual_names(role)))) for role in NEEDED)
+    return sum(not present.isdisjoint(_names_of(role, named.get(role))) for role in NEEDED)
+
+
+@lru_cache
+def _names_of(role: str, chosen: str | None) -> frozenset[str]:
+    own = () if chosen is None else (chosen, *re.split("[,.]", chosen))
+    return frozenset(map(plain, (*own, *usual_names(role))))
 
 
 def look_like_items(these: Sequence[str], those: Sequence[str]) -> bool:

@@ -23,6 +23,8 @@ CHUNK = 1 << 22
 WRAPPERS = ("results", "data", "samples", "records", "items", "scores", "rows", "details", "eval")
 # An object with fewer entries is a config or a summary, and no map of items.
 FEWEST_ITEMS = 5
+# Most files show all their keys in so many.
+FIRST_RECORDS = 20_000
 
 
 def open_json(
@@ -56,14 +58,24 @@ def _written(name: str, records: list[Record], copy: Path) -> Path:
 
 
 def _json_cells(scores: Scores, path: Path) -> Cells:
-    # At depth 1 every value stays as it was written: an id that looks like a date is not made one.
     source = _json_source(path)
-    rows = f"""read_json({source}, maximum_depth = 1, sample_size = -1, map_inference_threshold = -1,
-        field_appearance_threshold = 0)"""
-    header = scores.connection.sql(f"from {rows}").columns
+    keys = f"select distinct unnest(json_keys(json)) from read_json_objects({source})"
+
+    def sniffed(records: int) -> tuple[str, list[str]]:
+        # At depth 1 every value stays as it was written: an id that looks like a date is not made one.
+        rows = f"""read_json({source}, maximum_depth = 1, sample_size = {records}, map_inference_threshold = -1,
+            field_appearance_threshold = 0)"""
+        return rows, scores.connection.sql(f"from {rows}").columns
+
+    size, (rows, header) = path.stat().st_size, sniffed(FIRST_RECORDS)
+    if set(header) == {key for (key,) in scores.fetch(keys)}:
+        # With its columns named, DuckDB need not go through the file for them again in each query.
+        columns = list(map(sql.identifier, header))
+        rows = f"read_json({source}, records = true, columns = {{{', '.join(f'{c}: varchar' for c in columns)}}})"
+        return Cells(rows, header, columns, ["VARCHAR"] * len(header), size)
+    rows, header = sniffed(-1)
     columns = [f"({sql.identifier(name)} ->> '$')" for name in header]
-    cells = Cells(rows, header, columns, ["VARCHAR"] * len(header), path.stat().st_size)
-    return cells.with_own_names(scores, f"select distinct unnest(json_keys(json)) from read_json_objects({source})")
+    return Cells(rows, header, columns, ["VARCHAR"] * len(header), size).with_own_names(scores, keys)
 
 
 def _only_object(name: str, path: Path) -> Record | None:

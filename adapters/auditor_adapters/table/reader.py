@@ -1,7 +1,7 @@
 """Reading score tables into `Scores`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from auditor_adapters.core.source import File, LocalFile, Plan, Request
 from auditor_adapters.support import sql
 from auditor_adapters.support.errors import RateLimitError, SourceError, cause_of
 from auditor_adapters.support.names import listing, option, plain, quoted
+from auditor_adapters.support.progress import counting
 from auditor_adapters.table import filetypes, folders, repeats
 from auditor_adapters.table.advice import missing_roles_error
 from auditor_adapters.table.cells import Cells, EmptyTableError, LayoutError
@@ -42,6 +43,8 @@ from auditor_adapters.table.votes.sided import ARENA_COLUMN
 from auditor_adapters.table.wide import as_wide
 
 TABLE = Provenance("table")
+# More files than this share one display of progress, since starting one takes as long as reading a small file.
+MOST_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -114,8 +117,7 @@ class _TableReader:
     def read(self, about: Provenance) -> Provenance:
         if self.request.sizes and (len(self.inputs) > 1 or self.request.one_model):
             raise SourceError("--n is for one table with every model's published score. Give that table alone.")
-        for given in self.inputs:
-            self._add_input(given)
+        self._add_inputs()
         if self.published:
             return self.published(about)
         if self.votes.mappings:
@@ -160,6 +162,14 @@ class _TableReader:
             said.append(Notice("unknown_files", f"Passed over, since they hold no votes: {names}."))
         unfinished = bool(self.faults) or any(isinstance(one.error, EmptyTableError) for one in self.unread)
         return replace(found, notices=(*found.notices, *said), partial=unfinished)
+
+    def _add_inputs(self) -> None:
+        many = len(self.inputs) > MOST_SHOWN
+        together = counting(f"Reading {self.where}", len(self.inputs)) if many else nullcontext(lambda _: None)
+        with together as advance:
+            for given in self.inputs:
+                self._add_input(given)
+                advance(1)
 
     def _add_input(self, given: _Input) -> None:
         try:

@@ -1,6 +1,7 @@
 """One table's cells as checked rows of item scores."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
@@ -10,7 +11,7 @@ from auditor_adapters.support.errors import ContentError, SourceError
 from auditor_adapters.support.names import count, listing, quoted
 from auditor_adapters.table import values
 from auditor_adapters.table.advice import NO_AVERAGES
-from auditor_adapters.table.cells import EmptyTableError, open_end_error
+from auditor_adapters.table.cells import Cells, EmptyTableError, open_end_error
 from auditor_adapters.table.delimited import MOST_NOTES
 from auditor_adapters.table.headers import kind_of
 from auditor_adapters.table.layout import Layout, text_columns
@@ -19,6 +20,8 @@ from auditor_adapters.table.unused_columns import unused_columns
 NUMBERS = ("score", "human", "second")
 # In bytes. A wide table of this size has ten million scores.
 LARGE = 20_000_000
+# In bytes. Up to this size, planning the queries that check a table takes longer than reading it.
+SMALL = 1_000_000
 # Up to so many are cleaned once and kept, since planning that again for each query would take longer.
 FEW_SCORES = 50_000
 # DuckDB takes buffers for every column that a query reads, so a wide table is read this many at a time.
@@ -54,7 +57,13 @@ class TableRows:
 
     def add(self, given: Mapping[str, str], *, in_place: bool) -> None:
         """`given` are the roles that have one value for the whole table."""
-        rows, kinds, carried = self._long_rows()
+        if not in_place and self._added_as_it_is(given):
+            return
+        # A score takes at least a byte. Counting rows is far quicker than turning all their cells into rows.
+        if self.layout.wide and self.cells.size > limits.SCORES.most:
+            [(length,)] = self.scores.fetch(f"select count(*) from {self.cells.rows}")
+            limits.SCORES.check(length * self._spread, self.file)
+        rows, kinds, carried = self._long_rows(self.cells)
         [(size,)] = self.scores.fetch(f"select count(*) from {rows}")
         limits.SCORES.check(size, self.file)
         try:
@@ -74,9 +83,28 @@ class TableRows:
             columns["ratings"] = f"[{', '.join(raters)}]"
         self.scores.add(self.file, rows, columns, in_place=in_place)
 
-    def _long_rows(self) -> tuple[str, dict[str, str], list[str]]:
-        """SQL for the numbered rows in long form, the types of the roles' columns, and the names of its others."""
+    def _added_as_it_is(self, given: Mapping[str, str]) -> bool:
+        """A small table that needs no cleaning takes one query and not ten, which tells in a folder of many."""
         cells, layout = self.cells, self.layout
+        if layout.wide or cells.size > SMALL or cells.ends_open or self.request.exclude or self.request.words:
+            return False
+        numbered = replace(cells, row_number=cells.row_number or f"row_number() over () + {cells.header_row}")
+        rows, kinds, carried = self._long_rows(numbered)
+        ids = [role for role in kinds if role != "score"]
+        # A repeated header must not pass for a row with a score.
+        numeric_header = values.reads_as_score(cells.name(layout.roles["score"]))
+        if numeric_header or any(kind_of(role) in NUMBERS or kinds[role] in values.FLOATING for role in ids):
+            return False
+        rows = f"(select *, {values.as_plain_score('score', kinds['score'])} as number from {rows})"
+        tidy = " and ".join(["(score is null or isfinite(number))", *map(values.is_tidy_id, ids)])
+        columns = {name: name for name in (*ids, *carried)} | {role: sql.literal(v) for role, v in given.items()}
+        if added := self.scores.add_if_all(tidy, self.file, rows, columns | {"score": "number"}):
+            self.notices += unused_columns(self.file, layout, self.request, self.scores)
+        return added
+
+    def _long_rows(self, cells: Cells) -> tuple[str, dict[str, str], list[str]]:
+        """SQL for the numbered rows in long form, the types of the roles' columns, and the names of its others."""
+        layout = self.layout
         kinds = {role: cells.types[i] for role, i in layout.roles.items()}
         chosen = {role: cells.columns[i] for role, i in layout.roles.items()}
         shown = layout.facts or (text_columns(layout) if self.request.texts and not layout.wide else ())

@@ -14,6 +14,7 @@ from auditor_adapters.table.headers import usual_names
 
 SPACES = " \t\N{NO-BREAK SPACE}"
 NUMBERS = ("BOOLEAN", "DOUBLE", "FLOAT", "DECIMAL", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT")
+FLOATING = ("DOUBLE", "FLOAT")
 # A cell such as 1,234 could be 1234 as well as 1.234.
 THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
 
@@ -24,7 +25,7 @@ def is_number(kind: str) -> bool:
 
 def as_text(cell: str, kind: str) -> str:
     """The cell as an id, or null if it is blank. A whole number is the same id in any numeric type."""
-    if kind in ("DOUBLE", "FLOAT"):
+    if kind in FLOATING:
         return rf"regexp_replace({cell}::varchar, '\.0$', '')"
     text = f"{cell}::varchar"
     if is_number(kind):
@@ -48,6 +49,19 @@ def as_score(cell: str, kind: str, words: Mapping[str, float | None]) -> str:
         return score
     other = f"when isnan({score}) then {sql.double(words[OTHER_WORDS])}" if OTHER_WORDS in words else ""
     return f"case {_cases(text, words)} {other} else {score} end"
+
+
+def is_tidy_id(cell: str) -> str:
+    """Whether `as_text` leaves a cell that is not `FLOATING` as it is."""
+    return f"trim({cell}::varchar, '{SPACES}') = nullif({cell}::varchar, '')"
+
+
+def as_plain_score(cell: str, kind: str) -> str:
+    """As `as_score` for a bare number or one of the usual words, and null for all else. It is quicker to plan."""
+    if is_number(kind):
+        return f"{cell}::double"
+    words = f"{list(WORDS.values())}[list_position({list(WORDS)}, lower({cell}::varchar))]"
+    return f"coalesce(try_cast({cell}::varchar as double), {words})"
 
 
 def as_number(cell: str) -> float | None:

@@ -1,5 +1,6 @@
 """A table with a column for each model, or for each item: which columns those are."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Request
 from auditor_adapters.core.verdicts import UNGRADED
+from auditor_adapters.support import limits
 from auditor_adapters.support.names import option, plain, quoted
 from auditor_adapters.table import headers
 from auditor_adapters.table.cells import LayoutError
@@ -25,16 +27,24 @@ def as_wide(file: str, layout: Layout, scores: Scores, request: Request, *, one_
     wide = "model" if has_items else "item"
     excluded = request.exclude.among(map(cells.name, layout.free), wide)
     layout = replace(layout, free=tuple(i for i in layout.free if cells.name(i) not in excluded))
+    if wide == "model" and not request.models:
+        _check_models(file, layout, request.rename)
     layout = _sort_doubtful_columns(file, layout, wide, scores, request.columns)
     names = [cells.name(i) for i in layout.free]
     if len(names) + len(excluded) < 2 or not names or headers.are_measures(names, one_of_many=one_of_many):
         return None
     if len(set(names)) < len(names):
-        raise called_twice_error(file, sorted({name for name in names if names.count(name) > 1}))
+        raise called_twice_error(file, sorted(name for name, times in Counter(names).items() if times > 1))
     _refuse_keys(file, layout, scores)
     if (other := "item" if has_items else "model") in roles and other not in request.columns:
         _refuse_turned(file, layout, other, scores)
     return replace(layout, wide=wide, spread=layout.free, free=(), question=None)
+
+
+def _check_models(file: str, layout: Layout, rename: Mapping[str, str]) -> None:
+    """From the header alone, since each look at so many columns takes long."""
+    names = (layout.cells.name(i) for i in layout.free if not headers.INDEX.fullmatch(plain(layout.cells.header[i])))
+    limits.MODELS.check(len({rename.get(name, name) for name in names}), file)
 
 
 def _sort_doubtful_columns(file: str, layout: Layout, wide: str, scores: Scores, named: Mapping[str, str]) -> Layout:

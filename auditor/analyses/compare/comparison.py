@@ -30,7 +30,6 @@ from auditor_stats.base.records import finite
 
 # The share of all items that every model must have for the design to be paired without being asked.
 NEARLY_COMPLETE = 0.9
-HELD_PAIRS = replace(limits.HELD_PAIRS, fix="Lower --top, narrow it with --models, or use `audit`.")
 # The statistics do not know the options' names.
 HINTS = {
     "rating_scale": " Add --range LOW HIGH.",
@@ -48,7 +47,8 @@ def compare_models(board: Board, reading: ReadOptions, choices: CompareOptions) 
         )
     if choices.pairs in (None, "all"):
         shown = len(found.items.models[: choices.top or None])
-        HELD_PAIRS.check((len(found.items.levels) + 1) * shown * (shown - 1) // 2, found.source.name)
+        held = replace(limits.HELD_PAIRS, fix="Lower --top, narrow it with --models, or use `audit`.")
+        held.check((len(found.items.levels) + 1) * shown * (shown - 1) // 2, found.source.name)
     if not choices.unpaired:
         found = _complete(found)
     far = far_on(board.source.checks, [found.benchmark], found.items.models)

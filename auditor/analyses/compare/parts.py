@@ -80,7 +80,9 @@ class PartMaker:
             cluster_noun=ranking.cluster_noun if ranking and len(ranking.clusters) > 1 else None,
         )
 
-    def bands(self, found: ComparisonColumns, raw: ComparisonColumns | None, names: tuple[str, ...]) -> tuple[Band, ...]:
+    def bands(
+        self, found: ComparisonColumns, raw: ComparisonColumns | None, names: tuple[str, ...]
+    ) -> tuple[Band, ...]:
         """Of the models and pairs that are shown. The comparisons' other alphas are those of `BAND_LEVELS`."""
         shown = rank_order(found.models.mean, self.lower_is_better)[: self.choices.top or None]
         a, b = shown_pairs(shown, self.choices.pairs or "all")

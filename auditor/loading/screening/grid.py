@@ -8,7 +8,6 @@ import numpy as np
 
 from auditor.loading.rows import ScoreRows
 from auditor_adapters.core.scores import Scores
-from auditor_adapters.support.sql import literal
 from auditor_stats.base.arrays import Bools, Floats, Ints, divide
 
 Kind = Literal["model", "item"]

@@ -59,7 +59,9 @@ def analyse(study: Study) -> ComparisonColumns:
         cautions += verdict_cautions(study, pivot, tests, verdicts)
         for options in (replace(study.options, alpha=alpha) for alpha in study.options.other_alphas):
             others.append((mean_intervals(study, options)[1], decide(study, pivot, tests, options).interval))
-    found = ComparisonColumns(methods, _filled(ModelColumns, models), _filled(PairColumns, pairs), overall, (*cautions,))
+    found = ComparisonColumns(
+        methods, _filled(ModelColumns, models), _filled(PairColumns, pairs), overall, (*cautions,)
+    )
     return replace(found, at_other_alphas=tuple(_with_intervals(found, *intervals) for intervals in others))
 
 

@@ -48,7 +48,7 @@ def exact_log_e(only_a: Floats, only_b: Floats, n: Floats, trial: Floats) -> Flo
     tie = 1 - stakes * trial
     terms = only_a * np.log(tie + stakes) + only_b * np.log(tie - stakes) + (n - only_a - only_b) * np.log(tie)
     peak = terms.max(axis=0)
-    return np.asarray(peak + np.log(sum(np.exp(np.maximum(terms - peak, -100))) / len(terms)))
+    return np.asarray(peak + np.log(np.exp(np.maximum(terms - peak, -100)).sum(axis=0) / len(terms)))
 
 
 @dataclass(frozen=True)
