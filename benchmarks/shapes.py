@@ -221,9 +221,7 @@ def main() -> int:
 
     if given.scale != 1:
         print(f"The generated boards have {given.scale:g} times the sizes that are named.\n")
-    print(
-        f"| Work | {'CPU seconds' if given.cpu else 'Seconds'} | Ratio | Peak MB | Target |\n|---|--:|--:|--:|---|"
-    )
+    print(f"| Work | {'CPU seconds' if given.cpu else 'Seconds'} | Ratio | Peak MB | Target |\n|---|--:|--:|--:|---|")
     all_met = True
     with TemporaryDirectory() as folder:
         bench = Bench(Path(folder), given.data, given.scale, given.runs)

@@ -26,7 +26,7 @@ def show(result: Result, output_format: str = "table", *, details: bool = False,
         echo([warnings(chosen.warnings)], err=True)
     elif output_format == "latex":
         click.echo(result.text("latex"), nl=False)
-        echo([warnings(result.csv_rows().warnings)], err=True)
+        echo([warnings(result.model_rows().warnings)], err=True)
     elif output_format == "markdown":
         click.echo(result.text("markdown", details=details), nl=False)
     else:

@@ -128,7 +128,7 @@ MEANINGS = {
     "tiny_clusters": "An export has clusters so small that its sums can give away the item scores.",
     "too_few_items": "Some models or pairs have too few items for any statistic.",
     "too_few_runs": "Some models or items have fewer runs than pass@k needs, and are left out.",
-    "top_only": "A DataFrame holds only the top models of its board.",
+    "top_only": "A DataFrame, the CSV of models or a table for a paper holds only the top models of its board.",
     "unavailable": "A file or a model could not be fetched or read, so it was left out.",
     "unchecked_score": "A published score could not be read, so the items were not checked against it.",
     "uncounted_votes": "Votes that Arena marks as not anonymous, or as repeats of a prompt, are left out.",

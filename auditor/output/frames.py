@@ -27,6 +27,6 @@ def with_warnings(
 
 
 def top_only(top: int, models: int) -> list[Notice]:
-    """For the frames of a result that shows the `top` of so many models."""
-    message = f"This frame has only the top {top:,} of {models:,} models. For all of them, pass top=0."
+    """For the rows of a result that shows the `top` of so many models."""
+    message = f"These rows have only the top {top:,} of {models:,} models. For all of them, give --top 0."
     return [Notice("top_only", message)] if 0 < top < models else []

@@ -15,11 +15,14 @@ _SPELT = {
     '"': r"\texttt{\char34}",
     "`": r"\textasciigrave{}",
     "†": r"\dag{}",
+    "‡": r"\ddag{}",
     # At the start of a row, the line break before would take these as its own.
     "[": "{[}",
     "*": "{*}",
 } | {sign: f"\\{sign}" for sign in "#$%&_{}"}
 _LIGATURE = re.compile(r"([-',])(?=\1)")
+# Each size, by about how many letters overfill a line in the size before.
+_SMALLER = {70: "small", 80: "scriptsize", 92: "tiny"}
 _RANGE = re.compile(r"(?<=\d)-(?=\d)")
 
 
@@ -37,6 +40,7 @@ def to_latex(table: Table) -> str:
             r"\begin{table}[t]",
             r"\centering",
             rf"\caption{{{_text(table.caption)}}}",
+            *_size(table),
             rf"\begin{{tabular}}{{{''.join('r' if side == 'r' else 'l' for side in table.align)}}}",
             r"  \toprule",
             *lines,
@@ -46,6 +50,14 @@ def to_latex(table: Table) -> str:
             "",
         ]
     )
+
+
+def _size(table: Table) -> list[str]:
+    """Smaller type where the table would run off a page. Scaling it would need another package."""
+    columns = zip(table.header, *table.rows, strict=True)
+    letters = sum(max(len(str(cell)) for cell in column) + 2 for column in columns)
+    sizes = [size for fitting, size in _SMALLER.items() if letters > fitting]
+    return [rf"\{sizes[-1]}\setlength{{\tabcolsep}}{{3pt}}"] if sizes else []
 
 
 def _text(cell: Cell) -> str:

@@ -1,6 +1,7 @@
 """Charts as figures for a paper. They are made without pyplot, so they need no screen and leave no state behind."""
 
 import io
+import re
 import textwrap
 import warnings
 from collections.abc import Mapping, Sequence
@@ -15,6 +16,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 from auditor.errors import InputError, OptionError
 from auditor.output.charts import Bands, Chart, Curve, Grid, Interval, Intervals, Line, Timeline
+from auditor.output.names import shortened
 from auditor.output.numbers import Units, significant
 from auditor.output.page import printable
 from auditor.output.spans import Text, Versus
@@ -42,6 +44,8 @@ LOOKS = {
     "depends": Look("D", "#555b66", "white", "#e4e7f4"),
     "too_few_items": Look("x", "#555b66", "#555b66", "white"),
 }
+LONGEST_NAME = 44
+_RANKED = re.compile(r"^(=?[\d,]+\. )")
 MOST_ROWS = 60
 
 
@@ -194,7 +198,7 @@ def _line(chart: Line, sheet: _Sheet) -> None:
 def _timeline(chart: Timeline, sheet: _Sheet) -> None:
     axes = _single(sheet)
     if chart.title:
-        axes.set_title(_label(chart.title), fontsize=10, parse_math=False)
+        axes.set_title(_labels([chart.title])[0], fontsize=10, parse_math=False)
     if not chart.verdicts:
         axes.plot(chart.snapshots, [value or 0 for value, _, _ in chart.intervals], "o-", color=INK, ms=3)
     for snapshot, (value, low, high), verdict in zip(chart.snapshots, chart.intervals, chart.verdicts, strict=False):
@@ -215,7 +219,7 @@ def _single(sheet: _Sheet) -> Axes:
 def _rows(sheet: _Sheet, names: Sequence[Text], height: float, columns: int = 1, width: float = 7.5) -> list[Axes]:
     """Panels with a row for each name. With more rows than can be read, they are numbered instead."""
     named = len(names) <= MOST_ROWS
-    labels = [_label(name) for name in names]
+    labels = _labels(names)
     panels = sheet.panels(width, 1.1 + height * len(names) if named else 9, columns)
     for axes in panels:
         axes.spines[["top", "right", "left"]].set_visible(False)
@@ -229,11 +233,17 @@ def _rows(sheet: _Sheet, names: Sequence[Text], height: float, columns: int = 1,
     return panels
 
 
-def _label(text: Text) -> str:
-    if isinstance(text, Versus):
-        return f"{_label(text.a)}\n/ {_label(text.b)}"
-    name = printable(str(text))
-    return name if len(name) <= 48 else f"{name[:23]}…{name[-24:]}"
+def _labels(texts: Sequence[Text]) -> list[str]:
+    """A pair takes two lines. Names are shortened as in a terminal, after any rank that stands before them."""
+    rows = [(text.a, text.b) if isinstance(text, Versus) else (str(text),) for text in texts]
+    split = [[_RANKED.split(printable(name), 1)[-2:] for name in row] for row in rows]
+    short = shortened({parts[-1] for row in split for parts in row}, LONGEST_NAME)
+
+    def label(parts: Sequence[str]) -> str:
+        name = short[parts[-1]]
+        return "".join(parts[:-1]) + (name if len(name) <= 2 * LONGEST_NAME else f"{name[:LONGEST_NAME]}…{name[-20:]}")
+
+    return ["\n/ ".join(map(label, row)) for row in split]
 
 
 def _interval_rows(axes: Axes, intervals: Sequence[Interval], units: Units, calls: Sequence[str] = ()) -> None:

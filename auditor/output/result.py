@@ -112,7 +112,7 @@ class TabularResult(Result):
         return self._frame(rows.records, rows.row_type)
 
     def _frame(self, rows: Sequence[object], row_type: type) -> "pd.DataFrame":
-        return with_warnings(frame(rows, row_type), self._left_out())
+        return with_warnings(frame(rows, row_type), self._left_out(), lambda said: said.replace("--top 0", "top=0"))
 
     def _left_out(self) -> list[Notice]:
         """What its frames lack, and do not show that they lack."""

@@ -52,7 +52,7 @@ def test_calls_tiers_and_rank_intervals_agree(seed, kind, missing, lower_is_bett
 
 def test_the_default_audit(cli):
     lines = cli("audit", "mmlu-pro").splitlines()
-    assert len(lines) <= 36
+    assert len(lines) <= 37
     assert lines[:4] == [
         "MMLU-Pro: top 10 of 29 models, 12,032 items, 14 subjects (shipped snapshot)",
         "",
@@ -203,3 +203,16 @@ def test_a_pair_follows_the_order_of_its_arguments():
     assert ahead.interval == (ahead.pairs[0].ci_low, ahead.pairs[0].ci_high)
     assert behind.interval == (-ahead.interval[1], -ahead.interval[0])
     assert "short_name" not in codes(ahead)
+
+
+def test_a_large_board_says_what_lead_its_own_calls_take():
+    audit = auditor.audit("swe-bench-verified", top=0, pairs="all")
+    takes = float(re.search(r"a lead takes about ([\d.]+) points", words(auditor.audit("swe-bench-verified")))[1]) / 100
+    called = [
+        sum(pair.call in BEATS for pair in pairs) / len(pairs)
+        for pairs in (
+            [pair for pair in audit.pairs if low * takes < pair.gap < high * takes]
+            for low, high in ((0.6, 0.8), (1.3, 1.5))
+        )
+    ]
+    assert called[0] < 0.2 < 0.8 < called[1]

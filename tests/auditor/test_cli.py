@@ -122,7 +122,7 @@ def test_pair_says_what_would_settle_it(cli):
     assert re.search(r"As a single test: resolved \(p = \S+, N\* about 3,700, q = 3.25\)", page)
     page = cli.words("pair", write("s.csv", wins(296, 250, 10042)), "A", "B")
     assert "The lead is narrow" in page
-    assert "If the gap is as observed, about 20,000 items would make it real." in page
+    assert "If the gap is as observed, it needs about 20,000 items to be real." in page
     assert "unresolved, although it is significant (p = 0.049)" in page
 
 

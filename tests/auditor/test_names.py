@@ -93,3 +93,25 @@ def test_latex_escapes_every_special_sign():
     assert r"\textbackslash{}input\{x\}" in tex
     assert r"{[}5\%] a\&b \#1" in tex
     assert "one-{}-two" in tex
+
+
+def test_a_papers_table_says_what_it_leaves_out(cli):
+    result = cli.run("audit", "mmlu-pro", "--format", "latex")
+    assert "It shows 10 of the 29 models." in result.stdout
+    assert [line.split(" & ")[1] for line in result.stdout.splitlines() if r"\ddag{} &" in line] == [
+        r"DeepSeek-Coder-V2 \ddag{}"
+    ]
+    assert "top 10 of 29" in result.stderr
+    assert "--top 0" in " ".join(cli.run("audit", "mmlu-pro", "--rows", "models").stderr.split())
+    several = pd.concat(board(list("abcde")).assign(benchmark=name) for name in "xy")
+    assert "\n  e & " in auditor.audit(several, focus="e", top=2).text("latex")
+
+
+def test_a_plot_keeps_what_tells_names_apart():
+    names = [f"research-lab/Foundation-Chat-{size}-instruct-long-context-preview-final" for size in ("7B", "70B")]
+    labels = [label.get_text() for label in auditor.audit(board(names)).plot().axes[0].get_yticklabels()]
+    assert [(label[:3], size in label) for label, size in zip(labels, ("7B", "70B"), strict=True)] == [
+        ("1. ", True),
+        ("2. ", True),
+    ]
+    assert max(map(len, labels)) < 50

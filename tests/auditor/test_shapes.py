@@ -18,9 +18,7 @@ BOARD = random_board(0, models=4, items=20, clusters=0)
 def benchmarks(count):
     """Of different sizes, with fractions, and every second one with two runs. Their rows are shuffled together."""
     parts = [
-        random_board(10 * i + run, models=3 + i % 3, items=12 + i, clusters=0).assign(
-            benchmark=f"b{i}", run=run
-        )
+        random_board(10 * i + run, models=3 + i % 3, items=12 + i, clusters=0).assign(benchmark=f"b{i}", run=run)
         for i in range(count)
         for run in range(1 + i % 2)
     ]

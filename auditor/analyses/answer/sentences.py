@@ -36,12 +36,12 @@ def first_place(standing: Standing) -> Iterator[str]:
         yield f"{tied[0]} is {first} by its score, but {models[1].model} {ahead} {_side_by_side(standing)}."
         yield f"That {'lead ' * (lead.call in BEATS)}is {standing.call_words(lead)}."
     elif list(best) == tied and not standing.first_is_settled and len(models) > 2 and RUNS not in lead.varies:
-        yield f"{tied[0]} is {first}, by {standing.units.distance(lead.gap)}, and is very likely the best."
+        yield f"{tied[0]} is {first}, by {_lead(standing, lead.gap)}, and is very likely the best or tied for best."
         still = "not settled" if standing.words.bounded else "too close to call"
-        yield f"But a tie is possible: among {standing.pairs:,} pairs, some of its leads are {still}."
+        yield f"It is not shown to beat every other: among {standing.pairs:,} pairs, some of its leads are {still}."
         return
     else:
-        yield f"{tied[0]} is {first}, by {standing.units.distance(lead.gap)}."
+        yield f"{tied[0]} is {first}, by {_lead(standing, lead.gap)}."
         yield _luck(standing, lead)
     if standing.first_is_settled or not standing.tested or len(models) == 2 or not best:
         return
@@ -51,6 +51,13 @@ def first_place(standing: Standing) -> Iterator[str]:
         yield f"The best is very likely {listing(best, last='or')}."
     else:
         yield f"Any of {'the ' * (len(best) == len(models))}{len(best):,} {standing.kind}s could be the best."
+
+
+def _lead(standing: Standing, gap: float) -> str:
+    """With a word on why, where it is plainly not the difference of the two scores."""
+    apart = abs(standing.every_model[0].score - standing.every_model[1].score)
+    unlike = abs(apart - gap) > gap / 10 and standing.units.score(apart) != standing.units.score(gap)
+    return standing.units.distance(gap) + f" {_side_by_side(standing)}" * unlike
 
 
 def _luck(standing: Standing, lead: Lead) -> str:
@@ -79,19 +86,16 @@ def open_ranks(standing: Standing) -> Iterator[str]:
     tiers = [own for tier, own in grouped(models, lambda model: model.tier).items() if tier in shown and len(own) > 1]
     if not tiers:
         runs = " for these runs" * any(RUNS in lead.varies for lead in standing.leads)
-        yield f"The order of {'all' if len(shown) == len(models) else 'the top'} {len(shown):,} is settled{runs}."
+        yield f"Each of {'the' if len(shown) == len(models) else 'the top'} {len(shown):,} beats all below it{runs}."
         return
     spans = [spread([own[0].rank, own[-1].rank]) for own in tiers]
     said = f"The order within ranks {listing(spans, 6)} is not settled."
     close = median_low((model.rank_high or 0) - (model.rank_low or 0) for model in models)
     if max(map(len, tiers)) > LONG_TIER and close < len(models) - 1:
-        near, how = (
-            ("stay open", "not shown to differ from")
-            if standing.words.bounded
-            else ("are interchangeable", "too close to call against")
-        )
+        how = "not shown to differ from" if standing.words.bounded else "too close to call against"
+        near = "Most ranks cannot be told apart" if 2 * close > len(models) else "Near ranks cannot be told apart"
         said += (
-            f" Near ranks {near}, but distant ones can differ: a typical {standing.kind} is {how} "
+            f" {near}, though distant ones can: a typical {standing.kind} is {how} "
             f"{close:,} of the other {len(models) - 1:,}."
         )
     yield said

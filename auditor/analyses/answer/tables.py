@@ -18,6 +18,11 @@ from auditor_adapters.support.names import listing
 
 BEST = "^"
 WARNED = "!"
+LACKS = "‡"
+FEWER_BEST = (
+    "This is a sharper test than the ranks, so it rules out some whose ranks start at 1. It goes by which items a "
+    "model wins, and not by its score alone."
+)
 # More benchmarks than this are rows, under a column for each model.
 MOST_COLUMNS = 6
 WIDEST_HEADER = 14
@@ -51,12 +56,12 @@ def leaderboard(standing: Standing, warned: Collection[str] = ()) -> Page:
 def best_note(standing: Standing) -> list[str]:
     if not _marks_the_best(standing):
         return []
-    wider = any(model.rank_low == 1 and model.model not in standing.best_set for model in standing.models)
+    wider = any(model.rank_low == 1 and model.model not in standing.best_set for model in standing.every_model)
     shown = {model.model for model in standing.models}
     hidden = [model for model in standing.every_model if model.model in standing.best_set and model.model not in shown]
     further = f" So could {listing(f'{m.model} (rank {m.shared_rank:,})' for m in hidden)}."
     further = f" So could {len(hidden):,} that are not shown." if len(hidden) > 2 else further * bool(hidden)
-    return [f"{BEST} Could be the best.{further}" + " The ranks are more cautious, as all must hold at once." * wider]
+    return [f"{BEST} Could be the best.{further}" + f" {FEWER_BEST}" * wider]
 
 
 def could_be(model: Placed) -> str:
@@ -115,9 +120,12 @@ def by_benchmarks(standings: Sequence[Standing], warned: Collection[str] = ()) -
     return [Table(header, ("rn" + "r" * len(standings))[unranked:], [row[unranked:] for row in body]), note]
 
 
-def for_a_paper(standings: Sequence[Standing], alpha: float, caption: str) -> Table:
-    """The best set is in bold."""
+def for_a_paper(standings: Sequence[Standing], alpha: float, caption: str, lacking: Collection[str] = ()) -> Table:
+    """The best set is in bold, and the models that are `lacking` items have a mark."""
     first, models = standings[0], standings[0].models
+
+    def named(model: str) -> str:
+        return model + f" {LACKS}" * (model in lacking)
 
     def score(standing: Standing, model: Placed | None) -> Cell:
         if model is None:
@@ -128,14 +136,14 @@ def for_a_paper(standings: Sequence[Standing], alpha: float, caption: str) -> Ta
     if len(standings) > 1:
         rows = [{model.model: model for model in standing.every_model} for standing in standings]
         body = [
-            [name, *(score(standing, own.get(name)) for standing, own in zip(standings, rows, strict=True))]
+            [named(name), *(score(standing, own.get(name)) for standing, own in zip(standings, rows, strict=True))]
             for name in _models_of_several(standings)
         ]
         header = ["Model", *(str(standing.name) for standing in standings)]
         return Table(header, "n" + "r" * len(standings), body, caption=caption)
     columns: dict[str, Sequence[Cell]] = {
         "Rank": list(map(first.rank_text, models)),
-        "Model": [model.model for model in models],
+        "Model": [named(model.model) for model in models],
         first.words.score.capitalize(): [score(first, model) for model in models],
         interval_name(alpha): first.units.score_intervals([(model.ci_low, model.ci_high) for model in models]),
         "Rank interval": list(map(could_be, models)),
@@ -151,7 +159,10 @@ def _models_of_several(standings: Sequence[Standing]) -> list[str]:
     shown = {model.model for standing in standings for model in standing.models}
     cut = any(len(standing.models) < len(standing.every_model) for standing in standings)
     order = sorted(shown, key=lambda name: (overall.get(name, len(overall) + 1), mean_place[name], name))
-    return order[: max(len(standing.models) for standing in standings)] if cut else order
+    top = max(len(standing.models) for standing in standings) if cut else len(order)
+    # A model in focus is shown in every ranking, however low it stands.
+    everywhere = set.intersection(*({model.model for model in standing.models} for standing in standings))
+    return [name for place, name in enumerate(order) if place < top or name in everywhere]
 
 
 def _lead_columns(standing: Standing, leads: Sequence[Lead | None], header: str) -> dict[str, Sequence[Cell]]:

@@ -41,7 +41,7 @@ from auditor.rankings.protocol import Pairs, Ranking
 from auditor.rankings.standings import rankings_of
 from auditor_adapters.core.provenance import UNNAMED, Notice
 from auditor_adapters.support import limits
-from auditor_adapters.support.names import meant, one_meant
+from auditor_adapters.support.names import meant, one_meant, suggest
 from auditor_stats.base.arrays import Ints
 
 # Gives the models of a ranking that are shown, from first to last, and the pairs of them.
@@ -176,6 +176,11 @@ class Auditor:
                 raise InputError(f"{where} has no model {name!r}, and its ranks run from 1 to {len(first.models):,}.")
             model, on = first.models[first.order[rank - 1]], f" on {first.name}" * (len(self.rankings) > 1)
             return model, [Notice("short_name", f"{name!r} is taken as rank {rank:,}{on}: {model}.")]
+        if whole and not meant(name, models, whole=True) and (is_rank(name, self.board) or meant(name, models)):
+            said = "A gate takes whole names, so that it cannot pass on another model."
+            raise InputError(
+                f"{where} has no model {name!r}. {said} {suggest(name, models) if meant(name, models) else ''}".strip()
+            )
         model = one_meant(name, models, "model", where, whole=whole)
         return model, [] if meant(name, models, whole=True) else [
             Notice("short_name", f"{name!r} is taken as {model}.")

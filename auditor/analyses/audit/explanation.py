@@ -16,7 +16,8 @@ from auditor.rankings.lenses import CLUSTER, RUNS
 from auditor_adapters.support.names import count
 from auditor_stats.paired.estimates import MIN_ITEMS
 
-NOISY = "The observed gap is noisy, so a {whole} of that size settles it under half the time."
+ALONE = "If you chose this pair before you saw the scores, test it alone: give both whole names and --require better."
+NOISY = "Plan for more: the true gap may be smaller, so a {whole} of that size settles it under half the time."
 
 
 def explain(
@@ -43,7 +44,7 @@ def explain(
     open_call = pair.call == "too_close" or (pair.call == "depends" and not has_winner(pair, settings.alpha))
     if flags and open_call and gate is None:
         if not may_be_tie(pair, settings) and benchmark.family_size > 1:
-            to_settle.append("If you chose this pair before you saw the scores, test it alone with --require better.")
+            to_settle += [ALONE] * (pair.benchmark != OVERALL)
         elif pair.equivalent is None and pair.call == "too_close":
             to_settle.append("To ask instead whether they are close enough to be interchangeable, give --min-gap.")
     return Explanation(pair.benchmark, finding, tuple(to_settle))
@@ -113,7 +114,7 @@ def _to_settle(pair: PairResult, benchmark: BenchmarkResult, settings: Settings)
         yield f"Nothing more is needed to say that {pair.b if pair.reversed else pair.a} is ahead."
     elif may_be_tie(pair, settings):
         runs = ", not counting luck between runs" * (pair.runs_p_value is not None)
-        detects = f" These detect a gap of about {units.amount(pair.mde, 2)}{runs}." if pair.mde else ""
+        detects = f" These {words.items} detect a gap of about {units.amount(pair.mde, 2)}{runs}." if pair.mde else ""
         kind = words.items if pair.n_labels is None else "labels"
         yield f"The gap may be a tie, so no number of {kind} is sure to settle it.{detects}"
     elif not pair.multiplicity_resolved and not (pair.call in BEATS and RUNS in varies):
@@ -142,7 +143,7 @@ def _more_evidence(pair: PairResult, words: Words) -> Iterator[str]:
         return
     share = "" if pair.n_labels is None else ", with the same share labelled,"
     size, noisy = f"{rough_size(needed, pair.n)} {words.items}", NOISY.format(whole=words.whole)
-    yield f"If the gap is as observed, about {size}{share} would make it real. {noisy}"
+    yield f"If the gap is as observed, it needs about {size}{share} to be real. {noisy}"
     if pair.n_labels is not None and not pair.fixed_resolved:
         if pair.labels_needed is None:
             yield f"Even labelling all {pair.n:,} {words.items} would not be enough for a gap of this size."

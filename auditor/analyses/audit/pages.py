@@ -19,8 +19,6 @@ from auditor_adapters.support.names import count, listing
 # The table and its notes say these of the rows that they concern.
 SAID_BY_THE_TABLE = ("reversed", "missing_pairwise", "too_few_items")
 DETAILS = "Statistics: --details."
-# As a share of the items.
-FEW = 0.01
 MOST_LACKING = 9
 
 
@@ -121,7 +119,9 @@ def plain_notices(audit: AuditParts, shown: Sequence[Leaderboard]) -> list[Notic
 def _lacking(shown: Leaderboard) -> str:
     """A model is named, and so marked, if it lacks enough to move its score."""
     lacks = {model.model: shown.benchmark.items - model.n for model in sorted(shown.models, key=lambda m: m.n)}
-    many = [f"{model} lacks {count(n, 'item')}" for model, n in lacks.items() if n >= FEW * shown.benchmark.items]
+    many = [
+        f"{model} lacks {count(n, 'item')}" for model, n in lacks.items() if n >= sentences.FEW * shown.benchmark.items
+    ]
     few = [n for n in lacks.values() if n][len(many) :]
     noun = "other" if many else "model"
     rest = (

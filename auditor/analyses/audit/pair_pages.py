@@ -41,7 +41,7 @@ def page(audit: PairParts) -> Page:
         terms = f"N* is the {items} needed if the gap is as observed, and q is the {items} there are over N*."
         bounds = [bounded.bounds_line(pair)] if first.benchmark.words.bounded else []
         body += [
-            Heading("Stricter checks"),
+            Heading("Stricter checks, for statisticians"),
             Bullets(list(lens_lines(*facts))),
             Lines([terms, *bounds, verdict_sentence(*facts)]),
         ]

@@ -376,7 +376,9 @@ class ClaimResult:
     @property
     def headline(self) -> str:
         # Without these words, a line of a log would read as if it asserted the claim.
-        aside = {"supported": "", "undecided": " (not shown)", "refuted": " (shown to be false)"}[self.status]
+        aside = {"supported": "", "undecided": " (the data do not show it)", "refuted": " (shown to be false)"}[
+            self.status
+        ]
         return f"{self.status.capitalize()}: {self.claim}{aside}."
 
     @property

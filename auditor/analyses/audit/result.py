@@ -47,10 +47,10 @@ class Audit(AuditParts, TabularResult):
     def paper_table(self) -> Table:
         shown = self.leaderboards()
         caption = sentences.caption(self.source.title or PurePath(self.source.name).name, shown)
-        return for_a_paper([own.standing for own in shown], self.settings.alpha, caption)
+        return for_a_paper([own.standing for own in shown], self.settings.alpha, caption, sentences.lacking(shown))
 
     def model_rows(self) -> Rows:
-        return Rows(self.models, ModelResult, self.warnings)
+        return Rows(self.models, ModelResult, (*self._left_out(), *self.warnings))
 
     def charts(self, benchmark: str | None = None) -> dict[str, Chart]:
         by_name = {shown.benchmark.benchmark: shown for shown in self.leaderboards()}

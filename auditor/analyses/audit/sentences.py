@@ -1,14 +1,16 @@
 """What an audit says in sentences: its title, its answer and its method."""
 
 from collections.abc import Iterator, Sequence
+from statistics import NormalDist
 
 from auditor.analyses.answer import sentences as plain
 from auditor.analyses.answer.bounds import CORRELATION
 from auditor.analyses.answer.metrics import metric_lines, metric_title
+from auditor.analyses.answer.tables import LACKS
 from auditor.analyses.audit import bounded
 from auditor.analyses.audit.doubts import doubts, win_rate
 from auditor.analyses.audit.leaderboard import Leaderboard
-from auditor.analyses.audit.records import BenchmarkResult, PairResult, Settings, Summary
+from auditor.analyses.audit.records import BenchmarkResult, ModelResult, PairResult, Settings, Summary
 from auditor.analyses.provenance import source_title
 from auditor.model.kinds import ITEMS, Words
 from auditor.model.source import OVERALL, Source
@@ -26,13 +28,19 @@ TESTS = {
     "bounds": "worst-case paired",
     "bradley-terry": "Bradley-Terry",
 }
+MUCH_STRICTER = 1.5
+# Lacking under this share of the items hardly moves a score.
+FEW = 0.01
 OVERALL_LENSES = "This allows for many pairs, but not for clusters or repeated looks."
 
 
 def as_observed(words: Words) -> str:
     if words.bounded:
         return CORRELATION
-    return f"{words.items.capitalize()} needed assume the gap is as observed, and settle it under half the time."
+    return (
+        f"{words.items.capitalize()} needed assume the gap is as observed. "
+        "Plan for more, as that many settle it under half the time."
+    )
 
 
 def q_legend(benchmark: BenchmarkResult) -> str:
@@ -134,18 +142,34 @@ def resolution(shown: Leaderboard) -> Iterator[str]:
         return
     if (mde := benchmark.summary.mde) is not None:
         subject = "Together they" if benchmark.benchmark == OVERALL else f"The {benchmark.words.whole}"
+        runs = ", not counting luck between runs" * any(pair.runs_p_value is not None for pair in pairs)
+        said = f"{subject} can detect gaps of about {units.amount(mde, 2)}"
         # The correction for many pairs can leave a gap of that size too close to call.
         missed = any(pair.call == "too_close" and abs(pair.gap or 0) >= mde for pair in pairs)
-        runs = ", not counting luck between runs" * any(pair.runs_p_value is not None for pair in pairs)
-        alone = " between two models named in advance" if missed and benchmark.family_size > 1 else ""
-        yield f"{subject} can detect gaps of about {units.amount(mde, 2)}{alone}{runs}."
+        if (called := mde * _stricter(shown)) > MUCH_STRICTER * mde:
+            yield f"{said} between two models named in advance{runs}."
+            among = f"Among all {benchmark.family_size:,} pairs"
+            yield f"{among}, a lead takes about {units.amount(called, 2)} to be called."
+        else:
+            yield f"{said}{' between two models named in advance' * (missed and benchmark.family_size > 1)}{runs}."
     short = sum(pair.call in ("too_close", "narrow") for pair in pairs)
     if short and len(pairs) > 1:
         gaps = f"{len(pairs):,} gaps {which_gaps(shown)}"
         more = "more labels than there are" if benchmark.judged else f"more {benchmark.words.items} than it has"
         more = "more items than they have" if benchmark.benchmark == OVERALL else more
         every = f"{'Both' if short == 2 else 'All'} {gaps.removeprefix('2 ')}"
-        yield f"{every if short == len(pairs) else f'Of the {gaps}, {short:,}'} would need {more}."
+        state = f"would need {more}"
+        if all(pair.call != "too_close" for pair in pairs):
+            state = "is narrow" if short == 1 else "are narrow"
+        yield f"{every if short == len(pairs) else f'Of the {gaps}, {short:,}'} {state}."
+
+
+def _stricter(shown: Leaderboard) -> float:
+    """The gap that is just significant by Bonferroni's correction, over the detectable one. Holm's is near it."""
+    settings, z = shown.settings, NormalDist().inv_cdf
+    if settings.correction == "bh" or shown.benchmark.judged:
+        return 1
+    return z(settings.alpha / 2 / max(shown.benchmark.family_size, 1)) / (z(settings.alpha / 2) - z(settings.power))
 
 
 def which_gaps(shown: Leaderboard) -> str:
@@ -176,11 +200,17 @@ def scoring(parts: Sequence[BenchmarkResult]) -> Iterator[str]:
     for said, marked in (
         ("Tied votes are left out", [part for part in parts if part.ties == "drop"]),
         ("Lower scores are better", [part for part in parts if part.lower_is_better]),
+        ("Higher scores are taken to be better", [part for part in parts if _may_point_down(part)]),
         ("All {} weigh the same in a score", [part for part in parts if part.average == "macro"]),
     ):
         if marked:
             on = f" on {listing((str(part.benchmark) for part in marked), 4)}" * (len(marked) < len(parts))
             yield f"{said.format(marked[0].cluster_noun)}{on}."
+
+
+def _may_point_down(part: BenchmarkResult) -> bool:
+    """An error rate or a time looks like any other score, unless it is right or wrong."""
+    return part.kind == "items" and part.test == "t" and not part.lower_is_better and part.average != "macro"
 
 
 def caption(name: str, shown: Sequence[Leaderboard]) -> str:
@@ -189,11 +219,16 @@ def caption(name: str, shown: Sequence[Leaderboard]) -> str:
     level, tests = percent(1 - settings.alpha), listing(sorted({TESTS[own.benchmark.test] for own in shown}))
     words = parts[0].words
     size = words.count(sum(part.items for part in parts)) + f" of {len(parts):,} benchmarks" * (len(parts) > 1)
+    name += f", {parts[0].benchmark}" * (len(parts) == 1 and parts[0].benchmark not in (None, name))
     size = size if all(part.items for part in parts) else "published scores"
     said = [
         f"{words.score.capitalize()}s{' in percent' * all(part.in_points for part in parts)} on {name} ({size}).",
-        *scoring(parts),
+        *(line for line in scoring(parts) if not line.startswith("Higher")),
     ]
+    if (rows := len(shown[0].models)) < shown[0].benchmark.models:
+        said.append(f"It shows {rows:,} of the {shown[0].benchmark.models:,} models.")
+    if any(_lack(own, model) for own in shown for model in own.models):
+        said.append(f"{LACKS} The model lacks some of the {words.items}, and is compared on those that it has.")
     said += ["The judge's scores are corrected by human labels."] * parts[0].judged
     said += [bounded.METHOD] * words.bounded
     said.append(
@@ -210,6 +245,14 @@ def caption(name: str, shown: Sequence[Leaderboard]) -> str:
     if any(model.run_scores for own in shown for model in own.models):
         said.append("Runs are averaged. The bold marks allow for their variation; intervals and gaps do not.")
     return " ".join([*said, *(note for own in shown for note in own.footnotes)])
+
+
+def lacking(shown: Sequence[Leaderboard]) -> set[str]:
+    return {model.model for own in shown for model in own.every_model if _lack(own, model)}
+
+
+def _lack(shown: Leaderboard, model: ModelResult) -> bool:
+    return shown.benchmark.kind == "items" and model.n <= (1 - FEW) * shown.benchmark.items
 
 
 def verdict_line(summary: Summary, where: str, words: Words = ITEMS) -> str:

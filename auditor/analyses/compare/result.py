@@ -99,7 +99,7 @@ class Comparison(Part, TabularResult):
 
     def model_rows(self) -> Rows:
         within = (model for part in (self.factor.within if self.factor else ()) for model in part.models)
-        return Rows((*self.models, *within), ComparedModel, self.warnings)
+        return Rows((*self.models, *within), ComparedModel, (*self._left_out(), *self.warnings))
 
     def charts(self, benchmark: str | None = None) -> dict[str, Chart]:
         far = self.far_from_published

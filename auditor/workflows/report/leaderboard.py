@@ -6,7 +6,7 @@ from itertools import zip_longest
 from auditor.analyses.answer import key
 from auditor.analyses.answer.sentences import LONG_TIER, odd_leads
 from auditor.analyses.answer.standing import Lead, Placed, Standing
-from auditor.analyses.answer.tables import WARNED, could_be
+from auditor.analyses.answer.tables import FEWER_BEST, WARNED, could_be
 from auditor.analyses.audit.charts import call_map
 from auditor.analyses.audit.sentences import as_observed
 from auditor.output.charts import Axis, Interval, Scale, Strip
@@ -162,6 +162,6 @@ def _notes(standing: Standing, needs: bool, best: bool) -> Page:
     if needs:
         said.append(LABELS_AS_OBSERVED if standing.judged else as_observed(standing.words))
     said += odd_leads(standing)
-    if best and any(m.rank_low == 1 and m.model not in standing.best_set for m in standing.models):
-        said.append('"Could be" is more cautious than "could be the best", as it covers all ranks at once.')
+    if best and any(m.rank_low == 1 and m.model not in standing.best_set for m in standing.every_model):
+        said.append(f'"Could be the best" asks only about first place. {FEWER_BEST}')
     return [note(" ".join(said), kind=standing.kind)] if said else []

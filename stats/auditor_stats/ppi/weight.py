@@ -33,7 +33,7 @@ def tune(y: Floats, f: Floats, unlabelled_noise: Floats, seed: int) -> tuple[Flo
 
 
 def useful_rho2(rho: Floats | float) -> Floats:
-    """ρ², or 0 for a judge that is constant or runs against the labels, since that gets no weight."""
+    """ρ², or 0 for a judge that is constant or runs against the labels, since that saves no label."""
     return np.asarray(np.maximum(np.nan_to_num(rho), 0) ** 2)
 
 
