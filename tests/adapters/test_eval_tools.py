@@ -81,6 +81,11 @@ def test_promptfoo_keeps_apart_what_only_looks_alike():
     assert means("suites") == {("p", "more"): 0.5, ("q", "more"): 1, ("p", "words"): 0}
 
 
+def test_promptfoos_results_must_be_rows(cli):
+    write("out.json", encoded({"evalId": "e", "results": {"prompts": [], "results": "none"}}))
+    assert "out.json is not laid out like promptfoo's results" in cli.error("audit", "out.json")
+
+
 def test_promptfoos_csv_is_answered_with_its_json(cli):
     write("out.csv", "q,[a] x,Status,Score,Grader Reason,[b] x,Status,Score,Grader Reason\n1,hi,PASS,1,,ho,FAIL,0,\n")
     assert "promptfoo eval -o results.json" in cli.error("audit", "out.csv")

@@ -38,7 +38,7 @@ Json = Mapping[str, Any]
 class Row(NamedTuple):
     """`test` is as `ids_of` takes it. `error` is the provider's, and `named` has each metric's score and weight."""
 
-    id: str | None
+    id: str
     column: int | None
     provider: str
     prompt: str
@@ -102,6 +102,8 @@ def _read(file: File, request: Request) -> Evaluation:
         whole = content if isinstance(content, dict) else {"results": content}
         # The Node API gives what the command writes under `results`.
         summary = whole["results"] if isinstance(whole["results"], dict) else whole
+        if not isinstance(summary["results"], list):
+            raise TypeError(summary["results"])
         columns = summary.get("prompts") or ((summary.get("table") or {}).get("head") or {}).get("prompts") or ()
         time, title = sortable_time(summary.get("timestamp") or ""), (whole.get("config") or {}).get("description")
         version = (whole.get("metadata") or {}).get("promptfooVersion")
@@ -134,7 +136,7 @@ def _row(row: Json, request: Request) -> Row:
     question = "\n".join(f"{key}: {value}" for key, value in inputs.items()) or case.get("description")
     expected = [check["value"] for check in checks if check.get("value") is not None]
     return Row(
-        id=row.get("id"),
+        id=str(row.get("id") or ""),
         column=row.get("promptIdx"),
         provider=provider if isinstance(provider, str) else provider.get("label") or provider["id"],
         prompt=str(prompt.get("label") or prompt.get("display") or row.get("promptId") or ""),

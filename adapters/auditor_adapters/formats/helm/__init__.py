@@ -15,7 +15,7 @@ from auditor_adapters.core.source import File, Request, base_name
 from auditor_adapters.core.texts import Texts
 from auditor_adapters.formats.helm.scenarios import BOOKKEEPING, LOWER_IS_BETTER, main_metric, main_split
 from auditor_adapters.runs.paths import beside, folders_of
-from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run
+from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run, as_cluster
 from auditor_adapters.runs.settings import as_settings
 from auditor_adapters.runs.trials import Models
 from auditor_adapters.support.digests import digest_of
@@ -105,7 +105,7 @@ def _published(file: File) -> dict[Measure, Published | None]:
     with expecting(totals.name, "HELM's statistics of a run"):
         stats = ((stat["name"], stat.get("mean")) for stat in jsonfiles.records(totals))
         plain = ((name, mean) for name, mean in stats if not (name.get("perturbation") or name.get("sub_split")))
-        return {Measure(name["name"], name.get("split")): Published.of(mean) for name, mean in plain}
+        return {_measure(name): Published.of(mean) for name, mean in plain}
 
 
 def _load(
@@ -150,8 +150,11 @@ def _statistics(entry: Json, split: str | None, file: File) -> Iterator[tuple[Me
         return
     for stat in entry["stats"]:
         if stat.get("mean") is not None and not stat["name"].get("perturbation"):
-            measure = Measure(stat["name"]["name"], stat["name"].get("split"))
-            yield measure, float(stat["mean"])
+            yield _measure(stat["name"]), float(stat["mean"])
+
+
+def _measure(name: Json) -> Measure:
+    return Measure(str(name["name"]), as_cluster(name.get("split")))
 
 
 def _instances(file: File, request: Request) -> dict[str, tuple[str | None, str | None, Texts | None]]:
@@ -163,7 +166,7 @@ def _instances(file: File, request: Request) -> dict[str, tuple[str | None, str 
         for one in (one for one in jsonfiles.records(listed) if not one.get("perturbation")):
             right = [own["output"].get("text") for own in one.get("references") or [] if "correct" in own["tags"]]
             texts = Texts.of(one["input"].get("text"), None, right) if request.texts else None
-            found[str(one["id"])] = one.get("split"), digest_of("input", one["input"].get("text")), texts
+            found[str(one["id"])] = as_cluster(one.get("split")), digest_of("input", one["input"].get("text")), texts
     return found
 
 
