@@ -38,13 +38,24 @@ def test_every_table_fits_80_columns(cli, name):
 )
 def test_shipped_snapshots_equal_their_tables(name, options):
     own = {"average": "macro"} if name == "open-llm-musr" else {}
-    expected = auditor.audit(shared(f"data/{name}.parquet"), **own | options)
+    table = "cruxeval-runs" if name == "cruxeval" else name
+    expected = auditor.audit(shared(f"data/{table}.parquet"), **own | options)
     assert_close(figures(auditor.audit(name, **options)), figures(expected))
 
 
 def test_shipped_snapshots_are_small_and_credited():
-    assert set(shipped()) == {"mmlu-pro", "swe-bench-verified", "open-llm-musr", "aider-polyglot"}
+    assert set(shipped()) == {
+        "mmlu-pro",
+        "swe-bench-verified",
+        "open-llm-musr",
+        "aider-polyglot",
+        "open-llm-ifeval",
+        "terminal-bench-2",
+        "cruxeval",
+        "arena-2024-08",
+    }
     assert sum(path.stat().st_size for path in shipped().values()) < 1_000_000
     for name in shipped():
-        assert "MIT" in auditor.audit(name).source.credit or "Apache" in auditor.audit(name).source.credit
+        credit = auditor.audit(name).source.credit
+        assert any(licence in credit for licence in ("MIT", "Apache", "BSD"))
     assert auditor.audit("open-llm-musr").settings.average == "macro"
