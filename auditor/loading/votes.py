@@ -71,7 +71,8 @@ def _votes(
     own = f"scores where benchmark = {literal(name)}"
     scores.fetch(
         f"""create or replace table voted as select name, row_number() over (order by name) - 1 as number
-        from (select model as name from {own} and model != rival union select rival from {own} and model != rival)"""
+        from (select distinct unnest([model, rival]) as name from (select distinct model, rival from {own})
+            where model != rival)"""
     )
     models = tuple(model for (model,) in scores.fetch("select name from voted order by number"))
     limits.VOTED_MODELS.check(len(models), where)
@@ -79,14 +80,15 @@ def _votes(
     traits = [f", coalesce(traits[{i + 1}], 0) as trait{i}" for i in range(len(voting.traits))]
     # In a fixed order, so that neither the files' order nor the threads change a last digit.
     columns = scores.connection.execute(
-        f"""select a.number as a, b.number as b, score, {human} as human,
-            coalesce(cluster::bigint, {NO_CLUSTER}) as cluster {"".join(traits)}, sum(votes)::double as votes
+        f"""select coalesce(cluster::integer, {NO_CLUSTER}) as cluster, a.number::smallint as a, b.number::smallint as b,
+            score::float as score, {human} as human {"".join(traits)}, sum(votes)::double as votes
         from (from {own} and model != rival) join voted a on a.name = model join voted b on b.name = rival
         group by all order by all"""
     ).fetchnumpy()
     if any(np.ma.is_masked(column) for column in columns.values()):
         raise DataError(f"{where} has a vote that lacks its outcome or its count. Make it again from the table.")
-    a, b, outcome, labels, cluster, *features, votes = map(np.asarray, columns.values())
+    cluster, a, b = (np.asarray(columns.pop(name), dtype=np.intp) for name in ("cluster", "a", "b"))
+    outcome, labels, *features, votes = (np.asarray(column, dtype=float) for column in columns.values())
     if not (np.isin(outcome, (0, 0.5, 1)).all() and (votes > 0).all() and np.isfinite(features).all()):
         raise DataError(f"{where} has a vote that is no win, tie or loss. Make it again from the table.")
     # Narrowing leaves gaps among the numbers.

@@ -103,10 +103,10 @@ CLUSTER = Lens(
     ),
     LensWords(
         "{noun}",
-        doubt="on other [{noun}] like these, since items of one kind are related",
+        doubt="on other [{noun}] like these, since {items} of one kind are related",
         assumes="the {noun} are a sample of others like them",
         phrase="the choice of {noun}",
-        condition="after allowing for clusters of related items, by a design effect and a clustered test",
+        condition="after allowing for clusters of related {items}, by a design effect and a clustered test",
         absent="no clusters of {items}",
         check="On other {noun} like these",
     ),

@@ -8,6 +8,7 @@ from auditor.analyses.answer.notes import once_each, warned_of
 from auditor.analyses.answer.tables import best_note, by_benchmarks, leaderboard
 from auditor.analyses.audit import sentences, tables
 from auditor.analyses.audit.bounded import several_line
+from auditor.analyses.audit.doubts import RATING
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.parts import AuditParts
 from auditor.analyses.provenance import after_opening, closing, opening
@@ -75,6 +76,8 @@ def overall_note(audit: AuditParts) -> Iterator[str]:
 
 def _reading(shown: Leaderboard) -> Iterator[str]:
     """How to read the table."""
+    if shown.benchmark.words.voted and shown.benchmark.models > 2:
+        yield RATING
     if shown.models[0].uncontrolled_rank:
         yield '"Plain #" is the rank with nothing held equal.'
     if shown.standing.tested:

@@ -8,6 +8,7 @@ from auditor.analyses.answer.sentences import LONG_TIER, odd_leads
 from auditor.analyses.answer.standing import Lead, Placed, Standing
 from auditor.analyses.answer.tables import FEWER_BEST, WARNED, could_be
 from auditor.analyses.audit.charts import call_map
+from auditor.analyses.audit.doubts import RATING
 from auditor.analyses.audit.sentences import as_observed
 from auditor.output.charts import Axis, Interval, Scale, Strip
 from auditor.output.numbers import Units, ordinal, spread
@@ -31,7 +32,13 @@ def key_blocks(standing: Standing, leads: Sequence[Lead]) -> Page:
         badge(standing, lead): key.meaning(standing, lead) for lead in key.one_of_each(standing, leads)
     }
     said = item_term(standing) + "A [lead] is how far one {kind} is ahead of another{unit}."
-    said += " The [judge] scored every {item}, and a [label] is a person's score of one." * standing.judged
+    if standing.words.voted:
+        said += f" {RATING.replace('rating', '[rating]', 1)}"
+        said += (
+            " The [judge] gave every vote, and a [label] is a person's vote on the same two answers." * standing.judged
+        )
+    elif standing.judged:
+        said += " The [judge] scored every {item}, and a [label] is a person's score of one."
     said += " [Could be] gives the ranks that luck leaves open." * standing.tested
     if any(lead.needed for lead in leads):
         takes = (

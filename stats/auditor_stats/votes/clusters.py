@@ -30,7 +30,8 @@ class Clustered:
 
         rows, k = fit.matches, fit.matches.models
         alone = rows.cluster == NO_CLUSTER
-        own, sums = rows.take(~alone), (rows.count * fit.residuals)[~alone]
+        own, single = rows.take(~alone) if alone.any() else rows, rows.take(alone)
+        sums = own.count * fit.residuals[~alone]
         size = int(own.cluster.max(initial=0)) + 1
 
         def table(on_a: Floats, on_b: Floats) -> "csr_array":
@@ -40,10 +41,10 @@ class Clustered:
 
         features = [csr_array(np.bincount(own.cluster, sums * column, size)[:, None]) for column in own.features.T]
         scores = hstack([table(sums, -sums), *features], format="csr")
-        meat = (scores.T @ scores).toarray() + rows.gram(alone * rows.count * fit.residuals**2)
+        meat = (scores.T @ scores).toarray() + single.gram(single.count * fit.residuals[alone] ** 2)
         counts, votes = table(own.count, own.count), rows.by_model(rows.count)
-        present, singles = (counts > 0).astype(float), np.abs(rows.gram(alone * rows.count)[:k, :k])
-        clusters = np.count_nonzero(np.bincount(own.cluster)) + round(rows.count[alone].sum())
+        present, singles = (counts > 0).astype(float), np.abs(single.gram(single.count)[:k, :k])
+        clusters = np.count_nonzero(np.bincount(own.cluster)) + round(single.count.sum())
         return cls(
             clusters,
             fit.bread @ meat @ fit.bread * clusters / max(clusters - 1, 1),

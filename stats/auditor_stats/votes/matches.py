@@ -45,6 +45,8 @@ class Matches:
         return Matches(self.models, *(getattr(self, name)[rows] for name in _COLUMNS))
 
     def joined(self, other: "Matches") -> "Matches":
+        if not len(other.a):
+            return self
         return Matches(self.models, *(np.concatenate([getattr(self, n), getattr(other, n)]) for n in _COLUMNS))
 
     def among(self, kept: Bools) -> "Matches":

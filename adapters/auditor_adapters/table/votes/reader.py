@@ -1,7 +1,7 @@
 """Reading tables of votes into `Scores`. Each is read once, and its rows are counted before they are understood."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from auditor_adapters.core.provenance import UNNAMED, Notice, Origin, Provenance, Scoring, Voting
@@ -10,6 +10,7 @@ from auditor_adapters.core.source import Request
 from auditor_adapters.support import sql
 from auditor_adapters.support.errors import ContentError, SourceError
 from auditor_adapters.support.names import count, listing, option, quoted
+from auditor_adapters.table.cells import Cells
 from auditor_adapters.table.headers import FACT
 from auditor_adapters.table.values import as_text
 from auditor_adapters.table.votes.layout import CLUSTERS, COUNTED_IF, VoteLayout, text_of
@@ -19,6 +20,14 @@ from auditor_adapters.table.votes.sided import shown_texts, trait_counts
 # With fewer, the cluster lens does not count, so such a column is chosen last.
 LEAST_CLUSTERS = 5
 MOST_VOTES = 10**12
+
+
+def _named(columns: Mapping[str, str]) -> str:
+    return ", ".join(f"{expression} as {name}" for name, expression in columns.items())
+
+
+def _row_number(cells: Cells) -> str:
+    return cells.row_number or f"row_number() over () + {cells.header_row}"
 
 
 class VoteReader:
@@ -37,14 +46,19 @@ class VoteReader:
         given = (*self.request.words.values(), *self.request.codes.values())
         if any(points not in (None, *POINTS) for points in given):
             raise SourceError(f"{name} has votes, so --value takes 1 where side a wins, 0 where b does, or 0.5.")
-        self.scores.fetch(
-            f"create or replace table counted as {self._interpreted(layout, self._counted(name, layout))}"
-        )
+        written = self._written(name, layout)
+        self.scores.fetch(f"create or replace table counted as {self._interpreted(layout, written)}")
         self._check(name, layout)
-        kept = f"""select {len(self.mappings)} as file, * exclude (said, counts, votes), votes::bigint as votes
-            from counted where counts and outcome is not null and a != b and votes > 0"""
-        self.scores.fetch(f"insert into votes {kept}" if self.mappings else f"create table votes as {kept}")
-        self.scores.fetch("drop table counted")
+        number = len(self.mappings)
+        kinds = f"""select {number} as file, row as kind, a, b, benchmark, outcome, ratings, traits, question, facts,
+            (votes / copies)::bigint as each from counted
+            where counts and outcome is not null and a != b and votes > 0"""
+        for table, rows in (("kinds", kinds), ("ballots", self._ballots(layout, written, number))):
+            self.scores.fetch(f"insert into {table} {rows}" if number else f"create table {table} as {rows}")
+        self.scores.fetch(
+            """drop table counted; create or replace view votes as
+            select *, each * copies as votes from ballots join kinds using (file, kind)"""
+        )
         self.mappings.append((file, dict(layout.mapping)))
         self._cluster_columns.append({noun: layout.cells.name(i) for noun, i in layout.clusters.items()})
         self._notices += layout.cells.notices
@@ -64,8 +78,8 @@ class VoteReader:
         notices = (*self._notices, *self._cautions())
         return replace(about, origins=origins, scoring=scoring, notices=notices, votes=Voting(self.request.traits))
 
-    def _counted(self, name: str, layout: VoteLayout) -> str:
-        """SQL for the table's different rows, as they are written, and how many there are of each."""
+    def _written(self, name: str, layout: VoteLayout) -> dict[str, str]:
+        """SQL for the cells that tell one kind of row from another, as they are written."""
         cells, request = layout.cells, self.request
         said = (*layout.outcome.columns, *layout.humans)
         chosen = {"a": layout.sides[0], "b": layout.sides[1], "benchmark": "null::varchar", "votes": "'1'"}
@@ -73,10 +87,6 @@ class VoteReader:
         chosen |= {f"if{i}": text_of(cells, column) for i, column in enumerate(layout.counted_if)}
         chosen |= {role: text_of(cells, i) for role in ("benchmark",) if (i := layout.benchmark) is not None}
         chosen |= {} if layout.count is None else {"votes": text_of(cells, layout.count)}
-        # Only a digest of a voter or a question is held, and only until the clusters are numbered.
-        for noun, column in layout.clusters.items():
-            text = as_text(cells.columns[column], cells.types[column])
-            chosen[noun] = f"if({text} is null, null, hash({text}))"
         for i, trait in enumerate(request.traits):
             chosen[f"of_a{i}"], chosen[f"of_b{i}"] = trait_counts(name, cells, trait)
         if request.each_vote:
@@ -88,15 +98,31 @@ class VoteReader:
             texts = shown_texts(name, cells, named, hidden)
             self.scores.fact_names = tuple(texts)
             chosen["facts"] = f"[{', '.join(texts.values())}]::varchar[]"
-        row = cells.row_number or f"row_number() over () + {cells.header_row}"
-        rows = (
-            f"(select {', '.join(f'{cell} as {own}' for own, cell in chosen.items())}, {row} as row from {cells.rows})"
-        )
-        if request.each_vote:
-            return f"select *, 1 as copies from {rows}"
-        return f"select * exclude row, min(row) as row, count(*) as copies from {rows} group by all"
+        return chosen | ({"place": _row_number(cells)} if request.each_vote else {})
 
-    def _interpreted(self, layout: VoteLayout, counted: str) -> str:
+    def _ballots(self, layout: VoteLayout, written: Mapping[str, str], file: int) -> str:
+        """SQL for the clusters of each kind of row. They are read apart, since with them few rows would be alike.
+
+        Only a digest of a voter or a question is held, and only until the clusters are numbered.
+        """
+        cells, digests = layout.cells, dict.fromkeys((*CLUSTERS, "clusters"), "null::ubigint")
+        for noun, column in layout.clusters.items():
+            text = as_text(cells.columns[column], cells.types[column])
+            digests[noun] = f"if({text} is null, null, hash({text}))"
+        if not layout.clusters:
+            return f"select {file} as file, row as kind, row, copies, {_named(digests)} from counted"
+        keys = ["place"] if self.request.each_vote else list(written)
+        rows = _named({**{key: written[key] for key in keys}, **digests, "row": _row_number(cells)})
+        return f"""select {file} as file, kind.row as kind, own.row, 1::bigint as copies, {", ".join(digests)}
+            from (select {rows} from {cells.rows}) own join counted kind
+            on {" and ".join(f"own.{key} is not distinct from kind.written.{key}" for key in keys)}"""
+
+    def _interpreted(self, layout: VoteLayout, written: Mapping[str, str]) -> str:
+        """SQL for the table's different rows, how many `copies` there are of each, and what they mean."""
+        rows = f"select {_named({**written, 'row': _row_number(layout.cells)})} from {layout.cells.rows}"
+        counted = f"select * exclude row, min(row) as row, count(*) as copies from ({rows}) group by all"
+        keys = ", ".join(["place"] if self.request.each_vote else written)
+        counted = f"select *, struct_pack({keys}) as written from ({counted})"
         request, own = self.request, len(layout.outcome.columns)
         said = [f"said{i}" for i in range(own + len(layout.humans))]
         flags = [f"if{i}" for i in range(len(layout.counted_if))]
@@ -117,13 +143,11 @@ class VoteReader:
             "traits": f"[{', '.join(traits)}]::double[]",
             "question": "question" if request.each_vote else "null::varchar",
             "facts": "facts" if request.shows_votes else "null::varchar[]",
-            **{noun: noun if noun in layout.clusters else "null::ubigint" for noun in (*CLUSTERS, "clusters")},
         }
-        columns = ", ".join(f"{expression} as {name}" for name, expression in chosen.items())
+        columns = f"a, b, row, copies, written, {_named(chosen)}"
         # A spreadsheet may end in empty rows.
         filled = f"coalesce({', '.join(said)}) is not null or coalesce(a, b) is not null"
-        filled = filled if "called" not in " ".join(layout.mapping.values()) else "true"
-        return f"select a, b, row, {columns} from (select * replace ({trimmed}) from ({counted})) where {filled}"
+        return f"select {columns} from (select * replace ({trimmed}) from ({counted})) where {filled}"
 
     def _check(self, name: str, layout: VoteLayout) -> None:
         faults = {
