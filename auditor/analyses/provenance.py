@@ -10,7 +10,7 @@ from auditor_adapters.core.provenance import Check, Notice, Origin
 from auditor_adapters.support.names import count, listing
 
 # A reader must know these before any rank.
-OPENING = ("not_the_site", "large_margin", "large_min_gap", "short_runs", "first_metric", UNPLANNED)
+OPENING = ("position_decides", "not_the_site", "large_margin", "large_min_gap", "short_runs", "first_metric", UNPLANNED)
 
 
 def opening(notices: Sequence[Notice]) -> Bullets:

@@ -39,7 +39,9 @@ def arrange(
             raise InputError(f"{where} has published scores and no runs, so it cannot take --metric.")
     elif option := next(iter(reading.given("n", "published")), None):
         offered = "only the Open LLM Leaderboards offer" if option == "--published" else "only a table takes"
-        raise InputError(f"{where} gives item scores. Leave out {option}, which {offered}.")
+        raise InputError(
+            f"{where} gives {'votes' if provenance.votes else 'item scores'}. Leave out {option}, which {offered}."
+        )
     if not provenance.votes:
         refuse_vote_options(reading, where)
     typed = {end: end for end in reading.range or ()} | reading.value.codes

@@ -80,8 +80,9 @@ def _votes(
     traits = [f", coalesce(traits[{i + 1}], 0) as trait{i}" for i in range(len(voting.traits))]
     # In a fixed order, so that neither the files' order nor the threads change a last digit.
     columns = scores.connection.execute(
-        f"""select coalesce(cluster::integer, {NO_CLUSTER}) as cluster, a.number::smallint as a, b.number::smallint as b,
-            score::float as score, {human} as human {"".join(traits)}, sum(votes)::double as votes
+        f"""select coalesce(cluster::integer, {NO_CLUSTER}) as cluster, a.number::smallint as a,
+            b.number::smallint as b, score::float as score, {human} as human {"".join(traits)},
+            sum(votes)::double as votes
         from (from {own} and model != rival) join voted a on a.name = model join voted b on b.name = rival
         group by all order by all"""
     ).fetchnumpy()

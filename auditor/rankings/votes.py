@@ -69,7 +69,10 @@ class VoteRanking(Ranking):
         return None
 
     def cautions(self, found: Findings, criteria: Criteria) -> Iterator[Notice]:
-        return vote_cautions.of_ratings(self, self.ratings, criteria)
+        yield from vote_cautions.of_ratings(self, self.ratings, criteria)
+        if self._position_is_open and not self._with_position:
+            said = "The side of an answer has an effect too large to measure, as when the first always wins."
+            yield Notice("position_decides", f"{said} These ratings may show only who was put there more often.")
 
     def coefficients(self, alpha: float) -> list[Effect]:
         effects = list(self.ratings.effects(self.level(alpha)))
@@ -91,12 +94,14 @@ class VoteRanking(Ranking):
             yield "control", ranking
 
     @cached_property
-    def _with_position(self) -> "VoteRanking | None":
+    def _position_is_open(self) -> bool:
         """People's labels have put a judge's taste for a side right already."""
-        control = self.votes.voting.control
-        if self.votes.judged or POSITION in control or not sides_vary(self.ratings.matches):
-            return None
-        return self._variant(self._under(control=(*control, POSITION)))
+        return not self.votes.judged and POSITION not in self.votes.voting.control and sides_vary(self.ratings.matches)
+
+    @cached_property
+    def _with_position(self) -> "VoteRanking | None":
+        control = *self.votes.voting.control, POSITION
+        return self._variant(self._under(control=control)) if self._position_is_open else None
 
     @cached_property
     def _judge_alone(self) -> Ratings | None:

@@ -10,7 +10,7 @@ import pytest
 
 import auditor
 from tests.arenas import arena, counted
-from tests.boards import shared
+from tests.boards import shared, wins
 
 LAYOUTS = ("arena-140k.parquet", "arena-2024-dump.json", "arena-55k.csv", "comparia.parquet", "evalica.csv")
 
@@ -85,6 +85,12 @@ def test_one_column_of_wins_ties_and_losses():
     assert record("two.csv") == {"x": (2, 1.5), "y": (2, 1), "z": (4, 1.5)}
     Path("ab.csv").write_text("question,winner\n1,A\n2,B\n3,A\n")
     assert record("ab.csv") == {"A": (3, 2), "B": (3, 1)}
+    assert "between the same two, 'A' and 'B'" in said("ab.csv")["unnamed_sides"]
+    Path("numbered.csv").write_text("model_a,model_b,winner\n1,2,A\n2,3,B\n")
+    Path("key.csv").write_text("item,label\n1,A\n2,B\n")
+    for name, error in (("numbered.csv", "hold numbers"), ("key.csv", "column")):
+        with pytest.raises(auditor.AuditorError, match=error):
+            record(name)
     # Whoever gives the words scores has item scores, as before.
     assert "score" in auditor.read("two.csv", score_column="outcome", value=["win=1", "tie=0.5", "loss=0"])
 
@@ -138,21 +144,22 @@ def test_the_coarser_of_voters_and_questions_are_the_clusters():
         (votes, {}, (13, "questions")),
         (votes, {"cluster_column": "voter"}, (50, "voters")),
         (votes.assign(question_id=range(2000)), {}, (50, "voters")),
+        (auditor.read(votes), {}, (13, "clusters")),
         (votes, {"cluster_column": "none"}, (0, "clusters")),
     ):
         [ranking] = auditor.audit(table, **options).benchmarks
         assert (ranking.clusters, ranking.cluster_noun) == expected
 
 
-def test_several_files_are_one_arena_and_scores_do_not_join_it(cli):
+def test_several_files_are_one_arena_and_scores_do_not_join_it():
     votes = arena().assign(voter=np.arange(2000) % 50, topic=["code", "maths"] * 1000)
     Path("all").mkdir()
     votes[:900].to_csv("all/may.csv", index=False)
     votes[900:].to_parquet("all/june.parquet")
     pd.testing.assert_frame_equal(auditor.audit("all").to_frame(), auditor.audit(votes).to_frame())
     assert [own.items for own in auditor.audit("all", benchmark_column="topic").benchmarks] == [1000, 1000]
-    Path("all/scores.csv").write_text("model,item,score\na,1,1\n")
-    assert "Audit each alone" in cli.error("audit", "all")
+    wins(9, 3, 40).to_csv("all/scores.csv", index=False)
+    assert "votes cannot join item scores" in said("all")["unknown_files"]
 
 
 @pytest.mark.parametrize("ranges", [True, False])

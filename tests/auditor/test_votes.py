@@ -147,6 +147,7 @@ def test_pools_that_never_met_are_ranked_apart():
     assert [(own.benchmark, own.models) for own in audit.benchmarks] == [("pool 1", 4), ("pool 2", 2)]
     assert "cannot be compared" in codes(audit)["pools"]
     assert "item" not in words(audit)
+    assert "pool 2: 2 models, 2,000 votes model-x is first" in words(audit)
     assert auditor.pair(votes, "model-x", "model-y", require="better").requirement.passed
     with pytest.raises(auditor.InputError, match="no chain of votes joins"):
         auditor.pair(votes, "model-a", "model-x")
@@ -199,6 +200,10 @@ def test_an_advantage_of_position_is_found_with_the_call_that_it_makes():
     assert (audit.pairs[0].call, position.held) == ("real", False)
     assert "With --control position, the call becomes too close." in words(audit)
     assert auditor.audit(votes, control="position").pairs[0].call == "too_close"
+
+
+def test_a_side_that_always_wins_is_warned_of():
+    assert "position_decides" in codes(auditor.audit(counted(("x", "y", "model_a", 60), ("y", "x", "model_a", 20))))
 
 
 def test_the_calls_under_the_other_rule_for_ties_are_those_of_that_audit():

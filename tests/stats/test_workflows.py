@@ -1,14 +1,19 @@
 """Seeded parts of benchmarks/workflows.py on simulated boards. Few trials need looser bounds than its targets."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import workflow_metrics
+import workflow_votes
 import workflows
 from workflow_best import Tie
 from workflow_boards import Population, neighbours
 from workflow_looks import Growth, in_turn, steadily
 from workflow_rows import Rate, Row
 from workflow_seeds import Training
+
+from auditor_stats.votes.matches import Matches
 
 
 def latent(models, items=400, seed=0):
@@ -93,3 +98,19 @@ def test_intervals_of_macro_f1_hold_where_a_gap_rests_on_a_rare_class(monkeypatc
     assert all(row.false.share <= 0.1 for row in corpus.rows(100, 0))
     monkeypatch.setattr("auditor_stats.corpus.jackknife.FEW_IN_CLASS", 0)
     assert all(row.false.share > 0.1 for row in corpus.rows(100, 0))
+
+
+def test_votes_keep_their_error_rates_with_few_votes_few_clusters_and_a_judge():
+    run, random = workflow_votes.Trials(120, 0), np.random.default_rng(0)
+    a = random.integers(6, size=1300)
+    arena = Matches.plain(6, a, (a + random.integers(1, 6, size=1300)) % 6, random.choice([0, 0.5, 1], 1300))
+    arena = replace(arena, human=arena.outcome, cluster=np.arange(1300) % 13)
+    few, questions = workflow_votes.some_votes(arena, 300), workflow_votes.by_question(arena, 1.0)
+    assert 0.02 < run.missed("few", few, workflow_votes.truth_of(arena)).false.share < 0.08
+    assert run.any_false("few", workflow_votes.levelled(few)).false.share < 0.1
+    plain, clustered = (run.missed("13", questions, np.zeros(6), lens=lens).false.share for lens in ("", "cluster_"))
+    assert clustered < 0.08 < 0.2 < plain
+    pair = workflow_votes.two_models(0.4, 0.1, judge_errs=0.2)
+    drawn = workflow_votes.some_votes(pair, 1000, 60), workflow_votes.truth_of(pair)
+    alone, corrected = (run.missed("judge", *drawn, judged=judged).false.share for judged in (False, True))
+    assert corrected < 0.1 < 0.9 < alone

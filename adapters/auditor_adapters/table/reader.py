@@ -37,7 +37,7 @@ from auditor_adapters.table.layout import Layout, find_roles, has_column
 from auditor_adapters.table.published.layout import published_layout
 from auditor_adapters.table.published.reader import read_published
 from auditor_adapters.table.rows import TableRows, TooFewColumnsError
-from auditor_adapters.table.votes.layout import COUNTED_IF, against_one, between_two
+from auditor_adapters.table.votes.layout import CANDIDATE, COUNTED_IF, against_one, between_two
 from auditor_adapters.table.votes.reader import VoteReader
 from auditor_adapters.table.votes.sided import ARENA_COLUMN
 from auditor_adapters.table.wide import as_wide
@@ -120,7 +120,7 @@ class _TableReader:
         self._add_inputs()
         if self.published:
             return self.published(about)
-        if self.votes.mappings:
+        if self.votes.mappings and not self.tables:
             return self._with_votes(about)
         if self.faults and not self.tables:
             raise next(iter(self.faults.values()))
@@ -133,6 +133,9 @@ class _TableReader:
         ]
         if passed:
             message = f"Passed over, since they hold no item scores: {listing(sorted(passed), 100)}."
+            notices.append(Notice("unknown_files", message))
+        if voted := [file for file, _ in self.votes.mappings]:
+            message = f"Passed over, since votes cannot join item scores: {listing(voted)}. Audit those alone."
             notices.append(Notice("unknown_files", message))
         folders.refuse_unlike_scores(kept)
         notices += self._name_models(kept)
@@ -153,8 +156,6 @@ class _TableReader:
 
     def _with_votes(self, about: Provenance) -> Provenance:
         voted = [file for file, _ in self.votes.mappings]
-        if self.tables:
-            raise SourceError(f"{voted[0]} has votes, and {self.tables[0].name} has item scores. Audit each alone.")
         found = self.votes.finish(about, self.where, [self.input_of[file].revision() for file in voted])
         said = [Notice("unavailable", f"{name} is left out. {cause_of(fault)}") for name, fault in self.faults.items()]
         if self.unread:
@@ -202,7 +203,7 @@ class _TableReader:
             self._add(given, name, cells)
         except SourceError as error:
             # Wins and losses are no scores, so only a table that has failed as one is looked at for them.
-            stem = Place.of(given.name, cells.worksheet).stem if self._is_one_of_many(cells) else "candidate"
+            stem = Place.of(given.name, cells.worksheet).stem if self._is_one_of_many(cells) else CANDIDATE
             with suppress(LayoutError):
                 if not self.request.one_model and (layout := against_one(name, cells, self.request, self.scores, stem)):
                     self.votes.add(given.name, name, layout)

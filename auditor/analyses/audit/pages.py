@@ -27,14 +27,24 @@ def audit_page(audit: AuditParts) -> Page:
     shown = audit.leaderboards()
     standing, notices = shown[0].standing, plain_notices(audit, shown)
     warned = warned_of(notices, {model.model for own in shown for model in own.models})
-    if len(shown) > 1:
+    models, body = plain.among(standing), Page()
+    if len(shown) > 1 and standing.words.voted:
+        # Ratings of different rankings are on different scales, so they do not share a table.
+        for own in shown:
+            body += [Heading(sentences.section_title(own.benchmark, len(shown))), Lines(sentences.answer(own))]
+            body += leaderboard(own.standing, warned)
+        said = (
+            line for own in shown for line in (*best_note(own.standing), *plain.legend(own.standing), *_reading(own))
+        )
+        notes, hint, models = list(dict.fromkeys(said)), "One model: --focus.", ""
+    elif len(shown) > 1:
         body = [Lines(list(several_answer(shown))), *by_benchmarks([own.standing for own in shown], warned)]
         notes, hint = list(overall_note(audit)), "One benchmark: --benchmark."
     else:
         body = [Lines(sentences.answer(shown[0])), *leaderboard(standing, warned)]
         notes, hint = [*best_note(standing), *plain.legend(standing), *_reading(shown[0])], "One model: --focus."
     onward = [f"{DETAILS} {hint}", *_any_pair(audit, shown[0])]
-    return framed(audit, shown, body, notices, [*notes, *onward], plain.among(standing))
+    return framed(audit, shown, body, notices, [*notes, *onward], models)
 
 
 def audit_details(audit: AuditParts, first: Sequence[str] = ()) -> Page:

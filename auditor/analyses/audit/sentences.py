@@ -82,7 +82,8 @@ def size_of(benchmark: BenchmarkResult, models: str | None = None) -> str:
 def title(source: Source, parts: Sequence[BenchmarkResult], models: str | None = None) -> Title:
     """`models` says which are shown."""
     if len(parts) > 1:
-        return source_title(source, ", ".join(filter(None, (models, f"{len(parts):,} benchmarks"))))
+        several = f"{len(parts):,} {'rankings' if parts[0].words.voted else 'benchmarks'}"
+        return source_title(source, ", ".join(filter(None, (models, several))))
     by = f", by {metric_title(parts[0].metric, parts[0].metric_detail)}" if parts[0].metric else ""
     return source_title(source, size_of(parts[0], models) + by, parts[0].benchmark)
 

@@ -11,7 +11,7 @@ from auditor.model.source import OVERALL
 from auditor.output.numbers import ABSENT, Units, interval_name, q_text, rough_size, spread
 from auditor.output.page import Cell, Lines, Page, Table
 from auditor.output.spans import Versus
-from auditor.rankings.lenses import FIXED, LENSES
+from auditor.rankings.lenses import ANYTIME, FIXED, LENSES
 from auditor_adapters.support.names import count
 
 MOST_CLUSTERS = 20
@@ -84,6 +84,7 @@ def lens_counts(
     for lens in LENSES:
         if (unresolved := summary.unresolved.under(lens)) is None:
             reason = (parts[0].judged and lens.words.absent_if_judged) or lens.words.absent
+            reason = "claims use the spending test" if lens is ANYTIME and parts[0].words.voted else reason
             reason = "it needs the items" if reason and parts[0].words.bounded else reason
             rows += [(lens.name, ABSENT, f"does not apply: {reason.format(**facts)}")] if reason else []
         else:

@@ -127,6 +127,8 @@ def _overview(report: Contents, warned: set[str]) -> Page:
         return Span(Span(score, style="strong" if best else "plain"), soft(BEST * best))
 
     page: Page = [answer_block(list(several_answer(shown)))]
+    if shown[0].benchmark.words.voted:
+        return page
     for block in by_benchmarks([own.standing for own in shown], warned):
         if isinstance(block, Table):
             rows = [list(map(cell, row, block.align)) for row in block.rows]

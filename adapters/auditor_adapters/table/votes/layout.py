@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Request
 from auditor_adapters.support import sql
@@ -27,6 +28,7 @@ CHOSEN = ("chosen_model_name", "both_equal")
 RIVALS = ("baseline", "baseline_model", "opponent", "reference_model")
 COUNTS = ("count", "votes")
 CLUSTERS = {
+    "clusters": ("cluster", "cluster_id"),
     "voters": ("voter", "voter_id", "judge", "judge_hash", "worker", "annotator", "rater", "user_id", "visitor_id"),
     "sessions": ("evaluation_session_id", "session_hash", "session_id"),
     "questions": (
@@ -37,6 +39,8 @@ CLUSTERS = {
 # Arena's own board counts a vote only if all these hold.
 COUNTED_IF = ("anony", "dedup_tag.sampled")
 SAMPLED_ROWS = 100
+# The model of a lone table that names none.
+CANDIDATE = "candidate"
 
 
 @dataclass(frozen=True)
@@ -59,10 +63,14 @@ def column_called(cells: Cells, names: Sequence[str], taken: Collection[int] = (
     return next((header.index(name) for name in names if name in header and header.index(name) not in taken), None)
 
 
+def _side_names(cells: Cells) -> tuple[str, str] | None:
+    header = set(map(plain, cells.header))
+    return next((sides for sides in SIDES if header.issuperset(sides)), None)
+
+
 def between_two(file: str, cells: Cells, request: Request, scores: Scores) -> VoteLayout | None:
     """A table that names both models. Columns of those names that hold numbers are two models' scores."""
-    header = set(map(plain, cells.header))
-    names = next((sides for sides in SIDES if header.issuperset(sides)), None)
+    names = _side_names(cells)
     if names is None or request.columns.get("model", "none") != "none":
         return None
     sides = [i for name in names if (i := column_called(cells, [name])) is not None]
@@ -94,12 +102,23 @@ def against_one(file: str, cells: Cells, request: Request, scores: Scores, unnam
     elif "model" not in request.columns:
         model = column_called(cells, usual_names("model"))
     rival = column_called(cells, RIVALS)
+    # A column of answers may hold A and B too.
+    says_winner = "score" in request.columns or plain(cells.name(outcome.columns[0])) in set(WINNERS) - {"result"}
     if not words.isdisjoint((*WINS, *LOSSES)):
         sides = unnamed, "baseline"
-    elif model is None and words & {"a", "b", "model_a", "model_b"} and words <= {"", *OUTCOMES}:
+    elif model is None and says_winner and words & {"a", "b", "model_a", "model_b"} and words <= {"", *OUTCOMES}:
         sides = "A", "B"
     else:
         return None
+    if names := _side_names(cells):
+        raise SourceError(
+            f"{file} has votes, but {quoted(names)} hold numbers, which could be scores. If they stand for the "
+            "models, write them as names, such as m1."
+        )
+    if model is None and unnamed == CANDIDATE:
+        said = f"{file} names no model, so every vote is taken to be between the same two, {quoted(sides)}."
+        notice = Notice("unnamed_sides", f"{said} If they differ from row to row, name them in model_a and model_b.")
+        cells = replace(cells, notices=(*cells.notices, notice))
     columns = dict(zip(("model_a", "model_b"), zip((model, rival), sides, strict=True), strict=True))
     a, b = (sql.literal(name) if i is None else text_of(cells, i) for i, name in columns.values())
     mapping = {role: f"(called {name})" if i is None else cells.name(i) for role, (i, name) in columns.items()}

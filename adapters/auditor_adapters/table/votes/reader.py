@@ -105,7 +105,7 @@ class VoteReader:
 
         Only a digest of a voter or a question is held, and only until the clusters are numbered.
         """
-        cells, digests = layout.cells, dict.fromkeys((*CLUSTERS, "clusters"), "null::ubigint")
+        cells, digests = layout.cells, dict.fromkeys(CLUSTERS, "null::ubigint")
         for noun, column in layout.clusters.items():
             text = as_text(cells.columns[column], cells.types[column])
             digests[noun] = f"if({text} is null, null, hash({text}))"
