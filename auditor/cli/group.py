@@ -4,12 +4,14 @@ from typing import Any
 
 import click
 
+from auditor.cli.help import GroupedCommand
 from auditor.cli.progress import stage_display
 from auditor.cli.stopping import stoppable
 from auditor.errors import AuditorError, OptionError
 from auditor.output.page import printable
 from auditor_adapters.support.progress import displayed_by
 
+MOST_USED = ("audit", "pair", "diff", "report", "site", "compare", "plan")
 OUT_OF_MEMORY = (
     "There is not enough memory for this board. Take a part of it with --models or --benchmark, "
     "or free some memory and some room in the temporary folder."
@@ -18,6 +20,12 @@ OUT_OF_MEMORY = (
 
 class Commands(click.Group):
     """Turns the API's errors into a message, with exit status 2 for wrong usage and otherwise 1."""
+
+    command_class = GroupedCommand
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        first = [name for name in MOST_USED if name in self.commands]
+        return [*first, *sorted(self.commands.keys() - first)]
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

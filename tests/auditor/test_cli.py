@@ -16,6 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import auditor
+from auditor.cli import help
 from auditor.cli.commands import main
 from tests import interface
 from tests.boards import examples, random_board, table, wins, write
@@ -246,3 +247,19 @@ def test_a_gap_too_small_for_the_anytime_test_has_no_size(cli):
     [pair] = cli.json("pair", source, "A", "B")["pairs"]
     assert (pair["anytime_n_star"], pair["anytime_q"]) == (None, 0)
     assert "A leads B by under 0.1 points" in cli.words("pair", source, "A", "B")
+
+
+@pytest.mark.parametrize("name", main.commands)
+def test_help_lists_every_flag_and_choice_once_with_the_common_ones_first(cli, name):
+    page = cli(name, "--help").partition("\nOptions:\n")[2]
+    listed = re.findall(r"^  (?:-\w, )?(--[\w-]+)", page, re.MULTILINE)
+    options = [option for option in main.commands[name].params if option.param_type_name == "option"]
+    assert sorted(listed) == sorted(["--help", *(max(option.opts, key=len) for option in options)])
+    for option in options:
+        assert all(word in page for word in (*option.secondary_opts, *getattr(option.type, "choices", ())))
+    assert len(re.findall(r"^  -", page.split("\n\n")[0], re.MULTILINE)) <= 12
+
+
+def test_the_groups_of_help_name_only_options_that_exist():
+    known = {option.name for command in main.commands.values() for option in command.params}
+    assert {name for names in (*help.GROUPS.values(), *help.OWN.values()) for name in names.split()} <= known
