@@ -6,11 +6,14 @@ from auditor.analyses.labelling import Labelling, next_step
 from auditor.model.rounds import UNPLANNED
 from auditor.model.source import Source
 from auditor.output.page import Bullets, Lines, Page, Title, warnings
-from auditor_adapters.core.provenance import Check, Notice, Origin
+from auditor_adapters.core.provenance import FAILED_RUN, Check, Notice, Origin
 from auditor_adapters.support.names import count, listing
 
 # A reader must know these before any rank.
-OPENING = ("position_decides", "not_the_site", "large_margin", "large_min_gap", "short_runs", "first_metric", UNPLANNED)
+OPENING = (
+    *("position_decides", "not_the_site", "large_margin", "large_min_gap", "short_runs", "first_metric"),
+    *(FAILED_RUN, UNPLANNED),
+)
 
 
 def opening(notices: Sequence[Notice]) -> Bullets:

@@ -15,6 +15,7 @@ from auditor.loading.matrix import (
     item_scores,
     lacking_cluster,
     ratings,
+    runs_that_failed,
     short_runs,
     two_clusters,
     usable_labels,
@@ -121,8 +122,11 @@ class _Loader:
 
     def _item_scores(self, rows: ScoreRows, scoring: Scoring, place: str) -> tuple[ItemScores, list[Notice]]:
         metric = scoring.metric or ""
-        rows, left_out, notices = as_passes(rows, metric, rule, place) if (rule := passes(metric)) else (rows, [], [])
-        items = item_scores(rows, self.reading)
+        items, left_out = item_scores(rows, self.reading), list[str]()
+        notices = list(runs_that_failed(items, lower_is_better=scoring.lower_is_better))
+        if rule := passes(metric):
+            rows, left_out, said = as_passes(rows, metric, rule, place)
+            items, notices = item_scores(rows, self.reading), [*notices, *said]
         if self.reading.batches is None:
             notices += short_runs(rows, items)
         if left_out:

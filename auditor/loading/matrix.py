@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from auditor.loading.rows import ScoreRows
 from auditor.model.items import ItemScores, Runs, RunTable
-from auditor.model.whole_runs import WHOLE_SHARE
+from auditor.model.whole_runs import WHOLE_SHARE, failed_runs
 from auditor.options.read import ReadOptions
-from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.provenance import FAILED_RUN, Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.errors import SourceError
-from auditor_adapters.support.names import listing, natural_order
+from auditor_adapters.support.names import count, listing, natural_order
 from auditor_stats.base.arrays import Floats, Ints, batches
 from auditor_stats.paired.runs import average_runs
 
@@ -168,3 +168,15 @@ def short_runs(rows: ScoreRows, items: ItemScores) -> Iterator[Notice]:
             f"Not every run has all its model's items: {listing(runs, 2)}. An item's score is the mean of the runs "
             "that have it, so a weak run that stopped early flatters its model.",
         )
+
+
+def runs_that_failed(items: ItemScores, *, lower_is_better: bool) -> Iterator[Notice]:
+    for model, table in items.run_tables.items():
+        own = np.count_nonzero(~np.isnan(items.values[items.models.index(model)]))
+        if names := failed_runs(table, int(own), lower_is_better=lower_is_better):
+            yield Notice(
+                FAILED_RUN,
+                f"{model} has {count(len(names), 'run')} with its worst score on every item, unlike its other runs: "
+                f"{listing((f'run {name}' for name in names), 3)}. That looks like a crash or a failed grader, and it "
+                "counts in the scores. Run it again, or remove its rows.",
+            )

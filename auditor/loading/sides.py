@@ -9,12 +9,13 @@ from auditor.errors import InputError, OptionError
 from auditor.loading.boards import load_board
 from auditor.loading.labels import without_unlabelled
 from auditor.loading.selection import arrange, keep_models
-from auditor.loading.targets import PIPED, NoItemsError, as_paths, not_found, open_board, plan_local
+from auditor.loading.targets import PIPED, NoItemsError, as_paths, not_found, open_board, plan_local, read_plan
 from auditor.model.board import Board
 from auditor.model.source import Source
 from auditor.options.read import ReadOptions
+from auditor.storage.exports.files import is_export
 from auditor_adapters.core.metrics import corpus_name, passes
-from auditor_adapters.core.provenance import Notice, Provenance, Scoring
+from auditor_adapters.core.provenance import DOUBTS, Notice, Provenance, Scoring
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Plan, Request
 from auditor_adapters.core.texts import Texts
@@ -47,7 +48,31 @@ def open_sides(old: Any, new: Any, board: Any, reading: ReadOptions, *, in_batch
     """`old` and `new` are targets or, where a `board` is given, names of its models. `new` may be `in_batches`."""
     batches = (NEW if board is None else str(new)) if in_batches else None
     reading = replace(reading, explains=True, batches=batches)
-    return _of_targets(old, new, reading) if board is None else _of_board(str(old), str(new), board, reading)
+    sides = _of_targets(old, new, reading) if board is None else _of_board(str(old), str(new), board, reading)
+    if reading.lower_is_better is None:
+        return sides
+    # A stored board keeps the warnings of its pull.
+    notices = tuple(notice for notice in sides.board.notices if notice.code != "doubtful_direction")
+    return replace(sides, board=replace(sides.board, notices=notices))
+
+
+def open_baseline(target: Any, reading: ReadOptions) -> Board:
+    """As a diff will read it: as OLD, or else as the board that OLD is on."""
+    paths = [path for path in as_paths(target) or () if path != PIPED]
+    if len(paths) == 1 and (not paths[0].exists() or is_export(paths[0])):
+        return open_board(target, reading)
+    plan, name = plan_local(target, replace(reading.request(), one_model=True))
+    try:
+        with Scores() as scores:
+            provenance, source = read_plan(plan, name, scores, reading)
+            scores.rewrite(model=f"coalesce(nullif(model, ''), {literal(OLD)})")
+            return load_board(scores, provenance, source, reading, by_item=len(scores.distinct("model")) == 1)
+    except SourceError:
+        if len(plan.files) > 1:
+            # Each file may be a model of a board.
+            with suppress(SourceError, InputError):
+                return open_board(target, reading)
+        raise
 
 
 def _of_board(old: str, new: str, target: Any, reading: ReadOptions) -> Sides:
@@ -149,6 +174,10 @@ class _Part:
             checks=tuple(replace(check, model=side) for check in about.checks),
             entries=tuple(replace(entry, name=side) for entry in about.entries),
             unread=(side,) if about.unread else (),
+            notices=tuple(
+                replace(one, message=one.message.replace(models[0], side, 1)) if one.code in DOUBTS else one
+                for one in about.notices
+            ),
         )
         return cls(scores, own)
 
@@ -164,6 +193,8 @@ class _Part:
 def _joined(parts: Mapping[str, _Part], request: Request, where: str, scores: Scores, *, unlike: bool) -> Provenance:
     """Add both sides to `scores`, and pair their items as those of two models' tables. `unlike` formats need more."""
     notices = [notice for part in parts.values() for notice in part.provenance.notices]
+    if sum(notice.code == "no_repeats" for notice in notices) < len(parts):
+        notices = [notice for notice in notices if notice.code != "no_repeats"]
     names = [name for part in parts.values() for name in part.provenance.scoring]
     if len(set(names)) == len(names) == 2 and (unlike or not all(names)):
         parts = {side: part.as_benchmark(names[1] or names[0]) for side, part in parts.items()}

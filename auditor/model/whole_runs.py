@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from auditor.model.items import ItemScores
+from auditor.model.items import ItemScores, RunTable
 from auditor_stats.base.arrays import Floats
 from auditor_stats.paired.whole_runs import RunSums
 
@@ -10,6 +10,8 @@ from auditor_stats.paired.whole_runs import RunSums
 WHOLE_SHARE = 0.9
 # So many runs fall into the order of their numbers on every item only if they were sorted.
 FEWEST_SORTED = 5
+# On a few hard items, a sound run may get nothing right. It has failed only if luck is less likely than this.
+MOST_LUCK = 0.001
 
 
 def whole_runs(items: ItemScores) -> dict[str, RunSums]:
@@ -26,6 +28,21 @@ def whole_runs(items: ItemScores) -> dict[str, RunSums]:
                 if not _sorted_by_outcome(scores):
                     found[model] = RunSums.of(names, scores, items.cluster_of[shared], items.cluster_of.max() + 1)
     return found
+
+
+def failed_runs(table: RunTable, items: int, *, lower_is_better: bool) -> list[str]:
+    """The whole runs that have the model's worst score on every item, beside runs that do not."""
+    scored = ~np.isnan(table.scores)
+    worst = table.scores == (np.nanmax if lower_is_better else np.nanmin)(table.scores)
+    failed = (worst == scored).all(axis=1) & (scored.sum(axis=1) >= WHOLE_SHARE * items)
+    if not failed.any():
+        return []
+    # The chance that some run would, were each item's scores dealt out to the runs at random.
+    own = scored[failed].all(axis=0)
+    luck = len(failed) * np.prod(worst[:, own].sum(axis=0) / scored[:, own].sum(axis=0))
+    if luck > MOST_LUCK or (_sorted_by_outcome(table.scores) and np.diff(table.scores[~failed], axis=0).any()):
+        return []
+    return [name for name, has in zip(table.names, failed, strict=True) if has]
 
 
 def _sorted_by_outcome(scores: Floats) -> bool:

@@ -92,8 +92,8 @@ class DiffGate(Options):
             raise OptionError("--order needs a question to decide. Add --require better, or --require not-worse.")
         if self.require == "not-worse" and self.margin is None:
             raise OptionError("--require not-worse needs a --margin, such as 1pt.")
-        if self.margin is not None and not self.fail_if and self.require != "not-worse":
-            raise OptionError("--margin needs --fail-if worse, or --require not-worse.")
+        if self.margin is not None and self.require == "better":
+            raise OptionError("--require better takes no --margin. Leave it out, or use --require not-worse.")
 
 
 @dataclass(frozen=True)

@@ -167,7 +167,7 @@ class ReadOptions(SourceOptions, AverageOptions, VoteOptions, LabelOptions, Size
     missing: Missing | None = choice(
         Missing,
         "Test each pair on the items it shares, keep only the items that all models have, or count a missing "
-        "item as wrong. [default: pairwise]",
+        "item as wrong. Without it, pairs are tested on shared items, but a gate counts missing items against a model.",
     )
     best: int | None = whole_number("Only the K models that score highest.", None, least=1, metavar="K")
     published: bool = switch("Take an Open LLM Leaderboard's own table of scores, and no items.")

@@ -128,7 +128,8 @@ def test_a_small_loss_on_every_benchmark_is_pointed_out():
     ("counts", "answer"),
     [
         ((0, 0, 50), "Nothing changed"),
-        ((10, 0, 10), "too few items to say"),
+        ((10, 0, 10), "All 10 items broke, though there are too few"),
+        ((2, 0, 10), "too few items to say"),
         ((10, 9, 500), "too close to call: NEW is not shown to be better or worse. A loss of up to 2.0 points"),
         ((40, 10, 500), "NEW is worse by 6.0 points. To read the 40 items that broke"),
         ((10, 40, 500), "NEW is better by 6.0 points."),
@@ -254,7 +255,7 @@ def test_margins_and_gates_that_are_refused(cli):
     assert "Write 0.5pt" in cli.error(*given, "--fail-if", "worse", "--margin", "0.5", status=2)
     assert "Write 0.1pt" in cli.error(*given, "--require", "not-worse", "--margin", "0.1", status=2)
     assert "Write 2pt" in cli.error(*given, "--fail-if", "worse", "--margin", "2", status=2)
-    assert "needs --fail-if" in cli.error(*given, "--margin", "1pt", status=2)
+    assert "takes no --margin" in cli.error(*given, "--require", "better", "--margin", "1pt", status=2)
     assert "needs a --margin" in cli.error(*given, "--require", "not-worse", status=2)
     assert "one gate" in cli.error(*given, "--require", "better", "--fail-if", "worse", status=2)
     assert diff(changed(5, 5, 50), range=(0, 5), fail_if="worse", margin=0.5).gate.margin == 0.5

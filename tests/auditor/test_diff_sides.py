@@ -241,10 +241,14 @@ def test_the_guides_job_and_test_run(candidate, status):
     [job] = yaml.safe_load(guide("yaml"))["jobs"].values()
     *_, gate, comment = (step["run"] for step in job["steps"] if "run" in step)
     # A function stands in for GitHub's client, and prints the comment.
-    script = f'gh() {{ cat "${{@: -1}}"; }}; ({gate}); status=$?; {comment}\nexit $status'
+    script = f'gh() {{ echo posted; cat "${{@: -1}}"; }}; ({gate}); status=$?; {comment}\nexit $status'
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True, check=False)
     assert (done.returncode, "| arithmetic |" in done.stdout) == (status, True), done.stderr
+    Path("results/candidate.csv").rename("candidate.csv")
+    done = subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout) == (1, "")
+    Path("candidate.csv").rename("results/candidate.csv")
     copied = {}
     exec(guide("python"), copied)
     with pytest.raises(AssertionError, match="arithmetic") if status else nullcontext():

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 import auditor
-from tests.boards import wins, write
+from tests.boards import ROOT, wins, write
 
 FOLDER = '50% of $HOME\'s "evals"'
 
@@ -119,3 +119,9 @@ def test_the_workflows_history_needs_no_cache(watchlist, cli, tmp_path):
     unreachable = clone()
     origin.rename(tmp_path / "gone")
     assert shell(scripts["Restore the store"], unreachable, GITHUB_OUTPUT=tmp_path / "output") != 0
+
+
+def test_actionlint_accepts_the_job_of_the_guide_to_diff():
+    job = (ROOT / "docs" / "diff.md").read_text().partition("```yaml\n")[2].partition("```")[0]
+    linted = subprocess.run([tool("actionlint"), write("diff.yml", job)], capture_output=True, text=True, check=False)
+    assert linted.returncode == 0, linted.stdout

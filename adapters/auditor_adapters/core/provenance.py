@@ -14,6 +14,10 @@ UNNAMED = ""
 UNKNOWN_MODEL = ""
 
 
+# Warnings that a model's scores may not be those of its latest, sound run. Each message starts "MODEL has".
+DOUBTS = FAILED_RUN, NEWEST_UNUSED, RESCORED = "failed_run", "newest_unused", "rescored"
+
+
 @dataclass(frozen=True)
 class Notice:
     """A warning. Programs can rely on `code`; `message` is for people."""

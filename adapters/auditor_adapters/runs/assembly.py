@@ -9,7 +9,7 @@ from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import File, Plan, Request
 from auditor_adapters.runs import published
 from auditor_adapters.runs.aggregates import read_aggregates
-from auditor_adapters.runs.comparability import comparable, ignores_clusters
+from auditor_adapters.runs.comparability import comparable, ignores_clusters, rescored
 from auditor_adapters.runs.entrants import Entrant, FaultPolicy
 from auditor_adapters.runs.entries import unlike_shots
 from auditor_adapters.runs.loader import load_entrants
@@ -115,6 +115,7 @@ def assemble(
             scoring[benchmark] = _add(kept, own, request, found, scores)
     if not origins:
         raise _no_scores(found, request, where)
+    found.notices += rescored(entrants)
     stored = {(origin.model, origin.task) for origin in origins}
     ranked = [entry for entry in entries if (entry.name, entry.task) in stored]
     notices = (*unlike_shots(ranked), *seeds_apart(ranked), *found.notices, *published.mismatches(checks))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 
-from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.provenance import RESCORED, Notice
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import Request
 from auditor_adapters.runs import questions
@@ -17,6 +17,8 @@ from auditor_adapters.support.names import count, listing
 LEAST_PAIRED = 0.9
 # Beside shares, a typical score of more than this is a percentage and no heavy tail.
 FAR_ABOVE_SHARES = 10
+# So many answers may differ when one model is run twice.
+FEW_RESCORED = 3
 
 
 def comparable(entrants: Sequence[Entrant], measure: Measure, request: Request, faults: FaultPolicy) -> list[Entrant]:
@@ -57,16 +59,30 @@ def _take_items(entrant: Entrant, measure: Measure, request: Request, faults: Fa
                 return
         entrant.items += in_benchmark(run, items)
     if entrant.runs[0].is_batch:
-        entrant.items = _joined(entrant, faults)
+        entrant.items = _joined(entrant, measure, faults)
 
 
-def _joined(entrant: Entrant, faults: FaultPolicy) -> list[Item]:
+def _joined(entrant: Entrant, measure: Measure, faults: FaultPolicy) -> list[Item]:
     """An item of several batches keeps its first score, since a second try that counted would favour the model."""
     tries = grouped(entrant.items, lambda item: (item.id, item.run)).values()
     if differ := [own[0].id for own in tries if len({item.score for item in own} - {None}) > 1]:
         said = f"{count(len(differ), 'item')} ({listing(differ, 3)}) got another score in a later batch"
         faults.found.warn("rerun", f"{entrant.model} on {entrant.benchmark}: {said}. The first score counts.")
+        # A batch for lm-evaluation-harness fills a task that needs no item with one, which is so run again and again.
+        alone = (in_benchmark(run, own.items) for run, own in entrant.parts(measure) if len(own.items) == 1)
+        entrant.rescored = len(set(differ) - {item.id for items in alone for item in items})
     return [min(own, key=lambda item: item.score is None) for own in tries]
+
+
+def rescored(entrants: Sequence[Entrant]) -> Iterator[Notice]:
+    for model, own in grouped(entrants, lambda entrant: entrant.model).items():
+        if (items := sum(entrant.rescored for entrant in own)) > FEW_RESCORED:
+            yield Notice(
+                RESCORED,
+                f"{model} has {count(items, 'item')} that got another score in a later batch, so the first scores, "
+                "which count, may be an earlier model's. Move that model's files away, or start again in an empty "
+                "folder.",
+            )
 
 
 def _by_row(items: Sequence[Item]) -> list[Item]:

@@ -14,7 +14,8 @@ from auditor_adapters.support.errors import ContentError, SourceError, Unavailab
 class Entrant:
     """`runs` has one for each subtask, and `loaded` what each holds. `repeat` numbers a model's several tries.
 
-    `items` are those of all subtasks under the benchmark's measure, once that is chosen.
+    `items` are those of all subtasks under the benchmark's measure, once that is chosen. `rescored` counts those
+    to which a later batch gave another score.
     """
 
     model: str
@@ -23,6 +24,7 @@ class Entrant:
     repeat: int | None
     loaded: list[Mapping[Measure, Measured]] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
+    rescored: int = 0
 
     @property
     def name(self) -> str:

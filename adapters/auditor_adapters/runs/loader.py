@@ -11,7 +11,7 @@ from auditor_adapters.core.source import OTHER_WORDS, Request
 from auditor_adapters.core.verdicts import are_verdicts, value_options
 from auditor_adapters.runs.entrants import Entrant, FaultPolicy
 from auditor_adapters.runs.run import FILE_FAULTS, Measure, Measured, Run
-from auditor_adapters.runs.selection import counted, passed_over
+from auditor_adapters.runs.selection import counted, newest_unused, passed_over
 from auditor_adapters.support.errors import ContentError
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import quoted
@@ -31,6 +31,8 @@ def load_entrants(tasks: Sequence[Sequence[Run]], request: Request, faults: Faul
         for file in lacking:
             faults.found.warn("other_metric", f"{file} is left out, since it lacks the metric that --metric names.")
     faults.found.notices += passed_over(choices)
+    if request.explains:
+        faults.found.notices += newest_unused([(used, runs) for (used, _), runs in zip(choices, tasks, strict=True)])
     entrants = []
     by_entry = grouped((used for used, _ in choices), lambda runs: (runs[0].model, runs[0].benchmark))
     for (model, benchmark), subtasks in by_entry.items():

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from auditor_adapters.core.provenance import Entry, Notice
+from auditor_adapters.core.provenance import NEWEST_UNUSED, Entry, Notice
 from auditor_adapters.core.source import Request, base_name
 from auditor_adapters.runs.entries import name_entries
 from auditor_adapters.runs.run import Run
@@ -87,6 +87,18 @@ def passed_over(choices: Sequence[tuple[Sequence[Run], Sequence[Run]]]) -> Itera
             if any(_is_peer(run, best) for best, run in pairs):
                 choice += " To take them all as its runs, add --repeats runs."
         yield Notice("rerun", f"{model} was run on {benchmark} more than once. {choice}")
+
+
+def newest_unused(choices: Sequence[tuple[Sequence[Run], Sequence[Run]]]) -> Iterator[Notice]:
+    """`choices` has each task's runs that count, and all its runs."""
+    newer = (run for used, runs in choices for run in runs if run.time > max(own.time for own in used))
+    for model, runs in grouped(newer, lambda run: run.model).items():
+        yield Notice(
+            NEWEST_UNUSED,
+            f"{model} has a newer run than the one that counts, on {listing(sorted({r.benchmark for r in runs}), 2)}: "
+            f"{listing((run.file.name for run in runs), 1)}. So the scores may be an earlier model's. Run it again in "
+            "full, into an empty folder, or leave the newer files out with --exclude.",
+        )
 
 
 def _seedless(entry: Entry) -> Entry:

@@ -60,17 +60,11 @@ TEXT_NAMES = {
     "question": ("question", "question_text", "problem", "instruction", "query", "prompt", "input"),
     "answer": (
         *("response", "model_response", "model_answer", "model_output", "output", "completion", "generation"),
-        *("generated_text", "prediction", "answer"),
+        *("generated_text", "prediction", "model_reply", "reply", "model_prediction", "predicted_answer", "answer"),
     ),
     "reference": (
-        "reference",
-        "reference_answer",
-        "gold",
-        "gold_answer",
-        "ground_truth",
-        "target",
-        "expected",
-        "answer",
+        *("reference", "reference_answer", "gold", "gold_answer", "ground_truth", "target", "expected"),
+        *("expected_answer", "expected_output", "correct_answer", "answer_key", "answer"),
     ),
 }
 # These say only that an item was solved, so one may stand in for another between files.

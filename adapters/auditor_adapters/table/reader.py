@@ -312,7 +312,7 @@ class _TableReader:
     def _advise_on_repeat(self, first: int, second: int) -> str:
         one = self.tables[first]
         if first != second:
-            return repeats.across_tables(self.scores, one, self.tables[second], one_model=self.request.one_model)
+            return repeats.across_tables(self.scores, one, self.tables[second], self.request)
         with filetypes.reading(one.file):
             tables = self.input_of[one.file].tables(self.scores)
             cells = next(cells for cells in tables if cells.worksheet == one.layout.cells.worksheet)

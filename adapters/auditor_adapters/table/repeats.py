@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from auditor_adapters.core.scores import Scores
+from auditor_adapters.core.source import Request
 from auditor_adapters.support.names import option, plain, quoted
 from auditor_adapters.table.advice import NO_AVERAGES
 from auditor_adapters.table.folders import RUN_MARK, AddedTable
@@ -80,19 +81,31 @@ def _in_one_order(scores: Scores) -> bool:
     return not scores.fetch(f"select 1 from ({orders}) group by benchmark having min(items) < max(items)")
 
 
-def across_tables(scores: Scores, one: AddedTable, other: AddedTable, *, one_model: bool) -> str:
+def across_tables(scores: Scores, one: AddedTable, other: AddedTable, request: Request) -> str:
     """Each way in which two tables come to hold one score, the likeliest first."""
     stems = [one.place.stem, other.place.stem]
     stale = [table.file for table in (one, other) if STALE.search(f"{table.place.folders[-1]}/{table.place.stem}")]
     columns = [one.layout.cells.name(i) for i in one.layout.spread]
+    erred = [table.file for table in (one, other) if any(notice.code == "scored_errors" for notice in table.notices)]
     benchmarks = f"If each is a benchmark, add --benchmark-column {FILE_NAME}."
     runs = "If they are repeated runs, add --repeats runs."
     exclude = f"If one is out of date, leave it out, as with {option('--exclude', [*stale, one.file][0])}."
     models = f"If each file is a model, add --model-column {FILE_NAME}."
     if columns:
         models = f"If each is a model and each column a measure, try {option('--score-column', columns[0])}."
-    if one_model and one.file != other.file:
-        return f"{benchmarks} {runs} {exclude}"
+    if one.file != other.file:
+        if erred:
+            # Taken as runs, the failures would be averaged in.
+            fix = "make the scores of those rows blank" if request.batches else "remove those rows"
+            return (
+                f"{erred[0]} has rows that record an error. If they were run again, {fix}, or leave the file out "
+                f"with {option('--exclude', erred[0])}."
+            )
+        if request.batches:
+            again = "If the files are of different models, start again in an empty folder."
+            return f"Batches must agree on an item. {exclude} {again} Repeated runs need a column that numbers them."
+        if request.one_model:
+            return f"{exclude} {runs}" if "benchmark" in one.mapping else f"{benchmarks} {runs} {exclude}"
     if _are_measures(scores, one, columns) and not stale and not any(map(RUN_MARK.search, stems)):
         return f"The columns {quoted(columns, 4)} were read as models. {models} {benchmarks} {runs}"
     if one.file == other.file:

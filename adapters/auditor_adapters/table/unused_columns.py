@@ -11,8 +11,8 @@ from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Request
 from auditor_adapters.support.names import count, option, plain
-from auditor_adapters.table.headers import PLAIN_SCORES
-from auditor_adapters.table.layout import Layout
+from auditor_adapters.table.headers import ANSWERS, COSTS, PLAIN_SCORES, has_word
+from auditor_adapters.table.layout import Layout, text_columns
 from auditor_adapters.table.values import as_number
 
 SECOND_SCORE = "second_score_column"
@@ -20,9 +20,12 @@ LABELS = ("human", "human_score", "human_label")
 ERRORS = re.compile(r"(api_|judge_)?(error|exception|failed)(_message|_type)?")
 STATUSES = ("status", "finish_reason")
 SAMPLED_ROWS = 1000
+TEXTS = re.compile(r"repl(y|ies)|expected|gold|truth|reference|target|solution")
 
 
 def unused_columns(file: str, layout: Layout, request: Request, scores: Scores) -> Iterator[Notice]:
+    if request.explains and request.texts and not layout.counted:
+        yield from _unshown(layout)
     for i in layout.free:
         name = layout.cells.name(i)
         if plain(name) in LABELS and "human" not in layout.roles:
@@ -39,6 +42,18 @@ def unused_columns(file: str, layout: Layout, request: Request, scores: Scores) 
                 [sizes] = scores.fetch(f"select count(distinct {cells.columns[i]}), count(*) from {cells.rows}")
                 if divides_usefully(*sizes):
                     yield possible_clusters(name)
+
+
+def _unshown(layout: Layout) -> Iterator[Notice]:
+    shown = text_columns(layout)
+    if None in shown[1:]:
+        for name in (layout.cells.name(i) for i in layout.free if i not in shown):
+            if has_word(name, ANSWERS, TEXTS) and not has_word(name, COSTS):
+                yield Notice(
+                    "unshown_column",
+                    f"The column {name!r} is not shown with the changed items. Call it 'response' if it holds the "
+                    "model's answers, or 'reference' if it holds the right ones.",
+                )
 
 
 def _second_score(layout: Layout, column: int, scores: Scores) -> Iterator[Notice]:

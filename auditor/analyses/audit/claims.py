@@ -24,6 +24,8 @@ from auditor_stats.base.records import finite
 from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.sample_size import critical_z, size_constant
 
+IF_DELIBERATE = 'If the subset is deliberate, add --missing pairwise, or missing = "pairwise" in a watchlist.'
+
 
 class Decision(NamedTuple):
     """`looks` are those that this decision took, which a later one needs."""
@@ -120,7 +122,7 @@ def _why_untested(claim: Claim, pair: ClaimPair) -> str | None:
         said.append(f"A claim must also hold if those go against {claim.model}.")
     else:
         said.append(f"With no known range{range_option(pair.ranking)}, those could undo any lead.")
-    said.append('If the subset is deliberate, add --missing pairwise, or missing = "pairwise" in a watchlist.')
+    said.append(IF_DELIBERATE)
     return " ".join(said)
 
 

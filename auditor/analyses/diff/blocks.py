@@ -7,19 +7,22 @@ from pathlib import PurePath
 
 from auditor.analyses.answer.metrics import metric_lines, metric_title
 from auditor.analyses.diff.records import Change, Difference, GateResult
-from auditor.analyses.diff.sentences import Findings, settings_sentence, units_of
+from auditor.analyses.diff.sentences import Findings, direction_lines, settings_sentence, units_of
 from auditor.analyses.provenance import after_opening, closing, opening, source_title
 from auditor.model.source import Source
 from auditor.output.numbers import ABSENT
 from auditor.output.page import Cell, Group, Lines, Page, Table, Title, warnings
 from auditor.output.spans import Span
-from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.provenance import NEWEST_UNUSED, RESCORED, Notice
 from auditor_adapters.support.names import count
 
 # What is left of 80 columns beside the figures.
 ROOM_FOR_NAMES = 18
 # Warnings that could turn the answer round, and so stand beside it.
-BESIDE_THE_ANSWER = ("one_model", "unshared_items", "incomplete_run", "skipped_benchmark", "doubtful_direction")
+BESIDE_THE_ANSWER = (
+    *("one_model", "unshared_items", "incomplete_run", "skipped_benchmark", "doubtful_direction", "scored_errors"),
+    *(NEWEST_UNUSED, RESCORED),
+)
 ORDER = ("worse", "better", "too_close")
 # The verdicts whose colours the outcomes take.
 COLOURS = {"worse": "narrow", "better": "real", "too_close": "too_close"}
@@ -34,15 +37,20 @@ def diff_page(
     notices: Sequence[Notice],
 ) -> Page:
     rows = shown.benchmarks
-    then = [gate.sentence if gate else "", shown.next_step(advised=gate is not None and gate.rule != "fail-if worse")]
+    first, second = shown.answer(), gate.sentence if gate else ""
+    if gate and not gate.passed and not any(row.outcome == "worse" for row in rows):
+        # Good news must not stand above a gate that did not pass.
+        first, second = second, first
+    then = [second, shown.next_step(advised=gate is not None and gate.rule != "fail-if worse")]
+    notices = not_in(gate, notices)
     page: Page = [
         title,
         Lines([settings_sentence(differences)] if differences else []),
-        Group("answer", [Lines([shown.answer()]), Lines(list(filter(None, then)))]),
+        Group("answer", [Lines([first]), Lines(list(filter(None, then)))]),
         opening(notices),
         warnings([notice for notice in notices if notice.code in BESIDE_THE_ANSWER]),
         _table(rows, "benchmark", [row.benchmark or ABSENT for row in rows]),
-        Lines([*shown.of_overall(), *shown.flips()]),
+        Lines([*direction_lines(rows), *shown.of_overall(), *shown.flips()]),
     ]
     if shown.clusters:
         page.append(Lines([shown.of_clusters()]))
@@ -52,6 +60,11 @@ def diff_page(
         page.append(_table(moved, shown.noun, labels))
     others = [notice for notice in after_opening(notices) if notice.code not in BESIDE_THE_ANSWER]
     return page + closing(source, others, [*metric_lines(rows), shown.legend()])
+
+
+def not_in(gate: GateResult | None, notices: Sequence[Notice]) -> list[Notice]:
+    """The warnings that the gate's sentence does not give."""
+    return [notice for notice in notices if gate is None or notice.message not in gate.sentence]
 
 
 def diff_title(source: Source, names: tuple[str, str], rows: Sequence[Change]) -> Title:

@@ -1,6 +1,7 @@
 """Working out a diff from its two sides."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -56,13 +57,19 @@ class Differ:
     def diff(self, gate: DiffGate) -> Diff:
         sides, criteria = self.sides, self.criteria
         check_margin(gate.margin, self.rankings)
-        tests = tested([contrast.gaps for contrast in self.contrasts], criteria, self.rankings[0].looks)
-        benchmarks = tuple(map(self._row, self.contrasts, tests))
+        gaps, looks = [contrast.gaps for contrast in self.contrasts], self.rankings[0].looks
+        tests = here = tested(gaps, criteria, looks)
+        if any(test.over_runs for test in tests):
+            here = tested(gaps, replace(criteria, lenses=("fixed",)), looks)
+        benchmarks = tuple(
+            replace(self._row(contrast, test), worse_here=fixed.outcome == "worse" != test.outcome)
+            for contrast, test, fixed in zip(self.contrasts, tests, here, strict=True)
+        )
         parts = [(whole.ranking.name, part) for whole in self.contrasts for part in whole.by_cluster()]
         part_tests = tested([part.gaps for _, part in parts], criteria)
         clusters = tuple(self._row(part, test, name) for (name, part), test in zip(parts, part_tests, strict=True))
         overall = [self._row(own, tested([own.gaps], criteria)[0]) for own in self.overall]
-        decided = Gatekeeper(sides, self.rankings, self.contrasts, tests, criteria).result(gate)
+        decided = Gatekeeper(sides, self.rankings, self.contrasts, tests, here, criteria).result(gate)
         nouns = {contrast.ranking.cluster_noun for contrast in self.contrasts if contrast.ranking.clusters}
         noun = nouns.pop() if len(nouns) == 1 else "clusters"
         notices = (
@@ -139,6 +146,7 @@ class Differ:
             metric=ranking.metric,
             metric_detail=ranking.metric_detail,
             n_labels=further.get("n_labels"),
+            lower_is_better=all(own.scoring.lower_is_better for own in ranking.benchmarks),
             **counts._asdict(),
         )
 

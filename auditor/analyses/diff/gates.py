@@ -1,12 +1,13 @@
 """The gates of a diff: --fail-if worse, which needs a loss to be shown, and --require, which needs a claim to be."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isnan
 
-from auditor.analyses.audit.claims import decide, withheld
+from auditor.analyses.audit.claims import IF_DELIBERATE, decide, withheld
 from auditor.analyses.audit.records import ClaimResult
 from auditor.analyses.diff.changes import Contrast, Tested, tested
+from auditor.analyses.diff.doubts import doubt_of_direction, doubt_of_new
 from auditor.analyses.diff.records import GateResult, Rule
 from auditor.errors import OptionError
 from auditor.loading.sides import Sides
@@ -31,12 +32,16 @@ def check_margin(margin: float | None, rankings: Sequence[Ranking]) -> None:
 
 @dataclass(frozen=True)
 class Gatekeeper:
-    """`rankings` are all that either model is on, and `contrasts` those that both are, with their `tests`."""
+    """`rankings` are all that either model is on, and `contrasts` those that both are, with their `tests`.
+
+    `tests_here` leave out the variation between whole runs.
+    """
 
     sides: Sides
     rankings: Sequence[Ranking]
     contrasts: Sequence[Contrast]
     tests: Sequence[Tested]
+    tests_here: Sequence[Tested]
     criteria: Criteria
 
     def result(self, gate: DiffGate) -> GateResult:
@@ -46,7 +51,13 @@ class Gatekeeper:
         decided = decide(claim, self.rankings, self.sides.board, self.criteria).result
         if (unknown := withheld(decided, self.sides.board.unread)) is not None:
             decided = unknown
-        return self._required(decided) if gate.require else self._unless_worse(decided)
+        result = self._required(decided) if gate.require else self._unless_worse(decided)
+        direction = doubt_of_direction(self.sides)
+        if (doubt := direction or doubt_of_new(self.sides)) is None:
+            return result
+        if result.passed or direction:
+            return replace(result, status="undecided", passed=False, sentence=f"Gate undecided: {doubt}")
+        return replace(result, sentence=f"{result.sentence} {doubt}")
 
     def _required(self, claim: ClaimResult) -> GateResult:
         better, several = claim.kind == "beats", len(self.contrasts) > 1
@@ -61,8 +72,10 @@ class Gatekeeper:
             said = [f"Gate failed: NEW is worse{_on([claim.decided_on])}{self._beyond(claim.margin)}."]
         else:
             where = _on([claim.decided_on]) if several and claim.decided_on and not claim.reason else ""
-            said = [f"Gate failed: NEW is not shown to be {asked}{where}.", claim.reason or claim.to_pass or ""]
-            if claim.over_runs:
+            said = [f"Gate failed: NEW is not shown to be {asked}{where}.", self._advice(claim)]
+            if here := self._worse_here(claim.margin):
+                said.append(here)
+            elif claim.over_runs:
                 said.append("This allows for variation between whole runs, which --lenses fixed leaves out.")
         return GateResult(rule, claim.margin, claim.status, claim.passed, " ".join(filter(None, said)))
 
@@ -76,9 +89,26 @@ class Gatekeeper:
         if hidden := self._lost_benchmarks() or self._lost_items(margin):
             return GateResult("fail-if worse", margin, "undecided", False, f"Gate failed: {hidden}")
         said = f"Gate passed: NEW is not shown to be worse{beyond}."
+        if here := self._worse_here(margin):
+            said += f" {here}"
         if few := [own.ranking.name for own, test in zip(self.contrasts, self.tests, strict=True) if isnan(test.p)]:
             said += f" There are too few items{_on(few)} to show it, whatever their scores."
         return GateResult("fail-if worse", margin, "supported" if claim.passed else "undecided", True, said)
+
+    def _advice(self, claim: ClaimResult) -> str:
+        ways = ["If the subset is deliberate, add --missing pairwise."]
+        if any(contrast.lacks[1] for contrast in self.contrasts):
+            ways.insert(0, "If NEW is the first batches of an order, add --order with that order's file.")
+        return (claim.reason or claim.to_pass or "").replace(IF_DELIBERATE, " ".join(ways))
+
+    def _worse_here(self, margin: float) -> str | None:
+        own = zip(self.contrasts, self.tests_here, strict=True)
+        if worse := [contrast.ranking.name for contrast, test in own if test.is_worse_by(margin)]:
+            return (
+                f"These runs of NEW are worse{_on(worse)}{self._beyond(margin)}, and only the variation between runs "
+                "leaves that open. To gate on these very runs, add --lenses fixed."
+            )
+        return None
 
     def _lost_benchmarks(self) -> str | None:
         if lost := [own.name for own in self.sides.board.benchmarks if self.sides.new not in own.models]:
@@ -109,7 +139,8 @@ class Gatekeeper:
         lacks = count(sum(contrast.lacks[1] for contrast in short), "item")
         return (
             f"NEW lacks {lacks} that OLD has, and {why}{_on([own.ranking.name for own in failing])}. "
-            "Finish the run or, if the subset is deliberate, add --missing pairwise."
+            "Finish the run or, if the subset is deliberate, add --missing pairwise. "
+            "The first batches of an order need --order and --require."
         )
 
     def _amount(self, margin: float) -> str:

@@ -17,6 +17,7 @@ class Change:
     """One benchmark or one cluster, on the `n` items that both runs have. `change` is positive when new is better.
 
     The interval and `p_adjusted` are corrected for the other rows of its kind, and are None on too few items.
+    A benchmark is `worse_here` if it is worse on these very runs, and too close only since runs vary.
     """
 
     benchmark: str | None
@@ -41,6 +42,8 @@ class Change:
     metric: str | None = None
     metric_detail: str | None = None
     n_labels: int | None = None
+    lower_is_better: bool = False
+    worse_here: bool = False
 
 
 @dataclass(frozen=True)

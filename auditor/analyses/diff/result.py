@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from auditor.analyses.diff.blocks import diff_page, diff_title
+from auditor.analyses.diff.blocks import diff_page, diff_title, not_in
 from auditor.analyses.diff.records import Change, Difference, DiffSettings, GateResult
 from auditor.analyses.diff.sentences import Findings, settings_sentence
 from auditor.analyses.early.blocks import early_blocks
@@ -52,7 +52,7 @@ class Diff(TabularResult):
         if self.early is not None:
             settings = Lines([settings_sentence(self.differences)] if self.differences else [])
             decided = early_blocks(self.early, self.checked_gate, self.benchmarks)
-            return [self.title, settings, *decided, warnings(self.warnings)]
+            return [self.title, settings, *decided, warnings(not_in(self.gate, self.warnings))]
         shown = Findings(
             self.benchmarks,
             self.overall,

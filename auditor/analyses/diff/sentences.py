@@ -12,6 +12,7 @@ from auditor_adapters.support.names import count, listing
 MOST_NAMED = 3
 # In points. Intervals as wide as this need no decimals.
 WIDE = 0.15
+AS_ONE = "To test and gate the benchmarks as one, add --group 'all=*'."
 
 
 def units_of(row: Change, among: Sequence[Change]) -> Units:
@@ -22,6 +23,12 @@ def units_of(row: Change, among: Sequence[Change]) -> Units:
     if not row.in_points:
         return Units.fitting(False, width or abs(row.change or 0))
     return Units(True, 0 if width >= WIDE else max(1, -math.floor(math.log10(width * 100))) if width else 1)
+
+
+def direction_lines(rows: Sequence[Change]) -> list[str]:
+    lower = [row.benchmark or "" for row in rows if row.lower_is_better]
+    where = f" on {listing(lower, MOST_NAMED)}" if len(lower) < len(rows) else ""
+    return [f"Lower scores are better{where}, so a score that rose has a negative change."] if lower else []
 
 
 def settings_sentence(differences: Sequence[Difference]) -> str:
@@ -49,9 +56,31 @@ class Findings:
     offers_items: bool
 
     def answer(self) -> str:
+        """Every loss comes first, also one that no test settles."""
         worse, better = (_with(outcome, self.benchmarks) for outcome in ("worse", "better"))
+        unsettled = list(self._unsettled_losses())
         if worse:
-            return f"NEW is worse{self._where(worse)}{f', and better{self._where(better)}' if better else ''}."
+            gain = f", and better{self._where(better)}" if better else ""
+            return " ".join([f"NEW is worse{self._where(worse)}{gain}.", *unsettled])
+        if unsettled:
+            return " ".join([*unsettled, *([f"NEW is better{self._where(better)}."] if better else [])])
+        return self._with_none_worse(better)
+
+    def _unsettled_losses(self) -> Iterator[str]:
+        if here := [row for row in self.benchmarks if row.worse_here]:
+            yield f"These runs of NEW are worse{self._where(here)}, but that may be the luck of the runs."
+        if rows := self._mostly_broken:
+            broken, items = sum(row.broken or 0 for row in rows), sum(row.n for row in rows)
+            where = f" on {listing((row.benchmark or '' for row in rows), MOST_NAMED)}" * (len(self.benchmarks) > 1)
+            share = "All" if broken == items > 1 else f"{broken:,} of"
+            yield f"{share} {count(items, 'item')} broke{where}, though there are too few items for a test."
+
+    @property
+    def _mostly_broken(self) -> list[Change]:
+        untested = (row for row in self.benchmarks if row.p_value is None and row.broken)
+        return [row for row in untested if 2 * ((row.broken or 0) - (row.fixed or 0)) >= row.n]
+
+    def _with_none_worse(self, better: Sequence[Change]) -> str:
         if self.overall and self.overall.outcome == "worse":
             on_average = f"NEW is worse on average, by {self._size(self.overall)}"
             return (
@@ -77,6 +106,8 @@ class Findings:
         look = (
             f"To read the {count(broken, 'item')} that broke, add -o diff.html." if broken and self.offers_items else ""
         )
+        if self._mostly_broken and len(self.benchmarks) > 1:
+            return f"{AS_ONE} {look}".rstrip()
         if advised or _with("worse", [*self.benchmarks, *self.clusters, *filter(None, [self.overall])]):
             return look
         open_rows = [row for row in self.benchmarks if (row.ci_low or 0) < 0 and not _unchanged(row)]
@@ -117,8 +148,8 @@ class Findings:
             change = f"{units.gap(row.change)}{' points' * row.in_points} ({units.interval(row.ci_low, row.ci_high)})"
             words = "too close to call" if row.outcome == "too_close" else row.outcome
             yield f"The mean of the benchmarks changed by {change}: {words}."
-            if row.outcome == "worse" and not _with("worse", self.benchmarks):
-                yield "To test and gate them as one benchmark, add --group 'all=*'."
+            if row.outcome == "worse" and not _with("worse", self.benchmarks) and not self._mostly_broken:
+                yield AS_ONE
 
     def of_clusters(self) -> str:
         moved, total = sum(row.outcome != "too_close" for row in self.clusters), f"{len(self.clusters):,} {self.noun}"

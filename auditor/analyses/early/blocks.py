@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from auditor.analyses.diff.records import Change, GateResult
+from auditor.analyses.diff.sentences import direction_lines
 from auditor.analyses.early.result import Early
 from auditor.output.numbers import ABSENT, Units
 from auditor.output.page import Cell, Group, Lines, Page, Paragraph, Table
@@ -23,4 +24,5 @@ def early_blocks(early: Early, gate: GateResult, rows: Sequence[Change]) -> Page
         "fixed": [ABSENT if row.fixed is None else f"{row.fixed:,}" for row in rows],
         "gate": [STATUS_WORDS[one.status] for one, _ in own],
     }
-    return [Group("answer", answer), Table.of(columns, ("benchmark", "gate")), Paragraph(early.caution, "note")]
+    table = Table.of(columns, ("benchmark", "gate"))
+    return [Group("answer", answer), table, Lines(direction_lines(rows)), Paragraph(early.caution, "note")]

@@ -6,6 +6,7 @@ from auditor.analyses.audit.claims import margin_in_units
 from auditor.analyses.audit.records import ClaimStatus
 from auditor.analyses.diff.differ import BESIDE_THE_POINT
 from auditor.analyses.diff.differences import differences
+from auditor.analyses.diff.doubts import doubt_of_new
 from auditor.analyses.diff.gates import check_margin
 from auditor.analyses.diff.items import Counts, ItemChanges
 from auditor.analyses.diff.records import Change, ChangedItem, DiffSettings, GateResult, Outcome, Rule
@@ -47,14 +48,20 @@ class EarlyDiffer:
         # Passing needs every benchmark, and so no correction. Any one can fail, so they share α for that.
         alphas = criteria.alpha, criteria.alpha / len(benchmarks)
         self.contests = [Contest(own, sides, self.order[own.name], self.margin, alphas) for own in benchmarks]
+        self.doubt = doubt_of_new(sides)
         self.items = {own: ItemChanges(own.used, sides.old, sides.new) for own in self.contests if own.stop.items}
 
     def diff(self) -> Diff:
         sides, stops = self.sides, [own.stop for own in self.contests]
+        if self.doubt:
+            # Neither answer holds, and more items would not mend that.
+            stops = [stop._replace(side=0, certain=False) for stop in stops]
         status = STATUS[min(stop.side for stop in stops)]
-        wording = Wording(self.contests, status, self.margin, self.criteria.alpha)
+        has_errors = any(notice.code == "scored_errors" for notice in sides.board.notices)
+        wording = Wording(self.contests, status, self.margin, self.criteria.alpha, has_errors)
+        sentence = f"Gate undecided: {self.doubt}" if self.doubt else wording.answer()
         rule: Rule = "require better" if self.gate.require == "better" else "require not-worse"
-        gate = GateResult(rule, self.margin, status, status == "supported", wording.answer())
+        gate = GateResult(rule, self.margin, status, status == "supported", sentence)
         early = Early(
             status=status,
             items_used=sum(stop.items for stop in stops),
@@ -65,7 +72,7 @@ class EarlyDiffer:
                 EarlyBenchmark(own.benchmark.name or None, STATUS[side], items, len(own.ids), certain, own.helpers)
                 for own, (side, items, certain) in zip(self.contests, stops, strict=True)
             ),
-            next_batch=self._next_batch() if status == "undecided" else None,
+            next_batch=self._next_batch() if status == "undecided" and not self.doubt else None,
         )
         return Diff(
             source=sides.board.source,
@@ -109,11 +116,12 @@ class EarlyDiffer:
             ci_high=None,
             p_value=None,
             p_adjusted=None,
-            outcome=outcome,
+            outcome="too_close" if self.doubt else outcome,
             old_lacks=0,
             new_lacks=len(contest.lacking),
             over_runs=False,
             in_points=benchmark.range == UNIT_RANGE,
+            lower_is_better=benchmark.scoring.lower_is_better,
             **(self.items[contest].counts() if used else Counts(None, None))._asdict(),
         )
 

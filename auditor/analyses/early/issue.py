@@ -9,7 +9,7 @@ from auditor.analyses.early.batches import write_batch
 from auditor.analyses.early.order_file import by_turns, shuffled, write_order
 from auditor.analyses.early.result import Order
 from auditor.errors import InputError, OptionError
-from auditor.loading.targets import open_board
+from auditor.loading.sides import open_baseline
 from auditor.model.board import Benchmark
 from auditor.options.read import ReadOptions
 from auditor.options.values import whole_number
@@ -24,7 +24,7 @@ def issue_order(baseline: Any, path: Path, seed: int, first: int | None, reading
     if path.exists():
         raise InputError(f"{path} exists, and a run may be following it, so it is left as it is. Choose another -o.")
     check_reading(reading)
-    board = open_board(baseline, replace(reading, batches=""))
+    board = open_baseline(baseline, replace(reading, batches=""))
     check_baseline(board)
     order = shuffled({one.name: _common_items(one, board.source.name) for one in board.benchmarks}, seed)
     rows, batch = by_turns(order), None

@@ -9,13 +9,21 @@ from itertools import zip_longest
 from pathlib import Path
 
 from auditor.errors import InputError
+from auditor.loading.targets import not_found
 from auditor.output.data import spreadsheet_text
+from auditor_adapters.core.source import LocalFile
+from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.files import replacing
 from auditor_adapters.support.groups import grouped
-from auditor_adapters.support.names import count, quoted
+from auditor_adapters.support.names import count, listing, quoted
+from auditor_adapters.table.named_columns import read_columns
 
 HEADER = ["benchmark", "item", "seal"]
 SEAL = re.compile(r"seed(\d{1,100})-[0-9a-f]{12}")
+AGAIN = (
+    "delete it, and write it again with `auditor order` and the same --seed. That gives the same order, so your "
+    "batches still count."
+)
 # Each benchmark's item ids, in the order to run.
 Ids = Mapping[str, Sequence[str]]
 
@@ -73,24 +81,25 @@ def _checked(path: Path, listed: Ids, order: Ids, *, narrowed: bool) -> Ids:
 
 
 def _sealed_rows(path: Path) -> tuple[list[list[str]], int]:
+    if not path.exists():
+        raise not_found(path, "order", [])
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            header, *rows = [row for row in csv.reader(file) if row] or [[]]
-    except (UnicodeError, csv.Error):
-        header, rows = [], []
-    if header != HEADER or not rows:
-        raise InputError(f"{path} is no order that `auditor order` wrote. Only such an order is known to be random.")
+        rows = read_columns(LocalFile(path), HEADER)
+    except SourceError:
+        rows = []
+    if not rows:
+        raise InputError(
+            f"{path} is no order that `auditor order` wrote, which has the columns {listing(HEADER)}. Only such an "
+            f"order is known to be random. If it was one, {AGAIN}"
+        )
     found, items = SEAL.fullmatch(rows[0][-1]), [row[:2] for row in rows]
-    if not found or {tuple(row[2:]) for row in rows} != {(_seal(items, int(found[1])),)}:
+    if not found or {row[-1] for row in rows} != {_seal(items, int(found[1]))}:
         raise _edited(path)
     return items, int(found[1])
 
 
 def _edited(path: Path) -> InputError:
-    return InputError(
-        f"{path} was edited, and stopping early goes wrong in an order that is not random. Write it again with "
-        "`auditor order` and the same --seed, which gives the same order, so your batches still count."
-    )
+    return InputError(f"{path} was edited, and stopping early goes wrong in an order that is not random. So {AGAIN}")
 
 
 def _for_other_items(path: Path, cause: str) -> InputError:

@@ -16,14 +16,21 @@ class Wording:
     status: ClaimStatus
     margin: float
     alpha: float
+    # Whether rows that record a failure, such as a timeout, count with their scores.
+    has_errors: bool
 
     def answer(self) -> str:
         used, total = sum(own.stop.items for own in self.contests), sum(len(own.ids) for own in self.contests)
         after = f"after {used:,} of {count(total, 'item')}"
-        asked = f"better, or worse by under {self._amount}" if self.margin else "better"
+        asked = f"within {self._amount} of OLD, or better" if self.margin else "better"
         if self.status == "undecided":
             return f"Run more items: {after}, it is still open whether NEW is {asked}."
         stop = " You can stop the run." if any(len(own.lacking) for own in self.contests) else ""
+        if self.has_errors:
+            stop = (
+                f" Rows that record an error count with their scores, so {'stop the run' if stop else 'rely on this'} "
+                "only if the model was at fault there. Otherwise make those scores blank, and ask again."
+            )
         if self.status == "supported":
             return f"Gate passed {after}: NEW is {asked}{', on every benchmark' * (len(self.contests) > 1)}.{stop}"
         failed = [own for own in self.contests if own.stop.side < 0]

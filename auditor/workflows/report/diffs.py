@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from auditor.analyses.diff.differ import Differ
-from auditor.analyses.diff.records import ChangedItem
+from auditor.analyses.diff.doubts import check_direction
+from auditor.analyses.diff.records import Change, ChangedItem
 from auditor.analyses.diff.result import Diff
 from auditor.analyses.early.baseline import check_reading
 from auditor.analyses.early.decision import EarlyDiffer
@@ -37,27 +38,40 @@ MOST_OF_AN_OUTCOME, LONGEST_TEXT = 1000, 6000
 def make_diff(
     old: Any, new: Any, board: Any, changed: PathLike | None, output: PathLike | None, options: Mapping[str, Any]
 ) -> Diff:
+    if options.get("margin") is not None and not (options.get("fail_if") or options.get("require")):
+        # A margin by itself is one of the gate that `check()` takes.
+        options = {**options, "fail_if": "worse"}
     reading, criteria, gate = ReadOptions.of(options), Criteria.of(options), DiffGate.of(options)
     table, page = None if changed is None else _table_path(changed), None if output is None else page_path(output)
     with_items = table is not None or (page is not None and page.suffix.lower() not in MARKDOWN)
     reading = replace(reading, usual_texts=with_items)
     differ: Differ | EarlyDiffer
+    if gate.order is not None:
+        check_reading(reading)
+    sides = open_sides(old, new, board, reading, in_batches=gate.order is not None)
+    if gate.fail_if or gate.require:
+        check_direction(sides)
     if gate.order is None:
-        differ = Differ(open_sides(old, new, board, reading), criteria)
+        differ = Differ(sides, criteria)
         result = differ.diff(gate)
     else:
-        check_reading(reading)
-        sides = open_sides(old, new, board, reading, in_batches=True)
         narrowed = bool(reading.benchmark or reading.exclude)
         differ = EarlyDiffer(sides, criteria, gate, Path(gate.order), narrowed=narrowed)
         result = differ.diff()
-    items = differ.changed_items() if with_items else []
+    items = _worst_first(differ.changed_items(), result.benchmarks) if with_items else []
     result = replace(result, warnings=(*result.warnings, *_about_texts(items, table)), items_written=with_items)
     if table is not None:
         _write_table(table, items, result)
     if page is not None:
         write_files({page: _page(page, result, items, _command(old, new, board, page, options))})
     return result
+
+
+def _worst_first(items: Sequence[ChangedItem], rows: Sequence[Change]) -> list[ChangedItem]:
+    """The broken items first, and of each outcome those of the benchmark that lost most."""
+    worst = sorted(rows, key=lambda row: (row.outcome != "worse", not row.worse_here, row.change or 0))
+    place = {row.benchmark: i for i, row in enumerate(worst)}
+    return sorted(items, key=lambda item: (item.outcome, place[item.benchmark]))
 
 
 def _table_path(changed: PathLike) -> Path:
@@ -70,6 +84,12 @@ def _about_texts(items: Sequence[ChangedItem], table: Path | None) -> Iterator[N
     if items and not any(item.old_answer or item.new_answer for item in items):
         what = "answers" if any(item.question for item in items) else "questions or answers"
         yield Notice("nothing_shown", f"The changed items have no {what}, since the results that were read hold none.")
+    elif items and all(item.old_answer == item.new_answer and not item.target for item in items):
+        yield Notice(
+            "same_answers",
+            "OLD and NEW have the same answer on every changed item. Either the grading changed, or these are the "
+            "right answers and not the models'. A table's column of the model's answers can be called 'response'.",
+        )
     cut = sum(len(getattr(item, name)) > LONGEST_CELL for item in items for name in TEXTS)
     if cut and table is not None and table.suffix.lower() == ".csv":
         said = f"{count(cut, 'text is', 'texts are')} too long for a spreadsheet's cell, and cut in the middle."

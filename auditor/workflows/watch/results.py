@@ -48,6 +48,7 @@ CHECK_WARNINGS = (
     "few_votes",
     "one_sided",
     "pools",
+    "failed_run",
 )
 
 

@@ -105,9 +105,9 @@ class RunVariation(NamedTuple):
         for i, runs in enumerate(models):
             if runs is not None:
                 excess, df = runs.excess, len(runs.scores) - 1
-                # A few runs often lie close by luck, which would give a small error and many degrees of freedom at
-                # once. So the degrees of freedom take the excess 9 times for two runs, and twice for three.
-                unseen = excess * (2 / df) ** 3
+                # Two runs often lie close by luck, which would give a small error and many degrees of freedom at once.
+                # Taking their excess three times there is the least that holds false findings under 7.5%.
+                unseen = 2 * excess if df == 1 else 0.0
                 # With the excess in place of the spread, two runs give more false positives.
                 figures[:, i] = excess, excess + unseen, (excess > 0) * (runs.spread + unseen) ** 2 / df, 0
         return cls(*figures)
