@@ -432,3 +432,13 @@ def test_a_diffs_items_stand_side_by_side_as_text_and_are_filtered(opened, width
         assert cards.count() == 2
         page.get_by_label("Text").fill("QUESTION 21.")
         assert (cards.count(), page.locator("output").inner_text()) == (1, "1 of 5 items")
+
+
+@pytest.mark.parametrize("gate", [{}, {"order": "order.csv", "require": "better"}])
+def test_a_diffs_outcomes_are_in_sight_on_a_phone(opened, gate):
+    old = pd.DataFrame({"benchmark": ["arithmetic", "sequences"] * 100, "item": range(200), "score": 1})
+    auditor.order(old)
+    auditor.diff(old, old.assign(score=[0, 1, 1, 1] * 50), output="diff.html", **gate)
+    with opened("diff.html", width=360) as page:
+        boxes = [cell.bounding_box() for cell in page.locator("td .verdict").all()]
+        assert len(boxes) == 2 and all(0 < box["x"] < 360 - box["width"] for box in boxes)

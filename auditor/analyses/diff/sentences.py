@@ -108,6 +108,8 @@ class Findings:
         )
         if self._mostly_broken and len(self.benchmarks) > 1:
             return f"{AS_ONE} {look}".rstrip()
+        if any(row.worse_here for row in self.benchmarks) and not advised:
+            return f"To tell a loss from the luck of the runs, run more seeds. {look}".rstrip()
         if advised or _with("worse", [*self.benchmarks, *self.clusters, *filter(None, [self.overall])]):
             return look
         open_rows = [row for row in self.benchmarks if (row.ci_low or 0) < 0 and not _unchanged(row)]

@@ -7,8 +7,13 @@ from auditor.analyses.diff.sentences import direction_lines
 from auditor.analyses.early.result import Early
 from auditor.output.numbers import ABSENT, Units
 from auditor.output.page import Cell, Group, Lines, Page, Paragraph, Table
+from auditor.output.spans import Span
 
-STATUS_WORDS = {"supported": "passed", "refuted": "failed", "undecided": "open"}
+STATUSES = {
+    "supported": Span("passed", style="verdict", key="real"),
+    "refuted": Span("failed", style="verdict", key="narrow"),
+    "undecided": Span("open", style="verdict", key="too_close"),
+}
 
 
 def early_blocks(early: Early, gate: GateResult, rows: Sequence[Change]) -> Page:
@@ -22,7 +27,7 @@ def early_blocks(early: Early, gate: GateResult, rows: Sequence[Change]) -> Page
         "change so far": [Units(row.in_points).gap(row.change) for row in rows],
         "broken": [ABSENT if row.broken is None else f"{row.broken:,}" for row in rows],
         "fixed": [ABSENT if row.fixed is None else f"{row.fixed:,}" for row in rows],
-        "gate": [STATUS_WORDS[one.status] for one, _ in own],
+        "gate": [STATUSES[one.status] for one, _ in own],
     }
     table = Table.of(columns, ("benchmark", "gate"))
     return [Group("answer", answer), table, Lines(direction_lines(rows)), Paragraph(early.caution, "note")]
