@@ -38,7 +38,7 @@ def two_way_test(a, b):
         residual = own - own.mean(axis=0) - own.mean(axis=1, keepdims=True) + own.mean()
         mse, spread = (residual**2).sum() / (len(own) - 1) / (ITEMS - 1), own.mean(axis=1).var(ddof=1)
         if spread > mse / ITEMS:
-            excess, factor = (spread - mse / ITEMS) / len(own), 3 if len(own) == 2 else 1
+            excess, factor = (spread - mse / ITEMS) / len(own), 7 if len(own) == 2 else 1
             variance, feared = variance + excess, feared + factor * excess
             denominator += (mse / ITEMS / len(own) + factor * excess) ** 2 / (len(own) - 1)
     t = stats.t(feared**2 / denominator, d.mean(), variance**0.5)

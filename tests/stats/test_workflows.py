@@ -44,9 +44,10 @@ def test_seeds_have_the_spread_that_was_asked_for_and_move_no_mean():
 
 
 @pytest.mark.parametrize(
-    ("seeds", "spreads", "trials", "most_false"), [(3, (0.04, 0.04), 200, 0.09), (2, (0.08, 0), 600, 0.08)]
+    ("seeds", "spreads", "trials", "most_false"), [(3, (0.04, 0.04), 200, 0.09), (2, (0.08, 0), 600, 0.097)]
 )
 def test_the_runs_lens_holds_where_the_single_test_does_not(seeds, spreads, trials, most_false):
+    """With two seeds the rate is near the target of 7.5%, so its limit is two standard errors above that."""
     training = Training("simulated", 0.05 + 0.9 * solved(2), 1500, seeds, spreads)
     with_lens, without = training.gap_rows(trials, 0, contrast=True)
     assert with_lens.false.share <= most_false < 0.25 < without.false.share

@@ -106,8 +106,8 @@ class RunVariation(NamedTuple):
             if runs is not None:
                 excess, df = runs.excess, len(runs.scores) - 1
                 # Two runs often lie close by luck, which would give a small error and many degrees of freedom at once.
-                # Taking their excess three times there is the least that holds false findings under 7.5%.
-                unseen = 2 * excess if df == 1 else 0.0
+                # Taking their excess 7 times there holds false findings under 7.5%, also if one method alone varies.
+                unseen = 6 * excess if df == 1 else 0.0
                 # With the excess in place of the spread, two runs give more false positives.
                 figures[:, i] = excess, excess + unseen, (excess > 0) * (runs.spread + unseen) ** 2 / df, 0
         return cls(*figures)
