@@ -10,14 +10,14 @@ import numpy as np
 
 from auditor.model.board import Benchmark
 from auditor.model.claim import ClaimTest
-from auditor.model.kinds import Kind
+from auditor.model.kinds import WORDS, Kind, Words
 from auditor.options.criteria import Criteria
 from auditor.output.columns import Columns
 from auditor.output.result import Batch
 from auditor.rankings.order import rank_order
 from auditor_adapters.core.provenance import Average, Notice, Ties
 from auditor_stats.base.arrays import Bools, Floats, Ints
-from auditor_stats.base.choices import AuditTest
+from auditor_stats.base.choices import CORRECTED_TEST, AuditTest
 from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.intervals import Bounds, Interval
 from auditor_stats.sequential.spending import Looks
@@ -199,6 +199,15 @@ class Ranking(Protocol):
     def level(self, alpha: float) -> float:
         """That of a single test at this look."""
         return self.looks.level(alpha) if self.looks else alpha
+
+    @property
+    def words(self) -> Words:
+        return WORDS[self.kind]
+
+    @property
+    def judged(self) -> bool:
+        """Whether human labels correct its scores."""
+        return self.test == CORRECTED_TEST
 
     @property
     def hundred_points(self) -> float | None:

@@ -1,13 +1,8 @@
 """The words for a lead that the scores alone leave open: the correlation that it would take, and how likely that is."""
 
+from auditor.model.correlation import CAUTIOUS, HIGH, HIGHEST, USUAL
 from auditor.output.numbers import p_text
 
-# Among close models near the top of five real boards, the medians run from 0.36 to 0.67. See docs/published.md.
-CAUTIOUS, TYPICAL, HIGH, HIGHEST = 0.3, 0.4, 0.6, 0.8
-USUAL = f"Close models on real boards mostly correlate by {CAUTIOUS:g} to {HIGH:g}."
-CORRELATION = (
-    f"The correlation says how far two models get the same items right. A lead is real if theirs is as needed. {USUAL}"
-)
 DEPENDS = "The scores alone cannot tell whether that is luck: it depends on which items each got right."
 SHOWN = "The scores alone show that, however the items fell."
 NOT_LUCK = "It is unlikely to be luck, but whether it is narrow or real depends on the items."

@@ -37,7 +37,7 @@ def first_place(standing: Standing) -> Iterator[str]:
         yield f"That {'lead ' * (lead.call in BEATS)}is {standing.call_words(lead)}."
     elif list(best) == tied and not standing.first_is_settled and len(models) > 2 and RUNS not in lead.varies:
         yield f"{tied[0]} is {first}, by {_lead(standing, lead.gap)}, and is very likely the best or tied for best."
-        still = "not settled" if standing.words.bounded else "too close to call"
+        still = standing.words.open_lead
         yield f"It is not shown to beat every other: among {standing.pairs:,} pairs, some of its leads are {still}."
         return
     else:
@@ -92,10 +92,9 @@ def open_ranks(standing: Standing) -> Iterator[str]:
     said = f"The order within ranks {listing(spans, 6)} is not settled."
     close = median_low((model.rank_high or 0) - (model.rank_low or 0) for model in models)
     if max(map(len, tiers)) > LONG_TIER and close < len(models) - 1:
-        how = "not shown to differ from" if standing.words.bounded else "too close to call against"
         near = "Most ranks cannot be told apart" if 2 * close > len(models) else "Near ranks cannot be told apart"
         said += (
-            f" {near}, though distant ones can: a typical {standing.kind} is {how} "
+            f" {near}, though distant ones can: a typical {standing.kind} is {standing.words.open_against} "
             f"{close:,} of the other {len(models) - 1:,}."
         )
     yield said
@@ -135,8 +134,8 @@ def legend(standing: Standing) -> Iterator[str]:
 
 
 def odd_leads(standing: Standing) -> Iterator[str]:
-    if standing.judged and standing.tested and not standing.words.voted:
-        yield "Each lead is corrected by itself, so it need not equal the difference of the scores."
+    if standing.judged and standing.tested and standing.words.corrected_note:
+        yield standing.words.corrected_note
     if any((lead.gap or 0) < 0 for lead in standing.leads):
         yield f"A negative lead means that the lower {standing.kind} is ahead {_side_by_side(standing)}."
 

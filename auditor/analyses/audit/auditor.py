@@ -25,7 +25,6 @@ from auditor.analyses.labelling import Labelling
 from auditor.errors import InputError
 from auditor.model.board import Board, is_rank
 from auditor.model.claim import Claim
-from auditor.model.kinds import WORDS
 from auditor.model.source import OVERALL
 from auditor.options.amounts import in_score_units
 from auditor.options.criteria import Criteria
@@ -192,9 +191,7 @@ class Auditor:
             raise InputError(f"A pair needs two models, but {a!r} was given twice.")
         pairs = ((ranking, both(ranking)[1]) for ranking in self.rankings)
         if not any(len(pair[0]) and ranking.has_evidence(*pair) for ranking, pair in pairs):
-            if (words := WORDS[self.rankings[0].kind]).voted:
-                raise InputError(f"{where}: no chain of {words.items} joins {a!r} and {b!r}. Let the two meet.")
-            raise InputError(f"{where}: {a!r} and {b!r} have no shared items. Run both on the same items.")
+            raise InputError(f"{where}: {self.rankings[0].words.unjoined.format(a=a, b=b)}")
 
     @cached_property
     def _tests(self) -> dict[str, AllPairs]:

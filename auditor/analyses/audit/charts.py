@@ -6,8 +6,9 @@ from statistics import median
 
 from auditor.analyses.answer import key
 from auditor.analyses.answer.standing import Lead, Standing
-from auditor.analyses.audit.leaderboard import Leaderboard, needed_text
+from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import PairResult
+from auditor.analyses.audit.shortfall import needed_text
 from auditor.output.charts import Blank, Chart, Curve, Dot, Grid, Interval, Intervals, Mark
 from auditor.output.numbers import interval_name, percent
 from auditor.output.spans import Span, Versus, soft

@@ -10,7 +10,6 @@ from auditor.analyses.audit.records import ClaimResult, ClaimStatus
 from auditor.errors import InputError
 from auditor.model.board import Board
 from auditor.model.claim import Claim, Look
-from auditor.model.kinds import WORDS
 from auditor.model.source import OVERALL
 from auditor.options.amounts import in_score_units
 from auditor.options.criteria import Criteria
@@ -95,7 +94,7 @@ def decide(
 def _in_units(stated: Claim, rankings: Sequence[Ranking]) -> tuple[Claim, str]:
     """The claim with its margin in score units, and its words with the margin in the gap's unit."""
     margin = margin_in_units(stated.margin, rankings)
-    units = Units(all(ranking.in_points for ranking in rankings), unit=WORDS[rankings[0].kind].unit)
+    units = Units(all(ranking.in_points for ranking in rankings), unit=rankings[0].words.unit)
     return replace(stated, margin=margin), stated.text(units.amount(margin, 6))
 
 
@@ -112,10 +111,8 @@ def margin_in_units(stated: float, rankings: Sequence[Ranking]) -> float:
 def _why_untested(claim: Claim, pair: ClaimPair) -> str | None:
     lacks = {claim.model: pair.model_lacks, pair.rival: pair.rival_lacks}
     said = [f"{model} lacks {count(int(items), 'item')} that the other has." for model, items in lacks.items() if items]
-    if math.isnan(pair.low) and (words := WORDS[pair.ranking.kind]).voted:
-        return f"{claim.model} or {pair.rival} has under {MIN_ITEMS} {words.items}."
     if math.isnan(pair.low):
-        return " ".join([f"{claim.model} and {pair.rival} share under {MIN_ITEMS} items.", *said])
+        return " ".join([pair.ranking.words.too_few.format(a=claim.model, b=pair.rival, least=MIN_ITEMS), *said])
     if not said:
         return None
     if pair.ranking.range:
@@ -129,14 +126,15 @@ def _why_untested(claim: Claim, pair: ClaimPair) -> str | None:
 def _with_advice(result: ClaimResult, failing: Sequence[ClaimPair], power: float) -> ClaimResult:
     """What would support a claim that only lacks evidence."""
     margin, items = rounded_up(-min(pair.least for pair in failing) or 1e-9), None
-    words = WORDS[result.ranking_kind]
-    if words.bounded and all(pair.gap > -result.margin for pair in failing):
+    ranking = failing[0].ranking
+    words = ranking.words
+    if ranking.best_case() and all(pair.gap > -result.margin for pair in failing):
         said = "This takes the worst case that the scores allow, so their items could still pass."
     elif any(pair.gap <= -result.margin for pair in failing):
         said = f"If the gap stays as it is, no number of {words.items} would pass."
     elif any(pair.over_runs for pair in failing):
         said = "More runs of each model could pass, where more items would help little."
-    elif result.test != "fixed" or failing[0].ranking.test == "ppi-t":
+    elif result.test != "fixed" or ranking.judged:
         said = ""
     else:
         needed = max(pair.n * ((pair.gap - pair.low) / (pair.gap + result.margin)) ** 2 for pair in failing)

@@ -11,7 +11,6 @@ from auditor_adapters.support.names import count, listing
 # Rating points that multiply the odds by ten.
 SCALE = 400
 MOST_NAMED = 3
-RATING = "A lead of 10 in rating wins 51% of the votes, and a lead of 100 wins 64%."
 
 
 def chance(gap: float) -> str:

@@ -56,9 +56,8 @@ def answer(audit: AuditParts, each: Sequence[Focus]) -> list[str]:
         depends = f" Against {focus.depends:,} it depends on the items." * bool(focus.depends)
         said.append(f"It beats {beaten} of the other {others:,}{whom}.{close}{depends}{few}")
     if focus.lead_needed is not None and focus.gain_needed is not None:
-        alone = " on the scores alone" * shown.benchmark.words.bounded
         said.append(
-            f"To be first by a real lead{alone}, it would need to lead {focus.rival} by about "
+            f"To be first by {shown.benchmark.words.real_lead}, it would need to lead {focus.rival} by about "
             f"{units.distance(focus.lead_needed)}. That takes a {shown.benchmark.words.score} "
             f"about {units.distance(focus.gain_needed)} better."
         )

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from auditor.analyses.audit.leaderboard import failed_lenses, may_be_tie, needed_text
 from auditor.analyses.audit.records import BenchmarkResult, PairResult, Settings
 from auditor.analyses.audit.sentences import OVERALL_LENSES, lens_facts
+from auditor.analyses.audit.shortfall import failed_lenses, may_be_tie, needed_text
 from auditor.model.source import OVERALL
 from auditor.output.numbers import p_text, q_text
 from auditor.rankings.lenses import LENSES, MULTIPLICITY
@@ -17,8 +17,8 @@ def lens_lines(pair: PairResult, benchmark: BenchmarkResult, settings: Settings)
         # A family of one pair is the single test again.
         if (found := lens.of(pair)) is None or (lens is MULTIPLICITY and benchmark.family_size <= 1):
             continue
-        said = f"{lens.words.check.format(**facts)}: {'' if found.resolved else 'not '}resolved"
-        said += " in the worst case" * benchmark.words.bounded
+        outcome = benchmark.words.lens_outcome.format(outcome="resolved" if found.resolved else "not resolved")
+        said = f"{lens.words.check.format(**facts)}: {outcome}"
         said += "" if lens.counts(settings.lenses, pair.clusters or 0) or lens is LENSES[0] else ", but does not count"
         if not found.resolved and (found.q or 0) >= 1:
             said += f"; there are enough {facts['items']}, but its own test is not passed"

@@ -7,8 +7,7 @@ from auditor.analyses.answer import sentences as plain
 from auditor.analyses.answer.notes import once_each, warned_of
 from auditor.analyses.answer.tables import best_note, by_benchmarks, leaderboard
 from auditor.analyses.audit import sentences, tables
-from auditor.analyses.audit.bounded import several_line
-from auditor.analyses.audit.doubts import RATING
+from auditor.analyses.audit.accounts.choice import account_of
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.parts import AuditParts
 from auditor.analyses.provenance import after_opening, closing, opening
@@ -28,8 +27,7 @@ def audit_page(audit: AuditParts) -> Page:
     standing, notices = shown[0].standing, plain_notices(audit, shown)
     warned = warned_of(notices, {model.model for own in shown for model in own.models})
     models, body = plain.among(standing), Page()
-    if len(shown) > 1 and standing.words.voted:
-        # Ratings of different rankings are on different scales, so they do not share a table.
+    if len(shown) > 1 and not standing.words.one_scale:
         for own in shown:
             body += [Heading(sentences.section_title(own.benchmark, len(shown))), Lines(sentences.answer(own))]
             body += leaderboard(own.standing, warned)
@@ -58,24 +56,21 @@ def audit_details(audit: AuditParts, first: Sequence[str] = ()) -> Page:
         said = [*(first if first and not number else sentences.answer(shown)), *sentences.statistics(shown)]
         body += [Lines(said), tables.pair_table(shown), tables.model_table(shown), Lines(shown.footnotes)]
     body += tables.lens_counts(audit.summary, parts, audit.pairs, audit.settings)
-    return with_method(audit, body, sentences.q_legend(parts[0]))
+    return with_method(audit, body, account_of(parts[0]).figures_legend(parts[0]))
 
 
 def several_answer(shown: Sequence[Leaderboard]) -> Iterator[str]:
     if shown[0].benchmark.benchmark == OVERALL:
         yield from plain.answer(shown[0].standing)
     own = [board.standing for board in shown if board.benchmark.benchmark != OVERALL]
-    parts = "rankings" if own[0].words.voted else "benchmarks"
+    parts = own[0].words.wholes
     settled = [standing for standing in own if standing.first_is_settled]
     if not settled:
         yield f"First place is not settled on any of the {len(own):,} {parts}."
     else:
         firsts = listing((f"{standing.name_at(1)} on {standing.name}" for standing in settled), 3)
         yield f"On {len(settled):,} of the {len(own):,} {parts}, first place is not luck: {firsts}."
-    if own[0].words.bounded:
-        yield several_line([pair for board in shown for pair in board.pairs if pair.rank_b == 2])
-    elif varied := [str(s.name) for s in settled if s.first_lead and s.first_lead.call != "real"]:
-        yield f"On {listing(varied, 3)}, other {own[0].noun or own[0].words.items} might not show that lead."
+    yield from shown[0].account.first_leads(own)
 
 
 def overall_note(audit: AuditParts) -> Iterator[str]:
@@ -86,23 +81,14 @@ def overall_note(audit: AuditParts) -> Iterator[str]:
 
 def _reading(shown: Leaderboard) -> Iterator[str]:
     """How to read the table."""
-    if shown.benchmark.words.voted and shown.benchmark.models > 2:
-        yield RATING
+    if shown.benchmark.words.scale_note and shown.benchmark.models > 2:
+        yield shown.benchmark.words.scale_note
     if shown.models[0].uncontrolled_rank:
         yield '"Plain #" is the rank with nothing held equal.'
     if shown.standing.tested:
         close = any(pair.call == "too_close" for pair in shown.pairs)
         yield '"Could be" gives the ranks that luck leaves open.' + " Too close does not mean equal." * close
-        # The answer on a single gap has explained its correlation.
-        correlations = len(shown.pairs) > 1 and any(pair.multiplicity_rho_needed is not None for pair in shown.pairs)
-        if shown.benchmark.words.bounded and not correlations:
-            return
-        as_observed = sentences.as_observed(shown.benchmark.words)
-        yield (
-            f"Labels needed count {shown.benchmark.words.items}, and assume that a gap is as observed."
-            if shown.benchmark.judged
-            else as_observed
-        )
+        yield from shown.account.needed_note(shown.pairs, shown.benchmark)
 
 
 def _any_pair(audit: AuditParts, shown: Leaderboard) -> list[str]:
@@ -123,7 +109,7 @@ def plain_notices(audit: AuditParts, shown: Sequence[Leaderboard]) -> list[Notic
         and not (notice.code == "score_mismatch" and warned_of([notice], far))
     ]
     for own in shown:
-        if own.benchmark.benchmark != OVERALL and own.benchmark.words.shared and (said := _lacking(own)):
+        if own.benchmark.benchmark != OVERALL and own.benchmark.words.can_lack and (said := _lacking(own)):
             on = f"{own.benchmark.benchmark}: " * (len(shown) > 1)
             kept.append(Notice("missing_items", f"{on}{said}. Leads are on the items that both models have."))
     return kept

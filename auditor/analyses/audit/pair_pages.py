@@ -6,7 +6,8 @@ from dataclasses import replace
 from auditor.analyses.answer import sentences as plain
 from auditor.analyses.answer.notes import warned_of
 from auditor.analyses.answer.tables import leaderboard, short_call
-from auditor.analyses.audit import bounded, sentences, tables
+from auditor.analyses.audit import sentences, tables
+from auditor.analyses.audit.accounts.choice import account_of
 from auditor.analyses.audit.doubts import doubts
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.lens_sentences import lens_lines, verdict_sentence
@@ -39,11 +40,10 @@ def page(audit: PairParts) -> Page:
         facts = pair, first.benchmark, audit.settings
         items = first.benchmark.words.items
         terms = f"N* is the {items} needed if the gap is as observed, and q is the {items} there are over N*."
-        bounds = [bounded.bounds_line(pair)] if first.benchmark.words.bounded else []
         body += [
             Heading("Stricter checks, for statisticians"),
             Bullets(list(lens_lines(*facts))),
-            Lines([terms, *bounds, verdict_sentence(*facts)]),
+            Lines([terms, *first.account.after_lenses(pair), verdict_sentence(*facts)]),
         ]
     return framed(audit, shown, body, notices, [DETAILS])
 
@@ -57,12 +57,12 @@ def details(audit: PairParts) -> Page:
         body += [*_explained(audit, shown, said), tables.model_table(shown)]
         if pair.verdict != "too_few_items":
             verdict = verdict_sentence(pair, shown.benchmark, audit.settings)
-            figures = sentences.pair_details(pair, audit.settings, shown.units, shown.benchmark.words)
+            figures = shown.account.details(pair, shown.benchmark, audit.settings)
             body += [tables.lens_table(pair, shown), Lines([verdict, *figures])]
         body += tables.cluster_table(
             [gap for gap in audit.clusters if gap.benchmark == pair.benchmark], shown, shown.units
         )
-    return with_method(audit, body, bounded.LEGEND if parts[0].words.bounded else sentences.as_observed(parts[0].words))
+    return with_method(audit, body, account_of(parts[0]).details_legend(parts[0]))
 
 
 def _gate(audit: PairParts) -> Page:
@@ -98,6 +98,5 @@ def _pair_by_benchmark(audit: PairParts, shown: Sequence[Leaderboard]) -> tuple[
     }
     legends = (plain.legend(replace(own.standing, leads=[own.lead(p)._replace(gap=None)])) for p, own in pairs)
     notes = [f"The lead is that of the first, {a}, over the second, {b}.", *(line for own in legends for line in own)]
-    ratio = f"q is the {words.items} there are over the {words.items} needed{', at worst' * words.bounded}."
-    terms = f"{sentences.as_observed(words)} {ratio}"
+    terms = f"{words.needed_note} {words.q_means.format(items=words.items)}"
     return Table.of(columns, n="benchmark", l="call"), [*dict.fromkeys(notes), terms]

@@ -15,7 +15,7 @@ from auditor.output.numbers import Units, percent
 from auditor.rankings.calls import Call
 from auditor.rankings.lenses import Lens
 from auditor_adapters.core.provenance import Average, Check, Ties
-from auditor_stats.base.choices import AuditTest, ClusterSize, Correction
+from auditor_stats.base.choices import CORRECTED_TEST, AuditTest, ClusterSize, Correction
 
 Verdict = Literal["resolved", "fragile", "unresolved", "too_few_items", "depends"]
 ClaimStatus = Literal["supported", "refuted", "undecided"]
@@ -253,7 +253,7 @@ class BenchmarkResult:
     @property
     def judged(self) -> bool:
         """Whether human labels correct its scores."""
-        return self.test == "ppi-t"
+        return self.test == CORRECTED_TEST
 
     @property
     def units(self) -> Units:
@@ -390,7 +390,7 @@ class ClaimResult:
             against = f" over {self.rival}" if self.other is None else ""
             on = f" on {self.decided_on}" if self.decided_on != self.benchmark else ""
             size = f" on {self.n:,} {words.items}" * bool(self.n)
-            test = "worst-case" if words.bounded else self.test
+            test = words.claim_test.format(test=self.test)
             look = f" at look {self.looks:,}" if self.looks else ""
             sentences.append(
                 f"Its lead{against}{on} is {units.named(units.gap(self.gap))}{size}{look}, "

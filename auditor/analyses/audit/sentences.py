@@ -1,58 +1,26 @@
 """What an audit says in sentences: its title, its answer and its method."""
 
 from collections.abc import Iterator, Sequence
-from statistics import NormalDist
 
 from auditor.analyses.answer import sentences as plain
-from auditor.analyses.answer.bounds import CORRELATION
 from auditor.analyses.answer.metrics import metric_lines, metric_title
 from auditor.analyses.answer.tables import LACKS
-from auditor.analyses.audit import bounded
 from auditor.analyses.audit.doubts import doubts, win_rate
 from auditor.analyses.audit.leaderboard import Leaderboard
+from auditor.analyses.audit.named_tests import TESTS
 from auditor.analyses.audit.records import BenchmarkResult, ModelResult, PairResult, Settings, Summary
 from auditor.analyses.provenance import source_title
 from auditor.model.kinds import ITEMS, Words
 from auditor.model.source import OVERALL, Source
-from auditor.output.numbers import Units, interval_name, percent, q_text, significant, spread
+from auditor.output.numbers import Units, percent, significant, spread
 from auditor.output.page import Title
 from auditor.rankings.lenses import MIN_CLUSTERS
 from auditor_adapters.support.names import count, listing
 
 CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "bh": "Benjamini-Hochberg"}
-TESTS = {
-    "mcnemar-mid-p": "McNemar mid-p",
-    "t": "paired t",
-    "ppi-t": "PPI++",
-    "jackknife-t": "paired jackknife t",
-    "bounds": "worst-case paired",
-    "bradley-terry": "Bradley-Terry",
-}
-MUCH_STRICTER = 1.5
 # Lacking under this share of the items hardly moves a score.
 FEW = 0.01
 OVERALL_LENSES = "This allows for many pairs, but not for clusters or repeated looks."
-
-
-def as_observed(words: Words) -> str:
-    if words.bounded:
-        return CORRELATION
-    return (
-        f"{words.items.capitalize()} needed assume the gap is as observed. "
-        "Plan for more, as that many settle it under half the time."
-    )
-
-
-def q_legend(benchmark: BenchmarkResult) -> str:
-    if benchmark.words.bounded:
-        return bounded.LEGEND
-    items = benchmark.words.items
-    said = (
-        f"q is the {items} there are over the {items} needed. A lens needs q = 1 to resolve a gap, and a fragile gap "
-        f"shows the figures of the lens that it fails most. {as_observed(benchmark.words)}"
-    )
-    judged = f" {items.capitalize()} needed keeps the labelled share as it is; labels needed keeps the {items}."
-    return said + judged * benchmark.judged
 
 
 def own_benchmarks(benchmarks: Sequence[BenchmarkResult]) -> list[BenchmarkResult]:
@@ -82,7 +50,7 @@ def size_of(benchmark: BenchmarkResult, models: str | None = None) -> str:
 def title(source: Source, parts: Sequence[BenchmarkResult], models: str | None = None) -> Title:
     """`models` says which are shown."""
     if len(parts) > 1:
-        several = f"{len(parts):,} {'rankings' if parts[0].words.voted else 'benchmarks'}"
+        several = f"{len(parts):,} {parts[0].words.wholes}"
         return source_title(source, ", ".join(filter(None, (models, several))))
     by = f", by {metric_title(parts[0].metric, parts[0].metric_detail)}" if parts[0].metric else ""
     return source_title(source, size_of(parts[0], models) + by, parts[0].benchmark)
@@ -92,7 +60,7 @@ def method_line(settings: Settings, parts: Sequence[BenchmarkResult]) -> str:
     said = [
         f"alpha {settings.alpha:g}",
         f"power {percent(settings.power)}",
-        f"{listing(sorted({TESTS[part.test] for part in parts}))} tests",
+        f"{listing(sorted({TESTS[part.test].short for part in parts}))} tests",
     ]
     for label, marked in (
         ("macro average", [part for part in parts if part.average == "macro"]),
@@ -120,57 +88,12 @@ def answer(shown: Leaderboard) -> list[str]:
         said += win_rate(shown.pairs[0], shown.benchmark, shown.settings.alpha)
     if labels := [model.n_labels for model in shown.models if model.n_labels is not None]:
         words = shown.benchmark.words
-        each = " of each model" * words.voted
-        said.append(
-            f"The judge's {words.score}s are corrected by human labels on {spread(labels)} {words.items}{each}."
-        )
-    return [
-        *said,
-        *filter(
-            None,
-            [
-                " ".join(resolution(shown)),
-                *doubts(shown.benchmark, shown.models, len(shown.pairs), shown.settings.alpha),
-            ],
-        ),
-    ]
-
-
-def resolution(shown: Leaderboard) -> Iterator[str]:
-    benchmark, pairs, units = shown.benchmark, shown.pairs, shown.units
-    if benchmark.words.bounded:
-        yield bounded.calls_line(pairs, which_gaps(shown))
-        return
-    if (mde := benchmark.summary.mde) is not None:
-        subject = "Together they" if benchmark.benchmark == OVERALL else f"The {benchmark.words.whole}"
-        runs = ", not counting luck between runs" * any(pair.runs_p_value is not None for pair in pairs)
-        said = f"{subject} can detect gaps of about {units.amount(mde, 2)}"
-        # The correction for many pairs can leave a gap of that size too close to call.
-        missed = any(pair.call == "too_close" and abs(pair.gap or 0) >= mde for pair in pairs)
-        if (called := mde * _stricter(shown)) > MUCH_STRICTER * mde:
-            yield f"{said} between two models named in advance{runs}."
-            among = f"Among all {benchmark.family_size:,} pairs"
-            yield f"{among}, a lead takes about {units.amount(called, 2)} to be called."
-        else:
-            yield f"{said}{' between two models named in advance' * (missed and benchmark.family_size > 1)}{runs}."
-    short = sum(pair.call in ("too_close", "narrow") for pair in pairs)
-    if short and len(pairs) > 1:
-        gaps = f"{len(pairs):,} gaps {which_gaps(shown)}"
-        more = "more labels than there are" if benchmark.judged else f"more {benchmark.words.items} than it has"
-        more = "more items than they have" if benchmark.benchmark == OVERALL else more
-        every = f"{'Both' if short == 2 else 'All'} {gaps.removeprefix('2 ')}"
-        state = f"would need {more}"
-        if all(pair.call != "too_close" for pair in pairs):
-            state = "is narrow" if short == 1 else "are narrow"
-        yield f"{every if short == len(pairs) else f'Of the {gaps}, {short:,}'} {state}."
-
-
-def _stricter(shown: Leaderboard) -> float:
-    """The gap that is just significant by Bonferroni's correction, over the detectable one. Holm's is near it."""
-    settings, z = shown.settings, NormalDist().inv_cdf
-    if settings.correction == "bh" or shown.benchmark.judged:
-        return 1
-    return z(settings.alpha / 2 / max(shown.benchmark.family_size, 1)) / (z(settings.alpha / 2) - z(settings.power))
+        labelled = words.labelled.format(labels=spread(labels))
+        said.append(f"The judge's {words.score}s are corrected by human labels on {labelled}.")
+    benchmark, settings = shown.benchmark, shown.settings
+    if resolution := " ".join(shown.account.resolution(shown.pairs, benchmark, settings, which_gaps(shown))):
+        said.append(resolution)
+    return [*said, *doubts(benchmark, shown.models, len(shown.pairs), settings.alpha)]
 
 
 def which_gaps(shown: Leaderboard) -> str:
@@ -211,13 +134,13 @@ def scoring(parts: Sequence[BenchmarkResult]) -> Iterator[str]:
 
 def _may_point_down(part: BenchmarkResult) -> bool:
     """An error rate or a time looks like any other score, unless it is right or wrong."""
-    return part.kind == "items" and part.test == "t" and not part.lower_is_better and part.average != "macro"
+    return part.test == "t" and not part.lower_is_better and part.average != "macro"
 
 
 def caption(name: str, shown: Sequence[Leaderboard]) -> str:
     """For a table in a paper: what it holds, and by what method."""
     parts, settings = own_benchmarks([own.benchmark for own in shown]), shown[0].settings
-    level, tests = percent(1 - settings.alpha), listing(sorted({TESTS[own.benchmark.test] for own in shown}))
+    level, tests = percent(1 - settings.alpha), listing(sorted({TESTS[own.benchmark.test].short for own in shown}))
     words = parts[0].words
     size = words.count(sum(part.items for part in parts)) + f" of {len(parts):,} benchmarks" * (len(parts) > 1)
     name += f", {parts[0].benchmark}" * (len(parts) == 1 and parts[0].benchmark not in (None, name))
@@ -229,9 +152,11 @@ def caption(name: str, shown: Sequence[Leaderboard]) -> str:
     if (rows := len(shown[0].models)) < shown[0].benchmark.models:
         said.append(f"It shows {rows:,} of the {shown[0].benchmark.models:,} models.")
     if any(_lack(own, model) for own in shown for model in own.models):
-        said.append(f"{LACKS} The model lacks some of the {words.items}, and is compared on those that it has.")
-    said += ["The judge's scores are corrected by human labels."] * parts[0].judged
-    said += [bounded.METHOD] * words.bounded
+        said.append(f"{LACKS} {words.lacks_note}")
+    if parts[0].judged:
+        said.append("The judge's scores are corrected by human labels.")
+    if words.test_method:
+        said.append(words.test_method)
     said.append(
         f"Bold marks the models that could be the best{' in each column' * (len(shown) > 1)}: with {level} confidence "
         f"they include it (multiple comparisons with the best among {count(shown[0].benchmark.models, 'model')}, "
@@ -253,7 +178,7 @@ def lacking(shown: Sequence[Leaderboard]) -> set[str]:
 
 
 def _lack(shown: Leaderboard, model: ModelResult) -> bool:
-    return shown.benchmark.kind == "items" and model.n <= (1 - FEW) * shown.benchmark.items
+    return bool(shown.benchmark.words.lacks_note) and model.n <= (1 - FEW) * shown.benchmark.items
 
 
 def verdict_line(summary: Summary, where: str, words: Words = ITEMS) -> str:
@@ -297,20 +222,3 @@ def sensitivity(parts: Sequence[BenchmarkResult]) -> Iterator[str]:
 
 def settle_heading(pair: PairResult) -> str:
     return "What next" if pair.call == "real" else "What it would take to settle it"
-
-
-def pair_details(pair: PairResult, settings: Settings, units: Units, words: Words = ITEMS) -> Iterator[str]:
-    if words.bounded:
-        yield bounded.bounds_line(pair)
-        return
-    if pair.only_a is not None:
-        yield f"Items that only one wins: {pair.only_a:,} for {pair.a}, {pair.only_b:,} for {pair.b}."
-    if pair.rho is not None:
-        yield f"Their scores correlate by {pair.rho:z.2f}."
-    if pair.mde is not None:
-        yield f"These {words.items} can detect a gap of {units.amount(pair.mde, 2)}."
-    q_range = f"{q_text(pair.fixed_q_low)} to {q_text(pair.fixed_q_high)}"
-    yield f"The fixed q has a {interval_name(settings.alpha)} of {q_range}."
-    if pair.design_effect is not None:
-        icc = "" if pair.icc is None else f", from an ICC of {significant(pair.icc, 2)}"
-        yield f"The design effect is {significant(pair.design_effect, 3)}{icc}."

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from auditor.analyses.audit.bounded import bounds_of
-from auditor.analyses.audit.leaderboard import Leaderboard, failed_lenses, may_be_tie, needed_text
+from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import BenchmarkResult, ClusterGap, ModelResult, PairResult, Settings, Summary
 from auditor.analyses.audit.sentences import by_gap, lens_facts, sensitivity
+from auditor.analyses.audit.shortfall import needed_text
 from auditor.analyses.compare.records import ComparedModel
 from auditor.model.source import OVERALL
-from auditor.output.numbers import ABSENT, Units, interval_name, q_text, rough_size, spread
+from auditor.output.numbers import ABSENT, Units, interval_name, q_text, spread
 from auditor.output.page import Cell, Lines, Page, Table
 from auditor.output.spans import Versus
-from auditor.rankings.lenses import ANYTIME, FIXED, LENSES
+from auditor.rankings.lenses import ANYTIME, LENSES, Lens
 from auditor_adapters.support.names import count
 
 MOST_CLUSTERS = 20
@@ -46,21 +46,8 @@ def uncertainty_columns(
 
 
 def gap_figures(pair: PairResult, shown: Leaderboard) -> dict[str, str]:
-    """A pair's cells in a table of gaps, by their headers. A fragile gap has the figures of the lens that decides."""
-    if shown.benchmark.words.bounded:
-        return {"gap": shown.units.gap(pair.gap)} | bounds_of(pair)
-    sized = [lens for lens in failed_lenses(pair, shown.settings) if lens.keys.q]
-    lens = min(sized, key=lambda lens: getattr(pair, str(lens.keys.q)), default=FIXED)
-    found, labels = lens.of(pair), pair.labels_needed
-    items, q = (found.n_star, found.q) if found else (None, None)
-    needed = needed_text(pair, items, shown.settings) if found else ABSENT
-    cells = {"gap": shown.units.gap(pair.gap), f"{shown.benchmark.words.items} needed": needed}
-    if shown.benchmark.judged:
-        text = ABSENT if not found else "> all" if labels is None else rough_size(labels, pair.n_labels or 0)
-        if found and may_be_tie(pair, shown.settings):
-            text = f"> {pair.n_labels:,}"
-        cells["labels needed"] = text
-    return cells | {"q": q_text(q)}
+    """A pair's cells in a table of gaps, by their headers."""
+    return {"gap": shown.units.gap(pair.gap)} | shown.account.figures(pair, shown.benchmark, shown.settings)
 
 
 def pair_table(shown: Leaderboard) -> Table:
@@ -83,16 +70,21 @@ def lens_counts(
     rows = []
     for lens in LENSES:
         if (unresolved := summary.unresolved.under(lens)) is None:
-            reason = (parts[0].judged and lens.words.absent_if_judged) or lens.words.absent
-            reason = "claims use the spending test" if lens is ANYTIME and parts[0].words.voted else reason
-            reason = "it needs the items" if reason and parts[0].words.bounded else reason
-            rows += [(lens.name, ABSENT, f"does not apply: {reason.format(**facts)}")] if reason else []
+            if reason := _why_absent(lens, parts[0]):
+                rows.append((lens.name, ABSENT, f"does not apply: {reason.format(**facts)}"))
         else:
             applies = sum(lens.applies(pair) for pair in pairs if pair.benchmark != OVERALL)
             aside = " (not in the verdict)" if settings.lenses and lens.name not in settings.lenses else ""
             rows.append((lens.name, f"{unresolved:,} of {applies:,}", lens.words.assumes.format(**facts) + aside))
     lines = [*by_gap(summary, parts), *sensitivity(parts)]
-    return [Table(["lens", "unresolved" + " at worst" * parts[0].words.bounded, "assumes"], "lrw", rows), Lines(lines)]
+    return [Table(["lens", parts[0].words.unresolved, "assumes"], "lrw", rows), Lines(lines)]
+
+
+def _why_absent(lens: Lens, benchmark: BenchmarkResult) -> str:
+    if lens is ANYTIME and benchmark.words.no_anytime:
+        return benchmark.words.no_anytime
+    reason = (benchmark.judged and lens.words.absent_if_judged) or lens.words.absent
+    return reason and (benchmark.words.no_lens or reason)
 
 
 def lens_table(pair: PairResult, shown: Leaderboard) -> Table:

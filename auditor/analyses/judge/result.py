@@ -183,16 +183,14 @@ class Sheet(Result):
         sheets = " ".join(f"--labels {path}" for path in (*self.earlier, self.path))
         words = WORDS[self.holds]
         plan = f"{len(self.rounds)}, planned at {', '.join(map(str, self.rounds))} labelled {words.items}"
-        hidden, fill = "the model nor the judge's score", "on the judge's scale"
-        if not words.shared:
-            hidden, fill = "the models nor the judge's vote. The sides are shuffled", "with A, B or tie"
         drawn = count(self.items, f"random {words.item}")
-        lines = [
-            f"Wrote {self.path}: {count(self.rows, 'row')} in random order, for {drawn}.",
-            *([f"It is round {self.round} of {plan}."] if self.rounds else []),
-            *([f"It shows {quoted(self.show)}, and neither {hidden}."] if self.show else []),
-            f"Fill in the column 'label' {fill}, and leave 'sheet_id' as it is.",
-            *["If that scale is 0 to 1, yes and no will do."] * words.shared,
-            f"Then add {sheets} to {'compare, alignment, ' * words.shared}audit or pair.",
-        ]
+        lines = [f"Wrote {self.path}: {count(self.rows, 'row')} in random order, for {drawn}."]
+        if self.rounds:
+            lines.append(f"It is round {self.round} of {plan}.")
+        if self.show:
+            lines.append(f"It shows {quoted(self.show)}, and neither {words.sheet_hides}.")
+        lines.append(f"Fill in the column 'label' {words.sheet_takes}, and leave 'sheet_id' as it is.")
+        if words.sheet_note:
+            lines.append(words.sheet_note)
+        lines.append(f"Then add {sheets} to {words.sheet_readers}.")
         return [Lines(lines), warnings(self.warnings)]

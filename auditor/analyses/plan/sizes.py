@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from auditor.analyses.answer.bounds import TYPICAL
 from auditor.analyses.plan.bounds import with_bounds
 from auditor.analyses.plan.result import LabelPlan, Plan
 from auditor.errors import OptionError
+from auditor.model.correlation import TYPICAL
 from auditor.options.values import flag, number, whole_number
 from auditor_adapters.core.provenance import Notice
 from auditor_stats.base.arrays import round_up

@@ -12,7 +12,7 @@ from auditor.analyses.answer.key import SIGNS, label
 from auditor.analyses.answer.metrics import metric_lines
 from auditor.analyses.answer.standing import Lead, Placed, Standing
 from auditor.analyses.answer.tables import WARNED
-from auditor.analyses.audit.bounded import METHOD
+from auditor.analyses.audit.named_tests import TESTS
 from auditor.analyses.audit.records import BenchmarkResult
 from auditor.analyses.audit.result import Audit
 from auditor.analyses.audit.sentences import lens_facts, own_benchmarks
@@ -32,19 +32,12 @@ from auditor.rankings.lenses import FURTHER_LENSES
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import listing
 
-TESTS = {
-    "mcnemar-mid-p": "McNemar's mid-p test, with Bonett-Price intervals",
-    "t": "a paired t-test",
-    "jackknife-t": "a paired t-test with a jackknife standard error",
-    "bradley-terry": "a t-test on the gap with sandwich errors",
-    "ppi-t": "a t-test on the judge's scores after a PPI++ correction by human labels",
-    "bounds": "McNemar's mid-p test where the scores are counts of right answers, and otherwise a t- or z-test",
-}
 Sourced = TypeVar("Sourced", Audit, Comparison, Alignment, Diff)
 
 
-def note(template: str, **values: object) -> Paragraph:
-    return Paragraph(with_terms(template, **values), "note")
+def note(*templates: str, **values: object) -> Paragraph:
+    """Of sentences, without those that are empty."""
+    return Paragraph(with_terms(" ".join(filter(None, templates)), **values), "note")
 
 
 def folded(heading: str, blocks: Page, anchor: str = "") -> Group:
@@ -146,18 +139,17 @@ def methods_paragraph(audit: Audit) -> str:
         for lens in FURTHER_LENSES
         if audit.summary.unresolved.under(lens) is not None and lens.counts(settings.lenses, clusters)
     )
-    bounded = words.bounded
     items = {
         "pairwise": "the items that both had",
         "common": "the items that all models had",
         "wrong": "all items, a missing one counting as wrong",
     }
-    basis = "their published scores" if bounded else "their ratings" if words.voted else items[settings.missing]
+    basis = words.basis or items[settings.missing]
     sentences = [
         f"We audited the ranking with {tool()}, following the resolution diagnostics of Kotawala (arXiv 2605.30315).",
         f"{_ratings(parts[0])}Each pair of models was compared on {basis}, "
-        f"by {listing(sorted({TESTS[p.test] for p in parts}), last='or')}.",
-        METHOD * bounded,
+        f"by {listing(sorted({TESTS[p.test].full for p in parts}), last='or')}.",
+        words.test_method,
         *metric_lines(parts),
         "A score is the unweighted mean of its clusters' means." if settings.average == "macro" else "",
         f"We computed the number of {words.items} N* at which the observed gap would be detected with "
@@ -174,8 +166,7 @@ def methods_paragraph(audit: Audit) -> str:
         "A real lead that does not hold over clusters or whole runs is called real only for these."
         if any(pair.call == "real_here" for pair in audit.pairs)
         else "",
-        "A call or a verdict is given only where the best case has it too, and otherwise depends on the items."
-        * bounded,
+        words.call_method,
         "Rank intervals come from Holm's procedure over all pairs. An unresolved gap is no evidence of equality.",
     ]
     return " ".join(filter(None, sentences))

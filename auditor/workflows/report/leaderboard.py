@@ -8,8 +8,6 @@ from auditor.analyses.answer.sentences import LONG_TIER, odd_leads
 from auditor.analyses.answer.standing import Lead, Placed, Standing
 from auditor.analyses.answer.tables import FEWER_BEST, WARNED, could_be
 from auditor.analyses.audit.charts import call_map
-from auditor.analyses.audit.doubts import RATING
-from auditor.analyses.audit.sentences import as_observed
 from auditor.output.charts import Axis, Interval, Scale, Strip
 from auditor.output.numbers import Units, ordinal, spread
 from auditor.output.page import Cell, Heading, Page, Search, Table, Terms
@@ -18,12 +16,8 @@ from auditor.rankings.lenses import RUNS
 from auditor.workflows.report.blocks import address, badge, note, unmarked
 from auditor_adapters.support.groups import grouped
 
+COULD_BE = "[Could be] gives the ranks that luck leaves open."
 LABELS_AS_OBSERVED = "Labels needed assume that a gap is as observed."
-
-
-def item_term(standing: Standing) -> str:
-    """Other kinds of evidence, such as votes, have names that explain themselves."""
-    return "An [item] is one question or task. " * (standing.words.item == "item")
 
 
 def key_blocks(standing: Standing, leads: Sequence[Lead]) -> Page:
@@ -31,24 +25,20 @@ def key_blocks(standing: Standing, leads: Sequence[Lead]) -> Page:
     meanings: dict[Text, str] = {
         badge(standing, lead): key.meaning(standing, lead) for lead in key.one_of_each(standing, leads)
     }
-    said = item_term(standing) + "A [lead] is how far one {kind} is ahead of another{unit}."
-    if standing.words.voted:
-        said += f" {RATING.replace('rating', '[rating]', 1)}"
-        said += (
-            " The [judge] gave every vote, and a [label] is a person's vote on the same two answers." * standing.judged
-        )
-    elif standing.judged:
-        said += " The [judge] scored every {item}, and a [label] is a person's score of one."
-    said += " [Could be] gives the ranks that luck leaves open." * standing.tested
+    words = standing.words
+    said = [
+        words.item_term,
+        "A [lead] is how far one {kind} is ahead of another{unit}.",
+        words.scale_note.replace(words.score, f"[{words.score}]", 1),
+    ]
+    if standing.judged:
+        said.append(words.judge_term)
+    if standing.tested:
+        said.append(COULD_BE)
     if any(lead.needed for lead in leads):
-        takes = (
-            "what it takes to make a lead real"
-            if standing.words.bounded
-            else "about how many it takes to show a lead of that size"
-        )
-        said += f" [{_needed(standing)}] is {takes}."
-    unit = ", in percentage points" * standing.units.in_points
-    return [note(said, kind=standing.kind, item=standing.words.item, unit=unit), Terms(meanings, "terms")]
+        said.append(f"[{_needed(standing)}] is {words.needed_means}.")
+    unit = ", in percentage points" if standing.units.in_points else ""
+    return [note(*said, kind=standing.kind, unit=unit), Terms(meanings, "terms")]
 
 
 def leaderboard_blocks(standing: Standing, listed: int, reach: int, warned: Collection[str] = ()) -> Page:
@@ -167,8 +157,8 @@ def _notes(standing: Standing, needs: bool, best: bool) -> Page:
         runs = " in these runs" * any(RUNS in lead.varies for lead in standing.leads)
         said.append(f"A heavy line ends a [tier]: every {{kind}} above it beats every {{kind}} below it{runs}.")
     if needs:
-        said.append(LABELS_AS_OBSERVED if standing.judged else as_observed(standing.words))
+        said.append(LABELS_AS_OBSERVED if standing.judged else standing.words.needed_note)
     said += odd_leads(standing)
     if best and any(m.rank_low == 1 and m.model not in standing.best_set for m in standing.every_model):
         said.append(f'"Could be the best" asks only about first place. {FEWER_BEST}')
-    return [note(" ".join(said), kind=standing.kind)] if said else []
+    return [note(*said, kind=standing.kind)] if said else []

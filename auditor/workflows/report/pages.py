@@ -26,7 +26,7 @@ from auditor.workflows.report.blocks import (
     warning_blocks,
 )
 from auditor.workflows.report.contents import Contents, Section
-from auditor.workflows.report.leaderboard import item_term, key_blocks, leaderboard_blocks, map_blocks, pair_list
+from auditor.workflows.report.leaderboard import COULD_BE, key_blocks, leaderboard_blocks, map_blocks, pair_list
 from auditor.workflows.report.pairs import FAMILY_SHOWN, evidence, pair_card, picker
 from auditor.workflows.report.statistics import about, curve_blocks, methods, statistics
 from auditor_adapters.core.provenance import Notice
@@ -100,7 +100,7 @@ def _ranking(section: Section, warned: set[str], remarks: Page) -> Page:
 def _pair(section: Section, warned: set[str], remarks: Page) -> Page:
     shown, [listed] = section.shown, section.listed
     card, standing = pair_card(listed, shown), shown.standing
-    terms = note(item_term(standing) + "[Could be] gives the ranks that luck leaves open.")
+    terms = note(standing.words.item_term, COULD_BE)
     return [
         replace(card, blocks=[*card.blocks, *evidence(listed, shown)]),
         Heading("On the leaderboard"),
@@ -127,7 +127,7 @@ def _overview(report: Contents, warned: set[str]) -> Page:
         return Span(Span(score, style="strong" if best else "plain"), soft(BEST * best))
 
     page: Page = [answer_block(list(several_answer(shown)))]
-    if shown[0].benchmark.words.voted:
+    if not shown[0].benchmark.words.one_scale:
         return page
     for block in by_benchmarks([own.standing for own in shown], warned):
         if isinstance(block, Table):

@@ -10,7 +10,7 @@ from auditor.analyses.audit.explanation import explain
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.lens_sentences import lens_lines, verdict_sentence
 from auditor.analyses.audit.records import ClusterGap, PairResult
-from auditor.analyses.audit.sentences import pair_details, settle_heading
+from auditor.analyses.audit.sentences import settle_heading
 from auditor.analyses.audit.tables import largest_clusters
 from auditor.analyses.marks import footnotes, marked
 from auditor.output.answers import ABOVE, Answer, Choice, Finding, PairAnswers
@@ -52,7 +52,7 @@ def evidence(listed: Listed, shown: Leaderboard) -> Page:
         for lens in LENSES
         if (found := lens.of(pair)) and found.low is not None and found.high is not None
     ]
-    figures = [verdict_sentence(*facts), *pair_details(pair, shown.settings, shown.units, shown.benchmark.words)]
+    figures = [verdict_sentence(*facts), *shown.account.details(*facts)]
     figures += [f"The lead's {interval_name(shown.settings.alpha)}s: {'; '.join(intervals)}."] * bool(intervals)
     checks = folded(
         "Stricter checks",

@@ -23,13 +23,12 @@ def statistics(shown: Leaderboard) -> Page:
         "A [verdict] is stricter than a call. A gap is [resolved] if the {whole} has enough {items} for it under "
         "every lens that counts, [fragile] if it has enough for one test but a stricter lens fails, and otherwise "
         "[unresolved]. Here [{items} needed] (N*) is the size at which a lens would find the gap {power} of the "
-        "time, if the true gap is exactly as observed."
-        + " Where the best and the worst case differ, the verdict [depends] on the items."
-        * shown.benchmark.words.bounded,
+        "time, if the true gap is exactly as observed.",
+        shown.benchmark.words.verdict_term,
         **sentences.lens_facts(shown.benchmark, shown.settings),
         power=percent(shown.settings.power),
     )
-    legend = sentences.q_legend(shown.benchmark)
+    legend = shown.account.figures_legend(shown.benchmark)
     said = Lines([legend, *sentences.statistics(shown)])
     return [terms, said, pair_table(shown), model_table(shown)]
 

@@ -37,7 +37,7 @@ class Boards(TabularResult):
     def page(self) -> Page:
         names, stored, shipped = {board.name for board in self.boards if board.kind == "stored"}, [], []
         for board in self.boards:
-            size = f"{board.models:,}", f"{board.items:,}" + " votes" * (board.holds == "votes")
+            size = f"{board.models:,}", WORDS[board.holds].size.format(number=board.items)
             if board.kind == "stored":
                 name = f"{board.name}@{board.snapshot}{' (partial)' if board.partial else ''}"
                 stored.append((name, *size, (board.taken_at or "")[:10], board.location))

@@ -125,7 +125,7 @@ def _many_looks_cautions(claim: Claim, result: ClaimResult) -> Iterator[Notice]:
         words = WORDS[result.ranking_kind]
         yield Notice(
             "record_restarted",
-            f"{'Votes' if words.voted else 'Scores'} behind the claim that {result.claim} were "
+            f"{words.evidence.capitalize()} behind the claim that {result.claim} were "
             f"revised in snapshot {result.record_since}. Its guarantee covers the looks since then, and not "
             f"repeated reruns of the same {words.items}.",
         )
@@ -151,5 +151,5 @@ def _cluster_cautions(results: Sequence[ClaimResult], pairs: Sequence[PairResult
             yield Notice(
                 "claim_within_clusters",
                 f"The claim that {result.claim} is supported on these clusters of {words.items}, but not on "
-                f"others like them. `auditor pair` {'says more' if words.voted else 'has the gap in each'}.",
+                f"others like them. `auditor pair` {words.pair_shows}.",
             )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from auditor.analyses.audit.records import PairResult
-from auditor.model.kinds import WORDS
 from auditor.rankings.calls import BEATS, call_words, varies_under
 from auditor.workflows.watch.audited import Audited, pair_key
 from auditor.workflows.watch.results import Change
@@ -74,7 +73,7 @@ def _call_of(board: Audited, benchmark: str, pair: PairResult) -> str:
     if pair.call == "depends":
         return "a call that depends on the items"
     if pair.call == "too_few_items":
-        return f"on too few {WORDS[board.ranking(benchmark).kind].items} to call"
+        return f"on too few {board.ranking(benchmark).words.items} to call"
     return call_words(pair.call, varies_under(pair, board.criteria.lenses), board.ranking(benchmark).cluster_noun)
 
 

@@ -237,11 +237,14 @@ class History(TabularResult):
             ],
             "call": [call_name(p.call, words) for p in ordered],
         }
-        notes = [
-            "The anytime intervals hold at all snapshots at once, while items are only added. q and the call hold "
-            "for one look."
-        ] * any(p.anytime_low is not None for p in pairs)
-        notes += ["q and the call hold for one look. A claim in a watchlist holds over all snapshots."] * words.voted
+        notes = []
+        if any(p.anytime_low is not None for p in pairs):
+            notes.append(
+                "The anytime intervals hold at all snapshots at once, while items are only added. q and the call hold "
+                "for one look."
+            )
+        if words.history_note:
+            notes.append(words.history_note)
         if any(p.revised for p in pairs):
             notes.append("* Scores were revised or removed, which starts that record again.")
         if any(p.call == "real_here" for p in pairs):

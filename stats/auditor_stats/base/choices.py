@@ -3,6 +3,8 @@
 from typing import Literal
 
 AuditTest = Literal["mcnemar-mid-p", "t", "ppi-t", "jackknife-t", "bounds", "bradley-terry"]
+# That of a judge's scores or votes, corrected by human labels.
+CORRECTED_TEST: AuditTest = "ppi-t"
 ClusterSize = Literal["weighted", "mean"]
 Correction = Literal["holm", "bonferroni", "bh"]
 ScoreType = Literal["binary", "likert", "continuous", "unbounded"]
