@@ -1,6 +1,6 @@
 """One benchmark's items as the small-sample statistics take them, for `compare` and `alignment`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -37,6 +37,9 @@ class Sample:
                 "A label is held against the judge's mean over the item's runs, so they agree less than on one answer"
             )
             notices.append(Notice("labels_of_runs", f"{said}."))
+        if items.human is None and not items.every_run().number.any():
+            # The matrix says all that single runs do, in a fifth of the memory.
+            items = replace(items, runs=None)
         keys = list(map(natural_order, items.ids))
         order = sorted(range(len(keys)), key=keys.__getitem__)
         looks = board.rounds.looks if board.rounds else None
@@ -45,10 +48,10 @@ class Sample:
     @cached_property
     def scores(self) -> Floats:
         """Models x levels x items, with a last axis of runs if any item was run twice."""
-        runs, means = self.items.every_run(), self.items.values
-        most = int(runs.number.max()) + 1
+        runs, means = self.items.runs, self.items.values
+        most = 1 if runs is None else int(runs.number.max()) + 1
         limits.JUDGED_CELLS.check(means.size * most, self.source.name)
-        if most == 1:
+        if runs is None or most == 1:
             return means.astype(float)
         table = np.full((means.size, most), np.nan)
         # An item that counts as wrong because it is missing has a mean and no run.

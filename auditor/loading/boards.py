@@ -51,7 +51,7 @@ def load_board(
     if provenance.votes:
         return load_votes(scores, provenance, provenance.votes, source, reading)
     screen = Screen(scores, source.name, stored=source.kind == "stored")
-    with scores.working(f"Arranging the scores of {source.name}"):
+    with scores.working(f"Counting the models and items of {source.name}"):
         loader = _Loader(screen, reading, by_item, RowReader(scores, provenance.scoring, source.name))
     benchmarks, notices = [], [notice for notice in provenance.notices if reading.judged or notice.code != UNPLANNED]
     skipped = []
