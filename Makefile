@@ -9,7 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: .venv/.installed
 	@$(BIN)/auditor audit mmlu-pro
 	@echo
-	@$(BIN)/auditor report mmlu-pro -o build/mmlu-pro.html
+	@$(BIN)/auditor site -o build/site
 
 # There is a worker for each core, so the threads of BLAS would only spin in each other's way.
 test: export OPENBLAS_NUM_THREADS := 1

@@ -32,10 +32,12 @@ from auditor.api import (
     remove,
     report,
     schedule,
+    site,
     stream_pairs,
 )
 from auditor.errors import AuditorError, AuditorWarning, DataError, InputError, OptionError, StoreError
 from auditor.workflows.report.result import Report
+from auditor.workflows.site.result import Site
 from auditor.workflows.store.results import Boards, DryRun, Export, Pull
 from auditor.workflows.watch.results import Check, History, Removal, Schedule
 
@@ -93,6 +95,7 @@ __all__ = [
     "Report",
     "Schedule",
     "Sheet",
+    "Site",
     "StoreError",
     "audit",
     "boards",
@@ -119,5 +122,6 @@ __all__ = [
     "remove",
     "report",
     "schedule",
+    "site",
     "stream_pairs",
 ]

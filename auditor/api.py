@@ -30,6 +30,7 @@ from auditor.options.read import (
 from auditor.options.values import SHEET_ITEMS, Names, PathLike, check_pair, one_of
 from auditor.output.frames import with_warnings
 from auditor.workflows.report.result import Report
+from auditor.workflows.site.result import Site
 from auditor.workflows.store.results import Boards, DryRun, Export, Pull
 from auditor.workflows.watch.results import Check, History, Removal, Schedule, Scheduler
 from auditor_stats.base.choices import (
@@ -478,6 +479,35 @@ def report(
     return write_report(target, output, pair, plots, options)
 
 
+@public(Criteria, ReadOptions, reading=READING)
+def site(
+    targets: "Target | Sequence[Target]" = (),
+    output: PathLike = "site",
+    *,
+    strict: bool = False,
+    top: int = Criteria.top,
+    alpha: float = Criteria.alpha,
+    power: float = Criteria.power,
+    correction: Correction = Criteria.correction,
+    lenses: Names | None = None,
+    cluster_size: ClusterSize = Criteria.cluster_size,
+    min_gap: float | str | None = None,
+    missing: Missing | None = None,
+    seed: int = Criteria.seed,
+    guard: bool = Criteria.guard,
+    **reading: Any,
+) -> Site:
+    """Write several boards as a static site: an index, and for each its report, its data and a badge.
+
+    Each of `targets` is one board, and with none they are the shipped boards. A watchlist in their place is checked
+    first, as by `check`. The folder `output` is replaced whole, and keeps every file that no site wrote.
+    """
+    options = locals() | reading
+    from auditor.workflows.site.build import build_site
+
+    return build_site(targets, output, strict, options)
+
+
 @public(Criteria, ReadOptions)
 def history(
     name: str,
@@ -527,11 +557,16 @@ def schedule(
     install: str | None = None,
     strict: bool = False,
     db: PathLike | None = None,
+    site: PathLike | None = None,
 ) -> Schedule:
-    """Make an entry for cron, systemd or GitHub Actions that checks a watchlist; with `output`, in that folder."""
+    """Make an entry for cron, systemd or GitHub Actions that checks a watchlist; with `output`, in that folder.
+
+    With `site`, each check also rebuilds the site in that folder, and on GitHub publishes it to Pages.
+    """
     from auditor.workflows.watch.schedule import make_schedule, write_schedule
 
-    entry = make_schedule(watchlist, every, one_of("for", scheduler, get_args(Scheduler)), db, install, strict=strict)
+    chosen = one_of("for", scheduler, get_args(Scheduler))
+    entry = make_schedule(watchlist, every, chosen, db, install, strict=strict, site=site)
     if output is not None:
         write_schedule(entry, output)
     return entry

@@ -16,6 +16,7 @@ KINDS = {int: "A whole number", float: "A number", bool: "`True` or `False`", Pa
 CLICK_KINDS = {"integer": int, "float": float, "boolean": bool, "path": Path}
 # Where the command line has no such option, or its help only makes sense in a terminal.
 PYTHON_ONLY = {
+    "targets": ("A target, a list of them, or a watchlist", "The boards of a site. [default: the shipped boards]"),
     "progress": ("A function", "It is called with the bytes downloaded and the bytes due."),
     "every": (None, "How often to check, such as 15m, 6h, 1d or 1w."),
     "p_b": (None, "The other model's expected accuracy."),

@@ -13,6 +13,9 @@ from click.testing import CliRunner
 import auditor
 from auditor.cli.commands import main
 from auditor.output.result import Result
+from auditor.storage.exports.files import shipped
+from auditor.workflows.site.entries import Entry
+from auditor.workflows.site.pages import headline
 from auditor.workflows.watch.results import ChangeKind
 from auditor_adapters.support import limits, sql
 from auditor_adapters.table.headers import USUAL_NAMES
@@ -62,6 +65,17 @@ def blocks(name, language):
 
 def test_the_readme_shows_the_start_of_its_input():
     assert page("examples/nightly.csv").startswith(blocks("README.md", "csv")[0])
+
+
+def test_the_readmes_figures_are_what_the_site_finds():
+    entries = {name: Entry(name, auditor.audit(name)) for name in shipped()}
+    first, second, third = (entries[name] for name in ("mmlu-pro", "swe-bench-verified", "terminal-bench-2"))
+    found = [
+        *headline([entry.top for entry in entries.values()]),
+        f"{first.title} can detect a gap of {first.top.detects}, {second.title} one of {second.top.detects},",
+        f"and {third.title} one of {third.top.detects}.",
+    ]
+    assert " ".join(found) in " ".join(page("README.md").split()), "Also redo the picture, as contributing.md says."
 
 
 def commands(name):

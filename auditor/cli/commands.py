@@ -330,7 +330,7 @@ def remove(name: str, yes: bool, db: str | None) -> None:
 @main.command()
 @click.argument("watchlist", type=flags.PATH)
 @flags.strict
-@click.option("--quiet", is_flag=True, help="Print nothing unless something changed or failed.")
+@flags.quiet
 @flags.output_format
 @flags.of(auditor.check)
 def check(watchlist: str, strict: bool, quiet: bool, output_format: str, db: str | None) -> None:
@@ -344,12 +344,30 @@ def check(watchlist: str, strict: bool, quiet: bool, output_format: str, db: str
       auditor check watchlist.toml --format markdown
     """
     result = auditor.check(watchlist, strict=strict, db=db)
-    errors = [printable(f"Error: {board.name}: {board.error}") for board in result.boards if board.error]
-    if not quiet or result.changes or result.warnings or errors:
-        show(result, output_format)
-    for error in errors:
-        click.echo(error, err=True)
-    sys.exit(result.exit_status)
+    _end_check(result, output_format, shown=not quiet or bool(result.changes))
+
+
+@main.command()
+@click.argument("targets", type=flags.PATH, nargs=-1)
+@flags.output("The site's folder. Your own files in it are kept.", "FOLDER", default="site")
+@flags.strict
+@flags.quiet
+@flags.output_format
+@flags.of(auditor.site)
+def site(targets: tuple[str, ...], quiet: bool, output_format: str, **options: Any) -> None:
+    """Publish several boards as a static site.
+
+    Each of TARGETS is one board, as for audit, and with none they are the shipped boards. A watchlist (.toml) in
+    their place is checked first, and the site then has its claims and changes. It exits as check does.
+
+    \b
+    Examples:
+      auditor site mmlu-pro scores.csv -o public
+      auditor site watchlist.toml -o public
+    """
+    result = auditor.site(targets, **options)
+    news = result.check is not None and bool(result.check.changes or result.check.warnings)
+    _end_check(result, output_format, shown=not quiet or news)
 
 
 @main.command()
@@ -358,6 +376,7 @@ def check(watchlist: str, strict: bool, quiet: bool, output_format: str, db: str
 @click.option("--for", "scheduler", type=click.Choice(get_args(Scheduler)), required=True, help="Your scheduler.")
 @flags.output("Write the files there, and not to standard output.", "FOLDER")
 @click.option("--install", metavar="PACKAGE", help="For GitHub: what pip is to install, such as a git+https URL.")
+@click.option("--site", type=flags.PATH, metavar="FOLDER", help="Rebuild this site at each check. GitHub publishes it.")
 @flags.strict
 @flags.of(auditor.schedule)
 def schedule(watchlist: str, output: str | None, **options: Any) -> None:
@@ -376,6 +395,16 @@ def schedule(watchlist: str, output: str | None, **options: Any) -> None:
         else:
             click.echo(f"# {name}\n{text}" if len(result.files) > 1 else text, nl=len(result.files) > 1)
     echo([Bullets(result.steps)], err=True)
+
+
+def _end_check(result: auditor.Check | auditor.Site, output_format: str, *, shown: bool) -> None:
+    """A failure or a warning is always shown."""
+    errors = [printable(f"Error: {board.name}: {board.error}") for board in result.boards if board.error]
+    if shown or result.warnings or errors:
+        show(result, output_format)
+    for error in errors:
+        click.echo(error, err=True)
+    sys.exit(result.exit_status)
 
 
 def _preload_scipy() -> None:

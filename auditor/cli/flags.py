@@ -75,3 +75,4 @@ def chosen_format(output_format: str, rows: str | None) -> str:
 output_format = _formats()
 details = click.option("--details", is_flag=True, help="Also print the statistics behind the answer.")
 strict = click.option("--strict", is_flag=True, help="Let an undecided claim fail too.")
+quiet = click.option("--quiet", is_flag=True, help="Print nothing unless something changed or failed.")

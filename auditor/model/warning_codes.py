@@ -119,6 +119,7 @@ MEANINGS = {
     "short_runs": "Some runs of a model lack over a tenth of its items, which flatters it if those runs are weak.",
     "similar_names": "Some names are nearly the same, but count as different.",
     "skipped_benchmark": "A benchmark has no usable score for each item, so it was left out.",
+    "site_leftover": "Files of yours changed while a site's folder was replaced, so they lie in a folder beside it.",
     "small_clusters": "Some clusters have very few items, but weigh as much as the others in the mean over clusters.",
     "small_errors": "Some stated errors are so small that they may leave out the luck of the items.",
     "source_changed": "A watched board had another source at its last check, so its changes are between the two.",

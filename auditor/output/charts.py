@@ -200,8 +200,9 @@ class Scale(Drawing):
 
 @dataclass(frozen=True)
 class Strip(Drawing):
-    """An interval or a bar from zero, with an upright line at `zero`."""
+    """An interval or a bar from zero, with an upright line at `zero`, and any further `dots`."""
 
     interval: Interval | None = None
     bar: float | None = None
     zero: bool = False
+    dots: Sequence[float] = ()

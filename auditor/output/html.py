@@ -20,7 +20,7 @@ from auditor.output.spans import Span, SpanStyle, Text
 # What sentences spell for a terminal. The patterns are narrow, since sentences also hold names.
 _COMMAND = re.compile(r"`((?:auditor|inspect) [a-z -]+)`")
 _RHO_SQUARED = re.compile(r"(?<!\S)rho\^2(?!\S)")
-_FILES = ("page.css", "search.js", "picker.js")
+_FILES = ("page.css", "search.js", "picker.js", "badge.js")
 _SIDE_BY_SIDE_FILES = ("page.css", "side_by_side.css", "side_by_side.js")
 _SPANS: dict[SpanStyle, str] = {
     "plain": "{words}",
@@ -31,6 +31,9 @@ _SPANS: dict[SpanStyle, str] = {
     "soft": '<span class="soft">{words}</span>',
     "small": "<small>{words}</small>",
     "link": '<a href="#{key}">{words}</a>',
+    "file": '<a href="{key}">{words}</a>',
+    "image": '<img src="{key}" alt="{words}">',
+    "label": '<span class="label">{words}</span>',
     "break": "<br>",
     "verdict": '<span class="verdict {key}">{words}</span>',
     "sign": '<span aria-hidden="true">{words}</span>',

@@ -18,13 +18,17 @@ MOST_OF_A_KIND = 8
 
 @dataclass(frozen=True)
 class Title:
-    """What a page is about: a board's name, any one `part` of it, and its size. `links` lead to its sections."""
+    """What a page is about: a board's name, any one `part` of it, and its size. `links` lead to its sections.
+
+    On a site, `around` leads to the index and to what the site adds to the page.
+    """
 
     name: str
     facts: str
     part: str | None = None
     question: str = ""
     links: Sequence[Text] = ()
+    around: Sequence[Text] = ()
 
     @property
     def text(self) -> str:

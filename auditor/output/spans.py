@@ -4,7 +4,22 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-SpanStyle = Literal["plain", "prose", "figure", "term", "strong", "soft", "small", "link", "break", "verdict", "sign"]
+SpanStyle = Literal[
+    "plain",
+    "prose",
+    "figure",
+    "term",
+    "strong",
+    "soft",
+    "small",
+    "link",
+    "file",
+    "image",
+    "label",
+    "break",
+    "verdict",
+    "sign",
+]
 
 
 @dataclass(frozen=True)
@@ -19,7 +34,10 @@ class Versus:
 
 
 class Span:
-    """`key` is a figure's JSON key, a link's anchor, or a badge's call. `prose` is typeset, as sentences are."""
+    """`key` is a figure's JSON key, a link's anchor, a file's or an image's address, or a verdict's call.
+
+    `prose` is typeset, as sentences are. A `label` shows only where a table has no room for its header.
+    """
 
     def __init__(self, *parts: "Text", style: SpanStyle = "plain", key: str = "") -> None:
         self.parts, self.style, self.key = parts, style, key

@@ -413,7 +413,7 @@ def test_a_state_that_says_only_that_the_check_failed_still_loads(mended, news):
     assert kinds(board) == news
     with opened(None) as store:
         state = changes.recall(store, "b")
-    assert state.keys() == {"snapshot", "unread", "claims", "failed", "error", "source"}
+    assert state.keys() == {"snapshot", "unread", "claims", "failed", "error", "source", "decided", "news"}
     assert (state["failed"], state["error"]) == (not mended, board.error)
 
 

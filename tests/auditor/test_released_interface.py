@@ -21,6 +21,8 @@ ADDED = {
         "read",
         "Diff",
         "diff",
+        "Site",
+        "site",
     ],
     "auditor_adapters": [],
 }

@@ -54,7 +54,14 @@ def test_systemd_accepts_the_units(watchlist, cli, every):
     assert (verified.returncode, "auditor-my-list" in verified.stderr) == (0, False), verified.stderr
 
 
-@pytest.mark.parametrize("options", [[], ["--install", "git+https://example.org/x.git", "--strict", "--every", "15m"]])
+@pytest.mark.parametrize(
+    "options",
+    [
+        [],
+        ["--install", "git+https://example.org/x.git", "--strict", "--every", "15m"],
+        ["--strict", "--site", "my site"],
+    ],
+)
 def test_actionlint_accepts_the_workflow(watchlist, cli, options):
     Path(".git").mkdir()
     workflow = cli("schedule", watchlist, "--for", "github", *options)
@@ -125,3 +132,35 @@ def test_actionlint_accepts_the_job_of_the_guide_to_diff():
     job = (ROOT / "docs" / "diff.md").read_text().partition("```yaml\n")[2].partition("```")[0]
     linted = subprocess.run([tool("actionlint"), write("diff.yml", job)], capture_output=True, text=True, check=False)
     assert linted.returncode == 0, linted.stdout
+
+
+def test_a_schedule_rebuilds_its_site(watchlist, cli):
+    command = cli("schedule", watchlist, "--for", "cron", "--site", "my site").split(" ", 5)[5].replace("\\%", "%")
+    ran = subprocess.run(["/bin/sh", "-c", command], cwd="/", capture_output=True, text=True, check=True)
+    assert (ran.stdout, Path("my site/b.html").is_file()) == ("", True)
+    service = auditor.schedule(watchlist, "systemd", site="my site").files["auditor-my-list.service"]
+    assert f'"-o" "{Path("my site").absolute()}"' in service
+    assert "folder of its own" in cli.error("schedule", watchlist, "--for", "cron", "--site", ".")
+    assert "letters, digits" in cli.error("schedule", watchlist, "--for", "github", "--site", "${{ x }}")
+    renamed = Path(watchlist).rename(Path(watchlist).with_suffix(".txt"))
+    assert "end in .toml" in cli.error("schedule", renamed, "--for", "cron", "--site", "public")
+
+
+def test_the_workflow_publishes_a_new_site_even_if_a_board_failed(watchlist, cli, tmp_path):
+    Path(".git").mkdir()
+    workflow = yaml.safe_load(cli("schedule", watchlist, "--for", "github", "--site", "docs/public"))
+    assert workflow["jobs"]["check"]["permissions"] == {"contents": "read"}
+    assert workflow["jobs"]["publish"]["permissions"] == {"pages": "write", "id-token": "write"}
+    steps = {step.get("id") or step.get("name", "")[:4]: step for step in workflow["jobs"]["check"]["steps"]}
+    output = tmp_path / "output"
+    env = os.environ | workflow["env"] | {"WATCHLIST": steps["check"]["env"]["WATCHLIST"], "RUNNER_TEMP": str(tmp_path)}
+    env |= {"GITHUB_OUTPUT": str(output), "GITHUB_STEP_SUMMARY": str(tmp_path / "summary")}
+    env["PATH"] = f"{Path(sys.executable).parent}:{env['PATH']}"
+
+    def run(*names):
+        return [subprocess.run(["bash", "-ec", steps[name]["run"]], env=env, check=False).returncode for name in names]
+
+    Path(FOLDER, "s.csv").unlink()
+    assert (run("Note", "check", "built"), output.read_text()) == ([0, 1, 0], "new=true\n")
+    output.unlink()
+    assert (run("Note", "built"), output.exists()) == ([0, 0], False)

@@ -5,6 +5,7 @@ None stands for a figure that is infinite or does not apply. `docs/output.md` ex
 
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from auditor.model.claim import ClaimKind, ClaimTest
@@ -255,11 +256,11 @@ class BenchmarkResult:
         """Whether human labels correct its scores."""
         return self.test == CORRECTED_TEST
 
-    @property
+    @cached_property
     def units(self) -> Units:
         return Units.fitting(self.in_points, self.summary.mde, unit=self.words.unit)
 
-    @property
+    @cached_property
     def plain_units(self) -> Units:
         """With no more decimals than a reader needs."""
         return Units.fitting(self.in_points, self.summary.mde, least_decimals=1, unit=self.words.unit)

@@ -1,5 +1,6 @@
 """What an export's parts are called, how one is known, and where the shipped ones lie."""
 
+import tomllib
 from pathlib import Path
 
 # Version 2 adds metrics that are no plain means, published scores and votes.
@@ -15,6 +16,11 @@ def shipped() -> dict[str, Path]:
     package = Path(__file__).parents[2]
     folder = package / "snapshots" if (package / "snapshots").is_dir() else package.parent / "snapshots"
     return {path.stem: path for path in sorted(folder.glob(f"*{SUFFIX}"))}
+
+
+def when_taken(name: str) -> str | None:
+    """Of a shipped snapshot, whose table had no date: how far its results go, or else its source's commit."""
+    return tomllib.loads(shipped()[name].with_name("taken.toml").read_text("utf-8")).get(name)
 
 
 def is_export(path: Path) -> bool:

@@ -90,7 +90,10 @@ def anchor(pair: PairResult) -> str:
 
 
 def gather(target: Any, pair: Sequence[str] | None, reading: ReadOptions, criteria: Criteria) -> Contents:
-    board = open_board(target, reading, or_votes=True)
+    return contents_of(open_board(target, reading, or_votes=True), pair, reading, criteria)
+
+
+def contents_of(board: Board, pair: Sequence[str] | None, reading: ReadOptions, criteria: Criteria) -> Contents:
     board = without_unlabelled(board, pair) if pair else board
     auditor = Auditor(board, criteria)
     size = math.comb(len(board.models[: criteria.top or None]), 2)

@@ -60,6 +60,8 @@ def _check_and_remember(watched: Watched, progress: Callable[[int, int], None] |
     except AuditorError as error:
         result = BoardCheck(name, None, memory.snapshot, False, str(error), (), (), ())
         seen, looks = replace(memory, error=result.error), {}
+    # A failure's cause may name a folder or an address, so it is added after what a site may publish.
+    seen = seen.with_news(result, memory.news)
     result = replace(result, changes=(*_failure_changes(result, memory), *result.changes))
     with opened(db, write=True) as store:
         seen.save(store, name, webhook.news(result), looks)
@@ -114,12 +116,15 @@ def _labelling(watched: Watched, now: Audited, claims: Sequence[ClaimResult]) ->
     return replace(found, command=rounds.command) if found and found.more and rounds else found
 
 
-def _audited(watched: Watched, snapshot: int, without: Collection[str] = ()) -> Audited:
+def stored_reading(watched: Watched) -> ReadOptions:
     """The pull has applied the other reading options, and stored its labels under their column's name."""
     reading = watched.reading
     human = (reading.labels_name,) if reading.judged else ()
-    stored = ReadOptions(human=human, missing=reading.missing, db=reading.db)
-    return Audited(open_snapshot(watched.name, snapshot, stored, without), watched.criteria)
+    return ReadOptions(human=human, missing=reading.missing, db=reading.db)
+
+
+def _audited(watched: Watched, snapshot: int, without: Collection[str] = ()) -> Audited:
+    return Audited(open_snapshot(watched.name, snapshot, stored_reading(watched), without), watched.criteria)
 
 
 def _ranks(now: Audited) -> dict[str, int]:

@@ -2,13 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from typing import TypedDict
 
 from auditor.model.claim import Look
 from auditor.storage import changes
 from auditor.storage.database import Store
+from auditor.workflows.watch.results import BoardCheck
 
 # An early state says only that the check failed.
 UNKNOWN_CAUSE = ""
+MOST_NEWS, MOST_MESSAGES = 5, 20
+
+
+class News(TypedDict):
+    """The first `messages` of one check, which found this many `changes`."""
+
+    at: str
+    messages: list[str]
+    changes: int
 
 
 @dataclass(frozen=True)
@@ -23,6 +35,9 @@ class Memory:
     # Why the check failed.
     error: str | None = None
     source: list[str] = field(default_factory=list)
+    # For a site: each claim's status and sentence, and the last checks that found a change, newest first.
+    decided: list[list[str]] = field(default_factory=list)
+    news: list[News] = field(default_factory=list)
 
     @classmethod
     def recall(cls, store: Store, board: str) -> "Memory":
@@ -35,6 +50,16 @@ class Memory:
     @property
     def failed(self) -> bool:
         return self.error is not None
+
+    def with_news(self, result: BoardCheck, earlier: Sequence[News]) -> "Memory":
+        """A check that failed leaves the claims as they were."""
+        if result.snapshot is None:
+            return self
+        messages = [change.message for change in sorted(result.changes, key=lambda c: c.kind != "claim_changed")]
+        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        news = [News(at=now, messages=messages[:MOST_MESSAGES], changes=len(messages))] if messages else []
+        decided = [[claim.status, claim.sentence] for claim in result.claims]
+        return replace(self, decided=decided, news=[*news, *earlier][:MOST_NEWS])
 
     def save(self, store: Store, board: str, news: str | None, looks: Mapping[str, Sequence[Look]]) -> None:
         changes.remember(store, board, asdict(self) | {"failed": self.failed}, news, looks)

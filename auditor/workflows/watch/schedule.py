@@ -1,6 +1,7 @@
 """Entries for the user's own scheduler. Each names the store, so that it is the same one on every run."""
 
 import json
+import os
 import re
 import shlex
 import sys
@@ -33,15 +34,29 @@ class _Timing:
 
 
 def make_schedule(
-    watchlist: PathLike, every: str, scheduler: Scheduler, db: PathLike | None, install: str | None, *, strict: bool
+    watchlist: PathLike,
+    every: str,
+    scheduler: Scheduler,
+    db: PathLike | None,
+    install: str | None,
+    *,
+    strict: bool,
+    site: PathLike | None = None,
 ) -> Schedule:
+    """With a `site` the entry runs that command, which checks the watchlist itself."""
     path, timing = Path(watchlist).absolute(), _timing(every)
     read_watchlist(Path(watchlist), db)
     name = "auditor-" + (re.sub(r"[^A-Za-z0-9]+", "-", path.stem).strip("-") or "check")
+    folder = None if site is None else Path(os.path.abspath(os.path.expanduser(site)))  # noqa: PTH100, PTH111
+    if folder and path.suffix.lower() != ".toml":
+        raise InputError(f"A site knows a watchlist by its ending. Rename {path.name} to end in .toml.")
+    if folder and (folder.is_file() or Path.cwd().is_relative_to(folder)):
+        raise InputError(f"{folder} cannot be replaced by a site. Give --site a folder of its own.")
     if scheduler == "github":
-        return _github(name, path, timing, install, strict)
+        return _github(name, path, timing, install, strict, folder)
+    work = ["site", str(path), "-o", str(folder)] if folder else ["check", str(path)]
     # -P keeps a folder called auditor, where the scheduler starts, from being taken for the package.
-    command = [sys.executable, "-P", "-m", "auditor", "check", str(path), "--db", str(store_path(db).absolute())]
+    command = [sys.executable, "-P", "-m", "auditor", *work, "--db", str(store_path(db).absolute())]
     if strict:
         command.append("--strict")
     secrets = user_config_path("leaderboard-auditor", appauthor=False) / "environment"
@@ -107,11 +122,15 @@ def _systemd(name: str, command: list[str], timing: _Timing, secrets: Path, hint
     return Schedule("systemd", {f"{name}.service": service.replace("%", "%%"), f"{name}.timer": timer}, steps)
 
 
-def _github(name: str, path: Path, timing: _Timing, install: str | None, strict: bool) -> Schedule:
+def _github(name: str, path: Path, timing: _Timing, install: str | None, strict: bool, site: Path | None) -> Schedule:
     if timing.minutes > MINUTES["d"]:
         raise OptionError("GitHub drops a cache, and so the downloads, after a week unused. Use --every 1d.")
     root = next((folder for folder in path.parents if (folder / ".git").exists()), path.parent)
     relative = f"./{path.relative_to(root).as_posix()}"
+    # The site is built on GitHub's machine, which has no folder outside the repository.
+    inside = site and (site.relative_to(root).as_posix() if site.is_relative_to(root) else site.name)
+    if inside and (inside == "." or not re.fullmatch(r"[\w ./+-]+", inside)):
+        raise InputError("On GitHub, --site is a folder in the repository, named with letters, digits and . _ + -")
     if "${{" in relative + (install or ""):
         raise InputError("GitHub would take ${{ in a name for an expression. Rename the file.")
     workflow = _workflow(
@@ -120,6 +139,8 @@ def _github(name: str, path: Path, timing: _Timing, install: str | None, strict:
         cron=timing.cron,
         package=json.dumps(install) if install else "${{ vars.AUDITOR_PACKAGE }}",
         watchlist=json.dumps(relative, ensure_ascii=False),
+        site=json.dumps(f"./{inside}", ensure_ascii=False) if inside else "",
+        work='site "$WATCHLIST" -o "$SITE"' if inside else 'check "$WATCHLIST"',
         variable=VARIABLE,
         strict=" --strict" if strict else "",
         minutes=CHECK_MINUTES,
@@ -130,11 +151,18 @@ def _github(name: str, path: Path, timing: _Timing, install: str | None, strict:
         steps.append("Set the repository variable AUDITOR_PACKAGE to this tool's git+https URL, or give --install.")
     steps.append(f"For a webhook or the Hub, add the secrets {VARIABLE} and HF_TOKEN.")
     steps.append(f"The store is kept on the branch {name}-store. Whoever can read the repository can read its scores.")
+    if inside:
+        steps.append("Under Settings, Pages, choose GitHub Actions as the source.")
+        steps.append(f"All of ./{inside} is published. A Pages site is usually public, even if its repository is not.")
     steps.append("GitHub stops a public repository's schedule after 60 idle days. Enable it again under Actions.")
     return Schedule("github", {f"{name}.yml": workflow}, tuple(steps))
 
 
 def _workflow(**values: object) -> str:
-    """The template's own marks are <<name>>, since $ and braces belong to GitHub and the shell."""
+    """The template's own marks are <<name>>, since $ and braces belong to GitHub and the shell.
+
+    The lines between <<if name>> and <<end>> are kept only where that value is not empty.
+    """
     template = (files(__package__) / "workflow.yml.in").read_text("utf-8")
+    template = re.sub(r"(?s)<<if (\w+)>>\n(.*?)<<end>>\n", lambda part: part[2] * bool(values[part[1]]), template)
     return re.sub(r"<<(\w+)>>", lambda mark: str(values[mark[1]]), template)

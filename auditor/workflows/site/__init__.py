@@ -1,0 +1,1 @@
+"""Several boards as a static site."""
