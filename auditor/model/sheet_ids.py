@@ -44,7 +44,7 @@ class Mark(NamedTuple):
     def suffix(self) -> str:
         if self.totals:
             return f"-{self.number}of{'.'.join(map(str, self.totals))}"
-        return "-unplanned" * self.unplanned
+        return "-unplanned" if self.unplanned else ""
 
     @classmethod
     def read(cls, text: str) -> "Mark | None":

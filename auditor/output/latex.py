@@ -32,7 +32,8 @@ def to_latex(table: Table) -> str:
 
     lines = [row(list(map(_text, table.header))), r"  \midrule"]
     for number, cells in enumerate(table.rows):
-        lines += [r"  \addlinespace"] * table.starts_group(number)
+        if table.starts_group(number):
+            lines.append(r"  \addlinespace")
         lines.append(row([(_figure if side == "r" else _text)(c) for c, side in zip(cells, table.align, strict=True)]))
     return "\n".join(
         [

@@ -42,4 +42,4 @@ def call_words(call: Call, varies: Collection[Lens], noun: str, words: Words = I
         return "too close to call" if call == "too_close" else call_name(call, words)
     if CLUSTER not in varies:
         return "real for these runs"
-    return f"real on these {noun}" + " and runs" * (RUNS in varies)
+    return f"real on these {noun} and runs" if RUNS in varies else f"real on these {noun}"

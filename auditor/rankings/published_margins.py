@@ -76,7 +76,7 @@ def _sizes(benchmark: Benchmark, n: Floats) -> Iterator[Notice]:
 def _errors(benchmark: Benchmark, margins: Margins, small: Bools) -> Iterator[Notice]:
     stated = ~np.isnan(margins.error)
     if stated.any():
-        both = ", or what their number of items allows if that is more" * bool((stated & margins.shares).any())
+        both = ", or what their number of items allows if that is more" if (stated & margins.shares).any() else ""
         yield Notice(
             "stated_errors",
             f"A gap's error is taken as the sum of the two stated errors{both}, with any interval read as 95%. "

@@ -21,7 +21,7 @@ def of_ratings(ranking: Ranking, ratings: Ratings, criteria: Criteria) -> Iterat
     kind = "labelled votes" if votes.judged else "votes other than ties" if votes.voting.ties == "drop" else "votes"
     if (few := ~ratings.testable).any():
         said = f"{count(int(few.sum()), 'model has', 'models have')} under {MIN_ITEMS} {kind}, too few for any test"
-        leave = " That leaves every rank more open, and --exclude leaves a model out." * (len(few) > 2)
+        leave = " That leaves every rank more open, and --exclude leaves a model out." if len(few) > 2 else ""
         yield Notice("few_votes", f"{said}: {named(ranking, few)}.{leave}")
     yield from _one_sided(ranking, ratings)
     yield from _fixed_sides(ranking, ratings)

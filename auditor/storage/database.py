@@ -85,7 +85,8 @@ class Store:
         """The models or benchmarks of any of a board's snapshots."""
         places = [(column, "score_history")]
         if self.holds_votes(board):
-            places = [(own, "vote_history") for own in (column, *["rival"] * (column == "model"))]
+            columns = ("model", "rival") if column == "model" else (column,)
+            places = [(own, "vote_history") for own in columns]
         queries = (f"select distinct {own} from store.{table} where board = {literal(board)}" for own, table in places)
         return {name for (name,) in self.fetch(" union ".join(queries))}
 

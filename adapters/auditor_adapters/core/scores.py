@@ -197,7 +197,7 @@ class Scores:
         return int(self.fetch("select count(*) from scores")[0][0])
 
     def distinct(self, column: str) -> list[str]:
-        rivals = " union from (select distinct rival from scores)" * (self.has_votes and column == "model")
+        rivals = " union from (select distinct rival from scores)" if self.has_votes and column == "model" else ""
         return sorted(name for (name,) in self.fetch(f"select distinct {column} from scores{rivals}"))
 
     def keep_models(self, models: Iterable[str]) -> None:

@@ -75,7 +75,9 @@ class FaultPolicy:
         if not entrant.is_local:
             return self._record(entrant, f"{cause} {option}".rstrip())
         start = "Or leave" if option else "Leave"
-        exclude = f"{start} the model out with {names.option('--exclude', entrant.model)}." * (len(self.models) > 1)
+        exclude = (
+            f"{start} the model out with {names.option('--exclude', entrant.model)}." if len(self.models) > 1 else ""
+        )
         raise SourceError(" ".join(filter(None, (cause, option, exclude, last_resort))))
 
     def unreadable(self, entrant: Entrant, error: ContentError | UnavailableError) -> None:

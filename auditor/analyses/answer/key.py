@@ -30,20 +30,24 @@ TURNED = "↓"
 
 def label(standing: Standing, lead: Lead) -> str:
     """A lead that may be the luck of the runs never reads like one that is not."""
-    return standing.call_words(lead) + ", for these runs" * (lead.call == "narrow" and RUNS in lead.varies)
+    said = standing.call_words(lead)
+    return f"{said}, for these runs" if lead.call == "narrow" and RUNS in lead.varies else said
 
 
 def meaning(standing: Standing, lead: Lead) -> str:
     noun, items = standing.noun or "clusters", standing.words.items
     if lead.call in BEATS and RUNS in lead.varies:
-        also = items if lead.call == "narrow" else noun * (CLUSTER in lead.varies)
-        return f"The lead holds in these runs, but {SEED_LUCK}." + f" Nor might other {also}." * bool(also)
+        said = f"The lead holds in these runs, but {SEED_LUCK}."
+        if lead.call == "narrow":
+            return f"{said} Nor might other {items}."
+        return f"{said} Nor might other {noun}." if CLUSTER in lead.varies else said
     return NOT_LUCK if lead.not_luck else MEANINGS[lead.call].format(noun=noun, items=items)
 
 
 def sign(lead: Lead) -> str:
     """Where no gap is shown beside it, it must say if the lower model is the one that wins."""
-    return SIGNS[lead.call] + "+" * lead.not_luck + TURNED * (lead.beats and (lead.gap or 0) < 0)
+    shown = f"{SIGNS[lead.call]}+" if lead.not_luck else SIGNS[lead.call]
+    return shown + TURNED if lead.beats and (lead.gap or 0) < 0 else shown
 
 
 def one_of_each(standing: Standing, leads: Iterable[Lead]) -> list[Lead]:

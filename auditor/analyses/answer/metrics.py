@@ -24,7 +24,7 @@ def metric_title(metric: str, detail: str | None) -> str:
 def metric_lines(parts: Sequence[Scored]) -> Iterator[str]:
     for (metric, detail), own in grouped(parts, lambda part: (part.metric, part.metric_detail)).items():
         if metric:
-            on = f" on {listing((str(part.benchmark) for part in own), 4)}" * (len(own) < len(parts))
+            on = f" on {listing((str(part.benchmark) for part in own), 4)}" if len(own) < len(parts) else ""
             yield f"Scores{on} are {_explained(metric, detail)}."
 
 

@@ -15,6 +15,8 @@ from auditor_adapters.support.names import count, listing
 MOST_NAMED = 3
 # A tier of more models than this is a chain of close neighbours, whose ends may well differ.
 LONG_TIER = 5
+COULD_BE = '"Could be" gives the ranks that luck leaves open.'
+NOT_EQUAL = "Too close does not mean equal."
 SEED_LUCK = "it may be the luck of the runs: other seeds might not show it"
 
 
@@ -34,7 +36,7 @@ def first_place(standing: Standing) -> Iterator[str]:
     elif lead.gap <= 0:
         ahead = f"leads it by {standing.units.distance(lead.gap)}" if lead.gap else "ties with it"
         yield f"{tied[0]} is {first} by its score, but {models[1].model} {ahead} {_side_by_side(standing)}."
-        yield f"That {'lead ' * (lead.call in BEATS)}is {standing.call_words(lead)}."
+        yield f"{'That lead' if lead.call in BEATS else 'That'} is {standing.call_words(lead)}."
     elif list(best) == tied and not standing.first_is_settled and len(models) > 2 and RUNS not in lead.varies:
         yield f"{tied[0]} is {first}, by {_lead(standing, lead.gap)}, and is very likely the best or tied for best."
         still = standing.words.open_lead
@@ -50,14 +52,16 @@ def first_place(standing: Standing) -> Iterator[str]:
     elif len(best) <= MOST_NAMED and len(best) < len(models):
         yield f"The best is very likely {listing(best, last='or')}."
     else:
-        yield f"Any of {'the ' * (len(best) == len(models))}{len(best):,} {standing.kind}s could be the best."
+        which = "Any of the" if len(best) == len(models) else "Any of"
+        yield f"{which} {len(best):,} {standing.kind}s could be the best."
 
 
 def _lead(standing: Standing, gap: float) -> str:
     """With a word on why, where it is plainly not the difference of the two scores."""
     apart = abs(standing.every_model[0].score - standing.every_model[1].score)
     unlike = abs(apart - gap) > gap / 10 and standing.units.score(apart) != standing.units.score(gap)
-    return standing.units.distance(gap) + f" {_side_by_side(standing)}" * unlike
+    distance = standing.units.distance(gap)
+    return f"{distance} {_side_by_side(standing)}" if unlike else distance
 
 
 def _luck(standing: Standing, lead: Lead) -> str:
@@ -85,7 +89,7 @@ def open_ranks(standing: Standing) -> Iterator[str]:
     shown = {model.tier for model in standing.models}
     tiers = [own for tier, own in grouped(models, lambda model: model.tier).items() if tier in shown and len(own) > 1]
     if not tiers:
-        runs = " for these runs" * any(RUNS in lead.varies for lead in standing.leads)
+        runs = " for these runs" if any(RUNS in lead.varies for lead in standing.leads) else ""
         yield f"Each of {'the' if len(shown) == len(models) else 'the top'} {len(shown):,} beats all below it{runs}."
         return
     spans = [spread([own[0].rank, own[-1].rank]) for own in tiers]
@@ -105,7 +109,8 @@ def misranked(standing: Standing) -> Iterator[str]:
     moved = [m for m in standing.every_model if m.raw_rank not in (None, m.rank) and m.rank_low and m.rank_high]
     wrong = [m for m in moved if not (m.rank_low or 0) <= (m.raw_rank or 0) <= (m.rank_high or 0)]
     if not moved:
-        yield from ["The judge alone gives the same order."] * (standing.judged and standing.tested)
+        if standing.judged and standing.tested:
+            yield "The judge alone gives the same order."
         return
     model = max(wrong or moved, key=lambda m: (abs(m.rank - (m.raw_rank or 0)), abs(m.score - (m.raw_score or 0))))
     units, raw = standing.units, model.raw_score or 0

@@ -59,9 +59,14 @@ def best_note(standing: Standing) -> list[str]:
     wider = any(model.rank_low == 1 and model.model not in standing.best_set for model in standing.every_model)
     shown = {model.model for model in standing.models}
     hidden = [model for model in standing.every_model if model.model in standing.best_set and model.model not in shown]
-    further = f" So could {listing(f'{m.model} (rank {m.shared_rank:,})' for m in hidden)}."
-    further = f" So could {len(hidden):,} that are not shown." if len(hidden) > 2 else further * bool(hidden)
-    return [f"{BEST} Could be the best.{further}" + f" {FEWER_BEST}" * wider]
+    said = [f"{BEST} Could be the best."]
+    if len(hidden) > 2:
+        said.append(f"So could {len(hidden):,} that are not shown.")
+    elif hidden:
+        said.append(f"So could {listing(f'{m.model} (rank {m.shared_rank:,})' for m in hidden)}.")
+    if wider:
+        said.append(FEWER_BEST)
+    return [" ".join(said)]
 
 
 def could_be(model: Placed) -> str:
@@ -87,8 +92,8 @@ def short_call(lead: Lead, words: Words = ITEMS) -> str:
     if lead.not_luck:
         return "depends +"
     if lead.call == "real_here":
-        return " ".join(["real", *["*"] * (CLUSTER in lead.varies), *["**"] * (RUNS in lead.varies)])
-    return call_name(lead.call, words) + " **" * (lead.call == "narrow" and RUNS in lead.varies)
+        return " ".join(["real", *(stars for lens, stars in ((CLUSTER, "*"), (RUNS, "**")) if lens in lead.varies)])
+    return "narrow **" if lead.call == "narrow" and RUNS in lead.varies else call_name(lead.call, words)
 
 
 def by_benchmarks(standings: Sequence[Standing], warned: Collection[str] = ()) -> Page:
@@ -102,14 +107,15 @@ def by_benchmarks(standings: Sequence[Standing], warned: Collection[str] = ()) -
     others = [len(set(standing.best_set) - set(names)) if standing.tested else 0 for standing in standings]
     ranks = [first.rank_text(rows[0][name]) if name in rows[0] and first.name == OVERALL else "" for name in names]
     labels = [_name(name, warned) for name in names]
-    note = Lines([f"{BEST} Could be the best there." + ' "Others" counts those that are not shown.' * any(others)])
+    of_others = ' "Others" counts those that are not shown.' if any(others) else ""
+    note = Lines([f"{BEST} Could be the best there.{of_others}"])
     if len(standings) - (first.name == OVERALL) > MOST_COLUMNS:
         key = Table.of({"model": labels, "column": [f"({i})" for i in range(1, len(names) + 1)]}, n="model")
-        header = ["benchmark", *(f"({i})  " for i in range(1, len(names) + 1)), *[f"others {BEST}"] * any(others)]
-        turned = [
-            [str(standing.name), *cells, *[f"{more:,}"] * any(others)]
-            for standing, cells, more in zip(standings, grid, others, strict=True)
-        ]
+        header = ["benchmark", *(f"({i})  " for i in range(1, len(names) + 1))]
+        turned = [[str(standing.name), *cells] for standing, cells in zip(standings, grid, strict=True)]
+        if any(others):
+            header.append(f"others {BEST}")
+            turned = [[*row, f"{more:,}"] for row, more in zip(turned, others, strict=True)]
         return [key, Table(header, "n" + "r" * (len(header) - 1), turned), note]
     short = shortened((str(standing.name) for standing in standings), WIDEST_HEADER)
     body = [list(row) for row in zip(ranks, labels, *grid, strict=True)]
@@ -125,7 +131,7 @@ def for_a_paper(standings: Sequence[Standing], alpha: float, caption: str, lacki
     first, models = standings[0], standings[0].models
 
     def named(model: str) -> str:
-        return model + f" {LACKS}" * (model in lacking)
+        return f"{model} {LACKS}" if model in lacking else model
 
     def score(standing: Standing, model: Placed | None) -> Cell:
         if model is None:

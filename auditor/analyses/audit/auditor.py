@@ -173,7 +173,8 @@ class Auditor:
         if not whole and is_rank(name, self.board):
             if not 1 <= (rank := int(name.lstrip("#"))) <= len(first.models):
                 raise InputError(f"{where} has no model {name!r}, and its ranks run from 1 to {len(first.models):,}.")
-            model, on = first.models[first.order[rank - 1]], f" on {first.name}" * (len(self.rankings) > 1)
+            model = first.models[first.order[rank - 1]]
+            on = f" on {first.name}" if len(self.rankings) > 1 else ""
             return model, [Notice("short_name", f"{name!r} is taken as rank {rank:,}{on}: {model}.")]
         if whole and not meant(name, models, whole=True) and (is_rank(name, self.board) or meant(name, models)):
             said = "A gate takes whole names, so that it cannot pass on another model."
@@ -181,9 +182,9 @@ class Auditor:
                 f"{where} has no model {name!r}. {said} {suggest(name, models) if meant(name, models) else ''}".strip()
             )
         model = one_meant(name, models, "model", where, whole=whole)
-        return model, [] if meant(name, models, whole=True) else [
-            Notice("short_name", f"{name!r} is taken as {model}.")
-        ]
+        if meant(name, models, whole=True):
+            return model, []
+        return model, [Notice("short_name", f"{name!r} is taken as {model}.")]
 
     def _check_pair(self, a: str, b: str, both: Showing) -> None:
         where = self.board.source.name

@@ -44,7 +44,8 @@ def decide(
     claim, text = _in_units(stated, chosen or rankings)
     if claim.test == "anytime" and chosen:
         claim = replace(claim, test=chosen[0].repeated_test)
-    text += " on each benchmark" * (len(chosen) > 1)
+    if len(chosen) > 1:
+        text += " on each benchmark"
     warnings = list(large_amount("margin", stated.margin, chosen))
     rules = Rules(RUNS.counts(criteria.lenses, None), not board.missing_chosen, len(chosen))
     pairs, reason = list[ClaimPair](), _unranked(claim, board)

@@ -4,7 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 
 from auditor.analyses.audit.records import BenchmarkResult, Coefficient, Doubt, ModelResult, PairResult
+from auditor.model.kinds import VOTES
 from auditor.output.numbers import interval_name, ordinal
+from auditor.rankings.calls import call_name
 from auditor.rankings.lenses import MIN_CLUSTERS
 from auditor_adapters.support.names import count, listing
 
@@ -50,7 +52,7 @@ def doubts(benchmark: BenchmarkResult, models: Sequence[ModelResult], pairs: int
 
     def here(own: Coefficient) -> str:
         varies = benchmark.clusters >= MIN_CLUSTERS and (own.cluster_p_value or 0) > alpha
-        return f" on these {benchmark.cluster_noun}" * varies
+        return f" on these {benchmark.cluster_noun}" if varies else ""
 
     if held := [own for own in benchmark.coefficients if own.held]:
         effects = listing(
@@ -87,10 +89,10 @@ def _moves(models: Sequence[ModelResult], benchmark: BenchmarkResult) -> Iterato
     furthest = sorted(moved, key=lambda entry: -abs(entry[0].rank - entry[1]))[:MOST_NAMED]
     if furthest:
         said = (f"{model.model} from {ordinal(was)} to {ordinal(model.rank)}" for model, was in furthest)
-        rest = [f"{len(moved) - len(furthest):,} more"] * (len(moved) > len(furthest))
+        rest = [f"{len(moved) - len(furthest):,} more"] if len(moved) > len(furthest) else []
         yield f"That moves {listing([*said, *rest])}."
     else:
-        yield f"That moves no model{' shown' * (len(models) < benchmark.models)}."
+        yield "That moves no model shown." if len(models) < benchmark.models else "That moves no model."
 
 
 def _changes(doubt: Doubt | None, under: str, pairs: int) -> Iterator[str]:
@@ -101,9 +103,9 @@ def _changes(doubt: Doubt | None, under: str, pairs: int) -> Iterator[str]:
         return
     said = []
     for own in doubt.changed:
-        call = {"too_close": "too close", "too_few_items": "too few votes"}.get(own.call, own.call.replace("_", " "))
+        call = call_name(own.call, VOTES)
         turned = f" for {own.b}" if own.reversed and own.call not in ("too_close", "too_few_items") else ""
-        said.append(f"{own.a} over {own.b} becomes " * (pairs > 1) + call + turned)
+        said.append(f"{own.a} over {own.b} becomes {call}{turned}" if pairs > 1 else call + turned)
     if pairs == 1:
         yield f"{under} the call becomes {said[0]}."
     else:

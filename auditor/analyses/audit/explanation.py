@@ -41,7 +41,8 @@ def explain(
     open_call = pair.call == "too_close" or (pair.call == "depends" and not has_winner(pair, settings.alpha))
     if flags and open_call and gate is None:
         if not may_be_tie(pair, settings) and benchmark.family_size > 1:
-            to_settle += [ALONE] * (pair.benchmark != OVERALL)
+            if pair.benchmark != OVERALL:
+                to_settle.append(ALONE)
         elif pair.equivalent is None and pair.call == "too_close":
             to_settle.append("To ask instead whether they are close enough to be interchangeable, give --min-gap.")
     return Explanation(pair.benchmark, finding, tuple(to_settle))
@@ -71,9 +72,11 @@ def _call(
 ) -> Iterator[str]:
     varies, noun, items = varies_under(pair, settings.lenses), benchmark.cluster_noun, benchmark.words.items
     if pair.call == "too_few_items":
-        yield from [f"That is too few {items} to tell."] * (pair.gap is not None)
+        if pair.gap is not None:
+            yield f"That is too few {items} to tell."
     elif pair.call == "too_close":
-        yield "That is too close to call." + " It does not show the models to be equal." * (not pair.equivalent)
+        not_equal = "" if pair.equivalent else " It does not show the models to be equal."
+        yield f"That is too close to call.{not_equal}"
         if not may_be_tie(pair, settings) and benchmark.family_size > 1:
             among = count(benchmark.family_size, "pair")
             yield f"Alone it would count as a lead, but among {among} some gaps like this arise by luck."
@@ -82,12 +85,12 @@ def _call(
     elif pair.call == "narrow":
         yield f"The lead is narrow: it is unlikely to be luck, but other {items} like these might not show it."
     elif pair.call != "depends":
-        on = " on these benchmarks" * (pair.benchmark == OVERALL and not varies)
+        on = " on these benchmarks" if pair.benchmark == OVERALL and not varies else ""
         yield f"The lead is {call_words(pair.call, varies, noun)}{on}: it is not luck."
     yield from account_of(benchmark).after_call(pair, benchmark, settings)
     if pair.call in BEATS and CLUSTER in varies:
         wins = sum(entry.gap * (pair.gap or 0) > 0 for entry in clusters)
-        ahead = f" {pair.b if pair.reversed else pair.a} is ahead in {wins:,} of {len(clusters):,}." * bool(clusters)
+        ahead = f" {pair.b if pair.reversed else pair.a} is ahead in {wins:,} of {len(clusters):,}." if clusters else ""
         yield f"It varies between the {noun}, so other {noun} might not show it.{ahead}"
     if settings.min_gap is not None and pair.equivalent is not None:
         shown = "shown" if pair.equivalent else "not shown"

@@ -32,7 +32,7 @@ def page(audit: AuditParts, each: Sequence[Focus]) -> Page:
     else:
         table, leads = _rivals(found[0], shown[0], notices)
         notes = list(plain.legend(replace(standing, leads=leads)))
-    more = "Too close does not mean equal. Every rival: --top 0."
+    more = f"{plain.NOT_EQUAL} Every rival: --top 0."
     return framed(audit, shown, [Lines(answer(audit, each)), table], notices, [*notes, f"{more} {DETAILS}"])
 
 
@@ -40,21 +40,27 @@ def answer(audit: AuditParts, each: Sequence[Focus]) -> list[str]:
     shown = audit.leaderboards()[0]
     focus, units = marked(each[0], shown.benchmark.far_from_published), shown.benchmark.plain_units
     own, others = _row_of(focus, shown), len(shown.every_model) - 1
-    on = (" overall" if focus.benchmark == OVERALL else f" on {focus.benchmark}") * (len(each) > 1)
+    on = ""
+    if len(each) > 1:
+        on = " overall" if focus.benchmark == OVERALL else f" on {focus.benchmark}"
     best = _is_it_best(focus, shown)
-    place = "joint " * shown.standing.rank_text(own).startswith("=") + ordinal(own.shared_rank)
+    place = ordinal(own.shared_rank)
+    if shown.standing.rank_text(own).startswith("="):
+        place = f"joint {place}"
     said = [f"{focus.model} is {place} of {others + 1:,}{on}, with {units.score(own.score)}. {best}"]
     if focus.beats < others:
         unbeaten = [p.rank_b if p.a == own.model else p.rank_a for p in shown.pairs if not _beats(own, p, shown)]
         below = max([own.rank, *unbeaten]) + 1
-        whom = f", including all from rank {below:,} down" * (below <= others + 1)
+        whom = f", including all from rank {below:,} down" if below <= others + 1 else ""
         beaten = f"{focus.beats:,}" if focus.beats else "none"
-        close = f" It is too close to call against {focus.too_close:,}." * bool(focus.too_close)
-        few = f" It shares too few {shown.benchmark.words.items} with {focus.too_few_items:,}." * bool(
-            focus.too_few_items
-        )
-        depends = f" Against {focus.depends:,} it depends on the items." * bool(focus.depends)
-        said.append(f"It beats {beaten} of the other {others:,}{whom}.{close}{depends}{few}")
+        tally = [f"It beats {beaten} of the other {others:,}{whom}."]
+        if focus.too_close:
+            tally.append(f"It is too close to call against {focus.too_close:,}.")
+        if focus.depends:
+            tally.append(f"Against {focus.depends:,} it depends on the items.")
+        if focus.too_few_items:
+            tally.append(f"It shares too few {shown.benchmark.words.items} with {focus.too_few_items:,}.")
+        said.append(" ".join(tally))
     if focus.lead_needed is not None and focus.gain_needed is not None:
         said.append(
             f"To be first by {shown.benchmark.words.real_lead}, it would need to lead {focus.rival} by about "

@@ -87,7 +87,7 @@ def _reading(shown: Leaderboard) -> Iterator[str]:
         yield '"Plain #" is the rank with nothing held equal.'
     if shown.standing.tested:
         close = any(pair.call == "too_close" for pair in shown.pairs)
-        yield '"Could be" gives the ranks that luck leaves open.' + " Too close does not mean equal." * close
+        yield f"{plain.COULD_BE} {plain.NOT_EQUAL}" if close else plain.COULD_BE
         yield from shown.account.needed_note(shown.pairs, shown.benchmark)
 
 
@@ -110,7 +110,7 @@ def plain_notices(audit: AuditParts, shown: Sequence[Leaderboard]) -> list[Notic
     ]
     for own in shown:
         if own.benchmark.benchmark != OVERALL and own.benchmark.words.can_lack and (said := _lacking(own)):
-            on = f"{own.benchmark.benchmark}: " * (len(shown) > 1)
+            on = f"{own.benchmark.benchmark}: " if len(shown) > 1 else ""
             kept.append(Notice("missing_items", f"{on}{said}. Leads are on the items that both models have."))
     return kept
 
@@ -122,13 +122,10 @@ def _lacking(shown: Leaderboard) -> str:
         f"{model} lacks {count(n, 'item')}" for model, n in lacks.items() if n >= sentences.FEW * shown.benchmark.items
     ]
     few = [n for n in lacks.values() if n][len(many) :]
-    noun = "other" if many else "model"
-    rest = (
-        [f"{count(len(few), f'{noun} lacks', f'{noun}s lack')} {'up to ' * (len(few) > 1)}{count(few[0], 'item')}"]
-        if few
-        else []
-    )
-    return listing([*many, *rest], MOST_LACKING)
+    if few:
+        noun, most = "other" if many else "model", count(few[0], "item")
+        many.append(f"1 {noun} lacks {most}" if len(few) == 1 else f"{len(few):,} {noun}s lack up to {most}")
+    return listing(many, MOST_LACKING)
 
 
 def framed(

@@ -390,7 +390,7 @@ class ClaimResult:
             units, words = self.units, WORDS[self.ranking_kind]
             against = f" over {self.rival}" if self.other is None else ""
             on = f" on {self.decided_on}" if self.decided_on != self.benchmark else ""
-            size = f" on {self.n:,} {words.items}" * bool(self.n)
+            size = f" on {self.n:,} {words.items}" if self.n else ""
             test = words.claim_test.format(test=self.test)
             look = f" at look {self.looks:,}" if self.looks else ""
             sentences.append(

@@ -43,7 +43,7 @@ def lens_facts(benchmark: BenchmarkResult, settings: Settings) -> dict[str, obje
 
 def size_of(benchmark: BenchmarkResult, models: str | None = None) -> str:
     clusters = f", {benchmark.clusters:,} {benchmark.cluster_noun}" if benchmark.clusters > 1 else ""
-    items = f", {benchmark.words.count(benchmark.items)}" * bool(benchmark.items)
+    items = f", {benchmark.words.count(benchmark.items)}" if benchmark.items else ""
     return f"{models or count(benchmark.models, 'model')}{items}{clusters}"
 
 
@@ -98,14 +98,14 @@ def answer(shown: Leaderboard) -> list[str]:
 
 def which_gaps(shown: Leaderboard) -> str:
     if shown.standing.neighbours:
-        return "between neighbours" + " shown" * (len(shown.models) < shown.benchmark.models)
+        return "between neighbours shown" if len(shown.models) < shown.benchmark.models else "between neighbours"
     return "to the leader" if all(pair.rank_a == 1 for pair in shown.pairs) else "shown"
 
 
 def statistics(shown: Leaderboard) -> Iterator[str]:
     """What --details adds to the answer."""
     benchmark, summary, units = shown.benchmark, shown.benchmark.summary, shown.units
-    yield verdict_line(summary, f" {which_gaps(shown)}" * (summary.pairs > 1), benchmark.words)
+    yield verdict_line(summary, f" {which_gaps(shown)}" if summary.pairs > 1 else "", benchmark.words)
     if refuted := sum(pair.reversed and bool(pair.fixed_resolved) for pair in shown.pairs):
         yield f"But {count(refuted, 'goes', 'go')} against the ranking: the lower model wins on the items they share."
     if benchmark.benchmark == OVERALL and (summary.verdicts.resolved or summary.verdicts.fragile):
@@ -128,7 +128,7 @@ def scoring(parts: Sequence[BenchmarkResult]) -> Iterator[str]:
         ("All {} weigh the same in a score", [part for part in parts if part.average == "macro"]),
     ):
         if marked:
-            on = f" on {listing((str(part.benchmark) for part in marked), 4)}" * (len(marked) < len(parts))
+            on = f" on {listing((str(part.benchmark) for part in marked), 4)}" if len(marked) < len(parts) else ""
             yield f"{said.format(marked[0].cluster_noun)}{on}."
 
 
@@ -142,11 +142,15 @@ def caption(name: str, shown: Sequence[Leaderboard]) -> str:
     parts, settings = own_benchmarks([own.benchmark for own in shown]), shown[0].settings
     level, tests = percent(1 - settings.alpha), listing(sorted({TESTS[own.benchmark.test].short for own in shown}))
     words = parts[0].words
-    size = words.count(sum(part.items for part in parts)) + f" of {len(parts):,} benchmarks" * (len(parts) > 1)
-    name += f", {parts[0].benchmark}" * (len(parts) == 1 and parts[0].benchmark not in (None, name))
+    size = words.count(sum(part.items for part in parts))
+    if len(parts) > 1:
+        size += f" of {len(parts):,} benchmarks"
+    elif parts[0].benchmark not in (None, name):
+        name += f", {parts[0].benchmark}"
     size = size if all(part.items for part in parts) else "published scores"
+    percents = " in percent" if all(part.in_points for part in parts) else ""
     said = [
-        f"{words.score.capitalize()}s{' in percent' * all(part.in_points for part in parts)} on {name} ({size}).",
+        f"{words.score.capitalize()}s{percents} on {name} ({size}).",
         *(line for line in scoring(parts) if not line.startswith("Higher")),
     ]
     if (rows := len(shown[0].models)) < shown[0].benchmark.models:
@@ -157,8 +161,9 @@ def caption(name: str, shown: Sequence[Leaderboard]) -> str:
         said.append("The judge's scores are corrected by human labels.")
     if words.test_method:
         said.append(words.test_method)
+    where = " in each column" if len(shown) > 1 else ""
     said.append(
-        f"Bold marks the models that could be the best{' in each column' * (len(shown) > 1)}: with {level} confidence "
+        f"Bold marks the models that could be the best{where}: with {level} confidence "
         f"they include it (multiple comparisons with the best among {count(shown[0].benchmark.models, 'model')}, "
         f"from {tests} tests)."
     )

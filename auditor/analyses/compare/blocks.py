@@ -82,11 +82,12 @@ def plain_page(part: Part, factor: Factor | None, settings: CompareSettings, uni
         headings.append(f"{factor.column}, averaged over the models")
     page, notes = Page(), list[str]()
     for heading, shown in zip(headings, standings, strict=True):
-        page += [Heading(heading)] * bool(heading)
+        if heading:
+            page.append(Heading(heading))
         page += [Lines([*answer(shown), *(() if heading else more)]), *leaderboard(shown, warned)]
         notes += [*best_note(shown), *plain.legend(shown)]
     if standings[0].tested:
-        notes.append('"Could be" gives the ranks that luck leaves open.')
+        notes.append(plain.COULD_BE)
     if settings.lower_is_better:
         notes.append("Lower scores are better.")
     return [*page, Lines(list(dict.fromkeys(notes)))]
@@ -98,8 +99,8 @@ def next_step(part: Part, settings: CompareSettings) -> Iterator[str]:
     if "too_few_items" in calls:
         yield "Next: score every model on more items."
     elif calls & {"too_close", "narrow"} and not part.judged:
-        equal = "Too close does not mean equal. " * ("too_close" in calls)
-        how = " `auditor pair` says what it takes for two models." * settings.paired
+        equal = f"{plain.NOT_EQUAL} " if "too_close" in calls else ""
+        how = " `auditor pair` says what it takes for two models." if settings.paired else ""
         more = "runs or items" if any(model.run_scores for model in part.models) else "items"
         yield f"{equal}Next: add {more}, if the open gaps matter to you.{how}"
 
@@ -217,9 +218,12 @@ def _methods(part: Part, settings: CompareSettings) -> Iterator[str]:
 def caption(name: str, part: Part, settings: CompareSettings) -> str:
     """For a table in a paper: what it holds, and by what method."""
     level, items = percent(1 - settings.alpha), spread([model.n for model in part.models])
-    said = [f"Scores{' in percent' * (settings.range == (0, 1))} on {name} ({items} items)."]
-    said += ["Lower scores are better."] * settings.lower_is_better
-    said += ["The judge's scores are corrected by human labels."] * part.judged
+    percents = " in percent" if settings.range == (0, 1) else ""
+    said = [f"Scores{percents} on {name} ({items} items)."]
+    if settings.lower_is_better:
+        said.append("Lower scores are better.")
+    if part.judged:
+        said.append("The judge's scores are corrected by human labels.")
     if part.methods.test and part.methods.correction:
         said.append(
             f"Bold marks the models that could be the best: with {level} confidence they include it (multiple "

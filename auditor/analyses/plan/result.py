@@ -48,7 +48,9 @@ class Plan(TabularResult):
     warnings: tuple[Notice, ...] = ()
 
     def page(self) -> Page:
-        level = f"alpha {self.alpha:g}" + f" shared by {self.comparisons:,} comparisons" * (self.comparisons > 1)
+        level = f"alpha {self.alpha:g}"
+        if self.comparisons > 1:
+            level += f" shared by {self.comparisons:,} comparisons"
         method = f"That is for a chance of {percent(self.target_power)} to find the gap, at {level}."
         return [
             Lines([*self._answer(), *self._next_step()]),
@@ -82,7 +84,7 @@ class Plan(TabularResult):
         method = (
             f"Method: two-sided alpha {self.alpha:g}{shared}, power {percent(self.target_power)}, independent items."
         )
-        ratio = [f"q, the items there are over the items needed, is {q_text(self.q)}."] * (self.q is not None)
+        ratio = [f"q, the items there are over the items needed, is {q_text(self.q)}."] if self.q is not None else []
         return [*page, warnings(self.warnings), Lines([*ratio, method])]
 
     def _from_scores_alone(self) -> Iterator[str]:
@@ -108,7 +110,7 @@ class Plan(TabularResult):
         if self.n_star_low and self.n_star_high:
             yield f"Whatever the correlation, it is from {self.n_star_low:,} to {self.n_star_high:,}."
         if self.n is not None and self.mde is not None:
-            then = "At the assumed correlation, " * self.rho_assumed
+            then = "At the assumed correlation, " if self.rho_assumed else ""
             yield f"{then}{self.n:,} items can detect a gap of about {POINTS.amount(self.mde, 2)}."
         if self.power is not None and self.n_star is not None:
             chance = "over 99%" if self.power > 0.99 else f"{self.power:.0%}"

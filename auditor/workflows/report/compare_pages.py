@@ -44,7 +44,9 @@ def compare_html(result: Comparison, alignment: Alignment | None) -> tuple[Title
     bands = [band for band in shown.bands if band.other is None or (band.model, band.other) in drawn]
     warned = warned_of(result.warnings, (model.model for model in standing.every_model))
     leads, size = list(map(_lead, shown.pairs)), len(standing.models)
-    notes = [*footnotes(shown.far_from_published), *["Lower scores are better."] * result.settings.lower_is_better]
+    notes = list(footnotes(shown.far_from_published))
+    if result.settings.lower_is_better:
+        notes.append("Lower scores are better.")
     return replace(compared.title(shown.source, shown, shown.factor), question="Which of these models differ?"), [
         *cautions(shown.warnings),
         Heading("The comparison", level=2, unseen=True),

@@ -94,7 +94,7 @@ def map_blocks(standing: Standing, leads: Sequence[Lead], reach: int, left_out: 
     if len(standing.models) < 3:
         return []
     grid = call_map(standing, leads, link=lambda lead: address(standing, *lead[:2]) * (lead.below <= reach))
-    first = f", among the first {len(grid.names)}" * (len(grid.names) < len(standing.every_model))
+    first = f", among the first {len(grid.names)}" if len(grid.names) < len(standing.every_model) else ""
     blank = any(None in row for row in grid.marks)
     said = "Does the {kind} at a column's rank really beat the row's{first}? Choose a cell to compare the two. {blank}"
     signs = note("{signs}", signs=grid.key.replace("   ", " \u2003 "))
@@ -112,7 +112,8 @@ def _tiers(standing: Standing) -> dict[int, str]:
         first, last = own[0].rank, own[-1].rank
         chain = len(own) > LONG_TIER and any((model.rank_low, model.rank_high) != (first, last) for model in own)
         if len(own) > 1:
-            names[tier] = f"Ranks {spread([first, last])}: order not settled{', but distant ranks can differ' * chain}"
+            said = f"Ranks {spread([first, last])}: order not settled"
+            names[tier] = f"{said}, but distant ranks can differ" if chain else said
     return names
 
 
@@ -154,7 +155,7 @@ def _lead(standing: Standing, lead: Lead, reach: int) -> Span:
 def _notes(standing: Standing, needs: bool, best: bool) -> Page:
     said = []
     if len({model.tier for model in standing.models}) > 1 and standing.tested and len(standing.every_model) > 2:
-        runs = " in these runs" * any(RUNS in lead.varies for lead in standing.leads)
+        runs = " in these runs" if any(RUNS in lead.varies for lead in standing.leads) else ""
         said.append(f"A heavy line ends a [tier]: every {{kind}} above it beats every {{kind}} below it{runs}.")
     if needs:
         said.append(LABELS_AS_OBSERVED if standing.judged else standing.words.needed_note)

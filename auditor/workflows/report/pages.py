@@ -35,7 +35,7 @@ from auditor_adapters.core.provenance import Notice
 def audit_markdown(report: Contents) -> Page:
     audit, several, cards = report.audit, len(report.sections) > 1, Page()
     for section in report.sections:
-        shown, on = section.shown, f" on {section.shown.benchmark.benchmark}" * several
+        shown, on = section.shown, f" on {section.shown.benchmark.benchmark}" if several else ""
         for listed in section.listed:
             cards += [pair_card(listed, shown, on), *(evidence(listed, shown) if report.one_pair else [])]
     if report.one_pair:
@@ -44,7 +44,7 @@ def audit_markdown(report: Contents) -> Page:
         credit = Lines([f"Data: {audit.source.credit}"] if audit.source.credit else [])
         return [title, opening(audit.warnings), *cards, *ending, credit, methods(audit)]
     figures = [
-        folded("Statistics" + f" of {s.shown.benchmark.benchmark}" * several, statistics(s.shown))
+        folded(f"Statistics of {s.shown.benchmark.benchmark}" if several else "Statistics", statistics(s.shown))
         for s in report.sections
     ]
     return [*audit.page(), folded("Pair by pair", cards), *figures, methods(audit)]

@@ -53,7 +53,8 @@ def evidence(listed: Listed, shown: Leaderboard) -> Page:
         if (found := lens.of(pair)) and found.low is not None and found.high is not None
     ]
     figures = [verdict_sentence(*facts), *shown.account.details(*facts)]
-    figures += [f"The lead's {interval_name(shown.settings.alpha)}s: {'; '.join(intervals)}."] * bool(intervals)
+    if intervals:
+        figures.append(f"The lead's {interval_name(shown.settings.alpha)}s: {'; '.join(intervals)}.")
     checks = folded(
         "Stricter checks",
         [note(LENS_TERMS, items=shown.benchmark.words.items), Bullets(list(lens_lines(*facts))), Lines(figures)],
@@ -79,12 +80,16 @@ def picker(section: Section) -> Picker:
             advance(1)
     listed = [own for own in section.listed if own.pair.rank_b <= reach]
     near = [*(own.pair for own in listed), *section.mapped, *_by_own_names(section)]
-    beyond = f"This page compares the first {reach:,} of the {benchmark.models:,} models. `auditor pair` takes any two."
+    left_out = [FAMILY_SHOWN] if settings.family == "shown" else []
+    if reach < benchmark.models:
+        left_out.append(
+            f"This page compares the first {reach:,} of the {benchmark.models:,} models. `auditor pair` takes any two."
+        )
     return Picker(
         standing.name or "",
         choices(standing, reach, shown.benchmark.far_from_published),
         answers,
-        left_out=" ".join([*[FAMILY_SHOWN] * (settings.family == "shown"), *[beyond] * (reach < benchmark.models)]),
+        left_out=" ".join(left_out),
         more={(own.pair.rank_a, own.pair.rank_b): evidence(own, shown) for own in listed},
         otherwise="`auditor pair` gives the stricter checks of this pair.",
         score=standing.words.score.capitalize(),

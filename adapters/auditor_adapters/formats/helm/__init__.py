@@ -185,7 +185,8 @@ def _remarks(models: Models) -> Iterator[Notice]:
     notes = [one.notes for _, one in models]
     others = sorted({split for own in notes for split in own["others"] if split})
     left_out = [f"the split {split!r}" for split in others]
-    left_out += ["perturbed copies of instances"] * any(own["perturbed"] for own in notes)
+    if any(own["perturbed"] for own in notes):
+        left_out.append("perturbed copies of instances")
     if left_out:
         said = f"{notes[0]['benchmark']} is scored on the split {notes[0]['split']!r}, without {listing(left_out)}."
         yield Notice("other_split", said + (f" For another, add {option('--filter', others[0])}." if others else ""))

@@ -40,8 +40,10 @@ def read_aider(file: File, request: Request, scores: Scores, about: Provenance) 
         fitting = [size for size in (total, cases) if abs(passed / size - rate / 100) <= ROUNDING]
         n = next(iter(fitting), total)
         rows.append(PublishedScore(UNNAMED, name, passed / n, UNROUNDED, n))
-        short += [name] * (n > cases)
-        unlike += [f"{name} has {passed:,} of {n:,}, and not {rate:g}%"] * (not fitting)
+        if n > cases:
+            short.append(name)
+        if not fitting:
+            unlike.append(f"{name} has {passed:,} of {n:,}, and not {rate:g}%")
     notices = []
     if short:
         said = f"Cases that did not finish count as failed, as in the published rates of {listing(short, 2)}."

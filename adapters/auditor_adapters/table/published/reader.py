@@ -95,7 +95,7 @@ def _typed(file: str, entry: Entry, given: int) -> _Typed | None:
         errors.append(margin)
     # What follows a ± is often the spread between seeds, which says nothing of the items.
     if not (own or given) and len(errors) <= len(spread):
-        on = f"{entry.benchmark}=" * bool(entry.benchmark)
+        on = f"{entry.benchmark}=" if entry.benchmark else ""
         raise SourceError(
             f"{place}: the score has no number of items and no standard error. Give one, as in --n {on}N."
         )
@@ -175,7 +175,7 @@ def _mixed_units(typed: Sequence[_Typed]) -> Iterator[Notice]:
     large = [own.score.value for own in typed if own.score.value > 1]
     small = [own.entry for own in typed if 0 < own.score.value <= 1 and not own.score.percent]
     if small and large and min(large) > 10:
-        on = f"{small[0].benchmark}: " * bool(small[0].benchmark)
+        on = f"{small[0].benchmark}: " if small[0].benchmark else ""
         names = listing((f"{entry.model} ({entry.cell})" for entry in small), 3)
         yield Notice("odd_scores", f"{on}Read as percentages like the others, though they may be fractions: {names}.")
 
