@@ -4,6 +4,7 @@ The rows are those that the shipped arena's counts stand for, shuffled. Each riv
 """
 
 import argparse
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,7 @@ from rivals import capped
 RIVALS = {"arena-rank": "0.1.1", "arenakit": "0.1.1"}
 WRITE = """
 import sys, auditor, duckdb
+duckdb.sql("set enable_progress_bar = false")
 counts = auditor.read("arena-2024-08")
 vote = "model_a, model_b, winner"
 rows = f"select {vote}, hash({vote}, i) as luck from counts, unnest(range(count)) t(i)"
@@ -60,15 +62,16 @@ def main() -> None:
         }
         costs = dict(zip(commands, by_turns(list(commands.values()), options.runs), strict=True))
         for name, cost in costs.items():
-            print(f"{name}: {cost.seconds:.2f} s, {cost.megabytes:.0f} MB", flush=True)
+            print(f"{name}: {cost.seconds:.2f} s, {cost.cpu_seconds:.2f} s of CPU, {cost.megabytes:.0f} MB", flush=True)
         if options.rivals:
             rank, kit = (environment(options.rivals, name) for name in RIVALS)
             for name, command in {
                 "arena-rank": [f"{rank}/python", "-c", ARENA_RANK, votes],
                 "arenakit, 27,000 votes": [f"{kit}/arenakit", "audit", few],
             }.items():
-                cost, stopped = capped(command, CAP)
-                print(f"{name}: {'stopped at ' * stopped}{cost.seconds:.1f} s, {cost.megabytes:.0f} MB", flush=True)
+                before, (cost, stopped) = sum(os.times()[2:4]), capped(command, CAP)
+                times = f"{cost.seconds:.1f} s, {sum(os.times()[2:4]) - before:.1f} s of CPU"
+                print(f"{name}: {'stopped at ' * stopped}{times}, {cost.megabytes:.0f} MB", flush=True)
     floor, ours = costs["DuckDB counts the rows"], costs["auditor audit"]
     met = [report("Times DuckDB's count", ours.seconds / floor.seconds, 4), report("Megabytes", ours.megabytes, 500)]
     sys.exit(0 if all(met) else 1)

@@ -21,7 +21,7 @@ class Cost:
     seconds: float
     megabytes: float
     # User and system time, which other work on the machine disturbs less.
-    cpu_seconds: float
+    cpu_seconds: float = 0.0
 
 
 def run(command: list[str], status: int = 0) -> Cost:

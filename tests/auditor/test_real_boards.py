@@ -31,7 +31,7 @@ def test_every_table_fits_80_columns(cli, name):
     assert max(map(len, lines)) <= 80
 
 
-@pytest.mark.parametrize("name", sorted(shipped()))
+@pytest.mark.parametrize("name", sorted(set(shipped()) - {"arena-2024-08"}))
 @pytest.mark.parametrize(
     "options",
     [{}, {"alpha": 0.01, "power": 0.9, "correction": "bh", "top": 30, "pairs": "all"}, {"average": "micro", "top": 0}],
@@ -41,6 +41,12 @@ def test_shipped_snapshots_equal_their_tables(name, options):
     table = "cruxeval-runs" if name == "cruxeval" else name
     expected = auditor.audit(shared(f"data/{table}.parquet"), **own | options)
     assert_close(figures(auditor.audit(name, **options)), figures(expected))
+
+
+def test_the_shipped_arena_equals_its_counts():
+    counts = shared("data/votes/votes-arena-2024-08-counts.parquet")
+    expected = auditor.audit(counts, top=0, anchor="mixtral-8x7b-instruct-v0.1=1114")
+    assert_close(figures(auditor.audit("arena-2024-08", top=0)), figures(expected))
 
 
 def test_shipped_snapshots_are_small_and_credited():
