@@ -33,6 +33,7 @@ class Words:
         "{Items} needed assume the gap is as observed. Plan for more, as that many settle it under half the time."
     )
     real_lead: str = "a real lead"
+    qualified: str = "{figure}"
     scale_note: str = ""
     labelled: str = "{labels} items"
     corrected_note: str = "Each lead is corrected by itself, so it need not equal the difference of the scores."
@@ -48,7 +49,6 @@ class Words:
     claim_test: str = "{test}"
 
     # The lenses. `no_lens` and `no_anytime` take the place of a lens's own reason for not applying.
-    unresolved: str = "unresolved"
     lens_outcome: str = "{outcome}"
     q_means: str = "q is the {items} there are over the {items} needed."
     no_lens: str = ""
@@ -134,7 +134,7 @@ PUBLISHED = Words(
     lacks_note="",
     rests_on="on {size}",
     claim_test="worst-case",
-    unresolved="unresolved at worst",
+    qualified="{figure} at worst",
     lens_outcome="{outcome} in the worst case",
     q_means="q is the {items} there are over the {items} needed, at worst.",
     no_lens="it needs the items",

@@ -77,7 +77,8 @@ def lens_counts(
             aside = " (not in the verdict)" if settings.lenses and lens.name not in settings.lenses else ""
             rows.append((lens.name, f"{unresolved:,} of {applies:,}", lens.words.assumes.format(**facts) + aside))
     lines = [*by_gap(summary, parts), *sensitivity(parts)]
-    return [Table(["lens", parts[0].words.unresolved, "assumes"], "lrw", rows), Lines(lines)]
+    header = ["lens", parts[0].words.qualified.format(figure="unresolved"), "assumes"]
+    return [Table(header, "lrw", rows), Lines(lines)]
 
 
 def _why_absent(lens: Lens, benchmark: BenchmarkResult) -> str:

@@ -142,7 +142,7 @@ class Top:
         benchmark = self.shown.benchmark
         if not (mde := benchmark.summary.mde):
             return "not known"
-        return benchmark.units.amount(mde, 2) + " at worst" * benchmark.words.bounded
+        return benchmark.words.qualified.format(figure=benchmark.units.amount(mde, 2))
 
     @property
     def verdict(self) -> str:
@@ -152,7 +152,7 @@ class Top:
             return self.first
         here = next((lead for lead in self.real if lead.call == "real_here"), None)
         said = f"{self.real_share} top gaps {standing.call_words(here) if here else 'real'}"
-        return said + f", {self.unknown:,} not known" * bool(self.unknown)
+        return f"{said}, {self.unknown:,} not known" if self.unknown else said
 
 
 def _reversed(lead: Lead) -> bool:
