@@ -133,7 +133,9 @@ class Top:
     def calls(self) -> list[str]:
         """How many gaps have each call, in the words of the board's page."""
         standing = self.shown.standing
-        leads = sorted(standing.leads, key=lambda lead: (*BEATS, lead.call).index(lead.call))
+        # A page explains the mark on a lead that is no luck but depends on the items, and the index has no key.
+        plain = (lead._replace(not_luck=False) for lead in standing.leads)
+        leads = sorted(plain, key=lambda lead: (*BEATS, lead.call).index(lead.call))
         words = Counter(label(standing, lead) + " but reversed" * _reversed(lead) for lead in leads)
         return [f"{number:,} {call}" for call, number in words.items()]
 
