@@ -38,7 +38,7 @@ def imported_by(file):
 
 def test_no_imports_run_in_a_circle():
     graph = {module: MODULES.keys() & imported_by(file) for module, file in MODULES.items()}
-    assert "auditor.loading.targets" in graph["auditor.api"]
+    assert "auditor.loading.targets" in graph["auditor.api.auditing"]
     assert set(TopologicalSorter(graph).static_order()) == MODULES.keys()
 
 

@@ -11,9 +11,11 @@ from auditor.analyses.audit.records import PairResult
 from auditor.analyses.audit.result import PairStream
 from auditor.cli.pipes import reader_left
 from auditor.output.data import write_batches, write_csv, write_json
-from auditor.output.page import Page, warnings
+from auditor.output.page import Page, printable, warnings
 from auditor.output.result import Batch, Result
 from auditor.output.terminal import terminal_width, to_terminal
+from auditor.workflows.site.result import Site
+from auditor.workflows.watch.results import Check
 from auditor_adapters.support.progress import counting, displayed_by
 
 
@@ -53,3 +55,13 @@ def show_stream(pairs: PairStream) -> None:
 def echo(page: Page, *, err: bool = False) -> None:
     color = False if os.environ.get("NO_COLOR") else None
     click.echo(to_terminal(page, terminal_width()), nl=False, err=err, color=color)
+
+
+def end_check(result: Check | Site, output_format: str, *, shown: bool) -> None:
+    """A failure or a warning is always shown."""
+    errors = [printable(f"Error: {board.name}: {board.error}") for board in result.boards if board.error]
+    if shown or result.warnings or errors:
+        show(result, output_format)
+    for error in errors:
+        click.echo(error, err=True)
+    sys.exit(result.exit_status)

@@ -1,0 +1,19 @@
+"""What several public functions take."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, Union
+
+from auditor.options.read import AverageOptions, LabelOptions, SizeOptions, SourceOptions, VoteOptions
+from auditor.options.values import PathLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class ArrowTable(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
+
+
+Target: TypeAlias = Union[PathLike, Sequence[PathLike], "pd.DataFrame", Mapping[Any, Any], ArrowTable]
+Progress: TypeAlias = Callable[[int, int], None] | None
+READING = (LabelOptions, VoteOptions, AverageOptions, SourceOptions, SizeOptions)
