@@ -20,8 +20,9 @@ from auditor_adapters.core.published import PublishedScore
 from auditor_adapters.core.source import FOR_ALL
 from auditor_adapters.support.names import listing, suggest
 from auditor_stats.base.arrays import Floats, Ints, divide
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.corpus.jackknife import CorpusTally
-from auditor_stats.paired.estimates import MIN_ITEMS, Estimate, macro_average, micro_average
+from auditor_stats.paired.estimates import Estimate, macro_average, micro_average
 from auditor_stats.paired.tally import ItemTally, PairSums, StoredTally, Sums, Tally
 from auditor_stats.paired.whole_runs import RunScores, RunSums, RunVariation
 

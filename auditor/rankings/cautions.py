@@ -14,7 +14,8 @@ from auditor.rankings.protocol import MOST_NAMED, Findings, Ranking
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count, listing, quoted
 from auditor_stats.base.arrays import Bools, Ints
-from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
+from auditor_stats.base.least import MIN_ITEMS
+from auditor_stats.paired.estimates import Estimate
 
 MOST_BARE_SHARE = 0.1
 

@@ -9,9 +9,10 @@ from auditor.output.columns import Columns
 from auditor.rankings.lenses import CLUSTER, FIXED, MULTIPLICITY, RUNS, Lens, LensFigures
 from auditor.rankings.verdicts import only
 from auditor_stats.base.arrays import Bools, Floats, divide, round_up
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.clusters import Clustering
-from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
+from auditor_stats.paired.estimates import Estimate
 from auditor_stats.paired.intervals import UNBOUNDED, Interval, gap_interval, student
 from auditor_stats.paired.sample_size import detectable_gap, required_items, resolution_interval
 from auditor_stats.paired.significance import t_test

@@ -20,9 +20,10 @@ from auditor.rankings.protocol import Findings
 from auditor_adapters.core.provenance import Notice
 from auditor_stats.alignment.randomness import randomness_checks
 from auditor_stats.base.arrays import Floats, Ints
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.clusters import clustering
-from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
+from auditor_stats.paired.estimates import Estimate
 from auditor_stats.paired.intervals import Interval
 from auditor_stats.ppi.board import JudgedBoard, judged_board
 from auditor_stats.sequential.spending import Looks

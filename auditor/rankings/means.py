@@ -18,8 +18,9 @@ from auditor.rankings.verdicts import only
 from auditor_adapters.core.provenance import Notice
 from auditor_stats.base.arrays import Floats, Ints, batches
 from auditor_stats.base.choices import AuditTest
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.paired.clusters import unresolved_in_resamples, unresolved_without_each
-from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
+from auditor_stats.paired.estimates import Estimate
 from auditor_stats.paired.intervals import UNBOUNDED, Interval, mean_interval, wilson
 from auditor_stats.paired.significance import mcnemar_mid_p
 from auditor_stats.paired.tally import Sums

@@ -16,9 +16,9 @@ from auditor.rankings.published_margins import margins_of
 from auditor.rankings.verdicts import only
 from auditor_adapters.core.provenance import Notice
 from auditor_stats.base.arrays import Bools, Floats, Ints, batches, divide, round_up
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.bounds import GapBounds
-from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.intervals import UNBOUNDED, Interval, wilson
 from auditor_stats.paired.sample_size import critical_z, detectable_gap
 

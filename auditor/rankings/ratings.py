@@ -10,7 +10,7 @@ from auditor.model.votes import Votes
 from auditor.rankings.protocol import Effect
 from auditor_adapters.table.headers import POSITION
 from auditor_stats.base.arrays import Bools, Floats, Ints
-from auditor_stats.paired.estimates import MIN_ITEMS
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.paired.intervals import UNBOUNDED, student
 from auditor_stats.paired.significance import t_test
 from auditor_stats.votes.clusters import Clustered

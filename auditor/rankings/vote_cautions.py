@@ -10,7 +10,7 @@ from auditor.rankings.protocol import Ranking
 from auditor.rankings.ratings import Ratings
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count
-from auditor_stats.paired.estimates import MIN_ITEMS
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.votes.judged import randomness_p
 
 UNLIKELY = 0.001

@@ -19,8 +19,8 @@ from auditor.rankings.lenses import RUNS
 from auditor.rankings.protocol import Ranking
 from auditor_adapters.core.provenance import UNKNOWN_MODEL, Notice
 from auditor_adapters.support.names import count, listing
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.base.records import finite
-from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.sample_size import critical_z, size_constant
 
 IF_DELIBERATE = 'If the subset is deliberate, add --missing pairwise, or missing = "pairwise" in a watchlist.'

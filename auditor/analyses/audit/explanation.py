@@ -12,7 +12,7 @@ from auditor.model.source import OVERALL
 from auditor.rankings.calls import BEATS, call_words, has_winner, varies_under
 from auditor.rankings.lenses import CLUSTER, RUNS
 from auditor_adapters.support.names import count
-from auditor_stats.paired.estimates import MIN_ITEMS
+from auditor_stats.base.least import MIN_ITEMS
 
 ALONE = "If you chose this pair before you saw the scores, test it alone: give both whole names and --require better."
 

@@ -22,8 +22,8 @@ from auditor.rankings.protocol import Findings
 from auditor.rankings.standings import rankings_of
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count, listing, quoted
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.base.records import finite
-from auditor_stats.paired.estimates import MIN_ITEMS
 
 # Warnings about ranks and lenses that a diff does not show, or about what it says in its own way.
 BESIDE_THE_POINT = {

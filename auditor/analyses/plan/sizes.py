@@ -11,9 +11,9 @@ from auditor.options.values import flag, number, whole_number
 from auditor_adapters.core.provenance import Notice
 from auditor_stats.base.arrays import round_up
 from auditor_stats.base.inputs import MIN_LABELS
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.base.rounding import rounded_share
 from auditor_stats.paired import planned_size as margins
-from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.sample_size import achieved_power, detectable_gap, required_items
 
 

@@ -6,13 +6,13 @@ import numpy as np
 
 from auditor_stats.base.arrays import Bools
 from auditor_stats.base.inputs import listed
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.base.problems import Caution
 from auditor_stats.comparison.intervals import uses_wilson
 from auditor_stats.comparison.pair_tests import PairTests
 from auditor_stats.comparison.study import Study
 from auditor_stats.comparison.verdicts import Verdicts
 from auditor_stats.corrections.all_pairs import ROMANO_WOLF_RESAMPLES
-from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.significance import sign_test_floor
 from auditor_stats.ppi.cautions import judge_cautions
 from auditor_stats.small_samples.intervals import EDGE, effective_items, limit_beyond_wilson

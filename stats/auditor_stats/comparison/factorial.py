@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from auditor_stats.base.arrays import Floats
 from auditor_stats.base.inputs import MIN_LABELS, as_labels, as_scores, names_for
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.base.problems import AnalysisError, Caution
 from auditor_stats.base.records import Omnibus
 from auditor_stats.comparison.omnibus import OMEGA, as_omnibus, omega_squared
 from auditor_stats.comparison.one_factor import analyse
 from auditor_stats.comparison.results import ComparisonColumns
 from auditor_stats.comparison.study import Options, Study
-from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.ppi.effects import Sample, paired_means
 from auditor_stats.small_samples.anova import about_item_means, box_f, centring, paired_effects
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from auditor_stats.base.arrays import Bools, Floats, divide
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.base.records import Method, Methods
 from auditor_stats.base.rounding import centred, difference
 from auditor_stats.comparison.cautions import data_cautions, verdict_cautions
@@ -18,7 +19,6 @@ from auditor_stats.comparison.results import ComparisonColumns, ModelColumns, Pa
 from auditor_stats.comparison.study import Options, Study
 from auditor_stats.comparison.verdicts import decide
 from auditor_stats.corrections.multiplicity import rank_intervals
-from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.intervals import Interval
 from auditor_stats.small_samples.summaries import summarise
 

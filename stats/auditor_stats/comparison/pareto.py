@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from auditor_stats.base.arrays import Bools, Floats
 from auditor_stats.base.choices import ScoreType
 from auditor_stats.base.inputs import as_scores
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.base.problems import AnalysisError, Caution
 from auditor_stats.base.resamples import canonical_order, resample_counts
 from auditor_stats.base.rounding import difference, with_copies_restored, without_dust
 from auditor_stats.comparison.one_factor import analyse
 from auditor_stats.comparison.results import ComparisonColumns
 from auditor_stats.comparison.study import Options, Study
-from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.intervals import Bounds
 
 Standing = Literal["front", "dominated", "undecided"]

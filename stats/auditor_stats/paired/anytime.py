@@ -11,7 +11,8 @@ import numpy as np
 from scipy.special import betaln, ndtri
 
 from auditor_stats.base.arrays import Bools, Floats, bisect, divide
-from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
+from auditor_stats.base.least import MIN_ITEMS
+from auditor_stats.paired.estimates import Estimate
 from auditor_stats.paired.intervals import Interval
 from auditor_stats.paired.tally import Sums
 

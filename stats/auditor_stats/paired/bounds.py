@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from auditor_stats.base.arrays import Bools, Floats, Ints, divide
-from auditor_stats.paired.estimates import MIN_ITEMS
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.paired.intervals import Interval, bonett_price
 from auditor_stats.paired.sample_size import critical_z, size_constant
 from auditor_stats.paired.significance import mcnemar_mid_p, sign_test_floor, t_test

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from auditor_stats.base.arrays import Floats, Ints, divide
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.base.rounding import without_dust
 from auditor_stats.paired.tally import Sums
-
-# Below this many items a variance is too uncertain to use.
-MIN_ITEMS = 15
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 
 from scipy.special import ndtri
 
-from auditor_stats.paired.estimates import MIN_ITEMS
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.paired.sample_size import critical_z, size_constant
 
 

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri, stdtrit
 
 from auditor_stats.base.arrays import Floats, divide
-from auditor_stats.paired.estimates import MIN_ITEMS, Estimate
+from auditor_stats.base.least import MIN_ITEMS
+from auditor_stats.paired.estimates import Estimate
 from auditor_stats.paired.intervals import Interval
 
 

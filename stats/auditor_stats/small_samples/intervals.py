@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import betaincinv
 
 from auditor_stats.base.arrays import Bools, Floats, divide
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.base.rounding import difference
-from auditor_stats.paired.estimates import MIN_ITEMS
 from auditor_stats.paired.intervals import Bounds, Interval, wilson
 from auditor_stats.small_samples.pivots import NORMAL_DF, Pivot
 from auditor_stats.small_samples.scales import Scale

@@ -12,7 +12,7 @@ from auditor.output.numbers import ABSENT, interval_name, q_text, rough_size, si
 from auditor.rankings.calls import BEATS, varies_under
 from auditor.rankings.lenses import CLUSTER, FIXED, RUNS
 from auditor_adapters.support.names import listing
-from auditor_stats.paired.estimates import MIN_ITEMS
+from auditor_stats.base.least import MIN_ITEMS
 
 MUCH_STRICTER = 1.5
 NOISY = "Plan for more: the true gap may be smaller, so a {whole} of that size settles it under half the time."
