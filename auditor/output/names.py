@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from rich.cells import cell_len
 
 CUT = ".."
-# An owner is one word, and so is a version, such as 3.1 or 3_1.
-_WORD = re.compile(r"(^[^/]+(?=/.)|(?:[^\W_]|(?<=\d)[._](?=\d\b|\d_))+)")
+_DATE = re.compile(r"20\d\d-?\d\d-?\d\d(?![^\W_])")
+# An owner is one word, and so is a date, or a version such as 3.1 or 3_1.
+_WORD = re.compile(rf"(^[^/]+(?=/.)|{_DATE.pattern}|(?:[^\W_]|(?<=\d)[._](?=\d\b|\d_))+)")
 
 
 def shortened(names: Iterable[str], width: int) -> dict[str, str]:
@@ -31,11 +32,12 @@ def _fitted(parts: list[str], holders: dict[str, set[str]], width: int) -> str:
     def alike(places: set[int]) -> int:
         return len(set.intersection(*sorted((holders[parts[i]] for i in places), key=len)))
 
-    def worth(place: int) -> tuple[bool, bool, bool, int]:
-        """An owner goes first, then what all names have, and sizes and versions go last."""
+    def worth(place: int) -> tuple[bool, bool, bool, bool, int]:
+        """An owner goes first, then what all names have, then a date. The family, sizes and versions go last."""
         word = parts[place]
         owner = any("/" in between for between in parts[place + 1 :: 2])
-        return not owner, len(holders[word]) < most, any(map(str.isdigit, word)), -len(holders[word])
+        telling = place == 1 + 2 * ("/" in "".join(parts[2:3])) or any(map(str.isdigit, word))
+        return not owner, len(holders[word]) < most, not _DATE.fullmatch(word), telling, -len(holders[word])
 
     kept, most = set(range(1, len(parts), 2)), max(2, *map(len, holders.values()))
     whole = alike(kept) if kept else 0

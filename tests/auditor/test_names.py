@@ -25,6 +25,8 @@ def test_names_lose_what_they_share():
     short = shortened(LONG, 20)
     assert [size in short[name] for name, size in zip(LONG, ("7B", "13B", "70B"), strict=True)] == [True] * 3
     assert max(map(len, short.values())) <= 20
+    dated = shortened(["claude-3-opus-20240229+cot", "claude-3-opus-20240229", "gpt-4-turbo-2024-04-09"], 20)
+    assert list(dated.values()) == ["claude-3-opus..cot", "claude-3-opus..", "gpt-4-turbo.."]
     page = str(auditor.audit(board(LONG)))
     assert max(map(len, page.split("\n\n")[2].splitlines())) <= 80
 
