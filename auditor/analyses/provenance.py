@@ -12,7 +12,7 @@ from auditor_adapters.support.names import count, listing
 # A reader must know these before any rank.
 OPENING = (
     *("position_decides", "not_the_site", "large_margin", "large_min_gap", "short_runs", "first_metric"),
-    *(FAILED_RUN, UNPLANNED),
+    *("doubtful_direction", "columns_as_items", FAILED_RUN, UNPLANNED),
 )
 
 

@@ -15,6 +15,7 @@ from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.names import count, listing
 from auditor_adapters.support.sql import literal
+from auditor_adapters.table.counted import MOST_CLASSES
 from auditor_stats.base.arrays import Floats
 from auditor_stats.corpus.formulas import class_columns
 from auditor_stats.corpus.jackknife import FEWEST_IN_DENOMINATOR, pseudo_scores
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 RARE_CLASS = 5
-# More is most likely a column of free text.
-MOST_CLASSES = 5000
 
 
 def count_columns(scores: Scores, benchmark: str) -> dict[str, str]:

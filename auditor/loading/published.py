@@ -12,19 +12,21 @@ from auditor_adapters.core.published import PublishedScore, published_in
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support import limits
 from auditor_adapters.support.groups import grouped
+from auditor_adapters.table.published.titles import says_lower_is_better
 
 
 def load_published(scores: Scores, provenance: Provenance, source: Source, reading: ReadOptions) -> Board:
     rows = published_in(scores)
-    benchmarks = []
-    for name, own in sorted(grouped(rows, lambda row: row.benchmark).items()):
+    benchmarks, order = [], list(provenance.scoring)
+    for name, own in sorted(grouped(rows, lambda row: row.benchmark).items(), key=lambda own: order.index(own[0])):
         limits.MODELS.check(len(own), source.name)
         if len({row.model for row in own}) < len(own):
             raise InputError(f"--rename would give two models of {source.name} one name. Choose another.")
         scoring = published_scoring(name, provenance.scoring[name], reading, source)
         benchmarks.append(Benchmark.of_published(name, own, scoring))
     limits.PAIRS.check(sum(len(b.models) * (len(b.models) - 1) // 2 for b in benchmarks), source.name)
-    notices = (*provenance.notices, _scores_alone(rows, benchmarks))
+    said = (notice for notice in provenance.notices if _still_holds(notice, benchmarks, reading))
+    notices = (*said, _scores_alone(rows, benchmarks))
     return Board(source, tuple(benchmarks), "pairwise", notices, entries=provenance.entries)
 
 
@@ -33,7 +35,21 @@ def published_scoring(name: str, default: Scoring, reading: ReadOptions, source:
     from_table = source.kind in ("file", "dataframe") and any("unit" in origin.columns for origin in source.origins)
     if reading.range not in (None, default.range) and not from_table:
         raise InputError(f"The unit of the published scores of {source.name} is known. Leave out --range.")
+    for title in (name, *(origin.columns.get("score", "") for origin in source.origins)):
+        if {says_lower_is_better(title), reading.lower_is_better} == {True, False}:
+            raise InputError(
+                f"{source.name}: {title!r} states its own direction. Leave out "
+                f"--{'lower' if reading.lower_is_better else 'higher'}-is-better, and mark each header with ↓ or ↑."
+            )
     return replace(chosen_scoring(name, default, reading), range=default.range)
+
+
+def _still_holds(notice: Notice, benchmarks: Sequence[Benchmark], reading: ReadOptions) -> bool:
+    """An option, now or at the pull, settles a doubtful direction."""
+    if notice.code != "doubtful_direction":
+        return True
+    upward = (f"{own.name}: " if own.name else "" for own in benchmarks if not own.scoring.lower_is_better)
+    return reading.lower_is_better is None and notice.message.startswith(tuple(upward))
 
 
 def refuse_item_work(

@@ -71,7 +71,7 @@ def arrange(
         scores.keep(among("benchmark", chosen))
     provenance = replace(provenance, scoring=scoring)
     provenance = provenance if provenance.published else with_pass_metrics(provenance, reading)
-    provenance = replace(provenance, scoring={name: provenance.scoring[name] for name in chosen})
+    provenance = replace(provenance, scoring=_scoring_of(provenance, chosen))
     if not reading.models:
         return provenance
     return keep_models(scores, provenance, choose(scores.distinct("model"), reading.models, "model", where))
@@ -110,10 +110,16 @@ def keep_models(scores: Scores, provenance: Provenance, models: list[str]) -> Pr
     scores.keep_models(models)
     return replace(
         provenance,
-        scoring={name: provenance.scoring[name] for name in scores.distinct("benchmark")},
+        scoring=_scoring_of(provenance, scores.distinct("benchmark")),
         origins=tuple(origin for origin in provenance.origins if origin.model in (None, *models)),
         checks=tuple(check for check in provenance.checks if check.model in models),
     )
+
+
+def _scoring_of(provenance: Provenance, benchmarks: Sequence[str]) -> dict[str, Scoring]:
+    """A paper's benchmarks keep its order."""
+    order = [name for name in provenance.scoring if name in benchmarks] if provenance.published else benchmarks
+    return {name: provenance.scoring[name] for name in order}
 
 
 def choose_benchmarks(known: list[str], reading: ReadOptions, where: str) -> list[str]:

@@ -14,7 +14,7 @@ from auditor.model.board import Board
 from auditor.model.source import Source
 from auditor.options.read import ReadOptions
 from auditor.storage.exports.files import is_export
-from auditor_adapters.core.metrics import corpus_name, passes
+from auditor_adapters.core.metrics import ACCURACY, computed_name, passes
 from auditor_adapters.core.provenance import DOUBTS, Notice, Provenance, Scoring
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Plan, Request
@@ -144,7 +144,7 @@ def _beside_another_format(request: Request, own: str, formats: Collection[str])
     """Each side takes the options that fit its format. Their questions can be matched only by their texts."""
     request = replace(request, texts=Texts._fields, match="id" if request.match == "question" else request.match)
     if own == TABLE.source:
-        computed = [own for own in request.metrics if corpus_name(own[1]) and (request.references or request.per)]
+        computed = [own for own in request.metrics if computed_name(own[1]) and (request.references or request.per)]
         return replace(request, metrics=computed, filters=(), items=None)
     return (
         replace(request, columns={}, references=(), per=None)
@@ -212,7 +212,8 @@ def _joined(parts: Mapping[str, _Part], request: Request, where: str, scores: Sc
     scores.settle(cluster="coalesce(cluster, max(cluster) over (partition by benchmark, item))")
     old, new = (part.provenance for part in parts.values())
     if not unlike:
-        notices += unlike_references(scores, next(iter(old.scoring.values())).metric)
+        graded = old.source == TABLE.source and any(computed_name(name) == ACCURACY for _, name in request.metrics)
+        notices += unlike_references(scores, ACCURACY if graded else next(iter(old.scoring.values())).metric)
     _check_measures(request, old, new)
     return Provenance(
         source=listing(dict.fromkeys([old.source, new.source])),
@@ -229,10 +230,11 @@ def _joined(parts: Mapping[str, _Part], request: Request, where: str, scores: Sc
 def _check_measures(request: Request, *sides: Provenance) -> None:
     origins = [origin for side in sides for origin in side.origins]
     computed = {rules.metric for side in sides for rules in side.scoring.values()} - {None}
+    computed |= {ACCURACY for side in sides if side.source == TABLE.source}
     for kind, asked in (("metric", request.metrics), ("filter", request.filters)):
         taken = {getattr(origin, kind) or "none" for origin in origins if origin.task is not None}
         for _, name in asked:
-            if name not in taken and not (kind == "metric" and (passes(name) or corpus_name(name) in computed)):
+            if name not in taken and not (kind == "metric" and (passes(name) or computed_name(name) in computed)):
                 raise InputError(f"--{kind}: neither run is scored by the {kind} {name!r}. {suggest(name, taken)}")
 
 

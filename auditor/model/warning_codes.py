@@ -3,6 +3,7 @@
 MEANINGS = {
     "all_zero_models": "Some models score 0 on every item, which may be a failed run or grader.",
     "assumed_range": "Every score is small, but the intervals assume that a score could be as high as 1.",
+    "average_column": "A published average of benchmarks was left out, since no number of items bounds it.",
     "bias_varies": "The judge is more generous to some models than to others, so its raw gaps mislead.",
     "blank_answers_wrong": "Blank answers count as wrong here, although MMLU-Pro's own site guesses for them.",
     "blank_controls": "Some votes lack a count that is held equal, so their two sides count as equal in it.",
@@ -52,7 +53,7 @@ MEANINGS = {
     "mixed_scales": "The benchmarks are on different scales, so the widest has the most weight in the overall mean.",
     "no_anchor": "The model that should anchor the ratings is not in this ranking, so its mean rating is 1,000.",
     "no_anytime": "A claim was decided by a test that does not allow for being checked again and again.",
-    "no_bounds": "Nothing limits the error of a published macro average, so none of its leads can be called.",
+    "no_bounds": "Nothing limits the error of a published macro average, F1 or the like, so no lead can be called.",
     "no_clusters": "You asked for a mean over clusters, but there are none, so it is the plain mean.",
     "no_overall": "The benchmarks could not be joined into an overall ranking.",
     "no_published_score": "Some models have no published score on a benchmark, and were left out of it.",

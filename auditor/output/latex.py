@@ -1,10 +1,30 @@
 """A table as LaTeX, for the package booktabs."""
 
 import re
+import unicodedata
 
 from auditor.output.page import Cell, Table, printable
 from auditor.output.spans import Span
 
+# pdflatex stops at these, or has no glyph for them.
+_MATH = {
+    "↓⇓⬇▼": "downarrow",
+    "↑⇑⬆▲": "uparrow",
+    "→": "rightarrow",
+    "←": "leftarrow",
+    "↔": "leftrightarrow",
+    "±": "pm",
+    "≤": "leq",
+    "≥": "geq",
+    "≈": "approx",
+    "∞": "infty",
+    "★⋆": "star",
+    "✓✔": "surd",
+    **{sign: unicodedata.name(sign).split()[-1].lower() for sign in "αβγδεζηθικμνξπρστυφχψω"},
+    **{sign: unicodedata.name(sign).split()[-1].capitalize() for sign in "ΓΔΘΞΠΣΦΨΩ"},
+    "λ": "lambda",
+    "Λ": "Lambda",
+}
 _SPELT = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -16,6 +36,8 @@ _SPELT = {
     "`": r"\textasciigrave{}",
     "†": r"\dag{}",
     "‡": r"\ddag{}",
+    **{sign: f"$\\{name}$" for signs, name in _MATH.items() for sign in signs},
+    "\N{MINUS SIGN}": "$-$",
     # At the start of a row, the line break before would take these as its own.
     "[": "{[}",
     "*": "{*}",

@@ -50,6 +50,9 @@ class PublishedRanking(Ranking):
     def gaps(self, a: Ints, b: Ints) -> "PublishedGaps":
         return PublishedGaps(self, a, b)
 
+    def bounds(self, a: Ints, b: Ints) -> GapBounds:
+        return GapBounds(self.margins.take(a), self.margins.take(b))
+
     def test_pairs(self, a: Ints, b: Ints) -> PairTests:
         gap, no_twins = self.benchmarks[0].sign * (self.scores[a] - self.scores[b]), (a[:0], b[:0])
         if self._by_score is None:
@@ -88,7 +91,7 @@ class PublishedRanking(Ranking):
         return {"n": own.n} | only(_enough(own.n), {"se": error, "ci_low": low, "ci_high": high})
 
     def why_untested(self, *, any_evidence: bool, any_p: bool) -> str | None:
-        return None if any_p else f"a score on under {MIN_ITEMS} items is too little for any statistic. Check its n."
+        return None if any_p else f"a score on under {MIN_ITEMS} items is too little for any statistic."
 
     def cautions(self, found: Findings, criteria: Criteria) -> Iterator[Notice]:
         yield from self._notices
@@ -99,7 +102,7 @@ class PublishedGaps:
         self.sizes = ranking.margins.n[a], ranking.margins.n[b]
         if ranking.lower_is_better:
             a, b = b, a
-        self.bounds = GapBounds(ranking.margins.take(a), ranking.margins.take(b))
+        self.bounds = ranking.bounds(a, b)
         self.n, self.gap = self.bounds.n, ranking.scores[a] - ranking.scores[b]
         self.width, self.limit = ranking.width, ranking.width if ranking.range else np.inf
         self.at_best, self.runs_differ = ranking.at_best, np.zeros(len(a), dtype=bool)
@@ -120,7 +123,7 @@ class PublishedGaps:
 
     def claim_interval(self, alpha: float, test: ClaimTest, *, over_runs: bool) -> Interval:
         low, high = self.interval(alpha)
-        return low - self.lost, high
+        return (self.width * self.bounds.highest_low(alpha) if self.at_best else low) - self.lost, high
 
     def lacking(self) -> tuple[Floats, Floats]:
         """As far as the sizes show it."""

@@ -22,6 +22,8 @@ def margins_of(benchmark: Benchmark, origin: float, width: float) -> tuple[Margi
     figures = [(row.score - origin, row.rounding, row.error, row.n, row.weight) for row in rows]
     score, rounding, error, n, weight = np.array(figures, dtype=float).T
     score, rounding, error, scales = score / width, rounding / width, error / width, np.array([r.scale for r in rows])
+    # Such an error followed a ±, and may be only the spread between seeds.
+    error = np.where(macro & (scales == "in_range"), np.nan, error)
     low, high = score - rounding, score + rounding
     if benchmark.scoring.range:
         low, high = np.clip(low, 0, 1), np.clip(high, 0, 1)
@@ -89,7 +91,15 @@ def _errors(benchmark: Benchmark, margins: Margins, small: Bools) -> Iterator[No
             f"The stated errors of {names} are under half those of right-or-wrong items. If they are the spread "
             "between seeds, they leave out the luck of the items: remove their column.",
         )
-    if (~stated & ~margins.shares).any():
+    unbounded = (~stated & ~margins.shares).any()
+    if unbounded and benchmark.scoring.average != "macro":
+        yield Notice(
+            "no_bounds",
+            "By its name, this score is no mean of items that each score from 0 to 1, so their number does not limit "
+            "its error, and no lead can be called. Give each score's standard error in a column se, or audit the "
+            "models' outputs, as with --metric macro-f1 or bleu.",
+        )
+    elif unbounded:
         yield Notice(
             "no_bounds",
             "The number of items does not limit the error of a macro average, since a small subtask can sway it. "

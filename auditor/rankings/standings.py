@@ -8,7 +8,7 @@ from auditor.rankings.corpus import CorpusRanking
 from auditor.rankings.means import BenchmarkRanking
 from auditor.rankings.overall import OverallRanking
 from auditor.rankings.protocol import Ranking
-from auditor.rankings.published import PublishedRanking
+from auditor.rankings.published_overall import published_rankings
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count, listing
 
@@ -35,7 +35,8 @@ def rankings_of(board: Board, criteria: Criteria) -> tuple[list[Ranking], list[N
     if alone := [benchmark.name for benchmark in board.benchmarks if len(benchmark.models) < 2]:
         notices.append(Notice("one_model", f"Left out, because only one model has them: {listing(alone)}."))
     if board.published:
-        return [PublishedRanking(benchmark) for benchmark in ranked], notices
+        rankings, said = published_rankings(ranked, board.source)
+        return rankings, [*notices, *said]
     parts = [(CorpusRanking if own.corpus else BenchmarkRanking)(own) for own in ranked]
     own = [_corrected(part, board, criteria) for part in parts]
     if len(parts) == 1:

@@ -24,7 +24,9 @@ def _kept(name: str, new: Provenance, last: Provenance) -> Scoring:
     if before is None or own.weighted or before.weighted or (own.metric, own.detail) != (before.metric, before.detail):
         return own
     if new.published and (is_table or _metrics(name, new) == _metrics(name, last)):
-        return replace(own, lower_is_better=before.lower_is_better, average=before.average if is_table else own.average)
+        # A table's header may have gained its arrow since.
+        lower = before.lower_is_better or (is_table and own.lower_is_better)
+        return replace(own, lower_is_better=lower, average=before.average if is_table else own.average)
     if is_table:
         return replace(before, cluster_noun=own.cluster_noun)
     if _metrics(name, new) != _metrics(name, last):

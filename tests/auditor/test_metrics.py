@@ -329,14 +329,14 @@ def test_the_positive_class_is_named_by_value():
 @pytest.mark.parametrize(
     ("table", "arguments", "said"),
     [
-        (classified(), "audit", "add --metric macro-f1"),
-        (classified(), "audit --metric f1", "row 2: column 'label' is not 0 or 1"),
+        (classified(), "audit", "add --metric accuracy or macro-f1"),
+        (classified(), "audit --metric f1", "row 2: 'eel' in column 'label' is not 0 or 1"),
         (classified(), "compare --metric mcc", "MCC, which is no mean"),
         (classified(), "audit --metric bleu", "reference, which BLEU needs. Name it with --reference"),
         (classified(), "audit --metric chrf++", "takes no --metric"),
         (classified().iloc[1:], "audit --metric mcc --missing wrong", "a corpus metric has none"),
         (costed(), "audit --metric pass@2 --score-column cost", "needs each run to pass or fail"),
-        (costed().assign(cost="free"), "audit --per solved", "row 2: column 'cost' is no finite number"),
+        (costed().assign(cost="free"), "audit --per solved", "row 2: 'free' in column 'cost' is no finite number"),
         (costed(12), "audit --per solved", "needs 10 items"),
         (lossy().assign(loglikelihood=lambda t: t.loglikelihood + 50), "audit --metric perplexity", "is positive"),
     ],
@@ -345,3 +345,38 @@ def test_what_cannot_be_computed_is_refused(cli, table, arguments, said):
     table.to_csv("s.csv", index=False)
     command, *options = arguments.split()
     assert said in " ".join(cli.error(command, "s.csv", *options).split())
+
+
+@pytest.mark.parametrize("metric", ["f1", "macro-f1", "mcc", "accuracy"])
+def test_predictions_that_are_mostly_no_labels_are_refused(metric):
+    table = classified(classes=(0, 1))
+    with pytest.raises(auditor.AuditorError, match=r"120 of the 120 predictions of b .* threshold them"):
+        auditor.audit(table.assign(prediction=table.prediction + 0.25 * (table.model == "b")), metric=metric)
+    with pytest.raises(auditor.AuditorError, match=r"such as 'class [01]'. Write the classes as the labels do"):
+        auditor.audit(table.assign(prediction="class " + table.prediction.astype(str)), metric=metric)
+
+
+def test_accuracy_is_a_plain_mean_of_predictions_against_labels(cli):
+    table = classified()
+    graded = table.assign(score=table.label == table.prediction)[["model", "item", "score"]]
+    table.to_csv("t.csv", index=False)
+    auditor.pull("t.csv", "b", metric="accuracy")
+    assert auditor.audit("t.csv", metric="accuracy").pairs == auditor.audit("b").pairs == auditor.audit(graded).pairs
+    assert scores(auditor.compare("t.csv", metric="accuracy")) == pytest.approx(scores(auditor.audit(graded)))
+    assert "--metric accuracy" in cli.error("audit", "t.csv")
+    graded.rename(columns={"score": "accuracy"}).to_csv("t.csv", index=False)
+    assert "--score-column accuracy" in cli.error("audit", "t.csv", "--metric", "accuracy")
+
+
+@pytest.mark.parametrize(("key", "metric"), [("label", "macro-f1"), ("y_true", "accuracy"), ("ref", "chrf")])
+def test_changed_items_show_their_label_and_prediction(cli, key, metric):
+    table = classified().rename(columns={"label": key, "prediction": "pred"})
+    for model in "ab":
+        table[table.model == model].drop(columns="model").to_csv(f"{model}.csv", index=False)
+    cli.run("diff", "a.csv", "b.csv", "--metric", metric, "--changed", "changed.csv")
+    changed, new = pd.read_csv("changed.csv"), table[table.model == "b"].set_index("item")
+    assert len(changed) > 10
+    assert (
+        changed[["target", "new_answer"]].to_numpy().tolist()
+        == new.loc[changed.item, [key, "pred"]].to_numpy().tolist()
+    )

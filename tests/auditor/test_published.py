@@ -184,7 +184,7 @@ def test_the_spread_between_seeds_does_not_pass_for_the_luck_of_the_items():
 
 def test_a_table_of_benchmarks_reads_only_the_columns_that_have_a_size():
     result = audit(WIDE, n=["mmlu=14042", "gsm8k=1319"])
-    assert [(b.benchmark, b.items, b.models) for b in result.benchmarks] == [("gsm8k", 1319, 2), ("mmlu", 14042, 3)]
+    assert [(b.benchmark, b.items, b.models) for b in result.benchmarks] == [("mmlu", 14042, 3), ("gsm8k", 1319, 2)]
     assert "'params'" in said(result, "unsized_columns")
     assert "base on gsm8k" in said(result, "no_published_score")
 
@@ -393,3 +393,10 @@ def test_the_real_table_of_the_second_open_llm_leaderboard(servers):
     assert said(result, "impossible_score").count("% of") == 2
     assert "gpt2_float16 (10% of 12,032)" in said(result, "impossible_score")
     assert auditor.pull("oll-v2", "c", published=True, benchmark="math", best=5).board.models == 5
+
+
+def test_a_task_with_no_standard_error_is_skipped_for_that_reason():
+    for model in "ab":
+        published = {"piqa": {"acc,none": 0.5}, "wmt": {"bleu,none": 30.1, "bleu_stderr,none": "N/A"}}
+        without_samples(model, {"piqa": right(50, 100), "wmt": right(50, 100)}, published=published)
+    assert "have no standard error for a and b" in said(auditor.audit("results"), "skipped_benchmark")

@@ -33,7 +33,9 @@ CORPUS = {
     "bits_per_byte": CorpusMetric("bits per byte", LOSS, (0, INFINITE), lower_is_better=True),
     RATIO: CorpusMetric("a ratio", PARTS, (-INFINITE, INFINITE)),
 }
-NAMES = "pass@K, pass^K, f1, macro-f1, mcc, bleu, chrf, perplexity and bits-per-byte"
+# It is read from the same two columns as F1, but is a plain mean of its items.
+ACCURACY = "accuracy"
+NAMES = "pass@K, pass^K, accuracy, f1, macro-f1, mcc, bleu, chrf, perplexity and bits-per-byte"
 
 
 class Passes(NamedTuple):
@@ -52,6 +54,11 @@ def corpus_name(name: str) -> str | None:
     """'macro-F1' is macro_f1. A ratio is asked for with --per."""
     spelt = name.lower().replace("-", "_")
     return spelt if spelt in CORPUS.keys() - {RATIO} else None
+
+
+def computed_name(name: str) -> str | None:
+    """Of a metric that a table's two columns can give."""
+    return ACCURACY if name.lower() in (ACCURACY, "acc") else corpus_name(name)
 
 
 def asked_for(benchmark: str, asked: Sequence[tuple[str, str]]) -> list[str]:

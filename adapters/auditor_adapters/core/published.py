@@ -12,6 +12,8 @@ ITEM = "(published score)"
 ItemScale = Literal["right_or_wrong", "in_range", "unknown"]
 # The rounding of a share that is given in full. It covers single precision.
 UNROUNDED = 1e-7
+# Among the columns of an origin: the table's own mean of its benchmarks, for which they get an overall ranking.
+AVERAGE_COLUMN = "overall"
 # SQL for the number of items behind all benchmarks.
 ITEMS_IN_ALL = "(select sum(n) from (select max((digest ->> 'n')::bigint) as n from scores group by benchmark))"
 

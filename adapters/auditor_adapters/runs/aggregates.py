@@ -104,7 +104,10 @@ def _measure(benchmark: str, parts: Parts, request: Request, notices: list[Notic
             offered = fitting if on_offer or names != asked_for(FOR_ALL, asked) else offered
     offered = [measure for measure in offered if measure.metric == runs[0].metric] or offered
     if not offered:
-        notices.append(Notice("skipped_benchmark", f"{benchmark} is skipped: its runs have no such score in common."))
+        why = "its runs have no such score in common"
+        if lacking := sorted({run.model for run in runs if not run.aggregates}):
+            why = f"its scores are no shares of right answers, and have no standard error for {listing(lacking, 3)}"
+        notices.append(Notice("skipped_benchmark", f"{benchmark} is skipped: {why}."))
         return None
     # What the board's last pull took stays, unless another is asked for.
     before = {(own.metric, own.filter) for own in request.earlier if (own.task or "").partition("/")[0] == benchmark}

@@ -22,14 +22,20 @@ from auditor_adapters.table.headers import (
     OPTIONAL,
     has_word,
     look_like_items,
+    numbered,
     usual_names,
 )
 from auditor_adapters.table.layout import Layout
+from auditor_adapters.table.published import titles
+from auditor_adapters.table.published.figures import leading_figure
+from auditor_adapters.table.published.layout import MODEL_NAMES, MOST_BENCHMARKS
 from auditor_adapters.table.values import as_number, fields_of
 
 # Each column's first cells, by its name.
 Sample = Mapping[str, Sequence[str]]
 SAMPLED_ROWS, SAMPLED_COLUMNS = 50_000, 40
+# A table of more rows is not offered as one of published scores.
+MOST_MODELS = 5000
 NO_AVERAGES = "If these are published scores, give the number of items behind them with --n N or --n BENCHMARK=N."
 PUBLISHED_ALONE = "If these are published scores, give this table alone to `auditor audit`, with no option for items."
 IDS = re.compile(r"u?id|idx|index|key|no|nr|number|name|\w*(question|problem|task|item|case|prompt|input|instruction)")
@@ -58,6 +64,8 @@ def missing_roles_error(file: str, layout: Layout, missing: Sequence[str], score
     free = {name: texts for name, texts in sample.items() if name not in {known.get(role) for role in NEEDED}}
     names = quoted(map(cells.name, range(len(cells.header) - bool(layout.counted))), 12)
     said = f"{file} has no {listing(missing, last='or')} column. Its columns are {names}."
+    if "item" in missing and (sizes := _as_published(sample, known)):
+        return LayoutError(f"{said} {sizes} If its rows are items, name their column with --item-column.")
     if missing == ["item"] and len(set(models := sample.get(known.get("model", ""), []))) == len(models) > 0:
         fix = PUBLISHED_ALONE if any(plain(name) == "n" for name in cells.header) else NO_AVERAGES
         return LayoutError(f"{said} It has one row for each model. {fix} Otherwise name the item with --item-column.")
@@ -73,7 +81,7 @@ def missing_roles_error(file: str, layout: Layout, missing: Sequence[str], score
             return LayoutError(
                 f"{said} The values of {quoted(answers, 3)} look like answers, not scores. {UNGRADED} "
                 "If they are scores, name their column with --score-column."
-                + " To score them against their key, add --metric macro-f1, or bleu for texts."
+                + " To score them against their key, add --metric accuracy or macro-f1, or bleu for texts."
                 * keyed
             )
         return LayoutError(f"{said} Name the score with --score-column, and any words in it with --value.")
@@ -97,6 +105,25 @@ def missing_roles_error(file: str, layout: Layout, missing: Sequence[str], score
     elif "item" in missing:
         rest.append("Or pair the items by their place in the file, with --match row.")
     return LayoutError(" ".join([said, *([f"Its values suggest {' '.join(flags)}."] if flags else []), *rest]))
+
+
+def _as_published(sample: Sample, known: Mapping[str, str]) -> str | None:
+    """For a few named rows of averages, with no score column: the options that read them as published scores."""
+    first = known.get("model") or known.get("benchmark") or next(iter(sample), "")
+    rows = [name for name in sample.get(first, ()) if name]
+    found = {name: list(filter(None, map(leading_figure, texts[:MOST_MODELS]))) for name, texts in sample.items()}
+    columns = [name for name, own in found.items() if any(one.value % 1 or one.value > 10 for one in own)]
+    if "score" in known or not columns or found[first] or not 1 < len(set(rows)) == len(rows) <= MOST_MODELS:
+        return None
+    if numbered(rows) or (has_word(first, IDS) and plain(first) not in ("name", *MODEL_NAMES)):
+        return None
+    turned = first == known.get("benchmark")
+    names = [name for name in (rows if turned else columns) if not titles.says(name, titles.AVERAGE, titles.NO_SCORE)]
+    named = turned or "model" in known or plain(first) in ("name", *MODEL_NAMES)
+    if not names or not (named or len(rows) <= MOST_BENCHMARKS):
+        return None
+    flags = [option("--n", f"{name}=N") for name in names[:3]] + [option("--model-column", first)] * (not named)
+    return f"If these are published scores, give each benchmark's number of items, as in {' '.join(flags)}."
 
 
 def _role_that_is_a_model(sample: Sample, known: Mapping[str, str], free: Sample, missing: Sequence[str]) -> str | None:

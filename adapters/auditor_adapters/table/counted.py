@@ -3,7 +3,19 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from auditor_adapters.core.metrics import CLASSES, CORPUS, LOSS, NAMES, NGRAMS, PARTS, RATIO, corpus_name, passes
+from auditor_adapters.core.metrics import (
+    ACCURACY,
+    CLASSES,
+    CORPUS,
+    LOSS,
+    NAMES,
+    NGRAMS,
+    PARTS,
+    RATIO,
+    CorpusMetric,
+    computed_name,
+    passes,
+)
 from auditor_adapters.core.ngrams import References
 from auditor_adapters.core.provenance import Notice, Scoring
 from auditor_adapters.core.scores import Scores
@@ -17,6 +29,11 @@ from auditor_adapters.table.cells import Cells, LayoutError
 from auditor_adapters.table.headers import COSTS, FACT, LOWER_IS_BETTER, TEXT_NAMES, has_word
 from auditor_adapters.table.layout import Layout, find_roles, named_column
 
+COMPUTED = CORPUS | {ACCURACY: CorpusMetric(ACCURACY, CLASSES, (0, 1))}
+# With more distinct labels than this, accuracy's answers may be free text, where a wrong one is seldom a label.
+MOST_CHOICES = 26
+# More is most likely a column of free text.
+MOST_CLASSES = 5000
 # The usual names of the two columns, the surest first. A 'loss' is mostly a mean over tokens, and so is not taken.
 PREDICTIONS = ("prediction", "pred", "predicted", "predicted_label", "y_pred")
 LABELS = ("label", "true_label", "gold_label", "y_true")
@@ -27,7 +44,7 @@ FIRST = {
     PARTS: ("cost", "cost_usd", "total_cost"),
 }
 SECOND = {
-    **dict.fromkeys(("f1", "macro_f1", "mcc"), (*LABELS, *TEXT_NAMES["reference"][:-1])),
+    **dict.fromkeys((ACCURACY, "f1", "macro_f1", "mcc"), (*LABELS, *TEXT_NAMES["reference"][:-1])),
     **dict.fromkeys(("bleu", "chrf"), ("ref", *TEXT_NAMES["reference"][:-1])),
     "perplexity": ("tokens", "n_tokens", "num_tokens", "words", "n_words", "num_words"),
     "bits_per_byte": ("bytes", "n_bytes", "num_bytes"),
@@ -54,19 +71,19 @@ class Counted:
     @classmethod
     def asked(cls, request: Request) -> "Counted | None":
         named = [(benchmark, name) for benchmark, name in request.metrics if not passes(name)]
-        if unknown := [name for _, name in named if not corpus_name(name)]:
+        if unknown := [name for _, name in named if not computed_name(name)]:
             raise SourceError(
                 f"A score table takes no {option('--metric', unknown[0])}. Choose its score with "
                 f"{option('--score-column', unknown[0])}. The metrics that can be computed from it are {NAMES}."
             )
         if len(named) > 1 or (named and named[0][0] != FOR_ALL):
             raise SourceError("A table takes one such --metric, for all its benchmarks. Choose those with --benchmark.")
-        metric = corpus_name(named[0][1]) if named else RATIO if request.per else None
-        by_texts = metric is not None and CORPUS[metric].counts in (CLASSES, NGRAMS)
+        metric = computed_name(named[0][1]) if named else RATIO if request.per else None
+        by_texts = metric is not None and COMPUTED[metric].counts in (CLASSES, NGRAMS)
         if request.references and not by_texts:
             raise SourceError(
                 f"--reference: there is no file {request.references[0]!r}. If that is a column of labels or texts, add "
-                "--metric f1, macro-f1, mcc, bleu or chrf."
+                "--metric accuracy, f1, macro-f1, mcc, bleu or chrf."
             )
         if len(request.references) > 1:
             raise SourceError("A table takes one column for --reference. For several references, give text files.")
@@ -78,7 +95,7 @@ class Counted:
 
     @property
     def counts(self) -> str:
-        return CORPUS[self.metric].counts
+        return COMPUTED[self.metric].counts
 
     @property
     def by_texts(self) -> bool:
@@ -96,7 +113,7 @@ class Counted:
         cells = cells.with_column(name, f"if({is_header}, {sql.literal(name)}, '0')")
         layout = find_roles(file, cells, {**named, "score": name})
         roles = {role: i for role, i in layout.roles.items() if role in named or i not in (first, second)}
-        return replace(layout, roles=roles, counted=(first, second))
+        return replace(layout, roles=roles, counted=(first, second), has_key=self.by_texts)
 
     def _column(
         self, file: str, cells: Cells, side: int, name: str | None, usual: tuple[str, ...]
@@ -106,16 +123,21 @@ class Counted:
         for one in usual:
             if found := [column for column in cells.header if plain(column) == one]:
                 return named_column(file, cells, FACT, found[0])[:2]
+        if scored := [column for column in cells.header if computed_name(column) == self.metric]:
+            raise LayoutError(
+                f"{file} has no column for each item's {NOUNS[self.counts][side]}, but its column {scored[0]!r} may "
+                f"hold the scores. To read those, replace --metric with {option('--score-column', scored[0])}."
+            )
         flag = "--score-column" if not side else "--reference" if self.by_texts else "--per"
         raise LayoutError(
-            f"{file} has no column for each item's {NOUNS[self.counts][side]}, which {CORPUS[self.metric].title} "
+            f"{file} has no column for each item's {NOUNS[self.counts][side]}, which {COMPUTED[self.metric].title} "
             f"needs. Name it with {flag}. Its columns are {quoted(map(cells.name, range(len(cells.header))), 12)}."
         )
 
     def settle(self, scores: Scores, layout: Layout) -> tuple[Scoring, list[Notice]]:
         """Give every row its counts and its own score."""
         first, second = map(layout.cells.name, layout.counted)
-        scoring = Scoring(metric=self.metric, lower_is_better=CORPUS[self.metric].lower_is_better)
+        scoring = Scoring(metric=self.metric, lower_is_better=COMPUTED[self.metric].lower_is_better)
         if self.by_texts:
             _refuse(scores, f"{values.as_text(AGAINST, 'VARCHAR')} is null", second, "is blank. Fill it in.")
         if self.counts == NGRAMS:
@@ -128,11 +150,37 @@ class Counted:
                 fix = "Use --metric macro-f1, or give the positive class 1, as with --value spam=1 --value ham=0."
                 _refuse(scores, f"({label}) not in (0, 1)", second, f"is not 0 or 1, as F1 needs. {fix}")
             scores.settle(score=f"(({label}) = ({prediction}))::double", counts=f"[{label}, {prediction}]")
-            return scoring, []
+            self._refuse_strays(scores, first)
+            return Scoring() if self.metric == ACCURACY else scoring, []
         self._settle_numbers(scores, first, second)
         lower = scoring.lower_is_better or has_word(first, LOWER_IS_BETTER, COSTS)
         detail = f"{first} per {second}" if self.metric == RATIO else f"from {first} per {second}"
         return replace(scoring, lower_is_better=lower, detail=detail), []
+
+    def _refuse_strays(self, scores: Scores, column: str) -> None:
+        """Probabilities, or classes under other names, would all count as wrong."""
+        [(classes,)] = scores.fetch("select count(distinct counts[1]) from scores")
+        # One class is no column of labels, and nor is free text. Both have a message of their own.
+        if classes < 2 or classes > (MOST_CHOICES if self.metric == ACCURACY else MOST_CLASSES):
+            return
+        found = scores.fetch(
+            f"""select model, count(*) filter (stray), count(*), arg_min({GIVEN}, row) filter (stray) from (
+                select *, counts[2] not in (select counts[1] from scores) as stray from scores where score is not null)
+            group by model having 2 * count(*) filter (stray) > count(*) order by 1 limit 1"""
+        )
+        for model, strays, total, cell in found:
+            number = values.as_number(cell)
+            fix = (
+                "If they are probabilities or logits, threshold them, so that each is a class."
+                if number is not None and number % 1
+                else "Write the classes as the labels do, or translate them with --value."
+            )
+            whose = f" of {model}" if model else ""
+            leave = f" To go on without that model, add {option('--exclude', model)}." if model else ""
+            raise SourceError(
+                f"{strays:,} of the {total:,} predictions{whose} in column {column!r} are no "
+                f"item's label, such as {cell[:40]!r}. {fix}{leave}"
+            )
 
     def _class_of(self, cell: str) -> str:
         """A class's number: its own, or else 48 bits of its name's hash, which is the same in every file."""
@@ -145,13 +193,14 @@ class Counted:
 
     def _settle_numbers(self, scores: Scores, first: str, second: str) -> None:
         top, bottom = (f"({values.as_score(cell, 'VARCHAR', self.words)})" for cell in (GIVEN, AGAINST))
-        for number, column in ((top, first), (bottom, second)):
-            _refuse(scores, f"not abs({number}) < 1e60", column, "is no finite number. Score a word with --value.")
+        fault = "is no finite number. Write it with no unit or currency sign, or score a word with --value."
+        for number, column, cell in ((top, first, GIVEN), (bottom, second, AGAINST)):
+            _refuse(scores, f"not abs({number}) < 1e60", column, fault, cell)
         _refuse(scores, f"{bottom} < 0", second, "is negative, and cannot be divided by. Correct it.")
         if self.counts == LOSS:
             if scores.fetch(f"select 1 from scores where {top} < 0 limit 1"):
                 fix = "Give log-likelihoods, or their negatives, in all rows."
-                _refuse(scores, f"{top} > 0", first, f"is positive, where others are negative. {fix}")
+                _refuse(scores, f"{top} > 0", first, f"is positive, where others are negative. {fix}", GIVEN)
             top = f"abs({top})"
         scores.settle(score=f"if({bottom} is null, null, {top})", counts=f"[{top}, {bottom}]")
 
@@ -175,14 +224,15 @@ class Counted:
         return signature, notices
 
 
-def _refuse(scores: Scores, condition: str, column: str, fault: str) -> None:
-    for file, row in scores.fetch(f"select file, row from scores where {condition} order by all limit 1"):
-        raise SourceError(f"{scores.place(file, row)}: column {column!r} {fault}")
+def _refuse(scores: Scores, condition: str, column: str, fault: str, cell: str = AGAINST) -> None:
+    for file, row, text in scores.fetch(f"select file, row, {cell} from scores where {condition} order by all limit 1"):
+        shown = f"{text[:40]!r} in " if text and text.strip() else ""
+        raise SourceError(f"{scores.place(file, row)}: {shown}column {column!r} {fault}")
 
 
 def unlike_references(scores: Scores, metric: str | None) -> Iterator[Notice]:
     """Once tables' items are paired: those whose label or reference is not the same in all rows."""
-    if metric not in CORPUS or (counts := CORPUS[metric].counts) not in (CLASSES, NGRAMS):
+    if metric not in COMPUTED or (counts := COMPUTED[metric].counts) not in (CLASSES, NGRAMS):
         return
     value = "counts[1]" if counts == CLASSES else f"trim({AGAINST})"
     differs = f"min({value}) < max({value})"

@@ -77,7 +77,9 @@ INDEX = re.compile(r"|unnamed_\d+(_\d+)?|index|level_0|index_level_0")
 # The rest only choose which option a message offers. Each is matched against the words of a name.
 METRICS = re.compile(r"f1|em|bleu|rouge\w*|chrf|scores?|acc\w*|correct\w*|pass\w*|grade|verdict|preference|points|loss")
 COSTS = re.compile(r"latency|time|seconds|ms|duration|elapsed|tokens?|cost|length|len|timestamp")
-LOWER_IS_BETTER = re.compile(r"loss|nll|ppl|perplexity|wer|cer|mae|r?mse|errors?|penalty|latency|cost|ms|seconds")
+LOWER_IS_BETTER = re.compile(
+    r"loss|nll|ppl|perplexity|bp[bc]|[wcte]er|fid|ece|brier|mae|r?mse|err|errors?|penalty|latency|cost|ms|seconds"
+)
 ANSWERS = re.compile(r"pred\w*|answers?|responses?|outputs?|completions?|generations?|choice")
 
 

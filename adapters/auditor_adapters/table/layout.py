@@ -38,6 +38,8 @@ class Layout:
     notices: tuple[Notice, ...] = ()
     # The two columns that a corpus metric is computed from.
     counted: tuple[int, ...] = ()
+    # Whether those two are an answer and the right one.
+    has_key: bool = False
 
 
 def called_twice_error(file: str, names: list[str]) -> SourceError:
@@ -77,7 +79,7 @@ def text_columns(layout: Layout) -> list[int | None]:
     for names in TEXT_NAMES.values():
         fitting = (i for name in names for i in untaken if plain(layout.cells.header[i]) == name and i not in found)
         found.append(next(fitting, None))
-    return found
+    return [found[0], *layout.counted] if layout.has_key else found
 
 
 def has_column(cells: Cells, name: str) -> bool:

@@ -144,7 +144,7 @@ class _TableReader:
         notices += said_of_counts
         questions = {name for table in kept for name in _question_columns(table.layout)}
         notices += pair_items(self.scores, self.request, self.where, questions)
-        notices += unlike_references(self.scores, rules.metric)
+        notices += unlike_references(self.scores, self.counted.metric if self.counted else None)
         self.scores.advise_on_repeat = self._advise_on_repeat
         origins = tuple(Origin(table.file, self.input_of[table.file].revision(), table.mapping) for table in kept)
         noun = CLUSTER_NOUNS.get(plain(origins[0].columns.get("cluster", "")), "clusters")

@@ -20,6 +20,8 @@ def rho_text(rho: float) -> str:
 
 
 def correlation_sentence(rho: float) -> str:
+    if rho <= 0:
+        return f"It is real unless their item scores correlate negatively, which is very unlikely. {USUAL}"
     return f"It is real if their item scores correlate by {rho_text(rho)} or more, which is {likelihood(rho)}. {USUAL}"
 
 

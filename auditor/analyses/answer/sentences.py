@@ -1,6 +1,6 @@
 """Is first place real, and which ranks are interchangeable?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import median_low
 
 from auditor.analyses.answer import bounds
@@ -147,6 +147,13 @@ def odd_leads(standing: Standing) -> Iterator[str]:
 
 def _side_by_side(standing: Standing) -> str:
     return "when their labels are set side by side" if standing.judged else "on the items that both have"
+
+
+def among_several(standings: Sequence[Standing]) -> str:
+    """Not every ranking has every model."""
+    every = count(len({model.model for own in standings for model in own.every_model}), standings[0].kind)
+    cut = [len(own.models) for own in standings if own.models[-1].rank == len(own.models) < len(own.every_model)]
+    return f"top {max(cut):,} of {every}" if cut else every
 
 
 def among(standing: Standing) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from auditor.analyses.audit.claim_pairs import ClaimPair, Rules, claim_pairs
 from auditor.analyses.audit.records import ClaimResult, ClaimStatus
 from auditor.errors import InputError
@@ -130,7 +132,9 @@ def _with_advice(result: ClaimResult, failing: Sequence[ClaimPair], power: float
     ranking = failing[0].ranking
     words = ranking.words
     if ranking.best_case() and all(pair.gap > -result.margin for pair in failing):
-        said = "This takes the worst case that the scores allow, so their items could still pass."
+        said = "This is a single test, in the worst case that the scores allow, so their items could still pass."
+        if not all(_passes_at_best(result, pair) for pair in failing):
+            said = "Their items would not pass either, however they fell. It takes more items."
     elif any(pair.gap <= -result.margin for pair in failing):
         said = f"If the gap stays as it is, no number of {words.items} would pass."
     elif any(pair.over_runs for pair in failing):
@@ -146,8 +150,16 @@ def _with_advice(result: ClaimResult, failing: Sequence[ClaimPair], power: float
             f"a chance of {percent(power)} takes about {rounded_up(likely):,.0f}."
         )
     weaker = "A margin" if result.kind == "not_worse_than" else "Asking only for not worse, with a margin"
+    if ranking.range and margin >= ranking.range[1] - ranking.range[0]:
+        return replace(result, items_needed=items, to_pass=said or None)
     said += f" {weaker} of {result.units.amount(margin)}{',' * (result.kind == 'beats')} would pass now."
     return replace(result, items_needed=items, margin_needed=margin, to_pass=said.strip())
+
+
+def _passes_at_best(result: ClaimResult, pair: ClaimPair) -> bool:
+    best = pair.ranking.best_case() or pair.ranking
+    gaps = best.gaps(*(np.array([best.models.index(name)]) for name in (result.model, pair.rival)))
+    return bool(gaps.claim_interval(pair.level, result.test, over_runs=False)[0][0] > -result.margin)
 
 
 def _unranked(claim: Claim, board: Board) -> str | None:

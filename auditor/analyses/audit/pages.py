@@ -38,6 +38,7 @@ def audit_page(audit: AuditParts) -> Page:
     elif len(shown) > 1:
         body = [Lines(list(several_answer(shown))), *by_benchmarks([own.standing for own in shown], warned)]
         notes, hint = list(overall_note(audit)), "One benchmark: --benchmark."
+        models = plain.among_several([own.standing for own in shown])
     else:
         body = [Lines(sentences.answer(shown[0])), *leaderboard(standing, warned)]
         notes, hint = [*best_note(standing), *plain.legend(standing), *_reading(shown[0])], "One model: --focus."

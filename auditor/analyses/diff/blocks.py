@@ -20,7 +20,7 @@ from auditor_adapters.support.names import count
 ROOM_FOR_NAMES = 18
 # Warnings that could turn the answer round, and so stand beside it.
 BESIDE_THE_ANSWER = (
-    *("one_model", "unshared_items", "incomplete_run", "skipped_benchmark", "doubtful_direction", "scored_errors"),
+    *("one_model", "unshared_items", "incomplete_run", "skipped_benchmark", "scored_errors"),
     *(NEWEST_UNUSED, RESCORED),
 )
 ORDER = ("worse", "better", "too_close")

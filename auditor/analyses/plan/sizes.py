@@ -58,7 +58,8 @@ def plan_size(
 def _check_margins(p_a: float, p_b: float, rho: float) -> None:
     for name, accuracy in (("p_a", p_a), ("p_b", p_b)):
         if not 0 < number(name, accuracy) < 1:
-            raise OptionError(f"{flag(name)} is an accuracy between 0 and 1, such as 0.65, not {accuracy:g}.")
+            fix = f" For {accuracy:g}%, write {accuracy / 100:g}." if 1 < accuracy < 100 else ""
+            raise OptionError(f"{flag(name)} is an accuracy between 0 and 1, such as 0.65, not {accuracy:g}.{fix}")
     low, high = margins.correlation_limits(p_a, p_b)
     if not low - 1e-9 <= number("rho", rho) <= high + 1e-9:
         raise OptionError(

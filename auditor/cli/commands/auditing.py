@@ -13,6 +13,14 @@ from auditor.cli.preload import preload_scipy
 from auditor.output.page import printable
 
 
+class Share(click.types.FloatParamType):
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        try:
+            return float(f"{value[:-1].strip()}e-2" if isinstance(value, str) and value.endswith("%") else str(value))
+        except ValueError:
+            self.fail(f"{value!r} is not an accuracy, such as 0.845 or 84.5%.", param, ctx)
+
+
 @main.command()
 @flags.target
 @flags.showing
@@ -70,8 +78,8 @@ def pair(
 
 
 @main.command()
-@click.option("--p-a", type=float, help="One model's expected accuracy, from 0 to 1.")
-@click.option("--p-b", type=float, help="The other's.")
+@click.option("--p-a", type=Share(), help="One model's expected accuracy, from 0 to 1.")
+@click.option("--p-b", type=Share(), help="The other's.")
 @click.option("--rho", type=float, help="The correlation of their item scores; see `pair`. [default: bounds for any]")
 @click.option("--n", type=int, help="The items you have, to learn what they can detect.")
 @click.option("--comparisons", default=1, show_default=True, help="How many pairs will share alpha.")

@@ -3,6 +3,7 @@
 Every figure has a worst end, at which the models differ on as many items as their scores allow, and a best end.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -64,6 +65,10 @@ class GapBounds:
         return np.minimum(self.a.n, self.b.n)
 
     @cached_property
+    def degrees(self) -> Floats:
+        return np.maximum(self.n - 1, 1)
+
+    @cached_property
     def paired(self) -> Bools:
         return np.asarray(self.a.shares & self.b.shares & (self.a.n == self.b.n))
 
@@ -99,7 +104,7 @@ class GapBounds:
         p, sharp, sized = np.empty(len(self.n)), self.sharp, ~self.sharp & (self.n > 0)
         either, lead = (np.rint(share[sharp] * self.n[sharp]) for share in (self.discordance, self.least))
         p[sharp] = mcnemar_mid_p((either + lead) / 2, np.maximum(either - lead, 0) / 2)
-        by_t = t_test(self.least[sized], self.error[sized], np.maximum(self.n[sized] - 1, 1))
+        by_t = t_test(self.least[sized], self.error[sized], self.degrees[sized])
         # A gap that is the same on every item gets the sign test, which can be the weaker.
         p[sized] = np.maximum(by_t, sign_test_floor(self.n[sized]))
         rest = self.n == 0
@@ -120,12 +125,18 @@ class GapBounds:
     def interval(self, alpha: float) -> Interval:
         """Of a's lead over b: from the worst end of the lowest lead that rounding allows, to that of the highest."""
         a, b, ends = self.a, self.b, []
-        half = self.error * np.where(self.n > 1, critical_z(alpha, np.maximum(self.n - 1, 1)), critical_z(alpha))
+        half = self.error * np.where(self.n > 1, critical_z(alpha, self.degrees), critical_z(alpha))
         for side, (of_a, of_b) in enumerate(((a.low, b.high), (a.high, b.low))):
             x, y = (np.where(self.sharp, share, 0) for share in (of_a, of_b))
             by_counts = bonett_price(np.minimum(x, 1 - y) * self.n, np.minimum(y, 1 - x) * self.n, self.n, alpha)
             ends.append(np.where(self.sharp, by_counts[side], of_a - of_b + (2 * side - 1) * half))
         return ends[0], ends[1]
+
+    def highest_low(self, alpha: float) -> Floats:
+        """The lower end of the interval of a's lead, where the two differ on as few items as they can."""
+        lead = self.a.high - self.b.low
+        wins, losses = (np.maximum(side * lead, 0) * self.n * self.sharp for side in (1, -1))
+        return np.where(self.sharp, bonett_price(wins, losses, self.n, alpha)[0], lead)
 
     def largest_rho(self) -> Floats:
         """Fréchet's limit for right-or-wrong items, at the least gap."""
@@ -146,3 +157,24 @@ class GapBounds:
         """As on items, no gap is taken to need under `MIN_ITEMS`."""
         q = divide(gap**2, size_constant(alpha, power) * squared_error, np.where(gap > 0, np.inf, 0.0))
         return np.minimum(q, np.where(self.n > 0, self.n / MIN_ITEMS, np.inf))
+
+
+@dataclass(frozen=True)
+class MeanGapBounds(GapBounds):
+    """Of the unweighted mean of some benchmarks, which share no items. Each of those `parts` is at its worst case."""
+
+    parts: Sequence[GapBounds]
+
+    @cached_property
+    def error(self) -> Floats:
+        return error_of_mean([part.error for part in self.parts])
+
+    @cached_property
+    def degrees(self) -> Floats:
+        """Welch's are never fewer than those of the smallest part."""
+        return np.asarray(np.min([part.degrees for part in self.parts], axis=0))
+
+
+def error_of_mean(errors: Sequence[Floats]) -> Floats:
+    """Of independent figures."""
+    return np.asarray(np.linalg.norm(errors, axis=0) / len(errors))

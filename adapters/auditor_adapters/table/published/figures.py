@@ -13,6 +13,11 @@ from auditor_adapters.table.values import THOUSANDS
 BLANKS = ("", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "n/a", "na", "nan", "none", "null")
 NUMBER = r"[-+]?(?:\d{1,18}\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?"
 PLUS_MINUS = re.compile(r"±|\+/?-")
+# Bold, underlined or italic text, in LaTeX, Markdown or HTML.
+EMPHASIS = re.compile(
+    r"\\(?:text(?:bf|it|sc)|mathbf|bm|underline|uline|emph)\{([^{}]*)\}|\{\\(?:bf|it)\s([^{}]*)\}"
+    r"|\*\*(.+?)\*\*|^__(.+)__$|^\*([^*]+)\*$|<(?:b|u|i|em|strong)>([^<>]*)</\w+>"
+)
 # An interval is taken to be a 95% one.
 Z = NormalDist().inv_cdf(0.975)
 # A share with this many decimals was not rounded.
@@ -27,6 +32,28 @@ class Figure(NamedTuple):
     @property
     def rounding(self) -> float:
         return 0.5 * 10.0**-self.decimals
+
+
+def unstyled(text: str) -> str:
+    while (bare := EMPHASIS.sub(lambda found: found[found.lastindex or 0], text)) != text:
+        text = bare
+    return text.strip()
+
+
+def score_and_spread(cell: str) -> list[str]:
+    """The score's text and, if there is one, that after its ±. LaTeX's marks around either are passed over."""
+    text = unstyled(cell).replace(r"\pm", "±").replace(r"\%", "%")
+    if "\\" in cell or "{" in cell or cell.count("$") > 1:
+        text = re.sub(r"\\(?:d?dag(?:ger)?|ast|small|scriptsize|tiny|[,;])|[$^_{}~]", "", text)
+    return PLUS_MINUS.split(text, maxsplit=1)
+
+
+def leading_figure(cell: str) -> Figure | None:
+    """A cell's score, or None if it has none."""
+    try:
+        return figure(score_and_spread(cell)[0], "")
+    except SourceError:
+        return None
 
 
 def figure(cell: str, place: str) -> Figure | None:

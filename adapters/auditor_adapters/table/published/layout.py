@@ -4,9 +4,12 @@ Without --n a table is taken for published scores only where it could not be rea
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+import duckdb
 
 from auditor_adapters.core.provenance import UNNAMED
 from auditor_adapters.core.scores import Scores
@@ -16,6 +19,7 @@ from auditor_adapters.support.names import option, plain, quoted, suggest
 from auditor_adapters.table import headers
 from auditor_adapters.table.cells import Cells
 from auditor_adapters.table.layout import Layout, find_roles
+from auditor_adapters.table.published.figures import leading_figure, unstyled
 from auditor_adapters.table.values import as_number
 
 # The columns that say what a score rests on. The name of an error or an interval may also start with the score's.
@@ -27,28 +31,32 @@ BESIDE = {
     "ci_high": re.compile(r"(ci_)?(high|upper)|upper_(ci|bound)|(rating_)?q975"),
 }
 MODEL_NAMES = ("method", "eval_name")
+METRIC_NAMES = ("metric", "measure")
 MOST_ROWS = 200_000
 # More than this, in a column such as `task`, are more likely items.
 MOST_BENCHMARKS = 30
+# In a table of up to so many cells, the columns that hold no score are looked at too.
+FEW_CELLS = 500_000
 
 
 class Entry(NamedTuple):
-    """One score's cell, with the cells `beside` it."""
+    """One score's cell, with the cells `beside` it. Its `title` is all that the table calls that score."""
 
     benchmark: str
     model: str
     column: str
     cell: str
     beside: Mapping[str, str]
+    title: str
 
 
 @dataclass(frozen=True)
 class PublishedLayout:
-    """`mapping` has the column of each role, and `unread` the other columns of numbers."""
+    """`mapping` has the column of each role, and `unread` the cells of the other columns of numbers."""
 
     entries: list[Entry]
     mapping: dict[str, str]
-    unread: list[str] = field(default_factory=list)
+    unread: list[Entry] = field(default_factory=list)
 
 
 def published_layout(file: str, cells: Cells, scores: Scores, request: Request) -> PublishedLayout | None:
@@ -125,6 +133,10 @@ class _Table:
             return None
         used = range(len(self.cells.header)) if not long else [*self.roles.values(), *self.beside.values()]
         self.texts = self.cells.texts(self.scores, list(used), MOST_ROWS)
+        if long and self.free and len(self.texts[self.roles["score"]]) * len(self.cells.header) <= FEW_CELLS:
+            # Other columns may be in another encoding than UTF-8.
+            with suppress(duckdb.InvalidInputException):
+                self.texts = self.cells.texts(self.scores, [*used, *self.free], MOST_ROWS)
         for i, column in self.texts.items():
             # A typed number has no trailing zero of its own.
             if self.cells.types[i] in ("DOUBLE", "FLOAT"):
@@ -147,12 +159,14 @@ class _Table:
 
     def _long(self) -> PublishedLayout:
         entries = self._entries(self.roles["score"], self.beside)
-        return PublishedLayout(list(entries), self._mapping(self.beside))
+        others = [i for i in self._numbers() if i != self.roles["score"] and "benchmark" not in self.roles]
+        return PublishedLayout(list(entries), self._mapping(self.beside), self._columns(others))
 
     def _turned(self) -> PublishedLayout:
         """A row for each benchmark, and a column for each model."""
         beside, models = self._only_sizes(), self._numbers()
-        entries = [entry._replace(model=entry.column) for i in models for entry in self._entries(i, beside)]
+        cells = (entry for i in models for entry in self._entries(i, beside, is_model=True))
+        entries = [entry._replace(model=entry.column) for entry in cells]
         return PublishedLayout(entries, self._mapping(beside) | {"model": f"({len(models):,} columns)"})
 
     def _wide(self) -> PublishedLayout:
@@ -171,14 +185,15 @@ class _Table:
             )
         if "n" in self.beside:
             raise SourceError(f"{self.file} has a column of sizes, so name its one score with --score-column.")
-        entries, chosen = list[Entry](), set[int]()
+        read, chosen = dict[int, list[Entry]](), set[int]()
         for name in self.sizes:
             if not (fitting := [own for own in names if own == name] or [o for o in names if plain(o) == plain(name)]):
                 raise SourceError(f"--n: {self.file} has no column {name!r}. {suggest(name, names)}")
             own = {role: i for i in self.free if (role := _beside(self.cells.name(i), name)) and role != "n"}
             chosen |= {names[fitting[0]], *own.values()}
-            entries += (entry._replace(benchmark=fitting[0]) for entry in self._entries(names[fitting[0]], own))
-        unread = [self.cells.name(i) for i in (*numbers, *self.beside.values()) if i not in chosen]
+            read[names[fitting[0]]] = self._columns([names[fitting[0]]], own)
+        entries = [entry for i in sorted(read) for entry in read[i]]
+        unread = self._columns([i for i in (*numbers, *self.beside.values()) if i not in chosen])
         return PublishedLayout(entries, self._mapping({}) | {"benchmark": "(the columns that --n names)"}, unread)
 
     def _only_sizes(self) -> dict[str, int]:
@@ -188,17 +203,25 @@ class _Table:
 
     def _numbers(self) -> list[int]:
         def holds_numbers(i: int) -> bool:
-            return any(re.match(r"\**-?[\d.]+(?:,\d+)?\s*(?:[%±*†‡]|\+/?-|$)", cell) for cell in self.texts[i])
+            return any(map(leading_figure, self.texts.get(i, ())))
 
         return [i for i in self.free if holds_numbers(i) and not headers.INDEX.fullmatch(plain(self.cells.header[i]))]
 
-    def _entries(self, column: int, beside: Mapping[str, int]) -> Iterator[Entry]:
+    def _columns(self, columns: Sequence[int], beside: Mapping[str, int] | None = None) -> list[Entry]:
+        """Each as a benchmark."""
+        return [entry._replace(benchmark=entry.column) for i in columns for entry in self._entries(i, beside or {})]
+
+    def _entries(self, column: int, beside: Mapping[str, int], *, is_model: bool = False) -> Iterator[Entry]:
+        header = unstyled(self.cells.name(column))
+        metrics = [texts for i, texts in self.texts.items() if plain(self.cells.header[i]) in METRIC_NAMES]
         for row, cell in enumerate(self.texts[column]):
-            names = {role: self.texts[i][row] for role, i in self.roles.items()}
+            names = {role: unstyled(self.texts[i][row]) for role, i in self.roles.items()}
             own = {role: self.texts[i][row] for role, i in beside.items()}
             # A line that only heads a part of the table has no score.
             if cell or names.get("model", cell):
-                yield Entry(names.get("benchmark", UNNAMED), names.get("model", ""), self.cells.name(column), cell, own)
+                benchmark = names.get("benchmark", UNNAMED)
+                title = ", ".join(filter(None, (benchmark, "" if is_model else header, *(one[row] for one in metrics))))
+                yield Entry(benchmark, names.get("model", ""), header, cell, own, title)
 
     def _mapping(self, beside: Mapping[str, int]) -> dict[str, str]:
         return {role: self.cells.name(i) for role, i in {**self.roles, **beside}.items()}

@@ -1,16 +1,18 @@
 """From the cells of a table of published scores to each benchmark's scale, sizes and errors."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from auditor_adapters.core.provenance import Notice, Origin, Provenance, Scoring
-from auditor_adapters.core.published import UNROUNDED, ItemScale, PublishedScore, add_published
+from auditor_adapters.core.published import AVERAGE_COLUMN, UNROUNDED, ItemScale, PublishedScore, add_published
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import FOR_ALL, Request
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.groups import grouped
-from auditor_adapters.support.names import listing, plain, quoted, suggest
-from auditor_adapters.table.published import figures
+from auditor_adapters.support.names import listing, option, plain, quoted, suggest
+from auditor_adapters.table.published import figures, titles
+from auditor_adapters.table.published.averages import Averages
 from auditor_adapters.table.published.figures import Figure
 from auditor_adapters.table.published.layout import Entry, PublishedLayout
 
@@ -26,8 +28,10 @@ class _Typed:
     score: Figure
     n: int
     error: float | None
-    # Whether the error follows a ±, which may be anything.
-    vague: bool
+    # What follows a ±. It is often the spread between seeds, which says nothing of the items.
+    spread: Figure | None
+    # Whether it is a mean of items that have a range, so that their number limits its error.
+    bounded: bool
 
 
 def read_published(
@@ -36,24 +40,76 @@ def read_published(
     file, sizes = origin.file, _sizes(origin.file, layout.entries, request.sizes)
     unwanted = request.exclude.among({entry.model for entry in layout.entries}, "model")
     entries = [entry for entry in layout.entries if entry.model not in unwanted]
-    typed = [_typed(file, entry, sizes.get(entry.benchmark, 0)) for entry in entries]
+    averages = Averages(entries, layout.unread)
+    entries, dropped = _without_averages(file, entries, averages)
+    typed = [
+        _typed(file, entry, sizes.get(entry.benchmark, 0), bounded=_is_bounded(entry, averages, request))
+        for entry in entries
+    ]
     if not (benchmarks := grouped(filter(None, typed), lambda own: own.entry.benchmark)):
         raise SourceError(f"{file} has no scores{' that --exclude leaves' * bool(unwanted)}.")
     ranges = {name: request.limits or _scale(file, own) for name, own in benchmarks.items()}
-    if {(0, 1), (0, 100)} <= set(ranges.values()):
+    if {(0, 1), (0, 100)} <= {ends for name, ends in ranges.items() if benchmarks[name][0].bounded}:
         small = quoted((name for name, ends in ranges.items() if ends == (0, 1)), 3)
         raise SourceError(
             f"{file} has percentages, but no score of {small} is above 1. If those are percentages too, add "
             "--range 0 100. If they are fractions, multiply them by 100."
         )
-    rows, scoring, notices = list[PublishedScore](), {}, list(_left_out(layout, entries, typed))
+    overall = next((name for name in averages.names if averages.is_mean_of(name, benchmarks.keys() - {name})), None)
+    overall = None if overall in benchmarks else overall
+    unsized = [entry.benchmark for entry in layout.unread if entry.benchmark not in averages.names]
+    rows, scoring = list[PublishedScore](), {}
+    notices = list(_left_out(unsized if "score" not in layout.mapping else [], entries, typed))
+    for name in averages.names:
+        if name != overall and name not in benchmarks and (name in dropped or "score" not in layout.mapping):
+            notices.append(Notice("average_column", f"Left out: {_no_plain_mean(name, averages)}"))
     for name, own in benchmarks.items():
         found, scoring[name] = _benchmark(file, own, ranges[name])
         rows += found
+        notices += _doubtful_direction(name, own[0].entry.title)
         notices += _mixed_units(own) if ranges[name] == (0, 100) and not request.limits else ()
     add_published(scores, file, rows)
-    origin = replace(origin, columns=layout.mapping | {"unit": listing(sorted(set(map(_unit, ranges.values()))))})
+    mapping = layout.mapping | ({AVERAGE_COLUMN: overall} if overall else {})
+    origin = replace(origin, columns=mapping | {"unit": listing(sorted(set(map(_unit, ranges.values()))))})
     return replace(about, origins=(origin,), scoring=scoring, notices=tuple(notices), published=True)
+
+
+def _without_averages(file: str, entries: Sequence[Entry], averages: Averages) -> tuple[list[Entry], set[str]]:
+    """One that has errors of its own stays, and is judged by those."""
+    with_errors = {
+        entry.benchmark
+        for entry in entries
+        if any(cell.lower() not in figures.BLANKS for role, cell in entry.beside.items() if role != "n")
+    }
+    dropped = set(averages.names) & {entry.benchmark for entry in entries} - with_errors
+    kept = [entry for entry in entries if entry.benchmark not in dropped]
+    if dropped and not kept:
+        raise SourceError(f"{file}: {_no_plain_mean(min(dropped), averages)}")
+    return kept, dropped
+
+
+def _no_plain_mean(average: str, averages: Averages) -> str:
+    said = (
+        f"{average or averages.titles[average]!r} is an average, and a small benchmark can sway it, so no N bounds it."
+    )
+    if parts := averages.parts_of(average):
+        sizes = " ".join(option("--n", f"{part}=N") for part in parts[:6]) + (" and so on" if len(parts) > 6 else "")
+        return f"{said} To audit it as overall, give sizes to its benchmarks and to no others: {sizes}."
+    return (
+        f"{said} It is audited as overall where it is the mean of the columns that have a size, as in --n COLUMN=N. "
+        "Or give its standard error in a column se. If it is a plain mean of N items, name it after its benchmark."
+    )
+
+
+def _is_bounded(entry: Entry, averages: Averages, request: Request) -> bool:
+    no_limit = titles.says(entry.title, titles.NO_LIMIT) and not request.limits
+    return not (no_limit or titles.says(entry.title, titles.NO_MEAN) or entry.benchmark in averages.names)
+
+
+def _doubtful_direction(benchmark: str, title: str) -> Iterator[Notice]:
+    if titles.says_lower_is_better(title) is None and titles.hints_lower_is_better(title):
+        said = f"A higher {title!r} counts as better. If it is worse, add ↓ to its header, and otherwise ↑."
+        yield Notice("doubtful_direction", f"{benchmark}: {said}" if benchmark else said)
 
 
 def _unit(ends: tuple[float, float] | None) -> str:
@@ -77,30 +133,29 @@ def _place(file: str, entry: Entry) -> str:
     return f"{file}, {entry.model!r}" + f" on {entry.benchmark!r}" * bool(entry.benchmark)
 
 
-def _typed(file: str, entry: Entry, given: int) -> _Typed | None:
+def _typed(file: str, entry: Entry, given: int, *, bounded: bool) -> _Typed | None:
     place, beside = _place(file, entry), entry.beside
-    cell, *spread = figures.PLUS_MINUS.split(entry.cell, maxsplit=1)
+    cell, *after = figures.score_and_spread(entry.cell)
     if (score := figures.figure(cell, place)) is None:
         return None
     own = figures.size(beside.get("n", ""), place)
     if own and given and own != given:
         raise SourceError(f"{place}: the table gives {own:,} items, and --n {given:,}. Correct one of them.")
-    stated = [found for text in (*spread, beside.get("se", "")) if (found := figures.figure(text, place))]
-    if any(found.value < 0 for found in stated):
+    spread, stated = (figures.figure(text, place) for text in ("".join(after), beside.get("se", "")))
+    if any(found and found.value < 0 for found in (spread, stated)):
         raise SourceError(f"{place}: a standard error cannot be negative.")
-    errors = [found.value + found.rounding for found in stated]
+    errors = [stated.value + stated.rounding] if stated else []
     if ends := [end for role in ("ci_low", "ci_high") if (end := figures.figure(beside.get(role, ""), place))]:
         errors.append(figures.error_of_interval(ends, score.value, place))
     elif margin := figures.error_of_margin(beside.get("ci", ""), score.value, place):
         errors.append(margin)
-    # What follows a ± is often the spread between seeds, which says nothing of the items.
-    if not (own or given) and len(errors) <= len(spread):
+    if not (own or given or errors):
         on = f"{entry.benchmark}=" if entry.benchmark else ""
         raise SourceError(
             f"{place}: the score has no number of items and no standard error. Give one, as in --n {on}N."
         )
-    percent = score.percent or (bool(spread) and stated[:1] != [] and stated[0].percent)
-    return _Typed(entry, score._replace(percent=percent), own or given, max(errors, default=None), bool(spread))
+    score = score._replace(percent=score.percent or bool(spread and spread.percent))
+    return _Typed(entry, score, own or given, max(errors, default=None), spread, bounded)
 
 
 def _scale(file: str, typed: Sequence[_Typed]) -> tuple[float, float] | None:
@@ -113,6 +168,8 @@ def _scale(file: str, typed: Sequence[_Typed]) -> tuple[float, float] | None:
         )
     if marked:
         return 0, 100
+    if titles.says(typed[0].entry.title, titles.NO_SHARE, titles.NO_LIMIT):
+        return None
     if min(values) >= 0 and max(values) <= 1:
         return 0, 1
     sized = all(own.n for own in typed)
@@ -128,6 +185,8 @@ def _scale(file: str, typed: Sequence[_Typed]) -> tuple[float, float] | None:
         return None
     if is_percent:
         return 0, 100
+    if not typed[0].bounded:
+        return None
     fix = counts if whole else "Give the limits of an item's score with --range, or each score's error in a column se."
     raise SourceError(
         f"{file}: the scores of {typed[0].entry.benchmark or typed[0].entry.column!r} run from {min(values):g} to "
@@ -148,26 +207,31 @@ def _benchmark(
     counts = all(ends == (0, own.n) and not own.score.decimals for own in typed) and ends != (0, 100)
     unit = ends[1] if ends and (counts or ends in ((0, 1), (0, 100))) else None
     roundings = [UNROUNDED] * len(typed) if counts else figures.roundings([own.score for own in typed], unit)
-    rows = [
-        PublishedScore(
-            own.entry.benchmark,
-            own.entry.model,
-            own.score.value / (unit or 1),
-            rounding / (unit or 1),
-            own.n,
-            _item_scale(own, shares=bool(unit)) if ends and own.n else "unknown",
-            own.error and own.error / (unit or 1),
-        )
-        for own, rounding in zip(typed, roundings, strict=True)
-    ]
-    return rows, Scoring(range=(0.0, 1.0) if unit else ends)
+    rows = []
+    for own, rounding in zip(typed, roundings, strict=True):
+        scale, error = _basis(own, ends, shares=bool(unit))
+        score, rounding, error = own.score.value / (unit or 1), rounding / (unit or 1), error and error / (unit or 1)
+        rows.append(PublishedScore(own.entry.benchmark, own.entry.model, score, rounding, own.n, scale, error))
+    lower = bool(titles.says_lower_is_better(typed[0].entry.title))
+    return rows, Scoring(range=(0.0, 1.0) if unit else ends, lower_is_better=lower)
 
 
-def _item_scale(typed: _Typed, *, shares: bool) -> ItemScale:
-    """An error that is called one is trusted. Beside a vague one, the range still limits what can be concluded."""
-    if typed.vague or not (shares or typed.error):
-        return "in_range"
-    return "right_or_wrong" if shares else "unknown"
+def _basis(typed: _Typed, ends: tuple[float, float] | None, *, shares: bool) -> tuple[ItemScale, float | None]:
+    """What its items can score, and its error. One that is called an error is trusted, and a ± can only widen it."""
+    spread, score = typed.spread, typed.score.value
+    widest = max(typed.error or 0, spread.value + spread.rounding if spread else 0)
+    if not (ends and typed.n and typed.bounded):
+        return "unknown", typed.error and widest
+    zero_or_one = shares and not titles.says(typed.entry.title, titles.PARTIAL)
+    if typed.error:
+        return "right_or_wrong" if zero_or_one else "unknown", widest
+    if spread:
+        allowed = math.sqrt((score - ends[0]) * (ends[1] - score) / max(typed.n - 1, 1))
+        if spread.value - spread.rounding > allowed:
+            return "in_range", widest
+        # A smaller one than that of right-or-wrong items is a sign of several runs or of partial credit.
+        zero_or_one &= spread.value + spread.rounding >= allowed * math.sqrt(1 - 1 / typed.n)
+    return "right_or_wrong" if zero_or_one else "in_range", None
 
 
 def _mixed_units(typed: Sequence[_Typed]) -> Iterator[Notice]:
@@ -180,9 +244,9 @@ def _mixed_units(typed: Sequence[_Typed]) -> Iterator[Notice]:
         yield Notice("odd_scores", f"{on}Read as percentages like the others, though they may be fractions: {names}.")
 
 
-def _left_out(layout: PublishedLayout, entries: Sequence[Entry], typed: Sequence[_Typed | None]) -> Iterator[Notice]:
-    if layout.unread:
-        yield Notice("unsized_columns", f"Not read, since --n gives them no size: {quoted(layout.unread, 6)}.")
+def _left_out(unsized: Sequence[str], entries: Sequence[Entry], typed: Sequence[_Typed | None]) -> Iterator[Notice]:
+    if unsized:
+        yield Notice("unsized_columns", f"Not read, since --n gives them no size: {quoted(dict.fromkeys(unsized), 6)}.")
     blank = (entry for entry, own in zip(entries, typed, strict=True) if own is None)
     if names := [entry.model + f" on {entry.benchmark}" * bool(entry.benchmark) for entry in blank]:
         yield Notice("no_published_score", f"Left out, since the table gives no score: {listing(names, 3)}.")

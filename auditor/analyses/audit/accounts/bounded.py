@@ -30,7 +30,7 @@ def resolution(
     if not (tested := [pair for pair in pairs if pair.call != "too_few_items"]):
         return
     if len(pairs) == 1:
-        yield next(_correlation(pairs[0]), SHOWN)
+        yield from _correlation(pairs[0]) if pairs[0].call == "depends" else [SHOWN]
         return
     depends, gaps = sum(pair.call == "depends" for pair in tested), f"{len(pairs):,} gaps {which}"
     if len(tested) < len(pairs):
@@ -76,6 +76,9 @@ def figures_legend(benchmark: BenchmarkResult) -> str:
 def after_call(pair: PairResult, benchmark: BenchmarkResult, settings: Settings) -> Iterator[str]:
     """A call that depends has no usual words, so these take their place."""
     if pair.call == "too_few_items":
+        return
+    if pair.call == "too_close" and benchmark.family_size > 1 and (pair.p_low or 0) <= settings.alpha:
+        yield f"That allows for luck among all {benchmark.family_size:,} pairs, and then holds however the items fell."
         return
     if pair.call != "depends":
         yield SHOWN
