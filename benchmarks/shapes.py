@@ -168,7 +168,7 @@ def more_files(bench: Bench) -> Iterator[Row]:
 
 def more_benchmarks(bench: Bench) -> Iterator[Row]:
     def board(times: int) -> str:
-        many = bench.scaled(30) * times
+        many = bench.scaled(20) * times
         return bench.board(models=20, items=100 * many, benchmarks=many)
 
     return growth(bench, "benchmarks", board)

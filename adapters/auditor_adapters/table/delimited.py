@@ -63,8 +63,10 @@ def _separator_and_header(name: str, path: Path, test: HeaderTest) -> tuple[str,
         raise EmptyTableError(name)
     if "\0" in lines[0]:
         raise SourceError(f"{name} is not UTF-8 text, and looks like Excel's Unicode text. Add --encoding utf-16.")
-    found = []
-    for separator in SEPARATORS:
+    found, start = [], "".join(lines)
+    # All that do not occur split the lines alike, so one of them is enough.
+    alike = [separator for separator in SEPARATORS if separator not in start][1:]
+    for separator in (separator for separator in SEPARATORS if separator not in alike):
         rows = list(islice(_rows(lines, separator), MOST_TITLE_ROWS + 3))
         if header := find_header(rows[:-1] or rows, test):
             even = all(len(row) == len(header.cells) for row in rows[header.end :][:2] if any(row))
