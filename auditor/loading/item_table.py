@@ -18,7 +18,9 @@ def item_table(scores: Scores, board: Board) -> "pd.DataFrame":
         return _vote_table(scores, board)
     kept = " or ".join(f"(benchmark = {literal(b.name)} and {among('model', b.models)})" for b in board.benchmarks)
     [filled] = scores.fetch(f"select {', '.join(f'count({name})' for name in OPTIONAL)} from scores where {kept}")
-    columns = ["benchmark"] * any(benchmark.name for benchmark in board.benchmarks) + ["model", "item", "score"]
+    columns = ["model", "item", "score"]
+    if any(benchmark.name for benchmark in board.benchmarks):
+        columns.insert(0, "benchmark")
     columns += [name for name, size in zip(OPTIONAL, filled, strict=True) if size]
     order = "benchmark, model, file, row, col, length(item), item, run"
     return scores.connection.execute(f"select {', '.join(columns)} from scores where {kept} order by {order}").df()
@@ -27,8 +29,13 @@ def item_table(scores: Scores, board: Board) -> "pd.DataFrame":
 def _vote_table(scores: Scores, board: Board) -> "pd.DataFrame":
     """In a layout that is read back as it is."""
     [(clustered,)] = scores.fetch("select count(cluster) from scores")
-    columns = ["benchmark"] * any(board.scoring) + ["model as model_a", "rival as model_b", _winner("score", "winner")]
-    columns += [_winner("human", "human")] * board.judged + ["cluster::bigint as cluster"] * bool(clustered)
+    columns = ["model as model_a", "rival as model_b", _winner("score", "winner")]
+    if any(board.scoring):
+        columns.insert(0, "benchmark")
+    if board.judged:
+        columns.append(_winner("human", "human"))
+    if clustered:
+        columns.append("cluster::bigint as cluster")
     rows = f"select {', '.join(columns)}, sum(votes)::bigint as count from scores where model != rival"
     return scores.connection.execute(f"{rows} group by all order by all").df()
 

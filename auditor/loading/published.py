@@ -56,8 +56,11 @@ def refuse_item_work(
     where: str, reading: ReadOptions, notices: Sequence[Notice] = (), *, by_item: bool = False
 ) -> None:
     said = f"{where} has published scores and no items"
-    options = reading.given("group", "chance", "human", "labels") + ["--value"] * any(reading.value)
-    options += [f"--missing {reading.missing}"] * (reading.missing not in (None, "pairwise"))
+    options = reading.given("group", "chance", "human", "labels")
+    if any(reading.value):
+        options.append("--value")
+    if reading.missing not in (None, "pairwise"):
+        options.append(f"--missing {reading.missing}")
     if by_item or reading.explains or reading.batches is not None:
         logging = "".join(f" {notice.message}" for notice in notices if notice.code == "no_samples")
         raise InputError(
@@ -71,8 +74,9 @@ def refuse_item_work(
 def _scores_alone(rows: Sequence[PublishedScore], benchmarks: Sequence[Benchmark]) -> Notice:
     plain = {benchmark.name for benchmark in benchmarks if benchmark.scoring.average == "micro"}
     counted = any(row.scale == "right_or_wrong" and row.error is None and row.benchmark in plain for row in rows)
+    taken = ", taken as plain means over the same items" if counted else ""
     return Notice(
         "scores_alone",
-        f"This rests on the scores alone{', taken as plain means over the same items' * counted}. The items would "
+        f"This rests on the scores alone{taken}. The items would "
         "settle each lead that depends on them, narrow the ranks, and show whether a lead holds across subjects.",
     )

@@ -85,10 +85,11 @@ def _rows(
     strays = [row for row, key in keys.items() if key.answer not in answers]
     # A reader may have left out what the options do not ask for, and an id does not say whose it was.
     if strays and (not narrowed or len(strays) == len(rows)):
+        or_narrowed = f" Or {listing(narrowed)} leaves out all that it labels." if narrowed else ""
         raise InputError(
             f"{sheet} belongs to other data: {len(strays):,} of its {count(len(rows), 'row')}, such as row "
             f"{strays[0].row}, match no score in {where}. Use the table, and the --rename, --group and --by, "
-            f"that it was drawn with.{f' Or {listing(narrowed)} leaves out all that it labels.' * bool(narrowed)}"
+            f"that it was drawn with.{or_narrowed}"
         )
     keys = {row: key for row, key in keys.items() if key.answer in answers}
     changed = sum(score_seal(key.answer, answers[key.answer][1]) != key.seal for key in keys.values())

@@ -31,7 +31,10 @@ def refuse_vote_options(reading: ReadOptions, where: str) -> None:
 
 def chosen_voting(own: Voting, scores: Scores, reading: ReadOptions, where: str) -> Voting:
     """A board's own rules, with what the options override."""
-    if given := [*reading.given(*FOR_ITEMS), *[flag("lower_is_better")] * bool(reading.lower_is_better)]:
+    given = reading.given(*FOR_ITEMS)
+    if reading.lower_is_better:
+        given.append(flag("lower_is_better"))
+    if given:
         raise InputError(f"{given[0]} is for item scores, and {where} has votes. Leave it out.")
     control = reading.controls if reading.control else own.control
     for name in control:

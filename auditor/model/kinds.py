@@ -33,7 +33,6 @@ class Words:
         "{Items} needed assume the gap is as observed. Plan for more, as that many settle it under half the time."
     )
     real_lead: str = "a real lead"
-    detectable: str = "{gap}"
     qualified: str = "{figure}"
     scale_note: str = ""
     labelled: str = "{labels} items"
@@ -132,7 +131,6 @@ PUBLISHED = Words(
         + USUAL
     ),
     real_lead="a real lead on the scores alone",
-    detectable="{gap} at worst",
     lacks_note="",
     rests_on="on {size}",
     claim_test="worst-case",

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from auditor.output.data import spreadsheet_text
 from auditor_adapters.support.files import replacing
+from auditor_adapters.support.names import count
 
 # Excel spills what is over 32,767 characters into the next rows.
 LONGEST_CELL = 30_000
@@ -19,6 +20,10 @@ def write_spreadsheet(path: Path, columns: Mapping[str, Sequence[object]]) -> No
     # The byte-order mark makes Excel read the file as UTF-8.
     with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows([map(spreadsheet_text, columns), *rows])
+
+
+def cut_sentence(texts: int) -> str:
+    return f"{count(texts, 'text is', 'texts are')} too long for a spreadsheet's cell, and cut in the middle."
 
 
 def fitted(text: str, longest: int) -> str:

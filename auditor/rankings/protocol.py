@@ -10,6 +10,7 @@ import numpy as np
 
 from auditor.model.board import Benchmark
 from auditor.model.claim import ClaimTest
+from auditor.model.coefficient import Coefficient
 from auditor.model.kinds import WORDS, Kind, Words
 from auditor.options.criteria import Criteria
 from auditor.output.columns import Columns
@@ -33,20 +34,6 @@ class PairTests(NamedTuple):
     gap: Floats
     any_evidence: bool
     twins: Pairs
-
-
-class Effect(NamedTuple):
-    """Of something beside the models, in log-odds and in `points`. The scores may have it `held` equal."""
-
-    name: str
-    value: float
-    se: float
-    ci_low: float
-    ci_high: float
-    points: float
-    held: bool
-    cluster_se: float | None = None
-    cluster_p_value: float | None = None
 
 
 @dataclass
@@ -189,7 +176,7 @@ class Ranking(Protocol):
         """Where gaps are only bounded, and its own figures are the worst case: the same ranking at the other end."""
         return None
 
-    def coefficients(self, alpha: float) -> Iterable[Effect]:
+    def coefficients(self, alpha: float) -> Iterable[Coefficient]:
         return ()
 
     def variants(self) -> Iterable[tuple[str, "Ranking"]]:

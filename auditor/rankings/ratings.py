@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from auditor.model.coefficient import Coefficient
 from auditor.model.votes import Votes
-from auditor.rankings.protocol import Effect
 from auditor_adapters.table.headers import POSITION
 from auditor_stats.base.arrays import Bools, Floats, Ints
 from auditor_stats.base.least import MIN_ITEMS
@@ -92,15 +92,17 @@ class Ratings:
         won, lost, tied = (met.by_sides(met.count * own) for own in points)
         return won + lost.T, tied + tied.T
 
-    def effects(self, alpha: float) -> Iterator[Effect]:
+    def effects(self, alpha: float) -> Iterator[Coefficient]:
         for place, name in enumerate(self.votes.voting.control, self.matches.models):
             value, se = self.fit.parameters[place], np.sqrt(self.fit.covariance[place, place])
             low, high = student(value, se * self.small_sample, np.array(self.df), alpha, UNBOUNDED)
-            effect = Effect(name, float(value), float(se), float(low), float(high), POINTS * float(value), held=True)
+            effect = Coefficient(
+                name, float(value), float(se), float(low), float(high), POINTS * float(value), held=True
+            )
             if self.clustered:
                 error, df = np.sqrt(self.clustered.covariance[place, place]), np.array(self.clustered.clusters - 1)
                 p = t_test(value, np.maximum(error, se * self.small_sample), df)
-                effect = effect._replace(cluster_se=float(error), cluster_p_value=float(p))
+                effect = replace(effect, cluster_se=float(error), cluster_p_value=float(p))
             yield effect
 
 

@@ -7,12 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
+from auditor.model.coefficient import Coefficient
 from auditor.model.votes import Votes
 from auditor.options.criteria import Criteria
 from auditor.output.columns import Columns
 from auditor.rankings import vote_cautions
 from auditor.rankings.order import rank_order
-from auditor.rankings.protocol import Effect, Findings, PairTests, Ranking
+from auditor.rankings.protocol import Findings, PairTests, Ranking
 from auditor.rankings.ratings import Ratings
 from auditor.rankings.verdicts import only
 from auditor.rankings.vote_gaps import VoteGaps
@@ -74,10 +75,10 @@ class VoteRanking(Ranking):
             said = "The side of an answer has an effect too large to measure, as when the first always wins."
             yield Notice("position_decides", f"{said} These ratings may show only who was put there more often.")
 
-    def coefficients(self, alpha: float) -> list[Effect]:
+    def coefficients(self, alpha: float) -> list[Coefficient]:
         effects = list(self.ratings.effects(self.level(alpha)))
         if other := self._with_position:
-            effects.append(list(other.ratings.effects(self.level(alpha)))[-1]._replace(held=False))
+            effects.append(replace(list(other.ratings.effects(self.level(alpha)))[-1], held=False))
         return effects
 
     def variants(self) -> Iterator[tuple[str, Ranking]]:

@@ -91,10 +91,12 @@ def missing_roles_error(file: str, layout: Layout, missing: Sequence[str], score
         return LayoutError(f"{said} {_as_wide(free, numeric)}")
     flags = [option(f"--{role}-column", name) for role, name in ids.items()]
     by_row = "item" in missing and "item" not in ids
-    flags += ["--match row"] * by_row
+    if by_row:
+        flags.append("--match row")
     if score:
         flags += [option("--score-column", score), *value_options(_words(free[score]), beside_numbers=score in numeric)]
-        flags += ["--lower-is-better"] * has_word(score, LOWER_IS_BETTER)
+        if has_word(score, LOWER_IS_BETTER):
+            flags.append("--lower-is-better")
     rest = []
     if score and are_verdicts(words := _words(free[score])):
         rest.append(f"The words in {score!r} are {quoted(words)}.")

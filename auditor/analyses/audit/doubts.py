@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from auditor.analyses.audit.records import BenchmarkResult, Coefficient, Doubt, ModelResult, PairResult
+from auditor.analyses.audit.records import BenchmarkResult, Doubt, ModelResult, PairResult
+from auditor.model.coefficient import Coefficient
 from auditor.model.kinds import VOTES
 from auditor.output.numbers import interval_name, ordinal
 from auditor.rankings.calls import call_name

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Literal
 
 from auditor.model.claim import ClaimKind, ClaimTest
+from auditor.model.coefficient import Coefficient
 from auditor.model.kinds import WORDS, Kind, Words
 from auditor.options.criteria import FamilyChoice, LensName, PairsChoice
 from auditor.options.read import Missing
@@ -187,21 +188,6 @@ class Sensitivity:
     low: int
     high: int
     left_out: tuple[LeftOut, ...]
-
-
-@dataclass(frozen=True)
-class Coefficient:
-    """What sways a vote beside the models, in log-odds and in `points`. The ratings may have it `held` equal."""
-
-    name: str
-    value: float
-    se: float
-    ci_low: float
-    ci_high: float
-    points: float
-    held: bool
-    cluster_se: float | None
-    cluster_p_value: float | None
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ import numpy as np
 
 from auditor.analyses.audit.records import (
     BenchmarkResult,
-    Coefficient,
     GapBand,
     LeftOut,
     LensCounts,
@@ -144,7 +143,7 @@ class Shown:
             metric=ranking.metric,
             metric_detail=ranking.metric_detail,
             ties=ranking.ties,
-            coefficients=tuple(Coefficient(*own) for own in ranking.coefficients(self.criteria.alpha)),
+            coefficients=tuple(ranking.coefficients(self.criteria.alpha)),
         )
 
     @cached_property

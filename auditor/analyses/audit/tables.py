@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from auditor.analyses.answer.tables import could_be
 from auditor.analyses.audit.leaderboard import Leaderboard
 from auditor.analyses.audit.records import BenchmarkResult, ClusterGap, ModelResult, PairResult, Settings, Summary
 from auditor.analyses.audit.sentences import by_gap, lens_facts, sensitivity
 from auditor.analyses.audit.shortfall import needed_text
 from auditor.analyses.compare.records import ComparedModel
 from auditor.model.source import OVERALL
-from auditor.output.numbers import ABSENT, Units, interval_name, q_text, spread
+from auditor.output.numbers import ABSENT, Units, interval_name, q_text
 from auditor.output.page import Cell, Lines, Page, Table
 from auditor.output.spans import Versus
 from auditor.rankings.lenses import ANYTIME, LENSES, Lens
@@ -38,7 +39,7 @@ def uncertainty_columns(
     """What follows the scores in a table of models, a comparison's too."""
     return {
         interval_name(alpha): units.score_intervals([(m.ci_low, m.ci_high) for m in models]),
-        "could be": [spread([m.rank_low, m.rank_high]) if m.rank_low and m.rank_high else ABSENT for m in models],
+        "could be": list(map(could_be, models)),
         "judge alone": [
             ABSENT if m.raw_score is None else f"{units.score(m.raw_score)} ({m.raw_rank})" for m in models
         ],

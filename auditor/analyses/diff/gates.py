@@ -64,7 +64,9 @@ class Gatekeeper:
         rule: Rule = "require better" if better else "require not-worse"
         asked = "better" if better else f"within {self._amount(claim.margin)} of OLD"
         if claim.passed:
-            shown = f"{asked}{' on every benchmark' * several}{', or better' * (not better)}"
+            shown = f"{asked} on every benchmark" if several else asked
+            if not better:
+                shown += ", or better"
             said = [f"Gate passed: NEW is shown to be {shown}."]
             if better and any(test.outcome == "too_close" for test in self.tests):
                 said.append("A gate that needs all benchmarks takes no correction for their number, as the table does.")

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from auditor.analyses.answer.sentences import NOT_EQUAL
 from auditor.analyses.diff.records import Change, Difference, Outcome
 from auditor.output.numbers import Units, interval_name
 from auditor_adapters.support.groups import grouped
@@ -71,7 +72,9 @@ class Findings:
             yield f"These runs of NEW are worse{self._where(here)}, but that may be the luck of the runs."
         if rows := self._mostly_broken:
             broken, items = sum(row.broken or 0 for row in rows), sum(row.n for row in rows)
-            where = f" on {listing((row.benchmark or '' for row in rows), MOST_NAMED)}" * (len(self.benchmarks) > 1)
+            where = (
+                f" on {listing((row.benchmark or '' for row in rows), MOST_NAMED)}" if len(self.benchmarks) > 1 else ""
+            )
             share = "All" if broken == items > 1 else f"{broken:,} of"
             yield f"{share} {count(items, 'item')} broke{where}, though there are too few items for a test."
 
@@ -83,15 +86,14 @@ class Findings:
     def _with_none_worse(self, better: Sequence[Change]) -> str:
         if self.overall and self.overall.outcome == "worse":
             on_average = f"NEW is worse on average, by {self._size(self.overall)}"
-            return (
-                f"{on_average}, though no one benchmark shows it{f', and better{self._where(better)}' * bool(better)}."
-            )
+            also = f", and better{self._where(better)}" if better else ""
+            return f"{on_average}, though no one benchmark shows it{also}."
         if dropped := _with("worse", self.clusters):
             whole = f"NEW is better{self._where(better)}" if better else "The change as a whole is too close to call"
             return f"{whole}, but {'it' if better else 'NEW'} is worse in {self._clusters(dropped)}."
         if better:
-            others = len(better) < len(self.benchmarks)
-            return f"NEW is better{self._where(better)}{', and not shown to be worse on any other' * others}."
+            others = ", and not shown to be worse on any other" if len(better) < len(self.benchmarks) else ""
+            return f"NEW is better{self._where(better)}{others}."
         if all(row.p_value is None for row in self.benchmarks):
             return "There are too few items to say whether NEW is better or worse."
         if all(map(_unchanged, self.benchmarks)):
@@ -170,7 +172,9 @@ class Findings:
         over = "allowing for whole runs" if any(row.over_runs for row in self.benchmarks) else ""
         interval = ", ".join(filter(None, (f"{interval_name(self.alpha)}s", held, over)))
         close = any(row.p_value is not None for row in _with("too_close", self.benchmarks))
-        further = f" Could be: {interval}." * bool(tested) + " Too close does not mean equal." * close
+        further = f" Could be: {interval}." if tested else ""
+        if close:
+            further += f" {NOT_EQUAL}"
         return f"Changes are{unit} positive where NEW is better.{further}"
 
     @property

@@ -32,7 +32,8 @@ class Wording:
                 "only if the model was at fault there. Otherwise make those scores blank, and ask again."
             )
         if self.status == "supported":
-            return f"Gate passed {after}: NEW is {asked}{', on every benchmark' * (len(self.contests) > 1)}.{stop}"
+            where = ", on every benchmark" if len(self.contests) > 1 else ""
+            return f"Gate passed {after}: NEW is {asked}{where}.{stop}"
         failed = [own for own in self.contests if own.stop.side < 0]
         if all(own.is_worse for own in failed):
             found = f"worse by more than {self._amount}" if self.margin else "worse"

@@ -19,7 +19,7 @@ from auditor.model.rounds import UNPLANNED, not_held
 from auditor.model.sheet_ids import Mark, answer_id, score_seal
 from auditor.options.read import ReadOptions
 from auditor.options.values import Default, PathLike, whole_number
-from auditor.output.spreadsheet import LONGEST_CELL, write_spreadsheet
+from auditor.output.spreadsheet import LONGEST_CELL, cut_sentence, write_spreadsheet
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count, listing, option, plain
 from auditor_adapters.table.headers import kind_of
@@ -100,8 +100,7 @@ def _about_texts(texts: Mapping[str, Sequence[str]], board: Board, *, named: boo
             fix = "These files hold none, so make a table that has them."
         yield Notice("nothing_shown", f"The sheet shows no {listing(lacking, last='and no')} to judge. {fix}")
     if cut := sum(len(text) > LONGEST_CELL for column in texts.values() for text in column):
-        said = f"{count(cut, 'text is', 'texts are')} too long for a spreadsheet's cell, and cut in the middle."
-        yield Notice("texts_cut", said)
+        yield Notice("texts_cut", cut_sentence(cut))
 
 
 class _Answer(NamedTuple):

@@ -11,6 +11,7 @@ from auditor.output.result import Rows, TabularResult
 from auditor.rankings.calls import Call
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count
+from auditor_stats.base.least import MIN_ITEMS
 
 POINTS = Units(in_points=True)
 
@@ -130,7 +131,6 @@ class Plan(TabularResult):
 
     def charts(self, benchmark: str | None = None) -> dict[str, Chart]:
         # These bring NumPy, which `import auditor` must not wait for.
-        from auditor_stats.paired.estimates import MIN_ITEMS
         from auditor_stats.paired.planned_size import paired_variance
         from auditor_stats.paired.sample_size import achieved_power
 

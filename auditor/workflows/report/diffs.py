@@ -23,12 +23,12 @@ from auditor.options.read import ReadOptions
 from auditor.options.values import PathLike
 from auditor.output.numbers import significant
 from auditor.output.page import Answers, Heading, Page, Paragraph, SideBySide
-from auditor.output.spreadsheet import LONGEST_CELL, fitted, write_spreadsheet
+from auditor.output.spreadsheet import LONGEST_CELL, cut_sentence, fitted, write_spreadsheet
 from auditor.workflows.report.blocks import shareable, without_folders
 from auditor.workflows.report.files import MARKDOWN, html_file, markdown_file, page_path, write_files
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.groups import grouped
-from auditor_adapters.support.names import count, listing
+from auditor_adapters.support.names import listing
 
 TEXTS = ("question", "target", "old_answer", "new_answer")
 # A page with more or longer texts is slow to open and to filter.
@@ -92,8 +92,7 @@ def _about_texts(items: Sequence[ChangedItem], table: Path | None) -> Iterator[N
         )
     cut = sum(len(getattr(item, name)) > LONGEST_CELL for item in items for name in TEXTS)
     if cut and table is not None and table.suffix.lower() == ".csv":
-        said = f"{count(cut, 'text is', 'texts are')} too long for a spreadsheet's cell, and cut in the middle."
-        yield Notice("texts_cut", f"{said} A .jsonl file has them whole.")
+        yield Notice("texts_cut", f"{cut_sentence(cut)} A .jsonl file has them whole.")
 
 
 def _write_table(path: Path, items: Sequence[ChangedItem], result: Diff) -> None:
@@ -111,7 +110,8 @@ def _command(old: Any, new: Any, board: Any, page: Path, options: Mapping[str, A
     given = changed_options(options, Criteria) | changed_options(options, DiffGate)
     if any(as_paths(target) is None for target in ((old, new) if board is None else [board])):
         keywords = "".join(f", {name}={value!r}" for name, value in given.items())
-        return f"auditor.diff(old, new{', board=table' * (board is not None)}, output={page.name!r}{keywords})"
+        sides = "old, new" if board is None else "old, new, board=table"
+        return f"auditor.diff({sides}, output={page.name!r}{keywords})"
     old, new, board = (
         [target] if isinstance(target, str | Path) else list(target or ()) for target in (old, new, board)
     )

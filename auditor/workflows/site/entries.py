@@ -85,7 +85,7 @@ class Top:
         size = size_of(self.shown.benchmark)
         if self.part:
             return f"{self.part} alone, of {self.benchmarks:,} benchmarks: {size}"
-        return size + f", {self.benchmarks:,} benchmarks" * (self.benchmarks > 1)
+        return f"{size}, {self.benchmarks:,} benchmarks" if self.benchmarks > 1 else size
 
     @property
     def could_be_first(self) -> Sequence[str]:
@@ -108,7 +108,7 @@ class Top:
             return f"{tied:,} tie for the top score"
         if len(best) > MOST_NAMED or standing.name_at(1) not in best:
             return f"{standing.name_at(1)} ranks first"
-        return "but that is not settled" * (len(best) == 1 and not standing.first_is_settled)
+        return "but that is not settled" if len(best) == 1 and not standing.first_is_settled else ""
 
     @property
     def footnotes(self) -> list[str]:

@@ -39,7 +39,7 @@ def board_names(targets: Sequence[Any]) -> list[str]:
     for number, own in enumerate(choices):
         taken = {name for other in choices[:number] + choices[number + 1 :] for name in other}
         # A whole name is kept, even where it is short for another.
-        whole = [own[-1]] * (sum(other[-1] == own[-1] for other in choices) == 1)
+        whole = [own[-1]] if sum(other[-1] == own[-1] for other in choices) == 1 else []
         if not (free := [name for name in own if name not in taken] + whole):
             raise InputError(f"Two targets would both be the board {own[-1]!r}. Give each once, or rename one.")
         names.append(free[0])

@@ -59,16 +59,17 @@ def headline(tops: Sequence[Top]) -> list[str]:
     settled = sum(top.shown.standing.first_is_settled for top in tops)
     real, leads = sum(len(top.real) for top in tops), [lead for top in tops for lead in top.shown.standing.leads]
     if len(tops) == 1:
-        first = f"First place is {'not ' * (not settled)}settled."
+        first = "First place is settled." if settled else "First place is not settled."
     else:
         first = f"First place is settled on {f'{settled:,}' if settled else 'none'} of {len(tops):,} boards."
-    which = " between neighbours" * all(top.shown.standing.neighbours for top in tops)
+    which = " between neighbours" if all(top.shown.standing.neighbours for top in tops) else ""
     gaps = f"Of {count(len(leads), 'gap')}{which} at the top, {count(real, 'is', 'are')} real"
     if here := sum(lead.call == "real_here" for top in tops for lead in top.real):
         nouns = listing(sorted({str(t.shown.standing.noun) for t in tops if any(x.varies for x in t.real)}), last="or")
         gaps += f", {here:,} of them only on the {nouns} that were tested"
-    unknown = sum(top.unknown for top in tops)
-    return [first, f"{gaps}." + f" For {unknown:,} of the rest, the data cannot tell." * bool(unknown)]
+    if unknown := sum(top.unknown for top in tops):
+        return [first, f"{gaps}. For {unknown:,} of the rest, the data cannot tell."]
+    return [first, f"{gaps}."]
 
 
 def _row(entry: Entry) -> Sequence[Cell]:
@@ -78,7 +79,7 @@ def _row(entry: Entry) -> Sequence[Cell]:
     flags["partial"] = entry.audit.source.partial
     which = [] if top.shown.standing.neighbours else [f"of the gaps {which_gaps(top.shown)}"]
     # Two boards from one source have one title.
-    stored_as = f"{entry.name}: " * (entry.audit.source.kind == "stored" and entry.name != entry.title)
+    stored_as = f"{entry.name}: " if entry.audit.source.kind == "stored" and entry.name != entry.title else ""
     cells = [
         Span(figure("could_be_first", top.first), _small(top.about_first)),
         Span(figure("real_gaps", top.real_share), *map(_small, which + top.calls)),
@@ -126,8 +127,12 @@ def _claims_and_changes(entries: Sequence[Entry]) -> Page:
         ]
     statuses = Counter(status for entry in entries for status, _ in entry.memory.decided)
     counts = listing(f"{number:,} {status}" for status, number in sorted(statuses.items()))
-    page: Page = [Heading("Claims", anchor="claims"), note("Of the claims, {counts}.", counts=counts), *claims]
-    return page * bool(claims) + [Heading("Latest changes", anchor="changes"), *changes] * bool(changes)
+    page: Page = []
+    if claims:
+        page += [Heading("Claims", anchor="claims"), note("Of the claims, {counts}.", counts=counts), *claims]
+    if changes:
+        page += [Heading("Latest changes", anchor="changes"), *changes]
+    return page
 
 
 def board_page(entry: Entry, title: Title, report: Page, history: History | None) -> tuple[Title, Page]:
@@ -154,7 +159,9 @@ def board_page(entry: Entry, title: Title, report: Page, history: History | None
     ]
     # These go after the audit, and before the small print about it.
     end = max((i + 1 for i, block in enumerate(report) if isinstance(block, Group) and block.style == "section"))
-    page = [*[Paragraph(stale, "caution", "stale")] * entry.stale, *report[:end], *own, *report[end:]]
+    page = [*report[:end], *own, *report[end:]]
+    if entry.stale:
+        page.insert(0, Paragraph(stale, "caution", "stale"))
     parts = [Span(b.text, style="link", key=b.anchor) for b in own if isinstance(b, Heading) and b.anchor]
     return replace(title, name=entry.title, around=[Span("All boards", style="file", key=INDEX), *parts]), page
 
@@ -162,8 +169,11 @@ def board_page(entry: Entry, title: Title, report: Page, history: History | None
 def badge(entry: Entry) -> bytes:
     if (top := entry.top) is None:
         return to_badge(entry.name, "could not be checked", current=False)
-    partial = entry.audit is not None and entry.audit.source.partial
-    said = top.verdict + " (partial)" * partial + " (stale)" * entry.stale
+    said = top.verdict
+    if entry.audit is not None and entry.audit.source.partial:
+        said += " (partial)"
+    if entry.stale:
+        said += " (stale)"
     return to_badge(", ".join(filter(None, (entry.title, top.part))), said, current=not entry.stale)
 
 
@@ -173,8 +183,9 @@ def _claims(entry: Entry) -> Bullets:
 
 def _news(news: News, most: int | None = None) -> Bullets:
     lines = [shareable(message) for message in news["messages"][:most]]
-    rest = news["changes"] - len(lines)
-    return Bullets(lines + [f"And {count(rest, 'more change')}."] * bool(rest))
+    if rest := news["changes"] - len(lines):
+        lines.append(f"And {count(rest, 'more change')}.")
+    return Bullets(lines)
 
 
 def _link(entry: Entry) -> Text:
