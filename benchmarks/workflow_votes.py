@@ -30,6 +30,7 @@ from auditor_stats.votes.matches import Matches
 
 CRITERIA = Criteria()
 MOST_MISSED = 0.08
+EVERY = slice(None)
 Draw = Callable[[Random], Matches]
 
 
@@ -101,6 +102,18 @@ def two_models(win: float, tie: float, judge_errs: float = 0.0) -> Matches:
     return replace(Matches.plain(2, np.zeros(2000, dtype=int), np.ones(2000, dtype=int), judge), human=human)
 
 
+def thin_link(link: Matches, votes: int) -> Draw:
+    """Two pairs of equal models with 200 votes each. Only `votes` from `link` join the first pair to the second."""
+    within = some_votes(two_models(0.4, 0.2), 200)
+
+    def draw(random: Random) -> Matches:
+        parts = within(random), some_votes(link, votes)(random), within(random)
+        first, between, last = (replace(own, models=4, a=own.a + i, b=own.b + i) for i, own in enumerate(parts))
+        return first.joined(between).joined(last)
+
+    return draw
+
+
 def by_question(arena: Matches, spread: float) -> Draw:
     """Equal models, each of which is better on some questions by this many log-odds, on a real arena's matches."""
     cluster = np.unique(arena.cluster, return_inverse=True)[1]
@@ -118,8 +131,10 @@ class Trials:
     trials: int
     seed: int
 
-    def missed(self, data: str, draw: Draw, truth: Floats, *, lens: str = "", judged: bool = False) -> Row:
-        """Of the intervals of the gaps between true neighbours, as far as they are given."""
+    def missed(
+        self, data: str, draw: Draw, truth: Floats, *, lens: str = "", judged: bool = False, only: slice = EVERY
+    ) -> Row:
+        """Of the intervals of the gaps between true neighbours, or `only` some, as far as they are given."""
         random, misses, asked = stream(self.seed, data), list[Floats](), 0
         for _ in range(self.trials):
             ranking = ranked(draw(random), judged=judged)
@@ -128,8 +143,8 @@ class Trials:
             gaps = ranking.gaps(a, b)
             found = pair_figures(gaps, gaps.p, families([AllPairs.of(ranking)], [(a, b)], CRITERIA)[0], CRITERIA)
             low, high, gap = found[f"{lens}ci_low"], found[f"{lens}ci_high"], own[a] - own[b]
-            misses.append(((gap < low) | (gap > high))[~np.isnan(low)])
-            asked += len(truth) - 1
+            misses.append(((gap < low) | (gap > high))[only][~np.isnan(low[only])])
+            asked += len(truth[1:][only])
         rate = Rate.of(np.concatenate(misses))
         remark = f"{1 - rate.trials / asked:.0%} of the gaps get no interval" * (rate.trials < 0.995 * asked)
         name = "interval over clusters" if lens else "corrected interval" if judged else "interval"
@@ -168,6 +183,11 @@ def rows(data: Path, trials: int, seed: int) -> Iterator[Row]:
         yield run.missed(
             f"two models, {win:.0%} wins, {tie:.0%} ties, {votes} votes", some_votes(pair, votes), truth_of(pair)
         )
+
+    for win, tie, votes in ((0.35, 0.3, 1), (0.6, 0.3, 3), (0.35, 0.3, 5), (0.15, 0.85, 15)):
+        pair = two_models(win, tie)
+        name = f"two pools, a link of {votes} with {win:.0%} wins, {tie:.0%} ties"
+        yield run.missed(name, thin_link(pair, votes), np.repeat(truth_of(pair), 2), only=slice(1, 2))
 
     questions, star = real(data, "llmfao", "question_id"), real(data, "arena-hard-star", "question_id")
     clustered = (

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
-from auditor_stats.base.arrays import Floats, Ints
+from auditor_stats.base.arrays import Floats, Ints, divide
 from auditor_stats.votes.graph import imagined_ties
 from auditor_stats.votes.matches import Matches
 
@@ -16,6 +16,8 @@ POINTS = 400 / math.log(10)
 MEAN_RATING = 1000.0
 MOST_STEPS = 60
 SMALLEST_STEP = 1e-9
+# No gap is surer than if this many of the votes behind it had been tosses of a coin.
+OPEN_VOTES = 4
 
 
 class NoFitError(ValueError):
@@ -51,7 +53,26 @@ def fit_votes(matches: Matches) -> Fit:
     rows = matches.joined(imagined_ties(matches))
     parameters, bread = solve(rows, rows.count, rows.count * rows.outcome)
     residuals = rows.outcome - expit(rows.log_odds(parameters))
-    return Fit(rows, parameters, residuals, bread, rows.gram(rows.count * residuals**2))
+    squares = rows.count * residuals**2
+    return Fit(rows, parameters, residuals, bread, rows.gram(squares + shortfall(rows, parameters, bread, squares)))
+
+
+def shortfall(rows: Matches, parameters: Floats, bread: Floats, squares: Floats) -> Floats:
+    """What each row must add to its squared residuals, so that those of its pair of models reach their floor.
+
+    The fit passes through a lone link and through ties, and leaves no residual there however little they show.
+    A vote that is one of m behind a gap has a leverage of about 1/m, so the floors of the m add up to `OPEN_VOTES`.
+    """
+    p, k = expit(rows.log_odds(parameters)), rows.models
+    reach = gap_variance(bread, *np.indices((k, k)))[rows.a, rows.b]
+    for place, feature in enumerate(rows.features.T, k):
+        reach += feature * (2 * (bread[place, rows.a] - bread[place, rows.b]) + rows.features @ bread[place, k:])
+    floors = rows.count * p * (1 - p) * np.minimum(OPEN_VOTES * p * (1 - p) * reach, 1)
+    least, seen = rows.by_sides(floors), rows.by_sides(squares)
+    # With a feature such as position, the votes in one order may be the only link.
+    if not rows.features.shape[1]:
+        least, seen = least + least.T, seen + seen.T
+    return np.asarray(floors * divide(np.maximum(least - seen, 0), least, 0.0)[rows.a, rows.b])
 
 
 def solve(rows: Matches, weights: Floats, wins: Floats) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import chdtrc, expit
 
 from auditor_stats.base.arrays import Floats, divide
-from auditor_stats.votes.fit import Fit, NoFitError, fit_votes, solve
+from auditor_stats.votes.fit import Fit, NoFitError, fit_votes, shortfall, solve
 from auditor_stats.votes.graph import imagined_ties
 from auditor_stats.votes.matches import Matches
 
@@ -60,9 +60,10 @@ def _fit_at(rows: Matches, weight: float, guard: bool) -> CorrectedFit:
     residuals = wins - size * expit(rows.log_odds(parameters))
     of_judge = _spread(others, residuals[~known], residuals[~known])
     meat = _spread(labelled, residuals[known], residuals[known]) + of_judge
-    if guard:
-        # As if the judge had been wrong once more for each free rating.
-        meat += weight**2 * (rows.models - 1) * labelled.gram(labelled.count / labelled.count.sum())
+    # As if the judge had been wrong once more for each free rating.
+    unseen = guard * weight**2 * (rows.models - 1) * labelled.count / labelled.count.sum()
+    squares = labelled.count * residuals[known] ** 2 + unseen
+    meat += labelled.gram(unseen + shortfall(labelled, parameters, bread, squares))
     return CorrectedFit(rows, parameters, residuals, bread, meat, weight, bread @ of_judge @ bread)
 
 
