@@ -8,6 +8,7 @@ from typing import Any
 from auditor.errors import InputError, OptionError
 from auditor.loading.boards import load_board
 from auditor.loading.labels import without_unlabelled
+from auditor.loading.published import refuse_item_work
 from auditor.loading.selection import arrange, keep_models
 from auditor.loading.targets import PIPED, NoItemsError, as_paths, not_found, open_board, plan_local, read_plan
 from auditor.model.board import Board
@@ -72,7 +73,16 @@ def open_baseline(target: Any, reading: ReadOptions) -> Board:
             # Each file may be a model of a board.
             with suppress(SourceError, InputError):
                 return open_board(target, reading)
+        elif _is_published(target, reading):
+            refuse_item_work(name, reading, by_item=True)
         raise
+
+
+def _is_published(target: Any, reading: ReadOptions) -> bool:
+    try:
+        return open_board(target, replace(reading, batches=None)).published
+    except (SourceError, InputError):
+        return False
 
 
 def _of_board(old: str, new: str, target: Any, reading: ReadOptions) -> Sides:
