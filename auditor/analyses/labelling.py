@@ -1,11 +1,15 @@
 """What a result that human labels correct says of their rounds, and the next step: stop, or label more."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from auditor.model.kinds import WORDS, Kind
 from auditor.model.rounds import Rounds
 from auditor.output.page import Lines, Page, Paragraph
+from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count
+
+NOT_RANDOM = "labels_not_random"
 
 
 @dataclass(frozen=True)
@@ -23,12 +27,21 @@ class Labelling:
     kind: Kind = field(default="items", repr=False, compare=False)
 
     @classmethod
-    def of(cls, rounds: Rounds | None, alpha: float, unsettled: int | None, noun: str = "gap") -> "Labelling | None":
+    def of(
+        cls,
+        rounds: Rounds | None,
+        alpha: float,
+        unsettled: int | None,
+        noun: str = "gap",
+        notices: Sequence[Notice] = (),
+    ) -> "Labelling | None":
         """`unsettled` counts the result's open questions, and is None for a result that asks none."""
         if rounds is None:
             return None
         more = 0 if unsettled == 0 and rounds.complete else rounds.due
         said = _go_on(rounds, unsettled, noun) if more else f"stop. {_why_stop(rounds, unsettled, noun)}"
+        if not more and any(notice.code == NOT_RANDOM for notice in notices):
+            said = "check how the labels were chosen. They do not look random, so this result may be wrong."
         where = rounds.totals, rounds.number, rounds.labelled, rounds.level(alpha), rounds.held
         return cls(*where, more, f"Next: {said}", rounds.command if more else None, rounds.kind)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from auditor.analyses.labelling import Labelling, next_step
+from auditor.analyses.labelling import NOT_RANDOM, Labelling, next_step
 from auditor.model.rounds import UNPLANNED
 from auditor.model.source import Source
 from auditor.output.page import Bullets, Lines, Page, Title, warnings
@@ -12,7 +12,7 @@ from auditor_adapters.support.names import count, listing
 # A reader must know these before any rank.
 OPENING = (
     *("position_decides", "not_the_site", "large_margin", "large_min_gap", "short_runs", "first_metric"),
-    *("doubtful_direction", "columns_as_items", FAILED_RUN, UNPLANNED),
+    *("doubtful_direction", "columns_as_items", "repeated_votes", FAILED_RUN, UNPLANNED, NOT_RANDOM),
 )
 
 

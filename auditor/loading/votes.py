@@ -39,9 +39,10 @@ def chosen_voting(own: Voting, scores: Scores, reading: ReadOptions, where: str)
     control = reading.controls if reading.control else own.control
     for name in control:
         if name not in (*own.traits, POSITION):
+            typed = name if name in reading.control else "style"
             raise InputError(
-                f"{where} was made without {option('--control', name)}, so it lacks those counts. "
-                + suggest(name, [*own.traits, POSITION])
+                f"{where} was made without {option('--control', typed)}, so it lacks those counts. "
+                + suggest(typed, [*own.traits, POSITION])
             )
     anchor = own.anchor and (reading.rename.get(own.anchor[0], own.anchor[0]), own.anchor[1])
     if reading.anchor:

@@ -43,7 +43,6 @@ class Words:
     # One pair, or a claim about it.
     rests_on: str = "on the {size} they share"
     unjoined: str = "{a!r} and {b!r} have no shared items. Run both on the same items."
-    too_few: str = "{a} and {b} share under {least} items."
     to_test: str = "Run both models on at least {least} of the same items{each}."
     to_test_by_labels: str = "Label both models on at least {least} of the same items{each}."
     claim_test: str = "{test}"
@@ -105,7 +104,6 @@ VOTES = Words(
     lacks_note="",
     rests_on="on {size} in all",
     unjoined="no chain of votes joins {a!r} and {b!r}. Let the two meet.",
-    too_few="{a} or {b} has under {least} votes.",
     to_test="Each model needs at least {least} votes.",
     to_test_by_labels="Each model needs at least {least} labelled votes.",
     no_anytime="claims use the spending test",

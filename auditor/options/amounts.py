@@ -32,6 +32,6 @@ def in_score_units(name: str, size: float, scales: Collection[float | None]) -> 
     if scale is None or others:
         raise OptionError(
             f"{flag(name)} is in points, which need every score to be a share from 0 to 1, or a percentage with "
-            "--range 0 100. For other scores, give a bare number in their own units."
+            f"--range 0 100. For ratings or other scores, give a bare number in their units, such as {100 * size:g}."
         )
     return float(Decimal(repr(float(size))) * Decimal(scale))

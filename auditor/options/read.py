@@ -93,7 +93,7 @@ class SourceOptions(Options):
         "[FILE=]NAME", "For text that is not UTF-8, such as cp1252 or utf-16.", parsers.encodings
     )
     worksheet: str | None = text("NAME", "Which worksheet of a workbook holds the table.")
-    model_column: str | None = _column("model")
+    model_column: str | None = _column("model", "; a,b names the two sides of votes")
     item_column: str | None = _column("item", "; a,b joins two")
     score_column: str | None = _column("score", "; a.b is a nested field")
     cluster_column: str | None = _column("cluster")

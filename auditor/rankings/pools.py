@@ -35,7 +35,8 @@ def vote_rankings(board: Board, criteria: Criteria) -> tuple[list[Ranking], list
             if POSITION in control and not sides_vary(Ratings.counted(pool)):
                 raise InputError(
                     f"{where}: the models' names decide their sides, so a side's advantage cannot be told from a "
-                    "lead. Leave out --control position."
+                    "lead. If the order was shuffled, write in each row the model that was shown first as model_a, the "
+                    "other as model_b, and the winner's name as winner. Otherwise leave out --control position."
                 )
             try:
                 rankings.append(VoteRanking(pool, criteria, looks, apart=len(found) > 1))

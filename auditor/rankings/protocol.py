@@ -19,6 +19,7 @@ from auditor.rankings.order import rank_order
 from auditor_adapters.core.provenance import Average, Notice, Ties
 from auditor_stats.base.arrays import Bools, Floats, Ints
 from auditor_stats.base.choices import CORRECTED_TEST, AuditTest
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.corrections.multiplicity import Family
 from auditor_stats.paired.intervals import Bounds, Interval
 from auditor_stats.sequential.spending import Looks
@@ -195,6 +196,10 @@ class Ranking(Protocol):
     def judged(self) -> bool:
         """Whether human labels correct its scores."""
         return self.test == CORRECTED_TEST
+
+    def too_few(self, a: str, b: str) -> str:
+        """Why a pair has no test."""
+        return f"{a} and {b} share under {MIN_ITEMS} items."
 
     @property
     def hundred_points(self) -> float | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from auditor.model.votes import Votes
 from auditor.options.criteria import Criteria
 from auditor.rankings.cautions import few_clusters, named
 from auditor.rankings.protocol import Ranking
@@ -14,11 +15,16 @@ from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.votes.judged import randomness_p
 
 UNLIKELY = 0.001
+# A cluster is busy with this share of the votes, if that is also several times its due.
+BUSY_SHARE, BUSY_TIMES = 0.1, 4
+
+
+def evidence_name(votes: Votes) -> str:
+    return "labelled votes" if votes.judged else "votes other than ties" if votes.voting.ties == "drop" else "votes"
 
 
 def of_ratings(ranking: Ranking, ratings: Ratings, criteria: Criteria) -> Iterator[Notice]:
-    votes = ratings.votes
-    kind = "labelled votes" if votes.judged else "votes other than ties" if votes.voting.ties == "drop" else "votes"
+    votes, kind = ratings.votes, evidence_name(ratings.votes)
     if (few := ~ratings.testable).any():
         said = f"{count(int(few.sum()), 'model has', 'models have')} under {MIN_ITEMS} {kind}, too few for any test"
         leave = " That leaves every rank more open, and --exclude leaves a model out." if len(few) > 2 else ""
@@ -26,11 +32,22 @@ def of_ratings(ranking: Ranking, ratings: Ratings, criteria: Criteria) -> Iterat
     yield from _one_sided(ranking, ratings)
     yield from _fixed_sides(ranking, ratings)
     yield from few_clusters(ratings.clusters, ranking.cluster_noun, criteria)
+    yield from _busy_cluster(ranking, ratings)
     if (anchor := votes.voting.anchor) and anchor[0] not in ranking.models:
         yield Notice("no_anchor", f"The anchor {anchor[0]} is not among these models, so their mean rating is 1,000.")
     if votes.judged and randomness_p(ratings.matches) < UNLIKELY:
         said = "The labelled votes do not look like a random choice, and the correction holds only for one."
         yield Notice("labels_not_random", f"{said} `auditor label` draws one.")
+
+
+def _busy_cluster(ranking: Ranking, ratings: Ratings) -> Iterator[Notice]:
+    if not ratings.clusters:
+        return
+    matches = ratings.matches
+    share = np.bincount(matches.cluster + 1, matches.count)[1:].max() / matches.votes
+    if share >= np.clip(BUSY_TIMES / ratings.clusters, BUSY_SHARE, 0.75):
+        said = f"One of the {ratings.clusters:,} {ranking.cluster_noun} accounts for {share:.0%} of the votes"
+        yield Notice("busy_cluster", f"{said}, and weighs that much in the ratings.")
 
 
 def _one_sided(ranking: Ranking, ratings: Ratings) -> Iterator[Notice]:

@@ -20,6 +20,7 @@ from auditor.rankings.vote_gaps import VoteGaps
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.table.headers import POSITION
 from auditor_stats.base.arrays import Floats, Ints
+from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.paired.intervals import UNBOUNDED, Interval, student
 from auditor_stats.sequential.spending import Looks
 from auditor_stats.votes.fit import NoFitError
@@ -68,6 +69,12 @@ class VoteRanking(Ranking):
 
     def why_untested(self, *, any_evidence: bool, any_p: bool) -> str | None:
         return None
+
+    def too_few(self, a: str, b: str) -> str:
+        if few := [model for model in (a, b) if not self.ratings.testable[self.models.index(model)]]:
+            kind = vote_cautions.evidence_name(self.votes)
+            return f"{' and '.join(few)} {'has' if len(few) == 1 else 'have'} under {MIN_ITEMS} {kind}."
+        return f"The votes give the gap between {a} and {b} no interval."
 
     def cautions(self, found: Findings, criteria: Criteria) -> Iterator[Notice]:
         yield from vote_cautions.of_ratings(self, self.ratings, criteria)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from auditor_adapters.core.provenance import Provenance, Scoring, Voting
 from auditor_adapters.support.groups import grouped
-from auditor_adapters.support.names import listing
+from auditor_adapters.support.names import listing, option, quoted
 
 
 def with_kept_scoring(new: Provenance, last: Provenance | None) -> Provenance:
@@ -53,6 +53,20 @@ def scoring_changes(last: Provenance | None, new: Provenance) -> Iterator[str]:
     for said, same in grouped(changes, lambda change: change[1]).items():
         names = listing((name for name, _ in same if name), 3)
         yield f"The scoring{names and f' of {names}'} changed: it is now {said}."
+
+
+def lost_clusters(last: Provenance | None, new: Provenance) -> Iterator[str]:
+    """Apart from the other changes, since it alters no score and so restarts no claim."""
+    if last and (lost := _cluster_columns(last) - _cluster_columns(new)):
+        taken = f"those of {quoted(sorted(own))}" if (own := _cluster_columns(new)) else "gone"
+        yield (
+            f"The clusters are now {taken}, where they were those of {quoted(sorted(lost))}, so a lead may be called "
+            f"otherwise. To keep them, add {option('--cluster-column', min(lost))}."
+        )
+
+
+def _cluster_columns(provenance: Provenance) -> set[str]:
+    return {origin.columns["cluster"] for origin in provenance.origins if "cluster" in origin.columns}
 
 
 def _rules(voting: Voting) -> str:

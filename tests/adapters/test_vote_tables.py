@@ -2,6 +2,7 @@
 
 import io
 import json
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -175,3 +176,45 @@ def test_the_hub_sends_only_the_columns_that_are_needed(servers, monkeypatch, ra
     servers.mend()
     assert not auditor.pull("hf:some/arena", "arena").changed
     assert not servers.downloads()
+
+
+def test_a_vote_that_is_given_twice_is_refused_by_its_id():
+    votes = arena().assign(vote_id=range(2000))
+    votes.to_csv("all.csv", index=False)
+    votes[500:800].to_csv("monday.csv", index=False)
+    votes[:500].to_csv("sunday.csv", index=False)
+    with pytest.raises(auditor.AuditorError, match=r"300 rows repeat an earlier vote.*monday.csv, row 2\b"):
+        auditor.audit(["monday.csv", "all.csv"])
+    with pytest.raises(auditor.AuditorError, match="2,000 rows repeat"):
+        auditor.audit(pd.concat([votes, votes]))
+    assert "repeated_votes" not in said(["sunday.csv", "monday.csv"])
+    assert "repeated_votes" not in said(votes.assign(vote_id=""))
+    assert "repeated_votes" in said(pd.concat([votes, votes]).rename(columns={"vote_id": "battle_id"}))
+    assert "repeated_votes" not in said(pd.concat([votes, votes]).rename(columns={"vote_id": "question_id"}))
+
+
+def test_files_that_overlap_are_warned_of():
+    for name, rows in {"early": slice(1200), "late": slice(1000, None), "rest": slice(1200, None)}.items():
+        arena()[rows].to_csv(f"{name}.csv", index=False)
+    assert "early.csv with late.csv" in said(["early.csv", "late.csv"])["repeated_votes"]
+    assert "repeated_votes" not in said(["early.csv", "rest.csv"])
+
+
+def test_voters_are_found_pointed_out_or_called_by_their_column():
+    def with_column(name):
+        return arena().assign(**{name: [f"u{i % 30}" for i in range(2000)]})
+
+    assert auditor.audit(with_column("visitor")).benchmarks[0].cluster_noun == "voters"
+    assert "'hashed_ip' is not used" in said(with_column("hashed_ip"))["possible_clusters"]
+    assert "possible_clusters" not in said(with_column("user_prompt"))
+    assert "30 values of team" in auditor.audit(with_column("team"), cluster_column="team").text()
+
+
+@pytest.mark.parametrize("sides", [("left_bot", "right_bot"), ("champion", "challenger"), ("model_a", "model_b")])
+def test_the_advice_for_a_log_with_its_own_names_reads_it(cli, sides):
+    choice = arena().winner.map({"model_a": "left better", "model_b": "right better", "tie": "same"})
+    log = arena().set_axis([*sides, "choice"], axis=1).assign(choice=choice, ts=range(2000))
+    log.to_csv("log.csv", index=False)
+    advice = " ".join(cli.error("audit", "log.csv").split()).partition("If so, add ")[2].partition(". A value")[0]
+    found = json.loads(cli("audit", "log.csv", *shlex.split(advice), "--format", "json"))
+    assert [own["score"] for own in found["models"]] == pytest.approx([m.score for m in auditor.audit(arena()).models])

@@ -110,3 +110,21 @@ def test_a_claim_on_a_growing_arena_spends_alpha_until_votes_are_taken_back():
     assert "record_restarted" in {notice.code for notice in board.warnings}
     board, _ = check(pd.concat([votes[500:], arena(2, (0, 3), 50, names="ae")]))
     assert "model-e was added, at rank 1." in [change.message for change in board.changes]
+
+
+@pytest.mark.parametrize("kind", ["votes", "items"])
+def test_a_pull_that_loses_its_clusters_says_so(kind):
+    items = pd.DataFrame({"model": np.repeat(["x", "y"], 40), "item": [*range(40)] * 2, "score": [0, 1, 1, 0] * 20})
+    table = arena() if kind == "votes" else items
+    table.assign(team=[f"t{i % 8}" for i in range(len(table))]).to_csv("table.csv", index=False)
+
+    def changes(**options):
+        return [
+            own.message
+            for own in auditor.pull("table.csv", name="b", **options).warnings
+            if "clusters are" in own.message
+        ]
+
+    assert changes(cluster_column="team") == changes(cluster_column="team") == []
+    [said] = changes()
+    assert "now gone, where they were those of 'team'" in said

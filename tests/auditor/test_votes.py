@@ -209,7 +209,7 @@ def test_a_control_finds_the_gap_at_equal_length_and_says_who_moves(shuffled):
     assert (pair.a, audit.models[0].uncontrolled_rank) == ("terse", 2)
     assert pair.ci_low < 0.25 * POINTS < pair.ci_high
     assert "hold equal words (more of it wins). That moves terse from 2nd to 1st" in words(audit)
-    assert "With nothing held equal, the call becomes real for wordy." in words(audit)
+    assert "With nothing held equal, the order reverses, and wordy leads (real)." in words(audit)
 
 
 def test_a_control_that_cannot_be_measured_is_refused():
@@ -231,6 +231,9 @@ def test_an_advantage_of_position_is_found_with_the_call_that_it_makes():
     assert (position.value, position.se) == pytest.approx((found[-1], np.sqrt(covariance[-1, -1])))
     assert (audit.pairs[0].call, position.held) == ("real", False)
     assert "With --control position, the call becomes too close." in words(audit)
+    gate = auditor.pair(votes, "x", "y", require="better").requirement
+    assert gate.passed
+    assert "with --control position, the call becomes too close." in gate.sentence
     assert auditor.audit(votes, control="position").pairs[0].call == "too_close"
 
 
@@ -258,6 +261,12 @@ def test_one_busy_voter_does_not_make_a_lead_real_for_all():
     assert result.call == "real_here"
     assert "real on these voters" in words(result)
     assert result.pairs[0].cluster_df < 3
+    assert "One of the 41 voters accounts for 56% of the votes" in codes(result)["busy_cluster"]
+    assert "on these voters only" in auditor.pair(votes, "x", "y", require="better").requirement.sentence
+    even = arena().assign(voter=np.arange(2000) % 40)
+    clear = auditor.pair(even, "model-a", "model-d", require="better")
+    assert "only" not in clear.requirement.sentence
+    assert "busy_cluster" not in codes(clear)
 
 
 def test_what_needs_items_says_so(cli):
@@ -278,3 +287,45 @@ def test_every_format_and_page_speaks_of_votes(cli, tmp_path):
     page = (tmp_path / "work" / "page.md").read_text()
     assert "Bradley-Terry" in page
     assert "item" not in page.lower()
+
+
+def test_a_reversal_among_several_calls_is_said_first():
+    third = counted(("terse", "dud", "model_a", 300), ("dud", "terse", "model_a", 30)).assign(words_a=9, words_b=9)
+    audit = auditor.audit(pd.concat([wordy_arena(True).assign(count=1), third]), control="words")
+    assert ": the order reverses, and wordy leads terse (real)" in words(audit)
+
+
+@pytest.mark.parametrize(("rival", "wins"), [("model-a", 2), ("model-a", 5), ("model-d", 3)])
+def test_a_newcomer_is_set_apart_from_the_answer_on_the_rest(rival, wins):
+    new = counted(
+        ("rookie", rival, "model_a", wins), ("rookie", rival, "model_b", 5 - wins), ("rookie", rival, "tie", 1)
+    )
+    votes = pd.concat([arena().assign(count=1), new])
+    said = "rookie has too few votes to be ruled out. Of the rest, model-a is very likely the best"
+    assert said in words(auditor.audit(votes))
+    assert auditor.pair(votes, "model-a", "rookie", require="better").requirement.reason == "rookie has under 15 votes."
+
+
+def test_a_judges_lead_that_people_do_not_confirm_is_no_agreement():
+    rows = [("x", "y", "model_a", n, label) for label, n in (("model_a", 36), ("model_b", 34), (None, 630))]
+    rows += [("x", "y", "model_b", n, label) for label, n in (("model_a", 15), ("model_b", 15), (None, 270))]
+    audit = auditor.audit(pd.DataFrame(rows, columns=[*counted().columns, "person"]), human="person")
+    assert "same order, but the labels do not confirm its lead of 147.2 rating points for x over y" in words(audit)
+
+
+def test_a_gate_on_labels_that_are_not_random_says_so_first_and_last():
+    votes = arena(strengths=(0.5, 0), votes=1000)
+    votes["person"] = votes.winner.where((votes.winner != "tie") & (votes.model_a == "model-a"))
+    said = words(auditor.pair(votes, "model-a", "model-b", human="person", require="better"))
+    assert said.index("do not look like a random choice") < said.index("The gate is passed")
+    assert "Next: check how the labels were chosen" in said
+
+
+def test_options_that_cannot_work_say_what_would():
+    with pytest.raises(auditor.OptionError, match=r"such as 35\."):
+        auditor.pair(arena(), "model-a", "model-b", require="not-worse", margin="35pt")
+    for board in ("arena-2024-08", arena()):
+        with pytest.raises(auditor.AuditorError, match=r"control.{1,3}style"):
+            auditor.audit(board, control="style")
+    with pytest.raises(auditor.InputError, match="shown first as model_a"):
+        auditor.audit(wordy_arena(False), control="position")

@@ -30,6 +30,7 @@ from auditor_adapters.table.published import titles
 from auditor_adapters.table.published.figures import leading_figure
 from auditor_adapters.table.published.layout import MODEL_NAMES, MOST_BENCHMARKS
 from auditor_adapters.table.values import as_number, fields_of
+from auditor_adapters.table.votes.advice import as_votes
 
 # Each column's first cells, by its name.
 Sample = Mapping[str, Sequence[str]]
@@ -66,6 +67,8 @@ def missing_roles_error(file: str, layout: Layout, missing: Sequence[str], score
     said = f"{file} has no {listing(missing, last='or')} column. Its columns are {names}."
     if "item" in missing and (sizes := _as_published(sample, known)):
         return LayoutError(f"{said} {sizes} If its rows are items, name their column with --item-column.")
+    if not layout.counted and (votes := as_votes(sample)):
+        return LayoutError(f"{said} {votes}")
     if missing == ["item"] and len(set(models := sample.get(known.get("model", ""), []))) == len(models) > 0:
         fix = PUBLISHED_ALONE if any(plain(name) == "n" for name in cells.header) else NO_AVERAGES
         return LayoutError(f"{said} It has one row for each model. {fix} Otherwise name the item with --item-column.")

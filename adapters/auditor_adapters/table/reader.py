@@ -112,7 +112,7 @@ class _TableReader:
         self.unread: list[UnreadTable] = []
         self.faults: dict[str, SourceError] = {}
         self.published: Callable[[Provenance], Provenance] | None = None
-        self.votes = VoteReader(self.request, scores)
+        self.votes = VoteReader(self.request, scores, several=len(inputs) > 1)
 
     def read(self, about: Provenance) -> Provenance:
         if self.request.sizes and (len(self.inputs) > 1 or self.request.one_model):

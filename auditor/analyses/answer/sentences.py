@@ -28,8 +28,11 @@ def first_place(standing: Standing) -> Iterator[str]:
     models, lead, best = standing.every_model, standing.first_lead, standing.best_set
     tied = [model.model for model in models if model.shared_rank == 1]
     first = "first overall" if standing.name == OVERALL else "first"
+    untested = standing.untested
     if len(tied) > 1:
         yield f"{listing(tied, MOST_NAMED)} tie for {first}."
+    elif untested and tied[0] not in untested and models[1].model in untested:
+        yield f"{tied[0]} is {first}."
     elif lead is None or lead.gap is None or lead.call == "too_few_items":
         few = f", but there are too few {standing.words.items} to tell whether that is luck" if lead else ""
         yield f"{tied[0]} is {first}{few}."
@@ -47,13 +50,22 @@ def first_place(standing: Standing) -> Iterator[str]:
         yield _luck(standing, lead)
     if standing.first_is_settled or not standing.tested or len(models) == 2 or not best:
         return
-    if len(best) == 1:
-        yield f"{best[0]} is very likely the best, or tied for best."
-    elif len(best) <= MOST_NAMED and len(best) < len(models):
-        yield f"The best is very likely {listing(best, last='or')}."
+    if untested and (others := [model for model in best if model not in untested]):
+        few = (
+            f"{listing(untested, MOST_NAMED)} {'has' if len(untested) == 1 else 'have'} too few {standing.words.items}"
+        )
+        yield f"{few} to be ruled out. Of the rest, {_best(others, len(models) - len(untested), standing.kind)}"
     else:
-        which = "Any of the" if len(best) == len(models) else "Any of"
-        yield f"{which} {len(best):,} {standing.kind}s could be the best."
+        said = _best(best, len(models), standing.kind)
+        yield said if len(best) == 1 else said[0].upper() + said[1:]
+
+
+def _best(best: Sequence[str], models: int, kind: str) -> str:
+    if len(best) == 1:
+        return f"{best[0]} is very likely the best, or tied for best."
+    if len(best) <= MOST_NAMED and len(best) < models:
+        return f"the best is very likely {listing(best, last='or')}."
+    return f"{'any of the' if len(best) == models else 'any of'} {len(best):,} {kind}s could be the best."
 
 
 def _lead(standing: Standing, gap: float) -> str:
@@ -110,7 +122,7 @@ def misranked(standing: Standing) -> Iterator[str]:
     wrong = [m for m in moved if not (m.rank_low or 0) <= (m.raw_rank or 0) <= (m.rank_high or 0)]
     if not moved:
         if standing.judged and standing.tested:
-            yield "The judge alone gives the same order."
+            yield f"The judge alone gives the same order{_unconfirmed(standing)}."
         return
     model = max(wrong or moved, key=lambda m: (abs(m.rank - (m.raw_rank or 0)), abs(m.score - (m.raw_score or 0))))
     units, raw = standing.units, model.raw_score or 0
@@ -120,6 +132,17 @@ def misranked(standing: Standing) -> Iterator[str]:
         f"{units.score(model.score)}, which is {units.distance(raw - model.score)} "
         f"{'lower' if model.score < raw else 'higher'}."
     )
+
+
+def _unconfirmed(standing: Standing) -> str:
+    """The judge's largest lead of those that the labels shrink and leave open."""
+    raw = [model.raw_score or 0 for model in standing.every_model]
+    leads = [(abs(raw[own.above - 1] - raw[own.below - 1]), own) for own in standing.leads if own.call == "too_close"]
+    if not (shrunk := [(gap, lead) for gap, lead in leads if gap > (lead.gap or 0)]):
+        return ""
+    gap, lead = max(shrunk, key=lambda entry: entry[0])
+    pair = f"{standing.name_at(lead.above)} over {standing.name_at(lead.below)}"
+    return f", but the labels do not confirm its lead of {standing.units.distance(gap)} for {pair}"
 
 
 def legend(standing: Standing) -> Iterator[str]:

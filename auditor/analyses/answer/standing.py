@@ -98,6 +98,16 @@ class Standing:
     def tested(self) -> bool:
         return any(lead.call != "too_few_items" for lead in self.leads)
 
+    @property
+    def untested(self) -> list[str]:
+        """The models that could be the best only because they have too little evidence for an interval."""
+        lacking = [model.model for model in self.every_model if model.ci_low is None and model.ci_high is None]
+        anywhere = {
+            model.model for model in self.every_model if (model.rank_low, model.rank_high) == (1, len(self.every_model))
+        }
+        found = [model for model in lacking if model in anywhere and model in self.best_set]
+        return found if len(self.every_model) - len(lacking) > 1 else []
+
     def name_at(self, rank: int) -> str:
         return self.every_model[rank - 1].model
 

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from auditor.analyses.audit.claims import decide, withheld
+from auditor.analyses.audit.doubts import gate_caveats
 from auditor.analyses.audit.explanation import explain
 from auditor.analyses.audit.focus import focus_on
 from auditor.analyses.audit.records import (
@@ -107,12 +108,17 @@ class Auditor:
         audit, requirement = self._audit(shown, reading, [*of_a, *of_b]), None
         if gate:
             decided, warnings, _ = decide(replace(gate, model=a, other=b), self.rankings, self.board, self.criteria)
-            call = next((pair.call for pair in audit.pairs if pair.benchmark == decided.decided_on), None)
+            for pair, benchmark in zip(audit.pairs, audit.benchmarks, strict=True):
+                if pair.benchmark == decided.decided_on:
+                    said = tuple(gate_caveats(decided, pair, benchmark, audit.settings))
+                    decided = replace(decided, call=pair.call, caveats=said)
             unknown = withheld(decided, self.board.unread)
             audit = replace(audit, warnings=(*warnings, *audit.warnings))
-            requirement = replace(decided, call=call) if unknown is None else unknown
+            requirement = decided if unknown is None else unknown
             undecided = int(requirement.status == "undecided")
-            audit = replace(audit, labelling=Labelling.of(self.board.rounds, gate.alpha, undecided, "claim"))
+            audit = replace(
+                audit, labelling=Labelling.of(self.board.rounds, gate.alpha, undecided, "claim", audit.warnings)
+            )
         clusters = list(map(self.cluster_gaps, audit.pairs))
         return PairAudit(
             **vars(audit),
@@ -272,5 +278,5 @@ class Auditor:
         summary = summarise(own_pairs, first.contenders, first.best_set, self._benchmarks)
         unsettled = sum(pair.call not in BEATS and not pair.equivalent for pair in pairs)
         found = summary, tuple(benchmarks), tuple(models), tuple(pairs), tuple(warnings)
-        labelling = Labelling.of(self.board.rounds, alpha, unsettled)
+        labelling = Labelling.of(self.board.rounds, alpha, unsettled, notices=warnings)
         return Audit(self.board.source, settings, *found, labelling=labelling, every_model=tuple(every_model))

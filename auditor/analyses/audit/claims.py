@@ -21,7 +21,6 @@ from auditor.rankings.lenses import RUNS
 from auditor.rankings.protocol import Ranking
 from auditor_adapters.core.provenance import UNKNOWN_MODEL, Notice
 from auditor_adapters.support.names import count, listing
-from auditor_stats.base.least import MIN_ITEMS
 from auditor_stats.base.records import finite
 from auditor_stats.paired.sample_size import critical_z, size_constant
 
@@ -115,7 +114,7 @@ def _why_untested(claim: Claim, pair: ClaimPair) -> str | None:
     lacks = {claim.model: pair.model_lacks, pair.rival: pair.rival_lacks}
     said = [f"{model} lacks {count(int(items), 'item')} that the other has." for model, items in lacks.items() if items]
     if math.isnan(pair.low):
-        return " ".join([pair.ranking.words.too_few.format(a=claim.model, b=pair.rival, least=MIN_ITEMS), *said])
+        return " ".join([pair.ranking.too_few(claim.model, pair.rival), *said])
     if not said:
         return None
     if pair.ranking.range:

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from auditor.analyses.audit.records import BenchmarkResult, Doubt, ModelResult, PairResult
+from auditor.analyses.audit.records import BenchmarkResult, ClaimResult, Doubt, ModelResult, PairResult, Settings
 from auditor.model.coefficient import Coefficient
 from auditor.model.kinds import VOTES
 from auditor.output.numbers import interval_name, ordinal
-from auditor.rankings.calls import call_name
-from auditor.rankings.lenses import MIN_CLUSTERS
+from auditor.rankings.calls import call_name, varies_under
+from auditor.rankings.lenses import CLUSTER, MIN_CLUSTERS
 from auditor_adapters.support.names import count, listing
 
 # Rating points that multiply the odds by ten.
@@ -73,6 +73,20 @@ def doubts(benchmark: BenchmarkResult, models: Sequence[ModelResult], pairs: int
     yield from _changes(by_rule.get("ties"), other, pairs)
 
 
+def gate_caveats(gate: ClaimResult, pair: PairResult, benchmark: BenchmarkResult, settings: Settings) -> Iterator[str]:
+    """What a gate that passes does not show."""
+    if not gate.passed:
+        return
+    if CLUSTER in varies_under(pair, settings.lenses):
+        least = pair.cluster_ci_low if pair.a == gate.model else pair.cluster_ci_high and -pair.cluster_ci_high
+        if not gate.margin or (least is not None and least <= -gate.margin):
+            noun = benchmark.cluster_noun
+            yield f"That holds on these {noun} only: other {noun} might not show it."
+    for doubt in benchmark.doubts:
+        if doubt.rule == "position" and doubt.changed:
+            yield from _changes(doubt, "The gate does not hold the sides equal: with --control position,", 1)
+
+
 def _is_clear(own: Coefficient) -> bool:
     return own.ci_low > 0 or own.ci_high < 0
 
@@ -105,9 +119,13 @@ def _changes(doubt: Doubt | None, under: str, pairs: int) -> Iterator[str]:
     said = []
     for own in doubt.changed:
         call = call_name(own.call, VOTES)
-        turned = f" for {own.b}" if own.reversed and own.call not in ("too_close", "too_few_items") else ""
-        said.append(f"{own.a} over {own.b} becomes {call}{turned}" if pairs > 1 else call + turned)
+        if own.reversed and own.call not in ("too_close", "too_few_items"):
+            said.append(f"the order reverses, and {own.b} leads{f' {own.a}' * (pairs > 1)} ({call})")
+        else:
+            said.append(f"{f'{own.a} over {own.b}' if pairs > 1 else 'the call'} becomes {call}")
     if pairs == 1:
-        yield f"{under} the call becomes {said[0]}."
+        yield f"{under} {said[0]}."
     else:
-        yield f"{under} {count(len(said), 'call changes', 'calls change')}: {listing(said, 2)}."
+        said.sort(key=lambda change: not change.startswith("the order reverses"))
+        rest = [f"and {len(said) - MOST_NAMED:,} more"] * (len(said) > MOST_NAMED)
+        yield f"{under} {count(len(said), 'call changes', 'calls change')}: {'; '.join(said[:MOST_NAMED] + rest)}."

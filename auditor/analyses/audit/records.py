@@ -4,7 +4,7 @@ None stands for a figure that is infinite or does not apply. `docs/output.md` ex
 """
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -342,6 +342,7 @@ class ClaimResult:
     to_pass: str | None = None
     call: Call | None = None
     ranking_kind: Kind = "items"
+    caveats: tuple[str, ...] = field(default=(), repr=False, compare=False, kw_only=True)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "passed", self.status == "supported")
@@ -393,7 +394,7 @@ class ClaimResult:
             sentences.append("On the board the call depends on the items, but this claim holds however they fell.")
         if self.passed and self.call == "too_close":
             sentences.append(f"On the board the two are too close to call, and both are true: {self._why_both}.")
-        return " ".join(filter(None, [*sentences, self.reason, self.to_pass]))
+        return " ".join(filter(None, [*sentences, *self.caveats, self.reason, self.to_pass]))
 
     @property
     def _why_both(self) -> str:

@@ -85,7 +85,7 @@ def compare_models(board: Board, reading: ReadOptions, choices: CompareOptions) 
         warnings=warnings,
         bands=bands,
         far_from_published=maker.far,
-        labelling=Labelling.of(board.rounds, choices.alpha, unsettled),
+        labelling=Labelling.of(board.rounds, choices.alpha, unsettled, notices=warnings),
     )
 
 

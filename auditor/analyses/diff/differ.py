@@ -95,7 +95,7 @@ class Differ:
             clusters=clusters,
             gate=decided if gate.require or gate.fail_if else None,
             warnings=tuple(notice for notice in notices if notice.code not in BESIDE_THE_POINT),
-            labelling=Labelling.of(sides.board.rounds, criteria.alpha, unsettled, asked),
+            labelling=Labelling.of(sides.board.rounds, criteria.alpha, unsettled, asked, notices),
             checked_gate=decided,
             has_items=bool(self.items),
             right_or_wrong=all(own.binary for ranking in self.rankings for own in ranking.benchmarks),

@@ -16,7 +16,7 @@ from auditor.options.criteria import Criteria
 from auditor.options.read import ReadOptions
 from auditor.options.values import check_board_name
 from auditor.storage.database import Store, opened, store_path
-from auditor.storage.scoring import scoring_changes, with_kept_scoring
+from auditor.storage.scoring import lost_clusters, scoring_changes, with_kept_scoring
 from auditor.workflows.store.results import DryRun, PlannedFile, Pull
 from auditor_adapters.core.provenance import Notice, Provenance
 from auditor_adapters.core.registry import load_source, source_names, split_location
@@ -53,7 +53,8 @@ def pull_board(
             del board
             board = load_board(scores, provenance, source, reading)
         provenance = replace(provenance, scoring=board.scoring)
-        notices = (*(Notice("scoring_changed", said) for said in scoring_changes(last, provenance)), *board.notices)
+        changes = (*scoring_changes(last, provenance), *lost_clusters(last, provenance))
+        notices = (*(Notice("scoring_changed", said) for said in changes), *board.notices)
         # Here and above, the next step needs the memory that the board's matrices hold.
         del board
         with scores.working(f"Storing {name}"):

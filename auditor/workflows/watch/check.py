@@ -111,7 +111,7 @@ def _labelling(watched: Watched, now: Audited, claims: Sequence[ClaimResult]) ->
     rounds = (with_command(now.board, watched.source, watched.reading) if on_disk else now.board).rounds
     if claims:
         undecided = sum(claim.status == "undecided" for claim in claims)
-        return Labelling.of(rounds, watched.criteria.alpha, undecided, "claim")
+        return Labelling.of(rounds, watched.criteria.alpha, undecided, "claim", now.result.warnings)
     found = now.result.labelling
     return replace(found, command=rounds.command) if found and found.more and rounds else found
 

@@ -27,9 +27,17 @@ ONE_HOT = ("winner_model_a", "winner_model_b", "winner_tie")
 CHOSEN = ("chosen_model_name", "both_equal")
 RIVALS = ("baseline", "baseline_model", "opponent", "reference_model")
 COUNTS = ("count", "votes")
+VOTERS = (
+    *("voter", "judge", "worker", "annotator", "rater", "user", "visitor"),
+    *("reviewer", "evaluator", "labeler", "labeller", "participant", "respondent"),
+)
+# A column may hold voters if its name has one of these, and else only words for an id.
+VOTER_HINTS = {*VOTERS, "account", "client", "customer", "device", "email", "ip", "member", "person", "tester", "uid"}
+ID_WORDS = {"id", "uuid", "hash", "hashed", "name", "key", "anon", "anonymous", "address"}
+SIDE_WORDS = (("left", "right"), ("a", "b"), ("1", "2"), ("first", "second"))
 CLUSTERS = {
     "clusters": ("cluster", "cluster_id"),
-    "voters": ("voter", "voter_id", "judge", "judge_hash", "worker", "annotator", "rater", "user_id", "visitor_id"),
+    "voters": (*(name + ending for name in VOTERS for ending in ("", "_id", "_hash")), "userid", "username"),
     "sessions": ("evaluation_session_id", "session_hash", "session_id"),
     "questions": (
         *("question_id", "prompt_id", "item_id", "item", "qid", "conversation_pair_id"),
@@ -68,10 +76,38 @@ def _side_names(cells: Cells) -> tuple[str, str] | None:
     return next((sides for sides in SIDES if header.issuperset(sides)), None)
 
 
+def hold_words(texts: Sequence[str]) -> bool:
+    return 2 * sum(bool(text) and not reads_as_score(text) for text in texts) > len(texts)
+
+
+def hold_rivals(first: Sequence[str], second: Sequence[str]) -> bool:
+    """The same few names, and hardly ever the same in one row, as two models' answers or grades would be."""
+    shared, names = {*first} & {*second} - {""}, {*first, *second}
+    alike = sum(a == b for a, b in zip(first, second, strict=True))
+    return (
+        len(shared) > 1 and 2 * len(shared) >= len(names) and 2 * len(names) <= len(first) and 20 * alike < len(first)
+    )
+
+
+def _named_sides(cells: Cells, named: str, scores: Scores) -> tuple[str, str] | None:
+    """In a table of item scores, 'a,b' joins two columns to one model's name."""
+    names = [plain(name) for name in named.split(",")]
+    columns = [i for name in names if (i := column_called(cells, [name])) is not None]
+    if named in cells.header or not len(names) == len(set(columns)) == 2:
+        return None
+    a, b = names
+    by_name = any(
+        [other if word == one else word for word in a.split("_")] == b.split("_")
+        for words in SIDE_WORDS
+        for one, other in (words, words[::-1])
+    )
+    return (a, b) if by_name or hold_rivals(*cells.texts(scores, columns, 10 * SAMPLED_ROWS).values()) else None
+
+
 def between_two(file: str, cells: Cells, request: Request, scores: Scores) -> VoteLayout | None:
     """A table that names both models. Columns of those names that hold numbers are two models' scores."""
-    names = _side_names(cells)
-    if names is None or request.columns.get("model", "none") != "none":
+    named = request.columns.get("model", "none")
+    if (names := _side_names(cells) if named == "none" else _named_sides(cells, named, scores)) is None:
         return None
     sides = [i for name in names if (i := column_called(cells, [name])) is not None]
     seen = [text for texts in cells.texts(scores, sides, SAMPLED_ROWS).values() for text in texts if text]
@@ -169,6 +205,8 @@ def _with_roles(file: str, layout: VoteLayout, request: Request, sides: Sequence
             for noun, i in (found | {"questions": named.get("item", found["questions"])}).items()
             if i is not None
         }
+        if "voters" not in clusters:
+            cells = replace(cells, notices=(*cells.notices, *_likely_voters(cells, {*taken, *clusters.values()})))
     counted_if = []
     for name in COUNTED_IF:
         if name.partition(".")[0] in cells.header:
@@ -187,3 +225,11 @@ def _with_roles(file: str, layout: VoteLayout, request: Request, sides: Sequence
         clusters=clusters,
         counted_if=tuple(counted_if),
     )
+
+
+def _likely_voters(cells: Cells, taken: Collection[int]) -> list[Notice]:
+    for i, name in enumerate(cells.header):
+        if i not in taken and (words := set(plain(name).split("_")) - ID_WORDS) and words <= VOTER_HINTS:
+            said = f"The column {name!r} is not used. If it says who voted, add {option('--cluster-column', name)}"
+            return [Notice("possible_clusters", f"{said}, since a few busy voters can make a lead.")]
+    return []

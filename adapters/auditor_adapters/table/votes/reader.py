@@ -9,10 +9,11 @@ from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Request
 from auditor_adapters.support import sql
 from auditor_adapters.support.errors import ContentError, SourceError
-from auditor_adapters.support.names import count, listing, option, quoted
+from auditor_adapters.support.names import count, listing, option, plain, quoted
 from auditor_adapters.table.cells import Cells
-from auditor_adapters.table.headers import FACT
+from auditor_adapters.table.headers import CLUSTER_NOUNS, FACT
 from auditor_adapters.table.values import as_text
+from auditor_adapters.table.votes.copies import Copies
 from auditor_adapters.table.votes.layout import CLUSTERS, COUNTED_IF, VoteLayout, text_of
 from auditor_adapters.table.votes.outcomes import POINTS, Outcome, truth
 from auditor_adapters.table.votes.sided import shown_texts, trait_counts
@@ -33,8 +34,8 @@ def _row_number(cells: Cells) -> str:
 class VoteReader:
     """`mappings` has, for each table that was added, its file and how its columns were understood."""
 
-    def __init__(self, request: Request, scores: Scores) -> None:
-        self.request, self.scores = request, scores
+    def __init__(self, request: Request, scores: Scores, *, several: bool) -> None:
+        self.request, self.scores, self._copies = request, scores, Copies(scores, several=several)
         self.mappings: list[tuple[str, dict[str, str]]] = []
         self._cluster_columns: list[dict[str, str]] = []
         self._notices: list[Notice] = []
@@ -49,6 +50,7 @@ class VoteReader:
         written = self._written(name, layout)
         self.scores.fetch(f"create or replace table counted as {self._interpreted(layout, written)}")
         self._check(name, layout)
+        self._copies.add(name, layout, _row_number(layout.cells))
         number = len(self.mappings)
         kinds = f"""select {number} as file, row as kind, a, b, benchmark, outcome, ratings, traits, question, facts,
             (votes / copies)::bigint as each from counted
@@ -68,13 +70,14 @@ class VoteReader:
             raise SourceError(f"{where} has no vote with a winner or a tie between two different models.")
         if len({"benchmark" in mapping for _, mapping in self.mappings}) > 1:
             raise SourceError(f"Only some of {where} have the column of benchmarks.")
+        self._notices += self._copies.check()
         noun = self._chosen_clusters()
         self._hand_over(where, noun)
         origins = tuple(
             Origin(file, revision, mapping | ({"cluster": own[noun]} if noun in own else {}))
             for (file, mapping), own, revision in zip(self.mappings, self._cluster_columns, revisions, strict=True)
         )
-        scoring = {name: Scoring(cluster_noun=noun or "clusters") for name in self.scores.distinct("benchmark")}
+        scoring = {name: Scoring(cluster_noun=self._called(noun)) for name in self.scores.distinct("benchmark")}
         notices = (*self._notices, *self._cautions())
         return replace(about, origins=origins, scoring=scoring, notices=notices, votes=Voting(self.request.traits))
 
@@ -219,6 +222,12 @@ class VoteReader:
                 said = f"The {sizes[chosen or noun]:,} {chosen} are the clusters. For the {sizes[noun]:,} {noun}, add"
                 self._notices.append(Notice("other_clusters", f"{said} {option('--cluster-column', column)}."))
         return chosen
+
+    def _called(self, noun: str | None) -> str:
+        column = next((plain(own["clusters"]) for own in self._cluster_columns if "clusters" in own), "")
+        if noun != "clusters" or column in ("", *CLUSTERS["clusters"]):
+            return noun or "clusters"
+        return CLUSTER_NOUNS.get(column, f"values of {column}")
 
     def _hand_over(self, where: str, noun: str | None) -> None:
         """Clusters are numbered as they first appear, so that they keep their numbers while votes are added."""

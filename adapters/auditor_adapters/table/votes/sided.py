@@ -32,9 +32,8 @@ def trait_counts(file: str, cells: Cells, name: str) -> tuple[str, str]:
         return a, b
     stems = [own[:-2] for own in map(plain, cells.header) if own.endswith("_a") and both_sides(cells, own[:-2])]
     known = [*(stem for stem in stems if stem != "model"), *(ARENA_STYLE if ARENA_COLUMN in cells.header else ())]
-    raise SourceError(
-        f"{file} has no columns '{name}_a' and '{name}_b' for {option('--control', name)}. {suggest(name, known)}"
-    )
+    flag = option("--control", name) + ", which is part of --control style" * (name in ARENA_STYLE)
+    raise SourceError(f"{file} has no columns '{name}_a' and '{name}_b' for {flag}. {suggest(name, known)}")
 
 
 def _number(text: str) -> str:
