@@ -176,7 +176,7 @@ class _Part:
         if reading.models and not plan.names_models and any(models):
             models = choose(models, reading.models, "model", name)
             about = keep_models(scores, about, models)
-        check_one_model(side, name, models)
+        check_one_model(side, name, models, joined=bool(reading.repeats))
         scores.rewrite(model=literal(side))
         own = replace(
             about,

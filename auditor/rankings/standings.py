@@ -22,12 +22,16 @@ def rankings_of(board: Board, criteria: Criteria) -> tuple[list[Ranking], list[N
         rankings, said = vote_rankings(board, criteria)
         return rankings, [*notices, *said]
     if len(board.models) < 2:
+        rerun = next((notice.message for notice in board.notices if notice.code == "rerun"), None)
+        rerun = rerun and f"{rerun.partition(' To take them all')[0]} To compare two runs, use `auditor diff OLD NEW`."
         raise InputError(
             f"{where} has one model to audit, {board.models[0]!r}, and an audit compares two or more. "
             + (
                 f"It lacks {listing(filter(None, board.unread), 3)}: pull it with a larger --best, or other --models."
                 if any(board.unread) and board.source.kind == "stored"
-                else board.why_left_out() or "Add another model's scores, or check --model-column and --models."
+                else board.why_left_out()
+                or rerun
+                or "Add another model's scores, or check --model-column and --models."
             )
         )
     if not (ranked := [benchmark for benchmark in board.benchmarks if len(benchmark.models) > 1]):

@@ -49,7 +49,7 @@ def test_promptfoo_ranks_a_provider_with_a_prompt_and_takes_repeats_as_runs():
     assert (means(), len(stored()), stored().item.nunique()) == (PASSES, 12, 2)
     assert [check.agrees for check in pulled.checks] == [True] * 3
     assert not {"rerun", "unknown_files"} & set(codes(pulled))
-    assert "1 of small. One is 'Bad key ...'" in said(pulled, "scored_errors")
+    assert "1 of small. See out.json." in said(pulled, "scored_errors")
     pull("out.jsonl", metric="score")
     assert means()["small"] == 0.625
     pull("out.jsonl", metric="tone", cluster_column="topic")
@@ -124,7 +124,74 @@ def test_deepevals_conversations_errors_and_other_metrics():
     pulled = pull()
     assert means() == pytest.approx({"a": 2 / 3, "b": 0.5})
     assert "1 of a" in said(pulled, "scored_errors")
-    assert "Bias and Tone for a" in said(pulled, "unlike_settings")
+    assert "unlike_passing" not in codes(pulled)
+
+
+def with_checks(tool, change, model="m"):
+    """A run in which every test passes. `change` is made to the checks of each."""
+    content = MAKERS[tool](model, [1] * 40)
+    if tool == "deepeval":
+        lists = [case["metricsData"] for case in content["testCases"]]
+        extra = {"name": "Extra", "score": 1, "threshold": 0.5, "success": True}
+    else:
+        lists = [row["testCase"].setdefault("assert", []) for row in content["results"]["results"]]
+        extra = {"type": "similar", "value": "x", "threshold": 0.5}
+    for checks in lists:
+        checks += {"none": [extra], "dropped": [], "eased": [extra | {"threshold": 0.1}]}[change]
+    return encoded(content)
+
+
+@pytest.mark.parametrize("change", ["dropped", "eased"])
+@pytest.mark.parametrize(("tool", "metric"), [("deepeval", "Bias"), ("promptfoo", "tone")])
+def test_a_gate_does_not_pass_on_other_checks(tool, metric, change):
+    for name, own in (("a", "none"), ("b", "none"), ("c", change)):
+        write(f"{name}.json", with_checks(tool, own, name))
+    for gate in ({"fail_if": "worse"}, {"require": "not-worse", "margin": "15pt"}):
+        result = auditor.diff("a.json", "c.json", **gate)
+        assert (result.gate.status, result.gate.passed, result.differences[0].setting) == ("undecided", False, "checks")
+    assert auditor.diff("a.json", "c.json", metric=metric, fail_if="worse").gate.passed
+    pull()
+    assert [auditor.diff("a", new, board="b", fail_if="worse").gate.passed for new in "bc"] == [True, False]
+
+
+@pytest.mark.parametrize("tool", ["promptfoo", "deepeval"])
+def test_many_errors_open_the_page_reach_the_site_and_can_be_left_out(cli, tool):
+    write("runs/a.json", encoded(MAKERS[tool]("alpha", [1] * 45 + [0] * 5)))
+    content = MAKERS[tool]("beta", [0] * 20 + [1] * 30)
+    for case in content.get("testCases", [])[:20]:
+        case["metricsData"][0]["error"] = "private words"
+    for row in content.get("results", {}).get("results", []):
+        if not row["success"]:
+            row.update(failureReason=2, error="private words")
+    write("runs/b.json", encoded(content))
+    page = cli.words("audit", "runs")
+    assert page.index("Errors may decide") < page.index("20 of beta. See b.json.") < page.index("beta !")
+    advice = page.partition("items out, add ")[2].partition(". ")[0].split()
+    page = cli.words("audit", "runs", *advice)
+    assert "Errors may decide" not in page
+    assert ranked(auditor.audit("runs", value="error=", missing="common")) == pytest.approx(
+        {"alpha": 0.8333, "beta": 1}
+    )
+    cli("site", "runs", "-o", "site")
+    assert all("errors may decide it" in Path("site", name).read_text() for name in ("index.html", "runs.svg"))
+    assert not any("private words" in path.read_text() for path in Path("site").iterdir())
+
+
+def test_undated_reruns_are_named_once_and_never_called_newest(cli):
+    rows = promptfoo(COLUMNS)["results"]["results"]
+    write("before.jsonl", lines(rows))
+    write("after.jsonl", lines([row | {"success": not row["success"]} for row in rows]))
+    pulled = pull()
+    assert codes(pulled).count("rerun") == 1
+    assert "no date, so the name that sorts last is used: before.jsonl, and not after.jsonl" in said(pulled, "rerun")
+    assert "--repeats" not in cli.error("diff", "before.jsonl", "after.jsonl", "--repeats", "runs")
+
+
+def test_two_runs_of_one_model_are_sent_to_diff(cli):
+    for day in (1, 2):
+        write(f"test_run_2026010{day}_000000.json", encoded(deepeval("m", [1, day - 1])))
+    error = cli.error("audit", ".")
+    assert "not test_run_20260101_000000.json. To compare two runs, use `auditor diff" in error
 
 
 MAKERS = {

@@ -125,6 +125,7 @@ def test_a_watchlist_gives_claims_history_and_changes_that_outlast_their_check(c
     write("private/first.csv", wins(5, 60, 200))
     assert "is refuted" in cli.run("site", watchlist, "-o", "out", "--quiet", status=3).stdout
     assert "Refuted: A beats B" in words("out/first.html")
+    assert re.search(r"1 claim is refuted, on first.* 1 claim refuted .* Claims", words("out/index.html"))
     assert [path.name for path in Path("out").iterdir() if str(Path.cwd()) in path.read_text()] == []
 
 
@@ -140,6 +141,7 @@ def test_a_board_that_fails_keeps_its_last_page_and_the_others_go_on(cli, watchl
         assert Path(folder, "first.json").read_text() == before
         assert all(said in words(f"{folder}/first.html") for said in ("Stale: ", "Supported: A beats B"))
         assert "first stale" in words(f"{folder}/index.html")
+        assert "if its last check failed" in words(f"{folder}/index.html")
         assert badge(f"{folder}/first.svg").endswith("(stale)")
         assert "60 items" in words(f"{folder}/second.html")
         assert "Stale" not in words(f"{folder}/second.html")

@@ -16,6 +16,7 @@ UNKNOWN_MODEL = ""
 
 # Warnings that a model's scores may not be those of its latest, sound run. Each message starts "MODEL has".
 DOUBTS = FAILED_RUN, NEWEST_UNUSED, RESCORED = "failed_run", "newest_unused", "rescored"
+MANY_ERRORS, UNLIKE_PASSING = "many_errors", "unlike_passing"
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import starmap
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -12,11 +13,12 @@ from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, Request, base_name
 from auditor_adapters.core.texts import Texts
 from auditor_adapters.runs.entries import numbered
+from auditor_adapters.runs.passing import errors_of, mark_error, unlike_passing
 from auditor_adapters.runs.paths import names_of, sortable_time
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run, preloaded
 from auditor_adapters.runs.settings import as_settings
 from auditor_adapters.runs.suites import cluster_in, groupings_in, ids_of, suite_names
-from auditor_adapters.runs.trials import Models, as_trials, counts_of, mean_of_rows, unequal_trials, ways_of
+from auditor_adapters.runs.trials import Models, as_trials, mean_of_rows, unequal_trials, ways_of
 from auditor_adapters.support.digests import hash_of
 from auditor_adapters.support.errors import ContentError
 from auditor_adapters.support.names import listing, plain
@@ -37,6 +39,8 @@ class Metric(NamedTuple):
 
     score: Any
     lower: bool | None
+    threshold: Any
+    failed: bool
 
 
 class Case(NamedTuple):
@@ -47,7 +51,6 @@ class Case(NamedTuple):
     success: Any
     metrics: Mapping[str, Metric]
     judges: frozenset[str]
-    failed: bool
     traced: bool
     fields: Json
     texts: Texts | None
@@ -103,14 +106,15 @@ def _case(case: Json, request: Request) -> Case:
     metrics: dict[str, Metric] = {}
     for metric in listed:
         name = next(name for name in numbered(metric["name"]) if name != PASS and name not in metrics)
-        metrics[name] = Metric(metric.get("score"), _is_lower_better(metric))
+        metrics[name] = Metric(
+            metric.get("score"), _is_lower_better(metric), metric.get("threshold"), bool(metric.get("error"))
+        )
     return Case(
         name=str(case.get("name") or ""),
         test=(hash_of(asked), hash_of(expected, case.get("context"), sorted(metrics))),
         success=case.get("success"),
         metrics=metrics,
         judges=frozenset(str(metric["evaluationModel"]) for metric in listed if metric.get("evaluationModel")),
-        failed=any(metric.get("error") for metric in listed),
         traced=bool(case.get("trace")),
         fields=case.get("metadata") or case.get("additionalMetadata") or {},
         texts=Texts.of(asked, answer, expected) if request.texts else None,
@@ -156,7 +160,16 @@ def _run(one: TestRun, path_name: str, benchmark: str, request: Request, *, by_n
         size=len({item.id for item in items}),
         metric=PASS,
         remarks=_remarks,
+        versions={"judge": _judges(cases) or None},
     )
+
+
+def _judges(cases: Sequence[Case]) -> str:
+    return listing(sorted({judge for case in cases for judge in case.judges}))
+
+
+def _rule(name: str, metric: Metric) -> tuple[str, str]:
+    return f"{name} at {metric.threshold:g}" if isinstance(metric.threshold, int | float) else name, ""
 
 
 def _measured(run: TestRun, items: Sequence[Item], groupings: Sequence[str]) -> dict[Measure, Measured]:
@@ -164,11 +177,13 @@ def _measured(run: TestRun, items: Sequence[Item], groupings: Sequence[str]) -> 
     judged = (about.get("testPassed") or 0) + (about.get("testFailed") or 0)
     short = f"{file.name} has {len(cases):,} of its {judged:,} test cases" if len(cases) < judged else None
     names = list(dict.fromkeys(name for case in cases for name in case.metrics))
-    judges = listing(sorted({judge for case in cases for judge in case.judges})) or "none"
-    notes = {"failed": sum(case.failed for case in cases), "metrics": listing(sorted(names)), "judges": judges}
-    passes = Measured(short=short, groupings=groupings, notes=notes)
+    notes = {"judges": _judges(cases) or "none", "file": base_name(file)}
+    rules = {item.id: sorted(starmap(_rule, case.metrics.items())) for item, case in zip(items, cases, strict=True)}
+    passes = Measured(short=short, groupings=groupings, notes={**notes, "rules": rules})
     for item, case in zip(items, cases, strict=True):
         passes.add(item, case.success)
+        if any(metric.failed for metric in case.metrics.values()):
+            mark_error(passes)
     if judged:
         passes.figures.append(("", mean_of_rows(passes.items), Published((about.get("testPassed") or 0) / judged)))
     found = {Measure(PASS): passes}
@@ -176,21 +191,20 @@ def _measured(run: TestRun, items: Sequence[Item], groupings: Sequence[str]) -> 
     for name in names:
         own = [(item, case.metrics[name]) for item, case in zip(items, cases, strict=True) if name in case.metrics]
         ways = {metric.lower for _, metric in own} - {None}
-        one = found[Measure(name)] = Measured(short=short, groupings=groupings, notes={"judges": judges, "metrics": ""})
+        one = found[Measure(name)] = Measured(short=short, groupings=groupings, notes=dict(notes))
         one.lower_is_better = ways.pop() if len(ways) == 1 else None
         for item, metric in own:
             one.add(item, metric.score)
+            if metric.failed:
+                mark_error(one)
         if shown.get(name) and f"{name} #2" not in names and not any(case.traced for case in cases):
             one.figures.append(("", mean_of_rows(one.items), Published(fmean(shown[name]))))
     return found
 
 
 def _remarks(models: Models) -> Iterator[Notice]:
-    if failed := counts_of(models, "failed"):
-        said = f"Test cases in which a metric failed to run count as DeepEval judged them: {failed}."
-        yield Notice("scored_errors", said)
-    if metrics := ways_of(models, "metrics"):
-        yield Notice("unlike_settings", f"To pass takes different metrics: {metrics}. Choose one with --metric.")
+    yield from errors_of(models, "Test cases in which a metric failed to run", "count as DeepEval judged them")
+    yield from unlike_passing(models)
     if judges := ways_of(models, "judges"):
         yield Notice("unlike_settings", f"The judge differs: {judges}.")
     yield from unequal_trials(models, "DeepEval")

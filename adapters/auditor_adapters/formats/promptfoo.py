@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 from auditor_adapters.containers import jsonfiles
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Item
-from auditor_adapters.core.source import File, Request
+from auditor_adapters.core.source import File, Request, base_name
 from auditor_adapters.core.texts import Texts
+from auditor_adapters.runs.passing import errors_of, mark_error, unlike_passing
 from auditor_adapters.runs.paths import names_of, sortable_time
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run, preloaded
 from auditor_adapters.runs.suites import cluster_in, groupings_in, ids_of, suite_names
-from auditor_adapters.runs.trials import Models, as_trials, counts_of, mean_of_rows, unequal_trials
+from auditor_adapters.runs.trials import Models, as_trials, mean_of_rows, unequal_trials
 from auditor_adapters.support.digests import hash_of
 from auditor_adapters.support.errors import ContentError
 from auditor_adapters.support.groups import grouped
@@ -29,14 +30,17 @@ PASS, SCORE = "pass", "score"
 PROVIDER_FAILED = 2
 # promptfoo adds these to a test's variables as it runs.
 RUNTIME = re.compile(r"__\w+|_conversation|sessionIds?")
-LONGEST_LABEL, LONGEST_ERROR = 40, 80
-# An error may quote a key.
-SECRET = re.compile(r"\S{20,}|\S*\d\S*[a-zA-Z]\S{6,}|sk-\S+")
+LONGEST_LABEL = 40
+# What of an assertion bears on its verdict.
+DECISIVE = ("type", "value", "threshold", "weight", "transform", "config", "assert")
 Json = Mapping[str, Any]
 
 
 class Row(NamedTuple):
-    """`test` is as `ids_of` takes it. `error` is the provider's, and `named` has each metric's score and weight."""
+    """`test` is as `ids_of` takes it. `failed` is about the provider, and `named` has each metric's score and weight.
+
+    `checks` has each assertion's metric, type and digest, if the row records its test.
+    """
 
     id: str
     column: int | None
@@ -47,7 +51,8 @@ class Row(NamedTuple):
     success: Any
     score: Any
     named: Mapping[str, tuple[Any, float]]
-    error: str | None
+    failed: bool
+    checks: Sequence[tuple[Any, str, str]] | None
     fields: Json
     texts: Texts | None
 
@@ -82,8 +87,10 @@ def find_runs(files: Sequence[File], request: Request, _: Sequence[File] = ()) -
     for file in files:
         with found.opening(file, files, LAYOUT):
             read.append(_read(file, request))
-    # One evaluation may have been written in several formats.
-    copies = grouped(read, lambda one: frozenset(row.id or one.file.name for row in one.rows)).values()
+    # One evaluation may have been written in several formats. With other outcomes, it is a rerun.
+    copies = grouped(
+        read, lambda one: frozenset((row.id or one.file.name, hash_of(row.success, row.score)) for row in one.rows)
+    ).values()
     read = [max(same, key=lambda one: bool(one.columns)) for same in copies]
     titles = (one.title or name for one, name in zip(read, names_of([one.file for one in read]), strict=True))
     tests = [(title, {row.test[0] for row in one.rows}) for title, one in zip(titles, read, strict=True)]
@@ -135,6 +142,9 @@ def _row(row: Json, request: Request) -> Row:
     # The filled-in prompt would give away which one was used.
     question = "\n".join(f"{key}: {value}" for key, value in inputs.items()) or case.get("description")
     expected = [check["value"] for check in checks if check.get("value") is not None]
+    rules = [(c.get("metric"), str(c.get("type")), hash_of([c.get(key) for key in DECISIVE])) for c in checks]
+    if case.get("threshold") is not None:
+        rules.append((None, "a threshold", hash_of(case["threshold"])))
     return Row(
         id=str(row.get("id") or ""),
         column=row.get("promptIdx"),
@@ -145,7 +155,8 @@ def _row(row: Json, request: Request) -> Row:
         success=row["success"],
         score=row.get("score"),
         named={name: (value, float(weights.get(name, 1))) for name, value in named.items()},
-        error=str(response.get("error") or row.get("error") or "no message") if failed else None,
+        failed=bool(failed),
+        checks=rules if case else None,
         fields=inputs | (case.get("metadata") or {}) if request.explains or "cluster" in request.columns else {},
         texts=Texts.of(question, response.get("output"), expected) if request.texts else None,
     )
@@ -190,7 +201,6 @@ def _measured(
         Item(ids[row.test], None, f"vars:{ids[row.test]}", cluster_in(row.fields, request), texts=row.texts)
         for row in rows
     )
-    errors = [row.error for row in rows if row.error]
     planned = sum(totals.get(f"test{kind}Count") or 0 for kind in ("Pass", "Fail", "Error"))
     short = f"{file.name} has {len(rows):,} of its {planned:,} results" if len(rows) < planned else None
     groupings = groupings_in({row.test: row.fields for row in rows}.values(), request)
@@ -199,26 +209,29 @@ def _measured(
         named = {f"{n} (named)" if n in (PASS, SCORE) else n: value for n, (value, _) in row.named.items()}
         for name, value in ({PASS: row.success, SCORE: row.score} | named).items():
             if Measure(name) not in found:
-                notes = {"errors": len(errors), "error": min(errors, default=""), "blank": name in named}
+                notes = {"file": base_name(file), "rules": {}}
                 found[Measure(name)] = Measured(short=short, groupings=groupings, notes=notes)
-            found[Measure(name)].add(item, value)
+            (one := found[Measure(name)]).add(item, value)
+            if row.failed:
+                mark_error(one)
+            if row.checks is not None:
+                checks = (check for check in row.checks if name not in named or check[0] == name)
+                one.notes["rules"][item.id] = sorted(check[1:] for check in checks)
     for (name, _), one in found.items():
         total = {PASS: totals.get("testPassCount"), SCORE: totals.get(SCORE)}.get(name)
         if planned and total is not None:
             one.figures.append(("", mean_of_rows(one.items), Published(total / planned)))
-        elif (weight := (totals.get("namedScoreWeights") or {}).get(name)) and not (one.unusable or one.texts):
+        elif (weight := (totals.get("namedScoreWeights") or {}).get(name)) and _are_numbers(one):
             own = sum((row.named[name][0] or 0) * row.named[name][1] for row in rows if name in row.named)
             one.figures.append(("", own / weight, Published(totals["namedScores"][name] / weight)))
     return found
 
 
+def _are_numbers(one: Measured) -> bool:
+    return not one.unusable and set(one.texts) <= set(one.notes.get("errors", ()))
+
+
 def _remarks(models: Models) -> Iterator[Notice]:
-    if failed := counts_of(models, "errors"):
-        notes = next(one.notes for _, one in models if one.notes["errors"])
-        error = SECRET.sub("...", " ".join(notes["error"].split()))[:LONGEST_ERROR]
-        yield Notice(
-            "scored_errors",
-            f"A provider's errors {'are blank' if notes['blank'] else 'count as failures'}, as in promptfoo, though "
-            f"the model may not be at fault: {failed}. One is {error!r}.",
-        )
+    yield from errors_of(models, "A provider's errors", "count as failures, as in promptfoo")
+    yield from unlike_passing(models)
     yield from unequal_trials(models, NAME)

@@ -74,6 +74,7 @@ def passed_over(choices: Sequence[tuple[Sequence[Run], Sequence[Run]]]) -> Itera
     """`choices` has each task's runs that count, and those that do not."""
     displaced = [(used[-1], run) for used, unused in choices for run in unused]
     several = {(used[0].model, used[0].benchmark) for used, _ in choices if len(used) > 1}
+    models: dict[tuple[str, str], list[str]] = {}
     for (model, benchmark), pairs in grouped(displaced, lambda pair: (pair[0].model, pair[0].benchmark)).items():
         names = [(base_name(best.file), base_name(run.file)) for best, run in pairs]
         if any(best == other for best, other in names):
@@ -82,11 +83,25 @@ def passed_over(choices: Sequence[tuple[Sequence[Run], Sequence[Run]]]) -> Itera
         if (model, benchmark) in several:
             choice = f"What is short or unfinished is not taken for a run: {unused}."
         else:
-            why = "newest" if all(best.time >= run.time for best, run in pairs) else "newest of the fullest"
-            choice = f"The {why} is used: {used}, and not {unused}."
+            choice = f"{_why_used(pairs)}: {used}, and not {unused}."
             if any(_is_peer(run, best) for best, run in pairs):
                 choice += " To take them all as its runs, add --repeats runs."
-        yield Notice("rerun", f"{model} was run on {benchmark} more than once. {choice}")
+        models.setdefault((benchmark, choice), []).append(model)
+    for (benchmark, choice), own in models.items():
+        were = "was" if len(own) == 1 else "were each"
+        yield Notice("rerun", f"{listing(own, len(own))} {were} run on {benchmark} more than once. {choice}")
+
+
+def _why_used(pairs: Sequence[tuple[Run, Run]]) -> str:
+    """Each pair is the run that counts and one that does not."""
+    if all(best.time and run.time and best.time != run.time for best, run in pairs):
+        return f"The newest{'' if all(best.time > run.time for best, run in pairs) else ' of the fullest'} is used"
+    if not (level := [(best, run) for best, run in pairs if _merit(best)[:3] == _merit(run)[:3]]):
+        return "The fullest is used"
+    if any(best.time == run.time for best, run in level):
+        dates = "do not tell which is later" if any(best.time for best, _ in level) else "carry no date"
+        return f"The files {dates}, so the name that sorts last is used"
+    return "The newest is used" if all(run.time for _, run in level) else "A dated file is used before an undated one"
 
 
 def newest_unused(choices: Sequence[tuple[Sequence[Run], Sequence[Run]]]) -> Iterator[Notice]:

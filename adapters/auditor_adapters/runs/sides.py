@@ -19,7 +19,7 @@ def read_sides(plans: Mapping[str, RunsPlan], request: Request, where: str, scor
     for side, plan in plans.items():
         found = plan.find()
         own_tasks, own_entries = chosen_runs(found, request.of_side(side), plan.where)
-        check_one_model(side, plan.where, sorted({entry.name for entry in own_entries}))
+        check_one_model(side, plan.where, sorted({entry.name for entry in own_entries}), joined=bool(request.repeats))
         known_as = {UNKNOWN_MODEL, *(name for entry in own_entries for name in (entry.name, entry.model))}
         parts.append(replace(found, unread=[side] if known_as.intersection(found.unread) else []))
         tasks += [[replace(run, model=side) for run in runs] for runs in own_tasks]
@@ -31,10 +31,12 @@ def read_sides(plans: Mapping[str, RunsPlan], request: Request, where: str, scor
     return replace(assemble(tasks, entries, faults, request, about, where, scores), entries=tuple(entries))
 
 
-def check_one_model(side: str, where: str, models: Sequence[str]) -> None:
+def check_one_model(side: str, where: str, models: Sequence[str], *, joined: bool) -> None:
+    """`joined` says that seeds were already taken as runs."""
     if len(models) > 1:
+        seeds = "" if joined else "If these are seeds of one model, add --repeats runs. "
         raise SourceError(
             f"{side} must be one model's results, but {where} has {quoted(models, 3)}. If both sides have the model, "
-            f"choose it, as with {option('--models', models[0])}. If these are seeds of one model, add --repeats runs. "
+            f"choose it, as with {option('--models', models[0])}. {seeds}"
             "For two models of one board, give their names, and the board with --in."
         )

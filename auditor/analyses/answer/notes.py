@@ -18,6 +18,7 @@ ABOUT_MODELS = (
     "few_runs",
     "few_votes",
     "identical_models",
+    "many_errors",
     "missing_clusters",
     "missing_items",
     "newest_unused",
@@ -27,6 +28,7 @@ ABOUT_MODELS = (
     "score_mismatch",
     "short_runs",
     "similar_names",
+    "unlike_passing",
     "unlike_settings",
 )
 

@@ -4,13 +4,20 @@ from collections.abc import Iterator
 
 from auditor.analyses.diff.records import Difference
 from auditor.loading.sides import Sides
+from auditor_adapters.runs.passing import checks_apart
 from auditor_adapters.support.groups import grouped
 
 WORDS = {"prompt": "prompt template", "chat": "chat template", "system": "system prompt"}
 
 
 def differences(sides: Sides) -> tuple[Difference, ...]:
-    return (*_of_files(sides), *_of_tasks(sides))
+    return (*_of_checks(sides), *_of_files(sides), *_of_tasks(sides))
+
+
+def _of_checks(sides: Sides) -> Iterator[Difference]:
+    for notice in sides.board.notices:
+        if apart := checks_apart(notice, sides.old, sides.new):
+            yield Difference("checks", *apart, ())
 
 
 def _of_files(sides: Sides) -> Iterator[Difference]:

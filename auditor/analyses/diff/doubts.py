@@ -5,13 +5,14 @@ import re
 from auditor.errors import OptionError
 from auditor.loading.sides import Sides
 from auditor_adapters.core.provenance import DOUBTS
+from auditor_adapters.runs.passing import checks_apart
 
 
 def doubt_of_new(sides: Sides) -> str | None:
-    """Why NEW's scores may not be those of the model that is to ship, and what to do about it."""
+    """Why NEW's scores may not be the model's that is to ship, or not mean what OLD's do, and what to do about it."""
     of_new = re.compile(rf"(^|: ){re.escape(sides.new)} has ")
     for notice in sides.board.notices:
-        if notice.code in DOUBTS and of_new.search(notice.message):
+        if checks_apart(notice, sides.old, sides.new) or (notice.code in DOUBTS and of_new.search(notice.message)):
             return notice.message
     if sides.new in sides.board.unread and any(notice.code == "no_samples" for notice in sides.board.notices):
         return (

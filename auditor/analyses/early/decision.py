@@ -57,7 +57,7 @@ class EarlyDiffer:
             # Neither answer holds, and more items would not mend that.
             stops = [stop._replace(side=0, certain=False) for stop in stops]
         status = STATUS[min(stop.side for stop in stops)]
-        has_errors = any(notice.code == "scored_errors" for notice in sides.board.notices)
+        has_errors = any(notice.code in ("scored_errors", "many_errors") for notice in sides.board.notices)
         wording = Wording(self.contests, status, self.margin, self.criteria.alpha, has_errors)
         sentence = f"Gate undecided: {self.doubt}" if self.doubt else wording.answer()
         rule: Rule = "require better" if self.gate.require == "better" else "require not-worse"

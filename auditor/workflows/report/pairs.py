@@ -68,7 +68,7 @@ def picker(section: Section) -> Picker:
     standing, settings = shown.standing, shown.settings
     # The script adds a model's footnote.
     benchmark = replace(shown.benchmark, far_from_published=())
-    with counting("Putting the pairs in words", reach * (reach - 1) // 2) as advance:
+    with counting("Comparing every two models for the page", reach * (reach - 1) // 2) as advance:
         for pair in section.every_pair():
             if pair.rank_b <= reach:
                 said = explain(pair, benchmark, settings, flags=False)

@@ -17,9 +17,12 @@ from auditor.rankings.lenses import RUNS
 from auditor.workflows.site.names import Files, files_of
 from auditor.workflows.site.result import SiteBoard
 from auditor.workflows.watch.memory import Memory
+from auditor_adapters.core.provenance import MANY_ERRORS, UNLIKE_PASSING
 from auditor_adapters.support.names import count, listing
 
 MOST_NAMED = 2
+# Warnings that can turn a ranking round, and so go wherever it is quoted.
+CAVEATS = {MANY_ERRORS: "errors may decide it", UNLIKE_PASSING: "checks differ"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,15 @@ class Entry:
     @property
     def title(self) -> str:
         return (self.audit and self.audit.source.title) or self.name
+
+    @property
+    def caveats(self) -> list[str]:
+        codes = {notice.code for notice in self.audit.warnings} if self.audit else set()
+        return [words for code, words in CAVEATS.items() if code in codes]
+
+    @property
+    def refuted(self) -> int:
+        return sum(status == "refuted" for status, _ in self.memory.decided)
 
     @cached_property
     def top(self) -> "Top | None":

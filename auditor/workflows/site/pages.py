@@ -21,6 +21,9 @@ from auditor_adapters.support.names import count, listing
 HEADER = ["Board", "Could be first", "Top gaps that are real", "Smallest gap it can detect", "Taken"]
 # The index shows this many changes of a board, whose page has the rest.
 MOST_CHANGES = 3
+STALE = (
+    "A board is [stale] if its last check failed, so its figures are those of an earlier day, and may be out of date."
+)
 
 
 def index(entries: Sequence[Entry], built_at: str) -> tuple[Title, Page]:
@@ -34,10 +37,11 @@ def index(entries: Sequence[Entry], built_at: str) -> tuple[Title, Page]:
     )
     credits = [f"{e.title}: {e.audit.source.credit}" for e in entries if e.audit and e.audit.source.credit]
     page: Page = [
-        *([answer_block(headline(tops))] if tops else []),
+        *([answer_block([*headline(tops), *_alerts(entries)])] if tops else []),
         Heading("The boards", level=2, unseen=True),
         Table(HEADER, "nllll", rows, "boards", data=[{"board": entry.name} for entry in entries]),
         terms,
+        *([note(STALE)] if any(entry.stale for entry in entries) else []),
         *(Paragraph(line, "note") for top in tops for line in top.footnotes),
         *_picture(entries),
         *_claims_and_changes(entries),
@@ -52,7 +56,8 @@ def summary(entries: Sequence[Entry]) -> Page:
         return []
     rows: list[Sequence[Cell]] = [(e.name, top.first, top.real_share) for e, top in listed]
     table = Table(["board", "could be first", "real top gaps"], "lwr", rows)
-    return [Lines(headline([top for _, top in listed])), table, Lines([x for _, t in listed for x in t.footnotes])]
+    said = [*headline([top for _, top in listed]), *_caveats(entries)]
+    return [Lines(said), table, Lines([x for _, t in listed for x in t.footnotes])]
 
 
 def headline(tops: Sequence[Top]) -> list[str]:
@@ -72,11 +77,24 @@ def headline(tops: Sequence[Top]) -> list[str]:
     return [first, f"{gaps}."]
 
 
+def _alerts(entries: Sequence[Entry]) -> list[str]:
+    if not (refuted := sum(entry.refuted for entry in entries)):
+        return _caveats(entries)
+    where = listing([entry.title for entry in entries if entry.refuted], 3)
+    return [f"{count(refuted, 'claim is', 'claims are')} refuted, on {where}.", *_caveats(entries)]
+
+
+def _caveats(entries: Sequence[Entry]) -> list[str]:
+    return [f"Take care with {entry.title}: {listing(entry.caveats)}." for entry in entries if entry.caveats]
+
+
 def _row(entry: Entry) -> Sequence[Cell]:
     if entry.audit is None or (top := entry.top) is None:
         return [entry.name, _flag("could not be checked"), "", "", ""]
     flags = {"stale": entry.stale, "see its cautions": bool(opening(entry.audit.warnings).lines)}
+    flags |= dict.fromkeys(entry.caveats, True)
     flags["partial"] = entry.audit.source.partial
+    flags[f"{count(entry.refuted, 'claim')} refuted"] = bool(entry.refuted)
     which = [] if top.shown.standing.neighbours else [f"of the gaps {which_gaps(top.shown)}"]
     # Two boards from one source have one title.
     stored_as = f"{entry.name}: " if entry.audit.source.kind == "stored" and entry.name != entry.title else ""
@@ -169,7 +187,7 @@ def board_page(entry: Entry, title: Title, report: Page, history: History | None
 def badge(entry: Entry) -> bytes:
     if (top := entry.top) is None:
         return to_badge(entry.name, "could not be checked", current=False)
-    said = top.verdict
+    said = top.verdict + "".join(f" ({words})" for words in entry.caveats)
     if entry.audit is not None and entry.audit.source.partial:
         said += " (partial)"
     if entry.stale:
