@@ -12,7 +12,7 @@ from auditor.loading.rows import ScoreRows
 from auditor.model.items import ItemScores, Runs, RunTable
 from auditor.model.whole_runs import WHOLE_SHARE, failed_runs
 from auditor.options.read import ReadOptions
-from auditor_adapters.core.provenance import FAILED_RUN, Notice
+from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import count, listing, natural_order
@@ -175,7 +175,7 @@ def runs_that_failed(items: ItemScores, *, lower_is_better: bool) -> Iterator[No
         own = np.count_nonzero(~np.isnan(items.values[items.models.index(model)]))
         if names := failed_runs(table, int(own), lower_is_better=lower_is_better):
             yield Notice(
-                FAILED_RUN,
+                "failed_run",
                 f"{model} has {count(len(names), 'run')} with its worst score on every item, unlike its other runs: "
                 f"{listing((f'run {name}' for name in names), 3)}. That looks like a crash or a failed grader, and it "
                 "counts in the scores. Run it again, or remove its rows.",

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 
-from auditor_adapters.core.provenance import RESCORED, Notice
+from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import Request
 from auditor_adapters.runs import questions
@@ -78,7 +78,7 @@ def rescored(entrants: Sequence[Entrant]) -> Iterator[Notice]:
     for model, own in grouped(entrants, lambda entrant: entrant.model).items():
         if (items := sum(entrant.rescored for entrant in own)) > FEW_RESCORED:
             yield Notice(
-                RESCORED,
+                "rescored",
                 f"{model} has {count(items, 'item')} that got another score in a later batch, so the first scores, "
                 "which count, may be an earlier model's. Move that model's files away, or start again in an empty "
                 "folder.",

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from auditor_adapters.core.provenance import NEWEST_UNUSED, Entry, Notice
+from auditor_adapters.core.provenance import Entry, Notice
 from auditor_adapters.core.source import Request, base_name
 from auditor_adapters.runs.entries import name_entries
 from auditor_adapters.runs.run import Run
@@ -109,7 +109,7 @@ def newest_unused(choices: Sequence[tuple[Sequence[Run], Sequence[Run]]]) -> Ite
     newer = (run for used, runs in choices for run in runs if run.time > max(own.time for own in used))
     for model, runs in grouped(newer, lambda run: run.model).items():
         yield Notice(
-            NEWEST_UNUSED,
+            "newest_unused",
             f"{model} has a newer run than the one that counts, on {listing(sorted({r.benchmark for r in runs}), 2)}: "
             f"{listing((run.file.name for run in runs), 1)}. So the scores may be an earlier model's. Run it again in "
             "full, into an empty folder, or leave the newer files out with --exclude.",
