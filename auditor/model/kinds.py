@@ -30,7 +30,7 @@ class Words:
     open_against: str = "too close to call against"
     needed: str = "items needed"
     as_observed: str = (
-        "{Items} needed assume the gap is as observed. Plan for more, as that many settle it under half the time."
+        "{Items} needed assume the gap is as observed. Plan for more: even that many fail over half the time."
     )
     real_lead: str = "a real lead"
     qualified: str = "{figure}"
@@ -88,7 +88,6 @@ class Words:
 
 
 ITEMS = Words()
-CORPUS = Words(lacks_note="")
 VOTES = Words(
     item="vote",
     whole="board",
@@ -145,4 +144,4 @@ PUBLISHED = Words(
     ),
     call_method="A call or a verdict is given only where the best case has it too, and otherwise depends on the items.",
 )
-WORDS: dict[Kind, Words] = {"items": ITEMS, "votes": VOTES, "corpus": CORPUS, "published": PUBLISHED}
+WORDS: dict[Kind, Words] = {"items": ITEMS, "votes": VOTES, "corpus": ITEMS, "published": PUBLISHED}

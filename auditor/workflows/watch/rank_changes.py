@@ -102,5 +102,6 @@ def _turned(name: str, old: Audited, new: Audited, only: str | None) -> Iterator
             was, now = then.verdict, pair.verdict
             turn = f"went from {was} to {now}".replace("_", " ")
             call = _call_of(new, pair.benchmark or UNNAMED, pair)
-            message = f"{benchmark_prefix(pair.benchmark)}{pair.a} / {pair.b} is {call}. Its verdict {turn}."
+            said = f"The gap between {pair.a} and {pair.b} is {call}. By the stricter checks it {turn}."
+            message = benchmark_prefix(pair.benchmark) + said
             yield Change(name, "verdict_changed", message, pair.benchmark, pair.a, pair.b, before=was, after=now)
