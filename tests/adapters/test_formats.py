@@ -150,7 +150,7 @@ def test_an_archives_member_names_lead_nowhere(tmp_path):
 
 def test_an_unknown_file_is_named(cli):
     assert "x.zip is no harness's output" in cli.error("pull", write("x.zip", zipped({"a.json": {}})), "--as", "b")
-    assert "takes no --metric" in cli.error("audit", write("s.csv", "model,item,score\n"), "--metric", "acc")
+    assert "takes no --metric" in cli.error("audit", write("s.csv", "model,item,score\n"), "--metric", "acc_norm")
 
 
 def test_the_best_of_eight_is_not_held_against_the_best_of_two(cli):
