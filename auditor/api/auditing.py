@@ -1,6 +1,7 @@
 """Auditing a board, sizing one, and reading its items."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, overload
 
 from auditor.analyses.audit.result import Audit, PairAudit, PairStream
@@ -8,6 +9,7 @@ from auditor.analyses.plan.result import LabelPlan, Plan
 from auditor.api.arguments import READING, Target
 from auditor.errors import OptionError
 from auditor.model.claim import Claim
+from auditor.model.source import OVERALL
 from auditor.options.criteria import Criteria, FamilyChoice, Gate, PairsChoice, Requirement, Subject
 from auditor.options.keywords import in_keywords, public
 from auditor.options.read import LabelOptions, Missing, ReadOptions, SourceOptions
@@ -114,6 +116,9 @@ def pair(
     options = locals() | reading
     read, criteria = ReadOptions.of(options), Criteria.of(options)
     gate = Claim.of_gate(Gate.of(options), str(a), str(b), criteria.alpha)
+    if read.benchmark == (OVERALL,):
+        # The mean needs every benchmark to be read.
+        read, gate = replace(read, benchmark=()), gate and replace(gate, benchmark=OVERALL)
     return _auditor(target, read, criteria, (str(a), str(b))).pair(str(a), str(b), read, gate)
 
 

@@ -99,3 +99,12 @@ def test_a_typed_number_matches_its_copy_in_single_precision():
     audit = auditor.audit(board.astype({"A": "float32", "B": "float32"}), value={-9.9: None}, range=(0.1, 0.8))
     assert [(model.model, model.n) for model in audit.models] == [("A", 30), ("B", 40)]
     assert "missing_items" in codes(audit)
+
+
+def test_a_gate_can_be_on_the_mean_of_the_benchmarks():
+    board = pd.concat([wins(60, 10, 300, benchmark="x"), wins(20, 20, 300, benchmark="y")])
+    assert (gate(board).passed, gate(board).claim) == (False, "A beats B on each benchmark")
+    on_the_mean = gate(board, benchmark="overall")
+    assert (on_the_mean.passed, on_the_mean.low) == (True, auditor.audit(board).pairs[0].ci_low)
+    for lacking in (board[(board.model == "B") | (board.benchmark == "x")], wins(60, 10, 300)):
+        assert gate(lacking, benchmark="overall").status == "undecided"

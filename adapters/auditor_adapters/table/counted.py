@@ -131,7 +131,8 @@ class Counted:
         flag = "--score-column" if not side else "--reference" if self.by_texts else "--per"
         raise LayoutError(
             f"{file} has no column for each item's {NOUNS[self.counts][side]}, which {COMPUTED[self.metric].title} "
-            f"needs. Name it with {flag}. Its columns are {quoted(map(cells.name, range(len(cells.header))), 12)}."
+            f"needs. Name it with {flag}. Its columns are {quoted(map(cells.name, range(len(cells.header))), 12)}. "
+            "If it already holds each item's score, leave out --metric."
         )
 
     def settle(self, scores: Scores, layout: Layout) -> tuple[Scoring, list[Notice]]:
