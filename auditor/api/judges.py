@@ -1,6 +1,6 @@
 """Few items, and judges that human labels correct."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from auditor.analyses.compare.result import Comparison
 from auditor.analyses.judge.result import Alignment, Sheet
@@ -12,9 +12,6 @@ from auditor.options.keywords import public
 from auditor.options.read import LabelOptions, ReadOptions, SourceOptions
 from auditor.options.values import SHEET_ITEMS, Names, PathLike
 from auditor_stats.base.choices import IntervalMethod, PairCorrection, PairTest, ScoreType, Selection
-
-if TYPE_CHECKING:
-    pass
 
 
 @public(CompareOptions, ReadOptions, reading=(SourceOptions, LabelOptions))

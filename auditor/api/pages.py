@@ -1,7 +1,7 @@
 """Pages to share."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from auditor.api.arguments import READING, Target
 from auditor.options.criteria import Criteria, FamilyChoice, PairsChoice
@@ -11,9 +11,6 @@ from auditor.options.values import Names, PathLike, check_pair
 from auditor.workflows.report.result import Report
 from auditor.workflows.site.result import Site
 from auditor_stats.base.choices import ClusterSize, Correction
-
-if TYPE_CHECKING:
-    pass
 
 
 @public(Criteria, ReadOptions, reading=READING)

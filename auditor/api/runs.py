@@ -1,7 +1,7 @@
 """Two runs of a model: what changed, and in what order to run the items."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from auditor.analyses.diff.result import Diff
 from auditor.analyses.early.result import Order
@@ -10,9 +10,6 @@ from auditor.options.criteria import Criteria, DiffGate, Failure, Requirement
 from auditor.options.keywords import public
 from auditor.options.read import AverageOptions, LabelOptions, Missing, ReadOptions, SourceOptions
 from auditor.options.values import Names, PathLike
-
-if TYPE_CHECKING:
-    pass
 
 
 @public(DiffGate, Criteria, ReadOptions, reading=(LabelOptions, AverageOptions, SourceOptions))

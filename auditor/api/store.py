@@ -1,7 +1,7 @@
 """The stored boards, and exports."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import Any, Literal, overload
 
 from auditor.api.arguments import READING, Progress, Target
 from auditor.options.criteria import Criteria
@@ -10,9 +10,6 @@ from auditor.options.read import AverageOptions, Missing, ReadOptions, SizeOptio
 from auditor.options.values import Names, PathLike, check_pair
 from auditor.workflows.store.results import Boards, DryRun, Export, Pull
 from auditor.workflows.watch.results import History, Removal
-
-if TYPE_CHECKING:
-    pass
 
 
 @overload

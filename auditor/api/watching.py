@@ -1,15 +1,12 @@
 """Checking a watchlist, once or regularly."""
 
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from auditor.api.arguments import Progress
 from auditor.options.keywords import public
 from auditor.options.read import ReadOptions
 from auditor.options.values import PathLike, one_of
 from auditor.workflows.watch.results import Check, Schedule, Scheduler
-
-if TYPE_CHECKING:
-    pass
 
 
 @public(ReadOptions)

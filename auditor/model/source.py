@@ -1,18 +1,10 @@
 """Where a board came from, and how it is listed."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    pass
-
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from auditor.model.kinds import Kind
 from auditor_adapters.core.provenance import Check, Origin, Provenance
-
-if TYPE_CHECKING:
-    pass
 
 OVERALL = "overall"
 SourceKind = Literal["file", "dataframe", "stored", "export", "shipped"]

@@ -14,6 +14,7 @@ from auditor_stats.base.rounding import LAST_BITS, SUM_ERROR, centred, item_diff
 
 # Sums of products give the variance of a − b to about seven digits while it is this share of the scores' squares.
 RESOLUTION = 1e-8
+Product = Callable[[NDArray[Any], NDArray[Any]], NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -159,11 +160,11 @@ class ItemTally:
         self._values: NDArray[Any] = scores.astype(dtype)
         self._values -= self.offset
         self._values[missing] = 0
-        self._present = (~missing).astype(dtype) if missing.any() else None
-        self._squares = self._values if self._binary else self._values**2
         self._edges = np.concatenate([[0], np.cumsum(cluster_sizes)])
 
-        total, squares = self._by_cluster(self._values), self._by_cluster(self._squares)
+        total = self._by_cluster(self._values)
+        squares = total if self._binary else self._by_cluster(self._values**2)
+        self._present = (~missing).astype(dtype) if missing.any() else None
         sizes = np.broadcast_to(cluster_sizes.astype(float), total.shape)
         n = sizes if self._present is None else self._by_cluster(self._present)
         self._own = Sums(n, total, squares, squares)
@@ -192,7 +193,7 @@ class ItemTally:
 
     def _product_sums(self, a: Ints, b: Ints, edges: Ints, pooled: bool) -> PairSums:
         products = _multiplier(a, b, edges)
-        values, squares, present = self._values, self._squares, self._present
+        values, present = self._values, self._present
         ab = products(values, values)
         if present is None:
             n, total, own_squares = (
@@ -200,7 +201,9 @@ class ItemTally:
             )
             return PairSums(n[a], total[a], total[b], own_squares[a], own_squares[b], ab)
         sum_a, sum_b = products(values, present), products(present, values)
-        aa, bb = (sum_a, sum_b) if self._binary else (products(squares, present), products(present, squares))
+        aa, bb = sum_a, sum_b
+        if not self._binary:
+            aa, bb = (_multiplier(*pairs, edges, _squares_times)(values, present) for pairs in ((a, b), (b, a)))
         return PairSums(products(present, present), sum_a, sum_b, aa, bb, ab)
 
     def discordant_counts(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
@@ -304,13 +307,18 @@ def pair_position(a: Ints, b: Ints, models: int) -> Ints:
     return np.asarray(low * models - low * (low + 1) // 2 + high - low - 1)
 
 
-def _multiplier(a: Ints, b: Ints, edges: Ints) -> Callable[[NDArray[Any], NDArray[Any]], Floats]:
+def _squares_times(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
+    """left² @ right, a few rows at a time, since all the squares would take as much memory as the scores."""
+    return np.concatenate([left[rows] ** 2 @ right for rows in batches(*left.shape)])
+
+
+def _multiplier(a: Ints, b: Ints, edges: Ints, times: Product = np.matmul) -> Product:
     """Gives, for each pair and each span of columns, the dot product of a's row of one matrix and b's of another."""
     (rows, row_of), (columns, column_of) = _distinct(a), _distinct(b)
 
     def products(left: NDArray[Any], right: NDArray[Any]) -> Floats:
         left, right = left[rows], right[columns]
-        by_cluster = [(left[:, i:j] @ right[:, i:j].T)[row_of, column_of] for i, j in pairwise(edges)]
+        by_cluster = [times(left[:, i:j], right[:, i:j].T)[row_of, column_of] for i, j in pairwise(edges)]
         return np.stack(by_cluster, axis=1, dtype=float)
 
     return products
