@@ -6,14 +6,14 @@ from auditor.analyses.labelling import NOT_RANDOM, Labelling, next_step
 from auditor.model.rounds import UNPLANNED
 from auditor.model.source import Source
 from auditor.output.page import Bullets, Lines, Page, Title, warnings
-from auditor_adapters.core.provenance import FAILED_RUN, MANY_ERRORS, UNLIKE_PASSING, Check, Notice, Origin
+from auditor_adapters.core.provenance import BROKEN_OFF, FAILED_RUN, MANY_ERRORS, UNLIKE_PASSING, Check, Notice, Origin
 from auditor_adapters.support.names import count, listing
 
 # A reader must know these before any rank.
 OPENING = (
     *("position_decides", "not_the_site", "large_margin", "large_min_gap", "short_runs", "first_metric"),
     *("doubtful_direction", "columns_as_items", "repeated_votes", FAILED_RUN, UNPLANNED, NOT_RANDOM),
-    *(MANY_ERRORS, UNLIKE_PASSING),
+    *(BROKEN_OFF, MANY_ERRORS, UNLIKE_PASSING, "odd_scores"),
 )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from auditor.errors import InputError
 from auditor.loading import missing
+from auditor.loading.broken_off import broken_off
 from auditor.loading.corpus import count_columns, scorable_models, with_counts
 from auditor.loading.labels import most_raters
 from auditor.loading.matrix import (
@@ -123,7 +124,7 @@ class _Loader:
     def _item_scores(self, rows: ScoreRows, scoring: Scoring, place: str) -> tuple[ItemScores, list[Notice]]:
         metric = scoring.metric or ""
         items, left_out = item_scores(rows, self.reading), list[str]()
-        notices = list(runs_that_failed(items, lower_is_better=scoring.lower_is_better))
+        notices = [*runs_that_failed(items, lower_is_better=scoring.lower_is_better), *broken_off(rows, items, scoring)]
         if rule := passes(metric):
             rows, left_out, said = as_passes(rows, metric, rule, place)
             items, notices = item_scores(rows, self.reading), [*notices, *said]

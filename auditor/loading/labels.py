@@ -8,8 +8,8 @@ import numpy as np
 from auditor.errors import InputError
 from auditor.loading.rounds import agreed_plan, off_plan
 from auditor.loading.screening import Screen
-from auditor.loading.screening.labels import far_labels
-from auditor.loading.sheets import first_places, join_sheets, read_sheets, unshuffled
+from auditor.loading.screening.labels import check_in_range, far_labels
+from auditor.loading.sheets import Sheets, first_places, join_sheets, read_sheets, unshuffled
 from auditor.model.board import Benchmark, Board, about, is_rank
 from auditor.model.rounds import UNPLANNED
 from auditor.options.read import ReadOptions
@@ -39,7 +39,10 @@ def with_labels(
         notices += _average_raters(scores)
     declared = reading.range or next(iter(provenance.scoring.values())).range
     if not provenance.votes:
+        _check_one_scale(sheets)
         notices += [screen.warning(misfit) for misfit in far_labels(scores, declared, first_places(sheets))]
+        if reading.range:
+            check_in_range(scores, reading.range, first_places(sheets))
     [(labels, unjudged, repeated)] = scores.fetch(
         """select count(human), count(human) filter (score is null),
         count(human) - count(distinct (benchmark, model, level, item)) filter (human is not null) from scores"""
@@ -55,6 +58,19 @@ def with_labels(
     if repeated and not provenance.votes:
         notices.append(Notice("labels_averaged", "Where several runs of an item have labels, those are averaged."))
     return replace(provenance, notices=tuple(notices), human=reading.labels_name, rounds=rounds)
+
+
+def _check_one_scale(sheets: Sheets) -> None:
+    """A mean of one person's yes and no and another's ratings would be neither."""
+    given = {path.name: [row.label for row in rows if row.label is not None] for path, rows in sheets.items()}
+    given = {name: labels for name, labels in given.items() if len(labels) >= MIN_LABELS}
+    verdicts = [name for name, labels in given.items() if set(labels) == {0, 1}]
+    ratings = [name for name, labels in given.items() if min(labels) >= 1 and np.median(labels) > 1]
+    if verdicts and ratings:
+        raise InputError(
+            f"{verdicts[0]} has yes and no, or 0 and 1, but {ratings[0]} has ratings up to {max(given[ratings[0]]):g}. "
+            "Sheets that are taken together need one scale: label them alike, or leave one out."
+        )
 
 
 def most_raters(scores: Scores) -> int:

@@ -1,9 +1,12 @@
 """An old and a new run as two models of one board, from two targets or from the board that has both."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from auditor.errors import InputError, OptionError
 from auditor.loading.boards import load_board
@@ -11,12 +14,12 @@ from auditor.loading.labels import without_unlabelled
 from auditor.loading.published import refuse_item_work
 from auditor.loading.selection import arrange, keep_models
 from auditor.loading.targets import PIPED, NoItemsError, as_paths, not_found, open_board, plan_local, read_plan
-from auditor.model.board import Board
+from auditor.model.board import Benchmark, Board
 from auditor.model.source import Source
 from auditor.options.read import ReadOptions
 from auditor.storage.exports.files import is_export
 from auditor_adapters.core.metrics import ACCURACY, computed_name, passes
-from auditor_adapters.core.provenance import DOUBTS, Notice, Provenance, Scoring
+from auditor_adapters.core.provenance import DOUBTS, ErrorsNotice, Notice, Provenance, Scoring
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Plan, Request
 from auditor_adapters.core.texts import Texts
@@ -50,11 +53,29 @@ def open_sides(old: Any, new: Any, board: Any, reading: ReadOptions, *, in_batch
     batches = (NEW if board is None else str(new)) if in_batches else None
     reading = replace(reading, explains=True, batches=batches)
     sides = _of_targets(old, new, reading) if board is None else _of_board(str(old), str(new), board, reading)
+    for benchmark in sides.board.benchmarks:
+        _check_one_scale(benchmark, sides)
     if reading.lower_is_better is None:
         return sides
     # A stored board keeps the warnings of its pull.
     notices = tuple(notice for notice in sides.board.notices if notice.code != "doubtful_direction")
     return replace(sides, board=replace(sides.board, notices=notices))
+
+
+def _check_one_scale(benchmark: Benchmark, sides: Sides) -> None:
+    """Fractions against percentages or ratings. A range says that the scores are meant as they are."""
+    pair, items = (sides.old, sides.new), benchmark.item_scores
+    if items is None or benchmark.scoring.range or benchmark.corpus or not set(pair) <= set(benchmark.models):
+        return
+    scores = {model: items.values[items.models.index(model)] for model in pair}
+    for small, large in (pair, pair[::-1]):
+        if np.nanmin(scores[small]) >= 0 and np.nanmax(scores[small]) <= 1 and np.nanmedian(scores[large]) > 2:
+            low, high = benchmark.extremes
+            raise InputError(
+                f"{benchmark.name and f'{benchmark.name}: '}{small} scores from 0 to 1, and {large} up to {high:.6g}. "
+                "Put both on one scale; a % sign marks a percentage. If the scores are meant as they are, add "
+                f"--range {math.floor(min(low, 0))} {math.ceil(high)}."
+            )
 
 
 def open_baseline(target: Any, reading: ReadOptions) -> Board:
@@ -184,10 +205,7 @@ class _Part:
             checks=tuple(replace(check, model=side) for check in about.checks),
             entries=tuple(replace(entry, name=side) for entry in about.entries),
             unread=(side,) if about.unread else (),
-            notices=tuple(
-                replace(one, message=one.message.replace(models[0], side, 1)) if one.code in DOUBTS else one
-                for one in about.notices
-            ),
+            notices=tuple(_of_side(notice, side, models[0]) for notice in about.notices),
         )
         return cls(scores, own)
 
@@ -198,6 +216,12 @@ class _Part:
     @property
     def rules(self) -> list[Scoring]:
         return list(self.provenance.scoring.values())
+
+
+def _of_side(notice: Notice, side: str, model: str) -> Notice:
+    if isinstance(notice, ErrorsNotice):
+        return replace(notice, errors=((side, sum(errors for name, errors in notice.errors if name in (model, ""))),))
+    return replace(notice, message=notice.message.replace(model, side, 1)) if notice.code in DOUBTS else notice
 
 
 def _joined(parts: Mapping[str, _Part], request: Request, where: str, scores: Scores, *, unlike: bool) -> Provenance:

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from auditor.errors import AuditorWarning
@@ -20,7 +19,7 @@ def with_warnings(
     table: "pd.DataFrame", notices: Sequence[Notice], spell: Callable[[str], str] = str
 ) -> "pd.DataFrame":
     """Raise each as a Python warning, and keep all in `attrs` as JSON has them."""
-    table.attrs["warnings"] = list(map(asdict, notices))
+    table.attrs["warnings"] = [{"code": notice.code, "message": notice.message} for notice in notices]
     for notice in notices:
         warnings.warn(printable(spell(notice.message)), AuditorWarning, stacklevel=CALLER)
     return table

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 ABSENT = "-"
 
@@ -44,7 +44,13 @@ class Units:
         return f"{self.scaled(value):+,.{self.decimals}f}" if value else self.score(value)
 
     def interval(self, low: float | None, high: float | None, between: str = " to ") -> str:
-        return ABSENT if low is None or high is None else f"{self.score(low)}{between}{self.score(high)}"
+        if low is None or high is None:
+            return ABSENT
+        # An interval that leaves out 0 must not seem to reach it.
+        nearest = 0 if low <= 0 <= high else self.scaled(min(abs(low), abs(high)))
+        finer = next((more for more in range(3) if round(nearest, self.decimals + more)), 0)
+        shown = replace(self, decimals=self.decimals + finer)
+        return f"{shown.score(low)}{between}{shown.score(high)}"
 
     def score_intervals(self, intervals: Sequence[tuple[float | None, float | None]]) -> list[str]:
         """A dash saves room for names, where no minus sign could be mistaken for it."""

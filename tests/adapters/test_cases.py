@@ -80,8 +80,8 @@ def test_what_is_read_as_it_is(cli, case, command, scores, warned):
         ("mixed-scale/mixed-scale-files", "'gamma' scored 0 or 100", "--value 100=1", THREE),
         ("sentinel/sentinel-1.csv", "item 'q0' (sentinel-1.csv, row 2)", "--value=-1=", THREE | {"alpha": 19 / 30}),
         ("wide-extra-column/tw-col-Cost.csv", "the item 'Cost ($)'", "--exclude 'Cost ($)'", THREE),
-        ("wide-extra-column/wide-col-cost.csv", "the model 'cost'", "--exclude cost", THREE),
-        ("wide-extra-column/wide-col-tokens.csv", "the model 'tokens'", "--exclude tokens", THREE),
+        ("wide-extra-column/wide-col-cost.csv", "even 'cost'", "--exclude cost", THREE),
+        ("wide-extra-column/wide-col-tokens.csv", "even 'tokens'", "--exclude tokens", THREE),
         ("wide-extra-column/files-unknown-score", "no score", "--score-column f1", {"alpha": 0.65, "beta": 0.4}),
         ("pandas-pivot/pivot-corner-model.csv", "look like items", "--item-column model", THREE),
         (

@@ -120,7 +120,7 @@ FOLLOWING_ADVICE = {
     "object as score": each("{}.jsonl", lambda m: lines(r | {"correct": {"value": r["correct"]}} for r in records(m))),
     "struct": {"s.parquet": LONG.assign(score=[{"grade": {"acc": s}} for s in LONG.score]).to_parquet()},
     "lists of runs": each("{}.jsonl", lambda m: lines(r | {"correct": [r["correct"]] * 2} for r in records(m))),
-    "ticks": {"s.csv": WIDE.replace({1: "✓", 0: "✗"}).to_csv()},
+    "letters": {"s.csv": WIDE.replace({1: "Y", 0: "N"}).to_csv()},
     "grades": {"s.csv": LONG.replace({"score": {1: "C", 0: "I"}})},
     "failures in words": {
         "s.csv": LONG.assign(score=["passed" if s else f"failed: {i}" for i, s in enumerate(LONG.score)])

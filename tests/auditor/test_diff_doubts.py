@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import auditor
-from tests.boards import ROOT, codes, said, table, wins, write
+from auditor.output.numbers import Units
+from tests.boards import ROOT, codes, table, wins, write
 from tests.harnesses import LATER, lm_eval, right, samples
 
 GATES = [{"fail_if": "worse"}, {"require": "not-worse", "margin": "90pt"}]
@@ -51,7 +52,97 @@ def test_a_run_of_new_that_got_nothing_right_leaves_the_gate_undecided(gate, low
     assert first_lines(result).startswith("Gate undecided: NEW has 1 run with its worst score on every item")
     assert "run 2" in result.gate.sentence
     result = auditor.diff(crashed, sound, lower_is_better=lower, **gate)
-    assert result.gate.passed and "OLD has 1 run" in said(result, "failed_run")
+    assert result.gate.status == "undecided" and first_lines(result).startswith("Gate undecided: OLD has 1 run")
+    assert auditor.diff(crashed, sound, lower_is_better=lower, missing="wrong", **gate).gate.passed
+
+
+def guessed(share, n=400, seed=0):
+    return (np.random.default_rng(seed).random(n) < share).astype(float)
+
+
+def crashed_baseline(how):
+    """It is right on 70% of the items that did not fail."""
+    failed = {"errors": guessed(0.4, seed=1) > 0, "broke off": np.arange(400) >= 240, "all": True}[how]
+    scores = np.where(failed, 0, guessed(0.7))
+    return run(scores, error=np.where(failed, "timeout", "")) if how == "errors" else run(scores)
+
+
+@pytest.mark.parametrize("gate", [*GATES, {"require": "better"}, {"require": "better", "order": "order.csv"}])
+@pytest.mark.parametrize("how", ["errors", "broke off", "all"])
+def test_a_worse_model_does_not_pass_against_a_baseline_that_crashed(gate, how):
+    old, new = write("old.csv", crashed_baseline(how)), write("new.csv", run(guessed(0.6, seed=2)))
+    auditor.order(old)
+    result = auditor.diff(old, new, **gate)
+    assert (result.gate.status, result.gate.passed) == ("undecided", False)
+    assert result.gate.sentence.startswith("Gate undecided: OLD has ") and result.gate.sentence.count("OLD has") == 1
+    assert auditor.diff(old, new, missing="wrong", **gate).gate.passed
+
+
+@pytest.mark.parametrize("how", ["errors", "broke off"])
+def test_the_gate_of_a_pair_does_not_pass_against_a_rival_that_crashed(how):
+    board = pd.concat([crashed_baseline(how).assign(model="old"), run(guessed(0.6, seed=2), model="new")])
+    gate = auditor.pair(board, "new", "old", require="better").requirement
+    assert gate.status == "undecided" and gate.reason.startswith("old has ")
+    assert auditor.pair(board, "new", "old", require="better", missing="wrong").requirement.passed
+    assert auditor.pair(board, "old", "new", require="better").requirement.status == "refuted"
+
+
+def test_errors_that_both_sides_have_alike_do_not_stop_a_gate_and_are_stored_as_a_plain_warning():
+    old, new = crashed_baseline("errors"), crashed_baseline("errors")
+    result = auditor.diff(old, new, fail_if="worse")
+    assert result.gate.passed and {*result.to_dict()["warnings"][0]} == {"code", "message"}
+    auditor.pull(pd.concat([old.assign(model="a"), new.assign(model="b")]), "board")
+    assert "scored_errors" in codes(auditor.audit("board"))
+
+
+def test_a_run_that_broke_off_is_named_before_the_ranks():
+    board = table({"a": guessed(0.6, seed=2), "b": crashed_baseline("broke off")["score"].to_numpy()})
+    zeros = 400 - np.flatnonzero(board[board["model"] == "b"]["score"])[-1] - 1
+    assert f"! b has 0 on its last {zeros} items" in str(auditor.audit(board)).split("\n\n")[0]
+
+
+@pytest.mark.parametrize("by", [["a"], ["a", "b"], ["difficulty"]])
+def test_a_table_that_is_sorted_by_its_scores_or_by_difficulty_did_not_break_off(by):
+    random = np.random.default_rng(0)
+    ease = random.normal(0, 3, 2000)
+    scores = {name: (random.logistic(size=2000) < ease + skill).astype(int) for name, skill in (("a", -2), ("b", 2))}
+    wide = pd.DataFrame({**scores, "difficulty": ease}).sort_values(by, ascending=False).drop(columns="difficulty")
+    assert not wide["a"][-100:].any() and "broken_off" not in codes(auditor.audit(wide.reset_index(names="item")))
+
+
+def test_a_baseline_with_under_half_of_the_items_passes_nothing_unless_that_is_meant():
+    new = run(guessed(0.6))
+    assert auditor.diff(new[:200], new, fail_if="worse").gate.passed
+    assert "OLD has only 199 items" in auditor.diff(new[:199], new, fail_if="worse").gate.sentence
+    assert auditor.diff(new[:199], new, fail_if="worse", missing="pairwise").gate.passed
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "passed"),
+    [("acc", "acc_norm", False), ("exact_match", "reward", False), ("acc", "Accuracy", True), ("score", "acc", True)],
+)
+def test_a_gate_does_not_pass_across_two_measures(old, new, passed):
+    sides = (run(guessed(0.6)).rename(columns={"score": name}) for name in (old, new))
+    assert auditor.diff(*sides, fail_if="worse").gate.passed == passed
+
+
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize("top", [10, 100])
+def test_fractions_are_not_held_against_another_scale(turned, top):
+    shares = np.linspace(0.3, 0.9, 50)
+    sides = [run(shares), run(shares * top)][:: -1 if turned else 1]
+    with pytest.raises(auditor.InputError, match=f"{'NEW' if turned else 'OLD'} scores from 0 to 1"):
+        auditor.diff(*sides)
+    result = auditor.diff(*sides, range=(0, top))
+    assert result.benchmarks[0].outcome == ("worse" if turned else "better")
+    assert ("odd_scores" in codes(result)) == (top == 100)
+
+
+@pytest.mark.parametrize("name", ["toxicity", "hallucinated", "refused", "attack_success", "is_unsafe"])
+def test_a_gate_needs_the_direction_of_a_fault(name):
+    sides = (run(guessed(share)).rename(columns={"score": name}) for share in (0.3, 0.4))
+    with pytest.raises(auditor.OptionError, match="which way it points"):
+        auditor.diff(*sides, score_column=name, fail_if="worse")
 
 
 def test_every_command_names_a_run_that_got_nothing_right():
@@ -101,6 +192,11 @@ def test_batches_that_disagree_decide_nothing(cli, first, rescored, status):
         cli.run("diff", old, new, "--order", "order.csv", "--require", "better", status=status).stdout.split()
     )
     assert ("Gate undecided" in page) == ("empty folder" in page) == ("You can stop" not in page) == bool(status)
+
+
+def test_an_interval_that_leaves_out_0_is_not_rounded_to_it():
+    whole = Units(in_points=True, decimals=0)
+    assert (whole.interval(-0.2, -0.004), whole.interval(-0.2, 0.004)) == ("-20.0 to -0.4", "-20 to 0")
 
 
 def test_a_gate_needs_the_direction_of_a_loss(cli):

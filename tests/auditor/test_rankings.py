@@ -55,7 +55,7 @@ class Ratings(Ranking):
 @pytest.fixture
 def auditor(monkeypatch):
     monkeypatch.setattr("auditor.analyses.audit.auditor.rankings_of", lambda *_: ([Ratings()], []))
-    benchmark = SimpleNamespace(name="", models=Ratings.models)
+    benchmark = SimpleNamespace(name="", models=Ratings.models, item_scores=None)
     return Auditor(Board(Source.of(Provenance("toy"), "arena", "file"), (benchmark,), "pairwise", ()), Criteria())
 
 

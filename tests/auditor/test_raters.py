@@ -55,7 +55,7 @@ def test_each_persons_label_is_checked_before_the_mean(cli):
     def with_bobs(label):
         return RATED.assign(bob=RATED.bob.mask(RATED.index == 0, label))
 
-    with pytest.raises(auditor.DataError, match="run from 1 to 6"):
+    with pytest.raises(auditor.DataError, match=r"label 6 \(the DataFrame, row 1\) is outside the range 1 to 5"):
         auditor.compare(with_bobs(6), human=PEOPLE, range=(1, 5))
     with pytest.raises(auditor.InputError, match="the label 12 "):
         auditor.compare(with_bobs(12), human=PEOPLE)
@@ -63,6 +63,16 @@ def test_each_persons_label_is_checked_before_the_mean(cli):
     assert coded.pairs == auditor.compare(blank, human=PEOPLE[::-1]).pairs
     assert "1 of the 80 have fewer" in said(coded, "raters_averaged")
     assert "no column 'bbo' for --human" in cli.error("compare", CASE, "--human", "ann", "--human", "bbo")
+
+
+def test_a_sheet_of_yes_and_no_is_not_mixed_with_ratings(cli):
+    board = write("judged.csv", RATED.drop(columns=PEOPLE))
+    sheet = pd.read_csv(auditor.label(board, n=20).path)
+    verdicts = write("verdicts.csv", sheet.assign(label=np.resize(["yes", "no"], len(sheet))))
+    ratings = write("ratings.csv", sheet.assign(label=np.resize([1, 3, 5], len(sheet))))
+    assert "need one scale" in cli.error("audit", board, "--labels", verdicts, "--labels", ratings)
+    assert "label 0 (verdicts.csv, row 3)" in cli.error("audit", board, "--labels", verdicts, "--range", 1, 5)
+    assert auditor.audit(board, labels=verdicts).models
 
 
 def test_the_mean_is_stored_and_watched():

@@ -132,10 +132,10 @@ def test_a_code_in_one_run_of_many_is_found(cli):
 
 
 def test_a_declared_range_makes_a_refusal_a_warning(cli):
-    write("s.csv", wide().assign(tokens=range(100, 500, 10)).to_csv())
+    write("s.csv", wide().assign(steps=range(100, 500, 10)).to_csv())
     for command in ("audit", "compare", "label"):
-        assert "--exclude tokens" in cli.error(command, "s.csv")
-    assert "'tokens' scored 100 to 490" in named(auditor.audit("s.csv", range=(0, 500)))
+        assert "--exclude steps" in cli.error(command, "s.csv")
+    assert "'steps' scored 100 to 490" in named(auditor.audit("s.csv", range=(0, 500)))
 
 
 def test_a_harness_is_screened_too(cli):
@@ -218,3 +218,22 @@ def test_a_damaged_or_locked_store_does_not_block_a_shipped_board(cli):
     Path(path).unlink()
     with duckdb.connect(path):
         assert "store_unread" in codes(auditor.audit("mmlu-pro"))
+
+
+@pytest.mark.parametrize("kind", ["binary", "ratings"])
+@pytest.mark.parametrize("name", ["has_image", "Is Hard", "verified", "prompt_tokens", "Cost (USD)"])
+def test_a_flag_or_a_size_is_never_ranked_as_a_model(kind, name):
+    scores = wide(kind=kind)
+    path = write("s.csv", scores.assign(**{name: scores.iloc[::-1, 0].to_numpy()}).reset_index())
+    with pytest.raises(auditor.InputError, match="Leave that out with exclude="):
+        auditor.audit(path)
+    for options in ({"exclude": name}, {"models": list(scores)}):
+        assert {model.model for model in auditor.audit(path, **options).models} == set(scores)
+    assert len(auditor.audit(path, rename={name: "a model"}).models) == 5
+
+
+def test_columns_of_correctness_and_of_ticks_are_models():
+    scores = wide(models=2).set_axis(["is_correct_a", "is_correct_b"], axis=1)
+    ticked = scores.assign(is_correct_b=scores["is_correct_b"].map({1: "✓", 0: "✗"}))
+    found = auditor.audit(write("s.csv", ticked.reset_index())).models
+    assert {model.model: model.score for model in found} == pytest.approx(scores.mean().to_dict())

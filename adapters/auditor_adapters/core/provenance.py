@@ -16,6 +16,8 @@ UNKNOWN_MODEL = ""
 
 # Warnings that a model's scores may not be those of its latest, sound run. Each message starts "MODEL has".
 DOUBTS = FAILED_RUN, NEWEST_UNUSED, RESCORED = "failed_run", "newest_unused", "rescored"
+# Its message starts in the same way.
+BROKEN_OFF = "broken_off"
 MANY_ERRORS, UNLIKE_PASSING = "many_errors", "unlike_passing"
 
 
@@ -25,6 +27,13 @@ class Notice:
 
     code: str
     message: str
+
+
+@dataclass(frozen=True)
+class ErrorsNotice(Notice):
+    """A warning of scores that stand for errors. Each model's number of them is for gates, and is not stored."""
+
+    errors: tuple[tuple[str, int], ...] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -138,7 +147,8 @@ class Provenance:
             return {name: value for name, value in asdict(record).items() if value or name not in later}
 
         scoring = {name: written(rules, "metric", "detail") for name, rules in self.scoring.items()}
-        return written(self, "rounds", "published", "votes") | {"scoring": scoring}
+        notices = [{"code": notice.code, "message": notice.message} for notice in self.notices]
+        return written(self, "rounds", "published", "votes") | {"scoring": scoring, "notices": notices}
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> "Provenance":

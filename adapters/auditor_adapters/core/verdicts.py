@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from auditor_adapters.support.names import option
 
 # Read with no option, in any case.
-WORDS = dict.fromkeys(("true", "yes", "pass", "passed"), 1.0) | dict.fromkeys(("false", "no", "fail", "failed"), 0.0)
+WORDS = dict.fromkeys(("true", "yes", "pass", "passed", *"✓✔✅", "✔\ufe0f"), 1.0)
+WORDS |= dict.fromkeys(("false", "no", "fail", "failed", *"✗✘❌"), 0.0)
 UNGRADED = "Answers must be graded first: give each a score, such as 1 for right and 0 for wrong."
 RIGHT = re.compile(r"correct|right|success(ful)?|succeeded|ok|win|won|solved|resolved|accepted|good|y|t|[✓✔✅]\ufe0f?")
 HALF = re.compile(r"partial(ly.correct)?|tie|draw")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
-from auditor_adapters.core.provenance import UNLIKE_PASSING, Notice
+from auditor_adapters.core.provenance import UNLIKE_PASSING, ErrorsNotice, Notice
 from auditor_adapters.runs.run import Measured
 from auditor_adapters.runs.trials import Models
 from auditor_adapters.support.digests import hash_of
@@ -69,10 +69,11 @@ def errors_of(models: Models, what: str, how: str) -> Iterator[Notice]:
 
     if scored:
         many = max(scored.values()) > FEW_ERRORS
-        yield Notice(
+        yield ErrorsNotice(
             "many_errors" if many else "scored_errors",
             f"{'Errors may decide this result. ' * many}{what} {how}, though the model may not be at fault: "
             f"{counts(scored)}. {where} To leave those items out, add --value {ERROR}= --missing common.",
+            tuple(scored.items()),
         )
     if blank:
         yield Notice("scored_errors", f"{what} are blank: {counts(blank)}. {where}")

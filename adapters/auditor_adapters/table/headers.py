@@ -71,6 +71,12 @@ TEXT_NAMES = {
 PLAIN_SCORES = ("score", "correct", "is_correct", "passed", "success")
 ANSWER_KEYS = ("answer", "gold", "label", "target", "reference", "ground_truth")
 ITEM_FACTS = ("difficulty", "weight")
+# Whole names of other columns that tell of an item and are no model, such as has_image or prompt_tokens.
+FLAGS_AND_SIZES = re.compile(
+    r"(has|is|contains|needs|requires)_(?!.*correct)[a-z_]+|verified|flagged|validated|level|year|"
+    r"((n|num|total|prompt|input|output|completion|question|context|answer)_)*"
+    r"(tokens|token_count|length|len|words|chars|cost|latency)(_(usd|ms|s))?"
+)
 # What spreadsheets and pandas call a column that only numbers the rows.
 INDEX = re.compile(r"|unnamed_\d+(_\d+)?|index|level_0|index_level_0")
 
@@ -78,7 +84,8 @@ INDEX = re.compile(r"|unnamed_\d+(_\d+)?|index|level_0|index_level_0")
 METRICS = re.compile(r"f1|em|bleu|rouge\w*|chrf|scores?|acc\w*|correct\w*|pass\w*|grade|verdict|preference|points|loss")
 COSTS = re.compile(r"latency|time|seconds|ms|duration|elapsed|tokens?|cost|length|len|timestamp")
 LOWER_IS_BETTER = re.compile(
-    r"loss|nll|ppl|perplexity|bp[bc]|[wcte]er|fid|ece|brier|mae|r?mse|err|errors?|penalty|latency|cost|ms|seconds"
+    r"loss|nll|ppl|perplexity|bp[bc]|[wcte]er|fid|ece|brier|mae|r?mse|err|errors?|penalty|latency|cost|ms|seconds|"
+    r"toxic\w*|hallucinat\w*|refus\w*|attacks?|jailbr\w*|unsafe|harmful\w*|violat\w*|fail(s|ed|ures?)?|wrong|incorrect"
 )
 ANSWERS = re.compile(r"pred\w*|answers?|responses?|outputs?|completions?|generations?|choice")
 
@@ -99,6 +106,12 @@ def usual_names(role: str) -> tuple[str, ...]:
 
 def has_word(name: str, *patterns: re.Pattern[str]) -> bool:
     return any(pattern.fullmatch(word) for pattern in patterns for word in plain(name).split("_"))
+
+
+def are_other_measures(one: str, other: str, *, any_name: bool) -> bool:
+    """Such as acc and acc_norm. A name such as 'score' fits any measure. Without `any_name`, only metrics' count."""
+    names = {plain(name).replace("accuracy", "acc") for name in (one, other)}
+    return len(names.difference(PLAIN_SCORES)) == 2 and (any_name or all(has_word(name, METRICS) for name in names))
 
 
 def roles_named(cells: Sequence[str], named: Mapping[str, str]) -> int:

@@ -7,7 +7,7 @@ from contextlib import suppress
 import duckdb
 
 from auditor_adapters.core.groupings import divides_usefully, names_a_grouping, possible_clusters
-from auditor_adapters.core.provenance import Notice
+from auditor_adapters.core.provenance import ErrorsNotice, Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Request
 from auditor_adapters.support.names import count, option, plain
@@ -72,10 +72,12 @@ def _scored_errors(file: str, layout: Layout, column: int, scores: Scores) -> It
     failed = f"{cell} not in ('', '0', '0.0', 'false', 'no', 'none', 'null', 'nan')"
     if plain(cells.name(column)) in STATUSES:
         failed = f"regexp_matches({cell}, 'error|time.?out')"
-    [(rows,)] = scores.fetch(f"select count(*) from {cells.rows} where {failed} and {score} != ''")
-    if rows:
-        yield Notice(
+    model = f"trim({cells.columns[layout.roles['model']]}::varchar)" if "model" in layout.roles else "''"
+    errors = scores.fetch(f"select {model}, count(*) from {cells.rows} where {failed} and {score} != '' group by all")
+    if rows := sum(number for _, number in errors):
+        yield ErrorsNotice(
             "scored_errors",
             f"{file}: {count(rows, 'row has', 'rows have')} a failure in the column {cells.name(column)!r}, and a "
             "score that counts like any other. If the model was not at fault, those scores should be blank.",
+            tuple(errors),
         )

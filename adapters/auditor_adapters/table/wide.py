@@ -35,7 +35,7 @@ def as_wide(file: str, layout: Layout, scores: Scores, request: Request, *, one_
         return None
     if len(set(names)) < len(names):
         raise called_twice_error(file, sorted(name for name, times in Counter(names).items() if times > 1))
-    _refuse_keys(file, layout, scores)
+    _refuse_keys(file, layout, [i for i in layout.free if _is_key(cells.name(i), wide, request)], scores)
     if (other := "item" if has_items else "model") in roles and other not in request.columns:
         _refuse_turned(file, layout, other, scores)
     return replace(layout, wide=wide, spread=layout.free, free=(), question=None)
@@ -97,10 +97,18 @@ def _are_like(cells: Sequence[str], usual: Sequence[float]) -> bool:
     return 10 * sum(low <= number <= high for number in numbers) >= 9 * len(numbers)
 
 
-def _refuse_keys(file: str, layout: Layout, scores: Scores) -> None:
-    """A key of numbers looks like any model, and the columns beside it may be answers."""
+def _is_key(header: str, wide: str, request: Request) -> bool:
+    if plain(header) in (*headers.ANSWER_KEYS, *headers.ITEM_FACTS):
+        return True
+    # --models leaves a flag out, or else says that it is a model.
+    is_flag = headers.FLAGS_AND_SIZES.fullmatch(plain(request.rename.get(header, header)))
+    return bool(is_flag and wide == "model" and not request.models)
+
+
+def _refuse_keys(file: str, layout: Layout, keys: Sequence[int], scores: Scores) -> None:
+    """A key or a flag in numbers looks like any model, and the columns beside it may be answers."""
     cells = layout.cells
-    if not (keys := [i for i in layout.free if plain(cells.header[i]) in (*headers.ANSWER_KEYS, *headers.ITEM_FACTS)]):
+    if not keys:
         return
     others = [i for i in layout.free if i not in keys][:SAMPLED_COLUMNS]
     texts = {i: set(column) - {""} for i, column in cells.texts(scores, [*keys, *others], SAMPLED_ROWS).items()}

@@ -12,6 +12,7 @@ from auditor_adapters.support.names import listing
 ABOUT_MODELS = (
     "all_zero_models",
     "blank_answers_wrong",
+    "broken_off",
     "chance_floor",
     "changed_questions",
     "failed_run",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from auditor.analyses.audit.claim_pairs import ClaimPair, Rules, claim_pairs
+from auditor.analyses.audit.failures import failure_of
 from auditor.analyses.audit.records import ClaimResult, ClaimStatus
 from auditor.errors import InputError
 from auditor.model.board import Board
@@ -50,6 +51,8 @@ def decide(
     warnings = list(large_amount("margin", stated.margin, chosen))
     rules = Rules(RUNS.counts(criteria.lenses, None), not board.missing_chosen, len(chosen))
     pairs, reason = list[ClaimPair](), _unranked(claim, board)
+    if claim.other:
+        reason = reason or failure_of(claim.other, claim.model, board)
     for ranking in chosen:
         if absent := [name for name in (claim.model, claim.other) if name and name not in ranking.models]:
             reason = f"{absent[0]} has no scores on {ranking.name}." if ranking.name else f"{absent[0]} has no scores."

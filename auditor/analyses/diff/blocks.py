@@ -21,7 +21,7 @@ ROOM_FOR_NAMES = 18
 # Warnings that could turn the answer round, and so stand beside it.
 BESIDE_THE_ANSWER = (
     *("one_model", "unshared_items", "incomplete_run", "skipped_benchmark", "scored_errors"),
-    *(NEWEST_UNUSED, RESCORED),
+    *("all_zero_models", NEWEST_UNUSED, RESCORED),
 )
 ORDER = ("worse", "better", "too_close")
 # The verdicts whose colours the outcomes take.

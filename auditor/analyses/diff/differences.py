@@ -14,6 +14,16 @@ def differences(sides: Sides) -> tuple[Difference, ...]:
     return (*_of_checks(sides), *_of_files(sides), *_of_tasks(sides))
 
 
+def score_names(sides: Sides) -> tuple[set[str], set[str]]:
+    """The metrics or columns that the old and the new scores were taken from."""
+    origins = grouped(sides.board.source.origins, lambda origin: origin.model)
+    old, new = (
+        {origin.metric or origin.columns.get("score", "") for origin in origins.get(model, ())} - {""}
+        for model in (sides.old, sides.new)
+    )
+    return old, new
+
+
 def _of_checks(sides: Sides) -> Iterator[Difference]:
     for notice in sides.board.notices:
         if apart := checks_apart(notice, sides.old, sides.new):
@@ -24,11 +34,7 @@ def _of_files(sides: Sides) -> Iterator[Difference]:
     old, new = sides.formats
     if old != new:
         yield Difference("format", old, new, ())
-    origins = grouped(sides.board.source.origins, lambda origin: origin.model)
-    old_scores, new_scores = (
-        {origin.metric or origin.columns.get("score", "") for origin in origins.get(model, ())} - {""}
-        for model in (sides.old, sides.new)
-    )
+    old_scores, new_scores = score_names(sides)
     if old_scores and new_scores and old_scores.isdisjoint(new_scores):
         yield Difference("score", ", ".join(sorted(old_scores)), ", ".join(sorted(new_scores)), ())
 

@@ -7,7 +7,7 @@ from math import isnan
 from auditor.analyses.audit.claims import IF_DELIBERATE, decide, withheld
 from auditor.analyses.audit.records import ClaimResult
 from auditor.analyses.diff.changes import Contrast, Tested, tested
-from auditor.analyses.diff.doubts import doubt_of_direction, doubt_of_new
+from auditor.analyses.diff.doubts import doubt_of_direction, doubt_of_runs
 from auditor.analyses.diff.records import GateResult, Rule
 from auditor.errors import OptionError
 from auditor.loading.sides import Sides
@@ -53,9 +53,9 @@ class Gatekeeper:
             decided = unknown
         result = self._required(decided) if gate.require else self._unless_worse(decided)
         direction = doubt_of_direction(self.sides)
-        if (doubt := direction or doubt_of_new(self.sides)) is None:
+        if (doubt := direction or doubt_of_runs(self.sides)) is None:
             return result
-        if result.passed or direction:
+        if result.passed or direction or doubt in result.sentence:
             return replace(result, status="undecided", passed=False, sentence=f"Gate undecided: {doubt}")
         return replace(result, sentence=f"{result.sentence} {doubt}")
 

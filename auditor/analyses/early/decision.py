@@ -6,7 +6,7 @@ from auditor.analyses.audit.claims import margin_in_units
 from auditor.analyses.audit.records import ClaimStatus
 from auditor.analyses.diff.differ import BESIDE_THE_POINT
 from auditor.analyses.diff.differences import differences
-from auditor.analyses.diff.doubts import doubt_of_new
+from auditor.analyses.diff.doubts import doubt_of_runs
 from auditor.analyses.diff.gates import check_margin
 from auditor.analyses.diff.items import Counts, ItemChanges
 from auditor.analyses.diff.records import Change, ChangedItem, DiffSettings, GateResult, Outcome, Rule
@@ -48,7 +48,7 @@ class EarlyDiffer:
         # Passing needs every benchmark, and so no correction. Any one can fail, so they share α for that.
         alphas = criteria.alpha, criteria.alpha / len(benchmarks)
         self.contests = [Contest(own, sides, self.order[own.name], self.margin, alphas) for own in benchmarks]
-        self.doubt = doubt_of_new(sides)
+        self.doubt = doubt_of_runs(sides)
         self.items = {own: ItemChanges(own.used, sides.old, sides.new) for own in self.contests if own.stop.items}
 
     def diff(self) -> Diff:

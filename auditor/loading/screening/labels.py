@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator, Mapping
 
+from auditor.errors import DataError
 from auditor.loading.screening.scales import Misfit, Range
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.names import count, number_text, option
-from auditor_adapters.support.sql import literal
+from auditor_adapters.support.sql import double, literal
 
 # Penalties have long tails, so there a label must be this many times as far.
 LONG_TAIL = 10
@@ -47,3 +48,18 @@ def far_labels(scores: Scores, declared: Range | None, sheet_rows: Mapping[float
                 f"meant after the =. If it is on the scale, add --range {ends}."
             )
             yield Misfit(finding, fix, refused=True)
+
+
+def check_in_range(scores: Scores, declared: Range, sheet_rows: Mapping[float, str]) -> None:
+    """Where the judge's scores fit the range, the message can name the labels that do not."""
+    low, high = map(double, declared)
+    for file, row, label, labels in scores.fetch(
+        f"""select file, row, human, count(*) over () from {EACH_LABEL} where human not between {low} and {high}
+        and not exists (from scores where score not between {low} and {high}) order by all limit 1"""
+    ):
+        more = f", as {count(labels - 1, 'more is', 'more are')}" if labels > 1 else ""
+        raise DataError(
+            f"The label {number_text(label)} ({sheet_rows.get(label) or scores.place(file, row)}) is outside the range "
+            f"{declared[0]:.12g} to {declared[1]:.12g}{more}. Correct the labels or, if they have a scale of their "
+            "own, such as yes and no, give a --range that covers both or none."
+        )

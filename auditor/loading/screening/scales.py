@@ -35,7 +35,10 @@ def misfits(grid: Grid, declared: Range | None) -> Iterator[Misfit]:
     if declared and (outside := _outside_declared(grid, declared)):
         yield outside
     elif grid.lines[0].odd is None:
-        yield from () if declared else (*_usual_codes(grid), *(list(_other_scales(grid)) or _shares_and_percent(grid)))
+        if declared is None:
+            yield from (*_usual_codes(grid), *(list(_other_scales(grid)) or _shares_and_percent(grid)))
+        elif declared == (0, 100):
+            yield from _shares_and_percent(grid)
     elif misfit := _outside_unit_range(grid) or _model_without_0_or_1(grid):
         low, high = grid.rows.extremes
         if declared and declared[0] <= low and high <= declared[1]:

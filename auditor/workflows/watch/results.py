@@ -49,6 +49,7 @@ CHECK_WARNINGS = (
     "one_sided",
     "pools",
     "failed_run",
+    "broken_off",
 )
 
 

@@ -1,0 +1,48 @@
+"""Runs that look as if they broke off, with a 0 written for every item after that."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from auditor.loading.rows import ScoreRows
+from auditor.model.items import ItemScores
+from auditor_adapters.core.provenance import Notice, Scoring
+from auditor_stats.base.arrays import Floats, divide
+
+# The order of the items takes a further pass over the table.
+MOST_SCORES = 1_000_000
+# The right answers that the model would be expected to have among its last zeros.
+FEWEST_LOST = 20
+RECENT, FEWEST_CHANGES = 100, 10
+MOST_NAMED = 3
+
+
+def broken_off(rows: ScoreRows, items: ItemScores, scoring: Scoring) -> Iterator[Notice]:
+    """Items are often sorted by subject or difficulty, so the last are held against the other models' scores there."""
+    shares = rows.extremes[0] == 0 and rows.extremes[1] <= 1 and not scoring.lower_is_better and not scoring.metric
+    if not shares or items.levels or len(rows.models) < 2 or len(rows.score) > MOST_SCORES:
+        return
+    places = rows.places("item")
+    row, column = zip(*map(places.__getitem__, rows.items), strict=True)
+    if None in row:
+        return
+    values = items.values[:, 0, np.lexsort((column, row))]
+    scored, values = ~np.isnan(values), np.nan_to_num(values)
+    others = divide(values.sum(axis=0) - values, scored.sum(axis=0) - scored, 0.0) * scored
+    lost = {i: _lost(values[i], others[i]) for i in np.flatnonzero(~values[:, -FEWEST_LOST:].any(axis=1))}
+    for i in sorted((i for i in lost if lost[i][1] >= FEWEST_LOST), key=lambda i: -lost[i][1])[:MOST_NAMED]:
+        yield Notice(
+            "broken_off",
+            f"{rows.models[i]} has 0 on its last {np.count_nonzero(scored[i, lost[i][0] :]):,} items in a row, where "
+            f"its other scores suggest about {lost[i][1]:,.0f} right. If its run broke off, finish it or blank those.",
+        )
+
+
+def _lost(own: Floats, others: Floats) -> tuple[int, float]:
+    """Where the last zeros start, and the score that they would hold had the model gone on as it did just before."""
+    end = int(np.flatnonzero(own)[-1]) + 1 if own.any() else 0
+    before = slice(max(end - RECENT, 0), end)
+    # A table that is sorted by its scores ends in zeros too, but has long rows of equal scores before them.
+    if np.count_nonzero(np.diff(own[before])) < FEWEST_CHANGES:
+        return end, 0.0
+    return end, float(min(divide(own[before].sum(), others[before].sum(), 0.0).item(), 1) * others[end:].sum())
