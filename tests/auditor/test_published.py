@@ -400,3 +400,11 @@ def test_a_task_with_no_standard_error_is_skipped_for_that_reason():
         published = {"piqa": {"acc,none": 0.5}, "wmt": {"bleu,none": 30.1, "bleu_stderr,none": "N/A"}}
         without_samples(model, {"piqa": right(50, 100), "wmt": right(50, 100)}, published=published)
     assert "have no standard error for a and b" in said(auditor.audit("results"), "skipped_benchmark")
+
+
+def test_shares_of_an_unknown_size_are_judged_by_their_errors():
+    [pair] = audit("model,score,se\na,0.60,0.02\nb,0.58,0.02\n").pairs
+    # Rounding allows errors of 0.025 each, and a lead from 0.01 to 0.03.
+    half, k = 0.05 * stats.norm.isf(0.025), (stats.norm.isf(0.025) + stats.norm.ppf(0.8)) ** 2
+    assert (pair.se, pair.ci_low, pair.ci_high) == pytest.approx((0.05, 0.01 - half, 0.03 + half))
+    assert (pair.p_high, pair.rho_needed) == pytest.approx((2 * stats.norm.sf(0.2), 1 - 0.01**2 / k / (2 * 0.025**2)))

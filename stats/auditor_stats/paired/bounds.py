@@ -95,7 +95,8 @@ class GapBounds:
     def error(self) -> Floats:
         """The gap's largest standard error. Whatever two scores share, it is at most the sum of their own."""
         variance = np.maximum(self.a.weight, self.b.weight) * self.discordance - self.least**2
-        by_size = np.sqrt(divide(np.maximum(variance, 0), self.n - 1 + self.sharp))
+        # An unknown size is 0.
+        by_size = np.sqrt(divide(np.maximum(variance, 0), np.maximum(self.n - 1 + self.sharp, 0)))
         apart = self.a.largest_error() + self.b.largest_error()
         stated = ~np.isnan(self.a.error) | ~np.isnan(self.b.error)
         return np.where(self.paired & ~stated, by_size, np.where(np.isnan(apart), np.inf, apart))
