@@ -408,3 +408,20 @@ def test_shares_of_an_unknown_size_are_judged_by_their_errors():
     half, k = 0.05 * stats.norm.isf(0.025), (stats.norm.isf(0.025) + stats.norm.ppf(0.8)) ** 2
     assert (pair.se, pair.ci_low, pair.ci_high) == pytest.approx((0.05, 0.01 - half, 0.03 + half))
     assert (pair.p_high, pair.rho_needed) == pytest.approx((2 * stats.norm.sf(0.2), 1 - 0.01**2 / k / (2 * 0.025**2)))
+
+
+def test_a_first_lead_that_is_not_luck_is_not_also_left_open(cli):
+    write("t.csv", "model,x,y,z\na,86.4,65.9,90.0\nb,82.3,64.0,50.0\nc,70.9,52.4,40.0\n")
+    page = cli.words("audit", "t.csv", "--n", "x=1319", "--n", "y=164")
+    assert (
+        "first place is not luck: a on x. On x the items would decide only whether the first lead is narrow or real. "
+        "On y the scores alone cannot tell whether the first lead is luck."
+    ) in page
+    assert "On z there are too few items" in cli.words("audit", "t.csv", "--n", "x=1319", "--n", "z=10")
+
+
+def test_the_notes_say_why_no_correlation_is_known_and_claim_no_items(cli):
+    page = cli.words("audit", write("t.csv", "model,x\na,60.0 ± 0.4\nb,55.0 ± 0.5\nc,54.1 ± 0.3\n"), "--n", 1319)
+    assert ("depends not known" in page, '"Not known": ' in page) == (True, True)
+    assert ("sharper test" in page, "which items a model wins" in page) == (True, False)
+    assert "Not known" not in cli.words("audit", write("t.csv", PAPER))

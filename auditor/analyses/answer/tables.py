@@ -20,8 +20,8 @@ BEST = "^"
 WARNED = "!"
 LACKS = "‡"
 FEWER_BEST = (
-    "This is a sharper test than the ranks, so it rules out some whose ranks start at 1. It goes by which items a "
-    "model wins, and not by its score alone."
+    "This is a sharper test than the ranks, so it rules out some whose ranks start at 1. It goes by how sure each "
+    "gap is, and not by the order alone."
 )
 # More benchmarks than this are rows, under a column for each model.
 MOST_COLUMNS = 6

@@ -22,6 +22,12 @@ LEGEND = (
     "the worst. q is the items there are over the items needed, and a lens needs q = 1. A verdict depends on the "
     "items unless both ends share it."
 )
+NOT_KNOWN = "not known"
+WHY_NOT_KNOWN = (
+    '"Not known": to work out a correlation takes a lead that outlasts rounding, and either counts of right answers '
+    "on the same items or two errors of like size. A score with a small ± is no such count, but a mean of runs or of "
+    "partial credit."
+)
 
 
 def resolution(
@@ -45,9 +51,14 @@ def resolution(
 
 
 def first_leads(standings: Sequence[Standing]) -> Iterator[str]:
-    if depends := [str(own.name) for own in standings if own.first_lead and own.first_lead.call == "depends"]:
-        yield f"On {listing(depends, 4)} the scores alone cannot call the first lead: it depends on the items."
-    else:
+    leads = {str(own.name): own.first_lead for own in standings if own.first_lead}
+    if sure := [name for name, lead in leads.items() if lead.not_luck]:
+        yield f"On {listing(sure, 4)} the items would decide only whether the first lead is narrow or real."
+    if unsure := [name for name, lead in leads.items() if lead.call == "depends" and not lead.not_luck]:
+        yield f"On {listing(unsure, 4)} the scores alone cannot tell whether the first lead is luck."
+    if few := [name for name, lead in leads.items() if lead.call == "too_few_items"]:
+        yield f"On {listing(few, 4)} there are too few items to test the first lead."
+    if not (sure or unsure or few):
         yield "The scores alone decide the first lead on each, however the items fell."
 
 
@@ -56,13 +67,15 @@ def needed_cell(pair: PairResult, benchmark: BenchmarkResult) -> str:
         return ""
     if (rho := pair.multiplicity_rho_needed) is not None:
         return f"{rho_text(rho)} {likelihood(rho)}"
-    return "out of reach" if pair.p_low else "not known"
+    return "out of reach" if pair.p_low else NOT_KNOWN
 
 
 def needed_note(pairs: Sequence[PairResult], benchmark: BenchmarkResult) -> Iterator[str]:
     # The answer on a single gap has explained its correlation.
     if len(pairs) > 1 and any(pair.multiplicity_rho_needed is not None for pair in pairs):
         yield benchmark.words.needed_note
+    if any(needed_cell(pair, benchmark) == NOT_KNOWN for pair in pairs):
+        yield WHY_NOT_KNOWN
 
 
 def figures(pair: PairResult, benchmark: BenchmarkResult, settings: Settings) -> dict[str, str]:
