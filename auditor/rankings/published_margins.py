@@ -13,6 +13,8 @@ from auditor_stats.paired.bounds import Margins, fitting_counts
 
 # A stated error within this share of that of right-or-wrong items says nothing that their number does not.
 LIKE_BINOMIAL = 0.1
+# Two errors of this share add up to the gap's error at a correlation of a half. Smaller ones are not relied on.
+SMALL = 0.5
 # Averaged scores miss every count at a known rate. With this share of those misses, all are taken to be averaged.
 AVERAGED = 1 / 3
 
@@ -30,9 +32,12 @@ def margins_of(benchmark: Benchmark, origin: float, width: float) -> tuple[Margi
     sized = (scales != "unknown") & (n > 0) & (not macro)
     zero_or_one, (fewest, most) = sized & (scales == "right_or_wrong"), fitting_counts(low, high, n)
     over_binomial = divide(error, np.sqrt(divide(np.where(sized, score * (1 - score), np.nan), n)))
-    error = np.where(zero_or_one & (fewest <= most) & (np.abs(over_binomial - 1) <= LIKE_BINOMIAL), np.nan, error)
+    # The usual formula gives a perfect score no error at all.
+    like_binomial = (np.abs(over_binomial - 1) <= LIKE_BINOMIAL) | (np.isin(score, (0, 1)) & (error * n < 1))
+    small = zero_or_one & (over_binomial < SMALL)
+    error = np.where(small | (zero_or_one & (fewest <= most) & like_binomial), np.nan, error)
     by_error = zero_or_one & ~np.isnan(error)
-    zero_or_one &= ~by_error
+    zero_or_one &= ~by_error & ~small
     misfits = zero_or_one & (fewest > most)
     all_averaged = misfits.any() and misfits.sum() >= AVERAGED * np.maximum(1 - 2 * rounding * n, 0)[zero_or_one].sum()
     counted = zero_or_one & ~misfits & (not all_averaged)
@@ -41,7 +46,7 @@ def margins_of(benchmark: Benchmark, origin: float, width: float) -> tuple[Margi
     notices = [
         *_misfits(benchmark, misfits, all_averaged=bool(all_averaged)),
         *_sizes(benchmark, n),
-        *_errors(benchmark, margins, by_error & (over_binomial < 0.5)),
+        *_errors(benchmark, margins, small),
     ]
     return margins, notices
 
@@ -88,8 +93,9 @@ def _errors(benchmark: Benchmark, margins: Margins, small: Bools) -> Iterator[No
         names = listing((benchmark.models[i] for i in _named(benchmark, small)), MOST_NAMED)
         yield Notice(
             "small_errors",
-            f"The stated errors of {names} are under half those of right-or-wrong items. If they are the spread "
-            "between seeds, they leave out the luck of the items: remove their column.",
+            f"The stated errors of {names} are under half those of right-or-wrong items, as the spread between seeds "
+            "often is. So the number of items bounds these scores instead. If the errors are over items that earn "
+            "partial credit, name the score after its metric, such as ROUGE, or give the errors without a size.",
         )
     unbounded = (~stated & ~margins.shares).any()
     if unbounded and benchmark.scoring.average != "macro":

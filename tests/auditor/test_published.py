@@ -411,7 +411,7 @@ def test_shares_of_an_unknown_size_are_judged_by_their_errors():
 
 
 def test_a_first_lead_that_is_not_luck_is_not_also_left_open(cli):
-    write("t.csv", "model,x,y,z\na,86.4,65.9,90.0\nb,82.3,64.0,50.0\nc,70.9,52.4,40.0\n")
+    write("t.csv", "model,x,y,z\na,86.4,70.1,90.0\nb,82.3,64.0,50.0\nc,70.9,52.4,40.0\n")
     page = cli.words("audit", "t.csv", "--n", "x=1319", "--n", "y=164")
     assert (
         "first place is not luck: a on x. On x the items would decide only whether the first lead is narrow or real. "

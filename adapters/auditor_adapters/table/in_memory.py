@@ -10,6 +10,7 @@ from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import plain, quoted
 from auditor_adapters.table import headers
 from auditor_adapters.table.advice import NO_AVERAGES
+from auditor_adapters.table.published.figures import leading_figure
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,8 +39,11 @@ def name_in_memory(target: object) -> str | None:
 
 def held_table(target: Any, name: str, request: Request) -> HeldTable:
     """Where a table has only a column for each model, its index becomes the column of items."""
-    if name == DICT and request.sizes and all(isinstance(score, Real) for score in target.values()):
-        table = _of_dict({"model": list(map(str, target)), "score": list(target.values())}, by_place=True)
+    if name == DICT and request.sizes and all(isinstance(score, Real | str | None) for score in target.values()):
+        scores = list(target.values())
+        if any(isinstance(score, str) for score in scores):
+            scores = list(map(str, scores))
+        table = _of_dict({"model": list(map(str, target)), "score": scores}, by_place=True)
     elif name == DICT:
         table = _of_dict(target, by_place=request.match == "row")
     else:
@@ -131,7 +135,8 @@ def _column(name: object, values: Any) -> "pd.Series[Any]":
     listing = next((way for way in ("to_pylist", "to_list", "tolist") if hasattr(values, way)), None)
     cells = getattr(values, listing)() if listing else values
     if isinstance(cells, str | bytes) or not isinstance(cells, Sequence):
-        hint = NO_AVERAGES if isinstance(cells, Real) else "Give a list, an array or a Series."
+        is_score = isinstance(cells, Real) or (isinstance(cells, str) and leading_figure(cells))
+        hint = NO_AVERAGES if is_score else "Give a list, an array or a Series."
         raise SourceError(f"In the dict, {name!r} is of type {type(values).__name__}, not a column. {hint}")
     return pd.Series(list(cells))
 

@@ -18,6 +18,8 @@ EMPHASIS = re.compile(
     r"\\(?:text(?:bf|it|sc)|mathbf|bm|underline|uline|emph)\{([^{}]*)\}|\{\\(?:bf|it)\s([^{}]*)\}"
     r"|\*\*(.+?)\*\*|^__(.+)__$|^\*([^*]+)\*$|<(?:b|u|i|em|strong)>([^<>]*)</\w+>"
 )
+# What ends a cell in brackets, if it has a digit.
+BRACKETS = re.compile(r"(.*?\S)\s*[(\[]([^()\[\]]*\d[^()\[\]]*)[)\]][\s*†‡]*")
 # An interval is taken to be a 95% one.
 Z = NormalDist().inv_cdf(0.975)
 # A share with this many decimals was not rounded.
@@ -40,18 +42,29 @@ def unstyled(text: str) -> str:
     return text.strip()
 
 
-def score_and_spread(cell: str) -> list[str]:
-    """The score's text and, if there is one, that after its ±. LaTeX's marks around either are passed over."""
+class Parts(NamedTuple):
+    """The texts in a score's cell."""
+
+    score: str
+    spread: str
+    brackets: str
+
+
+def parts_of(cell: str) -> Parts:
+    """LaTeX's marks are passed over. A number that is set below the line counts as one in brackets."""
     text = unstyled(cell).replace(r"\pm", "±").replace(r"\%", "%")
+    text = re.sub(rf"_\{{({NUMBER})\}}", r"(\1)", text)
     if "\\" in cell or "{" in cell or cell.count("$") > 1:
         text = re.sub(r"\\(?:d?dag(?:ger)?|ast|small|scriptsize|tiny|[,;])|[$^_{}~]", "", text)
-    return PLUS_MINUS.split(text, maxsplit=1)
+    text, brackets = found.groups() if (found := BRACKETS.fullmatch(text)) else (text, "")
+    score, *after = PLUS_MINUS.split(text, maxsplit=1)
+    return Parts(score, "".join(after), brackets.strip())
 
 
 def leading_figure(cell: str) -> Figure | None:
     """A cell's score, or None if it has none."""
     try:
-        return figure(score_and_spread(cell)[0], "")
+        return figure(parts_of(cell).score, "")
     except SourceError:
         return None
 

@@ -4,9 +4,10 @@ Without --n a table is taken for published scores only where it could not be rea
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import duckdb
@@ -22,14 +23,20 @@ from auditor_adapters.table.layout import Layout, find_roles
 from auditor_adapters.table.published.figures import leading_figure, unstyled
 from auditor_adapters.table.values import as_number
 
-# The columns that say what a score rests on. The name of an error or an interval may also start with the score's.
+# A standard deviation. Unlike the others, it does not show that a table holds published scores.
+SPREAD = "std"
+# The columns that say what a score rests on. The name of an error or an interval may also have the score's.
 BESIDE = {
     "n": re.compile(r"n|(n|num)_(items|questions|examples|problems)|items|questions|test_cases|sample_size"),
     "se": re.compile(r"se|sem|stderr|std_err(or)?|standard_error"),
+    SPREAD: re.compile(r"(std?|standard)_?dev(iation)?(_[sp]|_samp|_pop)?|std|s_?d|sigma|\N{GREEK SMALL LETTER SIGMA}"),
     "ci": re.compile(r"(95_)?ci(_?95)?|moe|margin_of_error"),
     "ci_low": re.compile(r"(ci_)?(low|lower)|lower_(ci|bound)|(rating_)?q025"),
     "ci_high": re.compile(r"(ci_)?(high|upper)|upper_(ci|bound)|(rating_)?q975"),
 }
+# 'o3 high' is a model of its own beside 'o3', and 'o3 std' is not.
+ERRORS = ("se", SPREAD, "ci")
+ERROR_WORDS = {"std", "sd", "stdev", "stddev", "deviation", "var", "variance", "spread", "se", "sem", "stderr", "ci"}
 MODEL_NAMES = ("method", "eval_name")
 METRIC_NAMES = ("metric", "measure")
 MOST_ROWS = 200_000
@@ -52,16 +59,21 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class PublishedLayout:
-    """`mapping` has the column of each role, and `unread` the cells of the other columns of numbers."""
+    """`mapping` has the column of each role, and `unread` the cells of the other columns of numbers.
+
+    `stray` are the columns that are named like errors, but belong to no score.
+    """
 
     entries: list[Entry]
     mapping: dict[str, str]
     unread: list[Entry] = field(default_factory=list)
+    stray: list[str] = field(default_factory=list)
 
 
 def published_layout(file: str, cells: Cells, scores: Scores, request: Request) -> PublishedLayout | None:
     asked = bool(request.sizes)
-    if not asked and (request.match or not any(_beside(name, name.partition("_")[0]) for name in cells.header)):
+    roles = (_beside(name, name.partition("_")[0]) for name in cells.header)
+    if not asked and (request.match or all(role in (None, SPREAD) for role in roles)):
         return None
     columns = [name for name in request.sizes if name and any(plain(name) == plain(own) for own in cells.header)]
     # Beside benchmarks in columns, one called 'score' or 'accuracy' is just another.
@@ -90,9 +102,14 @@ def published_layout(file: str, cells: Cells, scores: Scores, request: Request) 
 
 
 def _beside(name: str, score: str) -> str | None:
+    # 'acc_std' goes with 'acc_mean' as with 'acc'.
+    stems = plain(score), re.sub("^(mean|avg)_|_(mean|avg)$", "", plain(score))
     own = plain(name)
-    short = own.removeprefix(f"{plain(score)}_")
-    return next((role for role, names in BESIDE.items() if names.fullmatch(own) or names.fullmatch(short)), None)
+    after, before = [own, *(own.removeprefix(f"{s}_") for s in stems)], [own.removesuffix(f"_{s}") for s in stems]
+    for role, names in BESIDE.items():
+        if any(map(names.fullmatch, after + before * (role in ERRORS))):
+            return role
+    return SPREAD if name.endswith(("±", "+/-")) and plain(name.rstrip("±+/-")) in ("", *stems) else None
 
 
 def _holds_items(layout: Layout, request: Request) -> str | None:
@@ -121,7 +138,9 @@ class _Table:
         score = self.cells.name(self.roles["score"]) if "score" in self.roles else ""
         self.beside: dict[str, int] = {}
         self.doubled: list[str] = []
-        for i in list(self.free):
+        # A benchmark may well be called SD.
+        sized = {plain(name) for name in self.sizes if name and "benchmark" not in self.roles}
+        for i in [i for i in self.free if plain(self.cells.name(i)) not in sized]:
             if role := _beside(self.cells.name(i), score):
                 if self.beside.setdefault(role, i) != i:
                     self.doubled += map(self.cells.name, (self.beside[role], i))
@@ -129,7 +148,7 @@ class _Table:
 
     def read(self) -> PublishedLayout | None:
         long, turned = {"model", "score"} <= self.roles.keys(), self.roles.keys() == {"benchmark"}
-        if not self.sizes and not ((long and self.beside) or (turned and "n" in self.beside)):
+        if not self.sizes and not ((long and self.beside.keys() - {SPREAD}) or (turned and "n" in self.beside)):
             return None
         used = range(len(self.cells.header)) if not long else [*self.roles.values(), *self.beside.values()]
         self.texts = self.cells.texts(self.scores, list(used), MOST_ROWS)
@@ -145,7 +164,10 @@ class _Table:
             return None
         found = self._long() if long else self._turned() if turned else self._wide()
         if self.doubled and (self.sizes or len({entry[:2] for entry in found.entries}) == len(found.entries)):
-            raise SourceError(f"{self.file}: the columns {quoted(self.doubled)} say the same thing. Remove one.")
+            raise SourceError(
+                f"{self.file}: the columns {quoted(dict.fromkeys(self.doubled))} say the same thing. Remove one, or "
+                "start the name of each with that of its score."
+            )
         return found if found.entries else None
 
     def _find_model(self) -> None:
@@ -159,13 +181,15 @@ class _Table:
 
     def _long(self) -> PublishedLayout:
         entries = self._entries(self.roles["score"], self.beside)
-        others = [i for i in self._numbers() if i != self.roles["score"] and "benchmark" not in self.roles]
-        return PublishedLayout(list(entries), self._mapping(self.beside), self._columns(others))
+        others = [i for i in self._scores() if i != self.roles["score"] and "benchmark" not in self.roles]
+        unused = (self.cells.name(i) for i in self.free if i != self.roles["score"] and i not in self.beside.values())
+        stray = [name for name in unused if "±" in name or not ERROR_WORDS.isdisjoint(plain(name).split("_"))]
+        return PublishedLayout(list(entries), self._mapping(self.beside), self._columns(others), stray)
 
     def _turned(self) -> PublishedLayout:
         """A row for each benchmark, and a column for each model."""
-        beside, models = self._only_sizes(), self._numbers()
-        cells = (entry for i in models for entry in self._entries(i, beside, is_model=True))
+        beside, models = self._only_sizes(), self._scores()
+        cells = (entry for i in models for entry in self._entries(i, beside | self._own(i, ERRORS), is_model=True))
         entries = [entry._replace(model=entry.column) for entry in cells]
         return PublishedLayout(entries, self._mapping(beside) | {"model": f"({len(models):,} columns)"})
 
@@ -173,9 +197,10 @@ class _Table:
         """A column for each benchmark. Only those that --n names are read, since others may be sizes or means."""
         if "model" not in self.roles:
             raise SourceError(f"{self.file} has no model column. Name it with --model-column.")
-        numbers, names = self._numbers(), {self.cells.name(i): i for i in self.free}
+        numbers, names = self._scores(), {self.cells.name(i): i for i in self.free}
         if FOR_ALL in self.sizes and len(numbers) == 1 == len(self.sizes):
             self.roles["score"] = numbers[0]
+            self.beside |= self._own(numbers[0], ERRORS)
             return self._long()
         if FOR_ALL in self.sizes or "benchmark" in self.roles or "score" in self.roles:
             first = self.cells.name(numbers[0]) if numbers else "NAME"
@@ -189,12 +214,41 @@ class _Table:
         for name in self.sizes:
             if not (fitting := [own for own in names if own == name] or [o for o in names if plain(o) == plain(name)]):
                 raise SourceError(f"--n: {self.file} has no column {name!r}. {suggest(name, names)}")
-            own = {role: i for i in self.free if (role := _beside(self.cells.name(i), name)) and role != "n"}
+            # Beside one benchmark, a bare 'std' or 'se' can only be its own.
+            own = (self.beside if len(numbers) == 1 else {}) | self._own(names[fitting[0]], BESIDE.keys() - {"n"})
             chosen |= {names[fitting[0]], *own.values()}
             read[names[fitting[0]]] = self._columns([names[fitting[0]]], own)
         entries = [entry for i in sorted(read) for entry in read[i]]
-        unread = self._columns([i for i in (*numbers, *self.beside.values()) if i not in chosen])
-        return PublishedLayout(entries, self._mapping({}) | {"benchmark": "(the columns that --n names)"}, unread)
+        unread = self._columns([i for i in numbers if i not in chosen])
+        stray = [self.cells.name(i) for i in self.beside.values() if i not in chosen]
+        mapping = self._mapping({}) | {"benchmark": "(the columns that --n names)"}
+        return PublishedLayout(entries, mapping, unread, stray)
+
+    def _own(self, score: int, roles: Collection[str]) -> dict[str, int]:
+        """The columns that are named after a score's, as 'gsm8k std' is."""
+        found: dict[str, int] = {}
+        for i in self._named_like_errors:
+            role = _beside(self.cells.name(i), self.cells.name(score))
+            if i != score and role and role in roles and found.setdefault(role, i) != i:
+                self.doubled += map(self.cells.name, (found[role], i))
+        return found
+
+    @cached_property
+    def _named_like_errors(self) -> list[int]:
+        """A table may have thousands of columns, which are not all set against each other."""
+
+        def fits(name: str) -> bool:
+            words = plain(name).split("_")
+            ends = ("_".join(part) for i in range(1, len(words)) for part in (words[i:], words[:i]))
+            return name.endswith(("±", "+/-")) or any(_beside(end, "") for end in ends)
+
+        return [i for i in self.free if fits(self.cells.name(i))]
+
+    def _scores(self) -> list[int]:
+        """The columns of numbers, without those that are another's errors."""
+        numbers = self._numbers()
+        errors = {own for i in numbers for own in self._own(i, ERRORS).values()}
+        return [i for i in numbers if i not in errors]
 
     def _only_sizes(self) -> dict[str, int]:
         if others := [self.cells.name(i) for role, i in self.beside.items() if role != "n"]:

@@ -13,11 +13,17 @@ from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import listing, option, plain, quoted, suggest
 from auditor_adapters.table.published import figures, titles
 from auditor_adapters.table.published.averages import Averages
+from auditor_adapters.table.published.brackets import AS_SPREAD, bracketed
 from auditor_adapters.table.published.figures import Figure
-from auditor_adapters.table.published.layout import Entry, PublishedLayout
+from auditor_adapters.table.published.layout import SPREAD, Entry, PublishedLayout
 
 # Whole numbers under such a name may be counts as well as percentages.
 COUNTS = ("correct", "resolved", "passed", "solved", "success", "n_correct", "num_correct", "count")
+# An error is in doubt if it would take more items than this or, where their number is known, so many times that.
+# Either way, a hundred times the error would still fit: 10 items or more, or a twenty-fifth of their number.
+MOST_ITEMS, MOST_TIMES = 100_000, 400
+# Graded items can vary a tenth as much as right-or-wrong ones, which is as good as so many times the items.
+GRADED_LEEWAY = 100
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,8 @@ class _Typed:
     spread: Figure | None
     # Whether it is a mean of items that have a range, so that their number limits its error.
     bounded: bool
+    # How the brackets in its cell were read.
+    brackets: str
 
 
 def read_published(
@@ -60,12 +68,15 @@ def read_published(
     unsized = [entry.benchmark for entry in layout.unread if entry.benchmark not in averages.names]
     rows, scoring = list[PublishedScore](), {}
     notices = list(_left_out(unsized if "score" not in layout.mapping else [], entries, typed))
+    notices += _readings([own for own in typed if own], layout.stray)
     for name in averages.names:
         if name != overall and name not in benchmarks and (name in dropped or "score" not in layout.mapping):
             notices.append(Notice("average_column", f"Left out: {_no_plain_mean(name, averages)}"))
     for name, own in benchmarks.items():
         found, scoring[name] = _benchmark(file, own, ranges[name])
         rows += found
+        if request.limits in (None, (0, 100)):
+            notices += _error_units(file, own, ranges[name])
         notices += _doubtful_direction(name, own[0].entry.title)
         notices += _mixed_units(own) if ranges[name] == (0, 100) and not request.limits else ()
     add_published(scores, file, rows)
@@ -79,7 +90,7 @@ def _without_averages(file: str, entries: Sequence[Entry], averages: Averages) -
     with_errors = {
         entry.benchmark
         for entry in entries
-        if any(cell.lower() not in figures.BLANKS for role, cell in entry.beside.items() if role != "n")
+        if any(cell.lower() not in figures.BLANKS for role, cell in entry.beside.items() if role not in ("n", SPREAD))
     }
     dropped = set(averages.names) & {entry.benchmark for entry in entries} - with_errors
     kept = [entry for entry in entries if entry.benchmark not in dropped]
@@ -135,27 +146,34 @@ def _place(file: str, entry: Entry) -> str:
 
 def _typed(file: str, entry: Entry, given: int, *, bounded: bool) -> _Typed | None:
     place, beside = _place(file, entry), entry.beside
-    cell, *after = figures.score_and_spread(entry.cell)
-    if (score := figures.figure(cell, place)) is None:
+    parts = figures.parts_of(entry.cell)
+    if (score := figures.figure(parts.score, place)) is None:
         return None
     own = figures.size(beside.get("n", ""), place)
     if own and given and own != given:
         raise SourceError(f"{place}: the table gives {own:,} items, and --n {given:,}. Correct one of them.")
-    spread, stated = (figures.figure(text, place) for text in ("".join(after), beside.get("se", "")))
-    if any(found and found.value < 0 for found in (spread, stated)):
+    after, std, stated = (
+        figures.figure(figures.PLUS_MINUS.sub("", text), place)
+        for text in (parts.spread, beside.get(SPREAD, ""), beside.get("se", ""))
+    )
+    if any(found and found.value < 0 for found in (after, std, stated)):
         raise SourceError(f"{place}: a standard error cannot be negative.")
     errors = [stated.value + stated.rounding] if stated else []
     if ends := [end for role in ("ci_low", "ci_high") if (end := figures.figure(beside.get(role, ""), place))]:
         errors.append(figures.error_of_interval(ends, score.value, place))
     elif margin := figures.error_of_margin(beside.get("ci", ""), score.value, place):
         errors.append(margin)
+    inside = bracketed(parts, score, place)
+    errors += [inside.error] if inside.error else []
     if not (own or given or errors):
         on = f"{entry.benchmark}=" if entry.benchmark else ""
         raise SourceError(
             f"{place}: the score has no number of items and no standard error. Give one, as in --n {on}N."
         )
-    score = score._replace(percent=score.percent or bool(spread and spread.percent))
-    return _Typed(entry, score, own or given, max(errors, default=None), spread, bounded)
+    # Beside an error, a std is what that error was worked out from.
+    spread = max(filter(None, (after, inside.spread, None if errors else std)), default=None)
+    score = score._replace(percent=score.percent or any(one and one.percent for one in (after, inside.spread)))
+    return _Typed(entry, score, own or given, max(errors, default=None), spread, bounded, inside.taken)
 
 
 def _scale(file: str, typed: Sequence[_Typed]) -> tuple[float, float] | None:
@@ -226,12 +244,89 @@ def _basis(typed: _Typed, ends: tuple[float, float] | None, *, shares: bool) -> 
     if typed.error:
         return "right_or_wrong" if zero_or_one else "unknown", widest
     if spread:
-        allowed = math.sqrt((score - ends[0]) * (ends[1] - score) / max(typed.n - 1, 1))
+        of_items = math.sqrt((score - ends[0]) * (ends[1] - score))
+        allowed = of_items / math.sqrt(max(typed.n - 1, 1))
+        # The standard deviation of right-or-wrong items says nothing that their score does not.
+        if zero_or_one and abs(spread.value - of_items) <= min(spread.rounding + of_items / typed.n, of_items / 20):
+            return "right_or_wrong", None
         if spread.value - spread.rounding > allowed:
             return "in_range", widest
         # A smaller one than that of right-or-wrong items is a sign of several runs or of partial credit.
         zero_or_one &= spread.value + spread.rounding >= allowed * math.sqrt(1 - 1 / typed.n)
     return "right_or_wrong" if zero_or_one else "in_range", None
+
+
+def _error_units(file: str, typed: Sequence[_Typed], ends: tuple[float, float] | None) -> Iterator[Notice]:
+    """An error that is a hundred times too small makes every lead real, so one that may be is refused."""
+    title, scores = typed[0].entry.title, [own.score.value for own in typed]
+    if ends == (0, 1):
+        _refuse_points(file, typed)
+    elif titles.says(title, titles.NO_SHARE, titles.NO_LIMIT) or not 0 <= min(scores) <= max(scores) <= 100:
+        return
+    leeway = GRADED_LEEWAY if titles.says(title, titles.GRADED) else 1
+    for own in typed:
+        # An interval's ends show their unit by holding the score.
+        cells = own.entry.beside.get("se", "") + own.entry.beside.get("ci", "")
+        if ends == (0, 1) or not cells or "%" in cells:
+            continue
+        # Small scores of no known unit may be ratings.
+        needed = _items_for(own, 10 if ends is None and max(scores) <= 10 else 100)
+        if needed > leeway * (MOST_TIMES * own.n or MOST_ITEMS):
+            raise SourceError(
+                f"{_place(file, own.entry)}: the error is too small for a score of {own.score.value:g}%. It would "
+                f"take {_items_for(own, 100):,.0f} right-or-wrong items{f', not {own.n:,}' * bool(own.n)}. If the "
+                "errors are fractions, multiply them by 100. If they are in points, end each with %, or if they are "
+                "the spread between seeds, call their column std. For scores on another scale, give --range."
+            )
+    small = [own.entry for own in typed if not own.n and _items_for(own, ends[1] if ends else 100) > MOST_ITEMS]
+    if small and leeway == 1:
+        yield Notice(
+            "small_errors",
+            f"{f'{small[0].benchmark}: ' * bool(small[0].benchmark)}The errors of "
+            f"{listing((entry.model for entry in small), 3)} would take over {MOST_ITEMS:,} right-or-wrong items. "
+            "The calls hold only if they are errors over items, in the unit of the scores. If they are the spread "
+            "between seeds, call their column std and give --n.",
+        )
+
+
+def _items_for(typed: _Typed, top: float) -> float:
+    """The number of items that would give its stated error, if each scored 0 or `top`."""
+    return typed.score.value * (top - typed.score.value) / typed.error**2 if typed.error else 0
+
+
+def _refuse_points(file: str, typed: Sequence[_Typed]) -> None:
+    """Of fractions. No share has a spread over a half, and half of that as an error would mean under four items."""
+
+    def too_large(own: _Typed) -> bool:
+        limit = min(0.25, math.sqrt(MOST_TIMES * 0.25 / max(own.n, 1)))
+        return (own.error or 0) > limit or bool(own.spread and own.spread.value > 0.55)
+
+    # The rounding of a lone 0 or 1 can be that large too.
+    if 2 * len(large := list(filter(too_large, typed))) > len(typed):
+        raise SourceError(
+            f"{_place(file, large[0].entry)}: the error is too large for a fraction such as {large[0].score.value:g}. "
+            "If the errors are in points, divide them by 100. Otherwise give the scores' limits with --range."
+        )
+
+
+def _readings(typed: Sequence[_Typed], stray: Sequence[str]) -> Iterator[Notice]:
+    """How the figures beside the scores were taken, where that was a choice."""
+    for taken, same in grouped((own for own in typed if own.brackets), lambda own: own.brackets).items():
+        yield Notice("doubtful_column", f"In cells such as {same[0].entry.cell!r}, what is in brackets is {taken}.")
+    with_std = [own for own in typed if own.entry.beside.get(SPREAD, "").lower() not in figures.BLANKS]
+    if any(not own.error for own in with_std):
+        yield Notice(
+            "doubtful_column",
+            f"A standard deviation is {AS_SPREAD}. If it is that of the item scores, give it over √N in a column se.",
+        )
+    if any(own.error for own in with_std):
+        yield Notice("doubtful_column", "A standard deviation is not used where its score has an error or an interval.")
+    if stray:
+        yield Notice(
+            "doubtful_column",
+            f"Not read, though a wider error could change a call: {quoted(stray, 6)}. Name such a column after its "
+            "score, as in 'acc std' for a spread or 'acc se' for a standard error.",
+        )
 
 
 def _mixed_units(typed: Sequence[_Typed]) -> Iterator[Notice]:

@@ -24,8 +24,9 @@ NO_MEAN = _words(
 )
 # Means of items that have no highest score.
 NO_LIMIT = _words("loss|nll|mae|mse|latency|cost|seconds")
-# Means of items that earn partial credit.
-PARTIAL = _words(r"rouge(l|lsum)?|meteor|comet|bertscore|bleurt|ndcg|mrr|(avg|mean)@\d+")
+# Means of items that earn partial credit. Those of the first kind are seldom near 0 or 1.
+GRADED = _words("rouge(l|lsum)?|meteor|comet|bertscore|bleurt")
+PARTIAL = _words(GRADED.pattern, r"ndcg|mrr|(avg|mean)@\d+")
 AVERAGE = _words(r"(avg|average)(?!@|.precision)")
 # Alone, these are as likely to be a mean of items.
 SUMMARY = _words("mean(?!@)|overall|total|aggregate")
