@@ -18,6 +18,7 @@ from auditor_adapters.support import limits
 from auditor_adapters.support.names import count, one_meant, option, suggest
 from auditor_adapters.support.sql import literal
 from auditor_adapters.table.headers import POSITION
+from auditor_adapters.table.votes.layout import LOSER, NO_SIDES
 from auditor_stats.votes.matches import NO_CLUSTER, Matches
 
 # These say how item scores are read or averaged.
@@ -55,10 +56,13 @@ def chosen_voting(own: Voting, scores: Scores, reading: ReadOptions, where: str)
 
 def load_votes(scores: Scores, provenance: Provenance, voting: Voting, source: Source, reading: ReadOptions) -> Board:
     notices = [notice for notice in provenance.notices if reading.judged or notice.code != UNPLANNED]
+    sided = not any(LOSER in origin.columns for origin in source.origins)
+    if POSITION in voting.control and not sided:
+        raise InputError(f"{source.name} {NO_SIDES}. Leave out --control position.")
     with scores.working(f"Arranging the votes of {source.name}"):
         found = [_votes(scores, name, own, voting, reading, source.name) for name, own in provenance.scoring.items()]
     notices += [about(votes.name, notice) for votes, said in found for notice in said]
-    if not (boards := tuple(votes for votes, _ in found if votes.models)):
+    if not (boards := tuple(replace(votes, sided=sided) for votes, _ in found if votes.models)):
         raise InputError(f"{source.name} has no vote between two of the models that are left. Keep more of them.")
     rounds = None
     if reading.judged:

@@ -23,7 +23,7 @@ class Ballot(NamedTuple):
 class Votes:
     """Models are in the order of their names. The features of `matches` are the `traits` of `voting`.
 
-    `unlabelled` is filled only for a label sheet.
+    `unlabelled` is filled only for a label sheet. Unless `sided`, it is not known who was shown on which side.
     """
 
     name: str
@@ -33,6 +33,7 @@ class Votes:
     voting: Voting
     judged: bool = False
     unlabelled: Sequence[Ballot] = field(default=(), repr=False)
+    sided: bool = True
 
     def among(self, kept: Bools) -> "Votes":
         return replace(self, models=tuple(compress(self.models, kept)), matches=self.matches.among(kept))

@@ -76,7 +76,7 @@ def _fixed_sides(ranking: Ranking, ratings: Ratings) -> Iterator[Notice]:
     """As in a test against a baseline. Names that were sorted leave no model in every vote."""
     matches = ratings.matches
     fixed = {name: side[0] for name, side in (("a", matches.a), ("b", matches.b)) if (side == side[0]).all()}
-    if fixed and not ratings.votes.judged:
+    if fixed and ratings.votes.sided and not ratings.votes.judged:
         side, model = next(iter(fixed.items()))
         yield Notice(
             "fixed_sides",

@@ -104,7 +104,9 @@ class VoteRanking(Ranking):
     @cached_property
     def _position_is_open(self) -> bool:
         """People's labels have put a judge's taste for a side right already."""
-        return not self.votes.judged and POSITION not in self.votes.voting.control and sides_vary(self.ratings.matches)
+        votes = self.votes
+        is_open = votes.sided and not votes.judged and POSITION not in votes.voting.control
+        return is_open and sides_vary(self.ratings.matches)
 
     @cached_property
     def _with_position(self) -> "VoteRanking | None":

@@ -218,3 +218,75 @@ def test_the_advice_for_a_log_with_its_own_names_reads_it(cli, sides):
     advice = " ".join(cli.error("audit", "log.csv").split()).partition("If so, add ")[2].partition(". A value")[0]
     found = json.loads(cli("audit", "log.csv", *shlex.split(advice), "--format", "json"))
     assert [own["score"] for own in found["models"]] == pytest.approx([m.score for m in auditor.audit(arena()).models])
+
+
+def from_the_other_side(votes):
+    winner = votes.winner.replace({"model_a": "model_b", "model_b": "model_a"})
+    return votes.assign(model_a=votes.model_b, model_b=votes.model_a, winner=winner)
+
+
+@pytest.mark.parametrize("column", ["ts", "created_at", "battle"])
+def test_copies_in_one_table_are_found_by_their_time_or_battle(column):
+    votes = arena().assign(**{column: range(2000)}, user=np.arange(2000) % 50)
+    assert "repeated_votes" not in said(votes)
+    pd.concat([votes] * 3).to_csv("thrice.csv", index=False)
+    expected = (
+        f"4,000 rows repeat an earlier vote and its {column!r}, as in thrice.csv, row 2 and thrice.csv, row 2002."
+    )
+    assert said("thrice.csv")["repeated_votes"].startswith(expected)
+    assert said(pd.concat([votes, votes[:100]]))["repeated_votes"].startswith("100 rows repeat")
+
+
+@pytest.mark.parametrize("models", [2, 4, 10])
+@pytest.mark.parametrize("at_once", [2, 5, 100, 2000])
+def test_votes_that_only_share_a_time_are_no_copies(models, at_once):
+    votes = arena(strengths=np.linspace(2, 0, models)).assign(ts=np.arange(2000) // at_once)
+    assert "repeated_votes" not in said(votes)
+    assert "repeated_votes" not in said(votes.assign(ts=None))
+    assert "repeated_votes" not in said(winners_and_losers(votes))
+
+
+@pytest.mark.parametrize("column", ["battle", "battle_id", "ts"])
+def test_a_battle_from_both_sides_is_warned_of_unless_it_is_a_cluster(column):
+    votes = arena().assign(**{column: range(2000)}, user=np.arange(2000) % 50)
+    both = pd.concat([votes, from_the_other_side(votes)], ignore_index=True)
+    assert "2,000 rows repeat an earlier battle" in said(both)["repeated_votes"]
+    assert "repeated_votes" not in said(both, cluster_column=column)
+    assert "repeated_votes" not in said(both.assign(question_id=both[column]))
+
+
+@pytest.mark.parametrize("name", ["arena-2023", "arena-2024-08-counts", "arena-hard-star", "llmfao"])
+def test_real_votes_are_not_taken_for_copies(name):
+    assert "repeated_votes" not in said(shared(f"data/votes/votes-{name}.parquet"))
+
+
+def winners_and_losers(votes):
+    votes = votes[votes.winner != "tie"]
+    won = votes.winner == "model_a"
+    sides = {"winner": votes.model_a.where(won, votes.model_b), "loser": votes.model_b.where(won, votes.model_a)}
+    return votes.assign(**sides).drop(columns=["model_a", "model_b"])
+
+
+@pytest.mark.parametrize("strengths", [(1.0, 0.5), (1.0, 0.5, 0.45, -0.5)])
+def test_winners_and_losers_are_votes_with_no_sides(cli, strengths):
+    votes = arena(strengths=strengths).query("winner != 'tie'")
+    winners_and_losers(votes).to_csv("votes.csv", index=False)
+    assert record("votes.csv") == record("votes.csv", model_column="winner,loser") == record(votes)
+    auditor.pull("votes.csv", "b")
+    auditor.export("b", "b.tally")
+    for target in ("votes.csv", "b", "b.tally"):
+        result = auditor.audit(target)
+        assert [pair.se for pair in result.pairs] == pytest.approx([pair.se for pair in auditor.audit(votes).pairs])
+        assert (list(result.warnings), "side" in result.text()) == ([], False)
+    assert "has no sides" in cli.error("audit", "votes.csv", "--control", "position")
+    assert "has no sides" in cli.error("audit", "votes.csv", "--control", "words")
+
+
+def test_ties_among_winners_and_losers_are_not_taken_for_wins():
+    votes = pd.DataFrame({"winner": ["B", "C", "B"], "loser": ["C", "B", "C"]})
+    for tie in ({"draw": [False, False, True]}, {"result": ["win", "win", "Tie"]}):
+        assert record(votes.assign(**tie)) == {"B": (3, 1.5), "C": (3, 1.5)}
+    with pytest.raises(auditor.AuditorError, match="does not say which two models tied"):
+        record(votes.assign(winner=["B", "C", "tie"]))
+    with pytest.raises(auditor.AuditorError, match="row 3 lacks a model"):
+        record(votes.assign(loser=["C", "B", None]))

@@ -13,7 +13,7 @@ from auditor_adapters.table.cells import Cells
 from auditor_adapters.table.headers import FILE_NAME, kind_of, usual_names
 from auditor_adapters.table.layout import named_column
 from auditor_adapters.table.values import as_text, reads_as_score
-from auditor_adapters.table.votes.outcomes import LOSSES, OUTCOMES, WINS, Outcome
+from auditor_adapters.table.votes.outcomes import LOSSES, OUTCOMES, WINS, Outcome, truth
 
 SIDES = (
     *((f"{stem}_a", f"{stem}_b") for stem in ("model", "system", "model_name", "agent", "llm")),
@@ -22,6 +22,15 @@ SIDES = (
     ("model_1", "model_2"),
     ("model1", "model2"),
 )
+WINNER_AND_LOSER = (
+    *((f"winner{ending}", f"loser{ending}") for ending in ("", "_model", "_name")),
+    ("winning_model", "losing_model"),
+    ("model_winner", "model_loser"),
+)
+TIE_FLAGS = ("tie", "draw", "is_tie", "is_draw", "tied")
+# Among the columns of an origin. It shows that the table did not say which model was on which side.
+LOSER = "loser"
+NO_SIDES = "names a winner and a loser, and so has no sides"
 WINNERS = ("winner", "outcome", "verdict", "preference", "preferred", "vote", "judgment", "judgement", "result")
 ONE_HOT = ("winner_model_a", "winner_model_b", "winner_tie")
 CHOSEN = ("chosen_model_name", "both_equal")
@@ -107,11 +116,12 @@ def _named_sides(cells: Cells, named: str, scores: Scores) -> tuple[str, str] | 
 def between_two(file: str, cells: Cells, request: Request, scores: Scores) -> VoteLayout | None:
     """A table that names both models. Columns of those names that hold numbers are two models' scores."""
     named = request.columns.get("model", "none")
+    if not _side_names(cells) and (found := _winner_and_loser(file, cells, request, scores)):
+        return found
     if (names := _side_names(cells) if named == "none" else _named_sides(cells, named, scores)) is None:
         return None
     sides = [i for name in names if (i := column_called(cells, [name])) is not None]
-    seen = [text for texts in cells.texts(scores, sides, SAMPLED_ROWS).values() for text in texts if text]
-    if 2 * sum(reads_as_score(text) or text.lower() in request.words for text in seen) > len(seen):
+    if _hold_scores(cells, sides, request, scores):
         return None
     cells, outcome = _outcome(file, cells, request)
     if outcome is None:
@@ -124,6 +134,47 @@ def between_two(file: str, cells: Cells, request: Request, scores: Scores) -> Vo
     a, b = (text_of(cells, i) for i in sides)
     mapping = {"model_a": cells.name(sides[0]), "model_b": cells.name(sides[1])}
     return _with_roles(file, VoteLayout(cells, (a, b), outcome, mapping), request, sides)
+
+
+def _hold_scores(cells: Cells, sides: Sequence[int], request: Request, scores: Scores) -> bool:
+    seen = [text for texts in cells.texts(scores, sides, SAMPLED_ROWS).values() for text in texts if text]
+    return 2 * sum(reads_as_score(text) or text.lower() in request.words for text in seen) > len(seen)
+
+
+def _winner_and_loser(file: str, cells: Cells, request: Request, scores: Scores) -> VoteLayout | None:
+    """The sides go by the models' names, since with the winner first, side a would seem to decide every vote."""
+    header = [plain(name) for name in cells.header]
+    names = next((names for names in WINNER_AND_LOSER if {*names} <= {*header}), None)
+    if names is None or "score" in request.columns:
+        return None
+    named, sides = request.columns.get("model"), [header.index(name) for name in names]
+    other_model = {*map(plain, named.split(","))} != {*names} if named else {*header} & {*usual_names("model")}
+    if other_model or _hold_scores(cells, sides, request, scores):
+        return None
+    if request.traits or request.shows_votes or any(kind_of(role) == "human" for role in request.columns):
+        raise SourceError(f"{file} {NO_SIDES} to hold equal or to label. Write it with model_a, model_b and winner.")
+    winner, loser = (as_text(cells.columns[i], cells.types[i]) for i in sides)
+    ties = ", ".join(sql.literal(word) for word, points in OUTCOMES.items() if points == 0.5)
+    if scores.fetch(f"select 1 from {cells.rows} where lower({winner}) in ({ties}) limit 1"):
+        raise SourceError(
+            f"{file} has a tie in place of a winner, which does not say which two models tied. Name both, and mark "
+            "such rows as true in a column tie."
+        )
+    marks = [i for i, name in enumerate(header) if name in (*TIE_FLAGS, *WINNERS) and i not in sides]
+    tied = [f"lower({text_of(cells, i)}) in ({ties})" for i in marks]
+    tied += [truth(text_of(cells, i)) for i in marks if header[i] in TIE_FLAGS]
+    first = f"({winner}) <= ({loser})"
+    # No model is called so, as one may be called B.
+    outcome = (
+        f"case when {' or '.join(['false', *tied])} then 'a=b' when {first} then 'a>b' when not {first} then 'b>a' end"
+    )
+    layout = VoteLayout(
+        cells.with_column(" / ".join(map(cells.name, (sides[0], *marks))), outcome),
+        (f"if({first}, {winner}, {loser})", f"if({first}, {loser}, {winner})"),
+        Outcome((len(header),)),
+        {LOSER: cells.name(sides[1])},
+    )
+    return _with_roles(file, layout, request, sides)
 
 
 def against_one(file: str, cells: Cells, request: Request, scores: Scores, unnamed: str) -> VoteLayout | None:
