@@ -274,9 +274,9 @@ def _error_units(file: str, typed: Sequence[_Typed], ends: tuple[float, float] |
         if needed > leeway * (MOST_TIMES * own.n or MOST_ITEMS):
             raise SourceError(
                 f"{_place(file, own.entry)}: the error is too small for a score of {own.score.value:g}%. It would "
-                f"take {_items_for(own, 100):,.0f} right-or-wrong items{f', not {own.n:,}' * bool(own.n)}. If the "
-                "errors are fractions, multiply them by 100. If they are in points, end each with %, or if they are "
-                "the spread between seeds, call their column std. For scores on another scale, give --range."
+                f"take {_items_for(own, 100):,.0f} right-or-wrong items or more{f', not {own.n:,}' * bool(own.n)}. "
+                "If the errors are fractions, multiply them by 100. If they are in points, end each with %. "
+                "If they are the spread between seeds, call their column std. For scores on another scale, add --range."
             )
     small = [own.entry for own in typed if not own.n and _items_for(own, ends[1] if ends else 100) > MOST_ITEMS]
     if small and leeway == 1:

@@ -16,8 +16,8 @@ VOTE_IDS = ("vote_id", "voteid", "vote_uuid", "ballot_id")
 LIKELY_IDS = ("battle_id", "match_id", "comparison_id", "judgment_id", "id", "uuid")
 # Different votes may share one of these too, as they do a day, so only a pattern in their repeats shows copies.
 MARKS = (
-    ("tstamp", "timestamp", "ts", "time", "time_stamp", "datetime", "created_at", "created", "voted_at", "date"),
     ("battle", "match", "comparison", "game_id", "game"),
+    ("tstamp", "timestamp", "ts", "time", "time_stamp", "datetime", "created_at", "created", "voted_at", "date"),
 )
 # A pattern must be this many times as common as all exceptions to it, and one more.
 PATTERN = 20
