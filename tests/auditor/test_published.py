@@ -424,4 +424,5 @@ def test_the_notes_say_why_no_correlation_is_known_and_claim_no_items(cli):
     page = cli.words("audit", write("t.csv", "model,x\na,60.0 ± 0.4\nb,55.0 ± 0.5\nc,54.1 ± 0.3\n"), "--n", 1319)
     assert ("depends not known" in page, '"Not known": ' in page) == (True, True)
     assert ("sharper test" in page, "which items a model wins" in page) == (True, False)
+    assert "to work out a correlation" in Path(auditor.report("t.csv", "t.md", n=1319).path).read_text()
     assert "Not known" not in cli.words("audit", write("t.csv", PAPER))

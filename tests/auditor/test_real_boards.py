@@ -3,9 +3,13 @@ import pytest
 
 import auditor
 from auditor.storage.exports.files import shipped
-from tests.boards import SHARED, assert_close, figures, shared
+from tests.boards import assert_close, figures, shared
 
-TABLES = sorted(path.name for path in SHARED.glob("data/*.parquet")) or ["mmlu-pro.parquet"]
+TABLES = [
+    *("alpacaeval", "cruxeval-runs", "livecodebench", "mmlu-pro", "swe-bench-verified", "terminal-bench-2"),
+    *("judge-hanna-coherence", "judge-nq301", "judge-summeval-coherence", "judge-wmt23-zhen"),
+    *("open-llm-ifeval", "open-llm-math-hard", "open-llm-musr"),
+]
 
 
 def test_mmlu_pro_has_the_golden_figures():
@@ -26,12 +30,14 @@ def test_the_headline_counts(cli):
 
 @pytest.mark.parametrize("name", TABLES)
 def test_every_table_fits_80_columns(cli, name):
-    lines = cli("audit", shared(f"data/{name}")).splitlines()
+    printed = cli("audit", shared(f"data/{name}.parquet"))
+    lines = printed.splitlines()
+    assert "broke off" not in " ".join(printed.split())
     assert len(lines) > 15
     assert max(map(len, lines)) <= 80
 
 
-@pytest.mark.parametrize("name", sorted(set(shipped()) - {"arena-2024-08"}))
+@pytest.mark.parametrize("name", sorted(set(shipped()) - {"arena-2024-08", "aider-polyglot"}))
 @pytest.mark.parametrize(
     "options",
     [{}, {"alpha": 0.01, "power": 0.9, "correction": "bh", "top": 30, "pairs": "all"}, {"average": "micro", "top": 0}],

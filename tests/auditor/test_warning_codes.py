@@ -9,7 +9,7 @@ from auditor.model.warning_codes import MEANINGS
 from tests.boards import ROOT
 
 # What makes a warning, and the place of the code among its arguments.
-MAKERS = {"Notice": 0, "Caution": 0, "warn": 0, "lacks": 1}
+MAKERS = {"Notice": 0, "ErrorsNotice": 0, "Caution": 0, "warn": 0, "lacks": 1}
 THEN = "in MEANINGS in auditor/model/warning_codes.py. Then run `python docs/generate.py`."
 
 

@@ -9,7 +9,7 @@ from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Request
 from auditor_adapters.core.verdicts import UNGRADED
 from auditor_adapters.support import limits
-from auditor_adapters.support.names import option, plain, quoted
+from auditor_adapters.support.names import choose, option, plain, quoted
 from auditor_adapters.table import headers
 from auditor_adapters.table.cells import LayoutError
 from auditor_adapters.table.layout import Layout, called_twice_error
@@ -27,8 +27,8 @@ def as_wide(file: str, layout: Layout, scores: Scores, request: Request, *, one_
     wide = "model" if has_items else "item"
     excluded = request.exclude.among(map(cells.name, layout.free), wide)
     layout = replace(layout, free=tuple(i for i in layout.free if cells.name(i) not in excluded))
-    if wide == "model" and not request.models:
-        _check_models(file, layout, request.rename)
+    if wide == "model":
+        layout = _within_limit(file, layout, request)
     layout = _sort_doubtful_columns(file, layout, wide, scores, request.columns)
     names = [cells.name(i) for i in layout.free]
     if len(names) + len(excluded) < 2 or not names or headers.are_measures(names, one_of_many=one_of_many):
@@ -41,10 +41,15 @@ def as_wide(file: str, layout: Layout, scores: Scores, request: Request, *, one_
     return replace(layout, wide=wide, spread=layout.free, free=(), question=None)
 
 
-def _check_models(file: str, layout: Layout, rename: Mapping[str, str]) -> None:
-    """From the header alone, since each look at so many columns takes long."""
-    names = (layout.cells.name(i) for i in layout.free if not headers.INDEX.fullmatch(plain(layout.cells.header[i])))
-    limits.MODELS.check(len({rename.get(name, name) for name in names}), file)
+def _within_limit(file: str, layout: Layout, request: Request) -> Layout:
+    """From the header alone, since each look at so many columns takes long. Past it, only --models are read."""
+    names = {i: request.rename.get(name := layout.cells.name(i), name) for i in layout.free}
+    models = {name for i, name in names.items() if not headers.INDEX.fullmatch(plain(layout.cells.header[i]))}
+    if len(models) <= limits.MODELS.most:
+        return layout
+    models = set(choose(models, request.models, "model", file))
+    limits.MODELS.check(len(models), file)
+    return replace(layout, free=tuple(i for i, name in names.items() if name in models))
 
 
 def _sort_doubtful_columns(file: str, layout: Layout, wide: str, scores: Scores, named: Mapping[str, str]) -> Layout:

@@ -7,6 +7,7 @@ from auditor.analyses.answer import key
 from auditor.analyses.answer.sentences import LONG_TIER, odd_leads
 from auditor.analyses.answer.standing import Lead, Placed, Standing
 from auditor.analyses.answer.tables import FEWER_BEST, WARNED, could_be
+from auditor.analyses.audit.accounts.bounded import NOT_KNOWN, WHY_NOT_KNOWN
 from auditor.analyses.audit.charts import call_map
 from auditor.output.charts import Axis, Interval, Scale, Strip
 from auditor.output.numbers import Units, ordinal, spread
@@ -159,6 +160,8 @@ def _notes(standing: Standing, needs: bool, best: bool) -> Page:
         said.append(f"A heavy line ends a [tier]: every {{kind}} above it beats every {{kind}} below it{runs}.")
     if needs:
         said.append(LABELS_AS_OBSERVED if standing.judged else standing.words.needed_note)
+    if any(lead.needed == NOT_KNOWN for lead in standing.leads):
+        said.append(WHY_NOT_KNOWN)
     said += odd_leads(standing)
     if best and any(m.rank_low == 1 and m.model not in standing.best_set for m in standing.every_model):
         said.append(f'"Could be the best" asks only about first place. {FEWER_BEST}')
