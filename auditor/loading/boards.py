@@ -178,5 +178,5 @@ def _no_mean(metric: str) -> str:
 def _doubtful_direction(provenance: Provenance, reading: ReadOptions) -> Iterator[Notice]:
     names = sorted({name for o in provenance.origins if has_word(name := o.columns.get("score", ""), LOWER_IS_BETTER)})
     if names and reading.lower_is_better is None and not any(s.lower_is_better for s in provenance.scoring.values()):
-        message = f"A higher {names[0]!r} counts as better. If it is worse, add --lower-is-better."
-        yield Notice("doubtful_direction", message)
+        fix = "If it is worse, add --lower-is-better, and otherwise --higher-is-better."
+        yield Notice("doubtful_direction", f"A higher {names[0]!r} counts as better. {fix}")

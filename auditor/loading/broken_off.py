@@ -42,7 +42,7 @@ def _lost(own: Floats, others: Floats) -> tuple[int, float]:
     """Where the last zeros start, and the score that they would hold had the model gone on as it did just before."""
     end = int(np.flatnonzero(own)[-1]) + 1 if own.any() else 0
     before = slice(max(end - RECENT, 0), end)
-    # A table that is sorted by its scores ends in zeros too, but has long rows of equal scores before them.
-    if np.count_nonzero(np.diff(own[before])) < FEWEST_CHANGES:
+    # A table that is sorted by a score or a gap ends in zeros too, but has other long rows of equal scores.
+    if min(np.count_nonzero(np.diff(row)) for row in (own[before], others[end:])) < FEWEST_CHANGES:
         return end, 0.0
     return end, float(min(divide(own[before].sum(), others[before].sum(), 0.0).item(), 1) * others[end:].sum())

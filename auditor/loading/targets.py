@@ -47,7 +47,10 @@ def open_board(target: Any, reading: ReadOptions, *, by_item: bool = False, or_v
         raise InputError(
             f"{board.source.name} has votes, and this needs item scores. `auditor audit` and `auditor pair` take votes."
         )
-    return board
+    if reading.lower_is_better is None:
+        return board
+    # A stored or exported board keeps the warnings of its pull.
+    return replace(board, notices=tuple(notice for notice in board.notices if notice.code != "doubtful_direction"))
 
 
 def _open_board(target: Any, reading: ReadOptions, by_item: bool) -> Board:

@@ -128,7 +128,7 @@ def test_alpacaeval_on_disk():
     assert "unknown_files" not in codes(pulled)
     assert stored().groupby("item").cluster.nunique().tolist() == [1] * 6
     save(annotations("c", [2] * 6, baseline="weak") | annotations("a", [1] * 6, judge="other"))
-    assert "base for a and b; weak for c" in said(pull(), "unlike_settings")
+    assert "over base for 'a', 'b'; a win over weak for 'c'" in said(pull(), "unlike_passing")
     assert means()["a", "other"] == 0
 
 
@@ -269,3 +269,28 @@ def test_a_table_with_a_tools_column_names_is_still_a_table(cli):
     ]
     write("scores.json", json.dumps(rows))
     assert cli.scores("audit", "scores.json") == {"a": 0.5, "b": 0.5}
+
+
+def test_no_gate_passes_across_two_baselines_of_alpacaeval():
+    save(annotations("a", [2, 2, 2, 1] * 20, baseline="weak") | annotations("b", [1, 1, 1, 2] * 20))
+    assert "a win over weak" in auditor.pair("results", "a", "b", require="better").requirement.reason
+    assert auditor.diff("b", "a", board="results", require="better").gate.status == "undecided"
+    assert not auditor.diff("results/b", "results/a", fail_if="worse").gate.passed
+
+
+@pytest.mark.parametrize("repeats", [None, "runs"])
+@pytest.mark.parametrize("tool", ["harbor", "tau2"])
+def test_a_rerun_that_has_tried_every_task_only_once_does_not_count(tool, repeats):
+    whole, begun = [[1.0, 0.0]] * 20, [[1.0]] * 20
+    if tool == "harbor":
+        for job, model, rewards in (("job1", "a", whole), ("job2", "b", whole), ("job3", "b", begun)):
+            tasks = {f"task{i}": own for i, own in enumerate(rewards)}
+            save(harbor_job(job, model, tasks, planned=40, started_at=f"2025-01-0{job[-1]}T00:00:00"))
+    else:
+        for day, (model, rewards) in enumerate((("a", whole), ("b", whole), ("b", begun)), 1):
+            run = tau2(model, rewards) | {"timestamp": f"2025-01-0{day}T00:00:00"}
+            run["info"]["num_trials"] = 2
+            write(f"{day}.json", encoded(run))
+    result = auditor.audit(".", repeats=repeats)
+    assert [model.score for model in result.models] == [0.5, 0.5]
+    assert "rerun" in codes(result) and "incomplete_run" not in codes(result)

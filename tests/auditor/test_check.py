@@ -95,7 +95,7 @@ def test_a_model_that_cannot_be_read_is_not_removed_and_moves_nobody(servers):
     partial = check()
     assert (partial.partial, partial.error, kinds(partial)) == (True, None, ["model_unread"])
     assert [(claim.status, claim.reason) for claim in partial.claims] == [
-        ("undecided", "o/a could not be read."),
+        ("undecided", "o/a could not be read whole."),
         ("supported", None),
     ]
     assert check().changes == ()
@@ -326,7 +326,7 @@ def test_a_run_that_is_cut_short_passes_no_gate_and_lifts_no_refutation():
     assert check().claims[0].status == "refuted"
     [cut] = Path("runs/A").rglob("samples_gsm*")
     cut.write_text("".join(cut.read_text().splitlines(keepends=True)[:50]))
-    assert auditor.pair("runs", "A", "B", require="better").requirement.reason == "A could not be read."
+    assert auditor.pair("runs", "A", "B", require="better").requirement.reason == "A could not be read whole."
     assert auditor.pair("runs", "T", "B", require="better", rename={"A": "T"}).requirement.status == "undecided"
     assert check().claims[0].status == "refuted"
 
@@ -457,3 +457,61 @@ def test_a_newcomer_gets_no_rank_while_a_model_cannot_be_read():
     next(Path("runs/A").rglob("samples_*")).unlink()
     run("new", 70)
     assert [(c.message, c.rank) for c in check().changes if c.kind == "model_added"] == [("new was added.", None)]
+
+
+def error_rates():
+    scores = np.random.default_rng(0).random(200) / 5
+    return table({"A": scores + 0.3, "B": scores}).rename(columns={"score": "wer"})
+
+
+def test_a_score_named_like_a_loss_supports_nothing_until_its_direction_is_given(cli):
+    watch(BEATS, options='score_column = "wer"\n')
+    [claim] = check(error_rates()).claims
+    assert claim.status == "undecided" and "which way the score points" in claim.reason
+    assert "lower_is_better = true" in cli.words("check", "w.toml")
+    assert "lower may be better" in " ".join(str(auditor.site("w.toml", "pub")).split())
+    for target in ("b", auditor.export("b", "b.tally").path):
+        assert codes(auditor.audit(target)).count("doubtful_direction") == 1
+        assert auditor.pair(target, "A", "B", require="better").requirement.status == "undecided"
+        assert auditor.pair(target, "B", "A", require="better", lower_is_better=True).requirement.passed
+        assert "which way it points" in cli.error("diff", "B", "A", "--in", target, "--fail-if", "worse", status=2)
+    for lower, status in (("false", "supported"), ("true", "refuted")):
+        watch(BEATS, options=f'score_column = "wer"\nlower_is_better = {lower}\n')
+        assert check().claims[0].status == status
+
+
+def test_a_run_that_broke_off_is_still_known_in_the_store():
+    scores = (np.random.default_rng(0).random((2, 400)) < 0.6).astype(int)
+    scores[1, 200:] = 0
+    watch(BEATS, 'model = "A"\nbest = true')
+    board = check({"A": scores[0], "B": scores[1]})
+    assert [claim.status for claim in board.claims] == ["undecided"] * 2
+    assert codes(board).count("broken_off") == str(auditor.audit("b")).count("0 on its last") == 1
+
+
+def test_a_claim_that_is_supported_after_a_loss_names_it_at_every_check():
+    math, code = wins(80, 5, 200, benchmark="math"), wins(5, 80, 200, benchmark="code")
+    watch(BEATS, 'model = "A"\nbest = true\nbenchmark = "math"')
+    first = check(pd.concat([math, code, table({"C": right(200, 200)}, benchmark="math")]))
+    assert [claim.status for claim in first.claims] == ["refuted"] * 2
+    for board in (check(math), check()):
+        assert [claim.passed for claim in board.claims] == [True, True]
+        assert ["without code, which" in claim.sentence for claim in board.claims] == [True, False]
+        assert ["without C, which" in claim.sentence for claim in board.claims] == [False, True]
+
+
+def test_a_claim_that_cannot_be_asked_is_named_and_the_others_are_decided():
+    watch(BEATS, 'model = "A"\nnot_worse_than = "B"\nmargin = 5')
+    board = check(wins(60, 5, 100))
+    assert "claim 2: A margin of 5 spans" in board.error and [claim.passed for claim in board.claims] == [True]
+
+
+def test_a_check_and_a_site_name_a_model_whose_file_was_emptied(cli):
+    for model, own in wins(60, 5, 100).groupby("model"):
+        write(f"runs/{model}.csv", own)
+    write("runs/C.csv", table({"C": right(100, 100)}))
+    watch('model = "A"\nbest = true', board=BOARD.replace("s.csv", "runs"))
+    check()
+    write("runs/C.csv", "")
+    assert "runs/C.csv" in cli.words("check", "w.toml")
+    assert "C could not be read whole, and might rank first" in cli.words("site", "w.toml", "-o", "pub")

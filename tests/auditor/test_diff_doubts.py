@@ -101,12 +101,13 @@ def test_a_run_that_broke_off_is_named_before_the_ranks():
     assert f"! b has 0 on its last {zeros} items" in str(auditor.audit(board)).split("\n\n")[0]
 
 
-@pytest.mark.parametrize("by", [["a"], ["a", "b"], ["difficulty"]])
+@pytest.mark.parametrize("by", [["a"], ["a", "b"], ["difficulty"], ["gap"]])
 def test_a_table_that_is_sorted_by_its_scores_or_by_difficulty_did_not_break_off(by):
     random = np.random.default_rng(0)
     ease = random.normal(0, 3, 2000)
     scores = {name: (random.logistic(size=2000) < ease + skill).astype(int) for name, skill in (("a", -2), ("b", 2))}
-    wide = pd.DataFrame({**scores, "difficulty": ease}).sort_values(by, ascending=False).drop(columns="difficulty")
+    wide = pd.DataFrame({**scores, "difficulty": ease, "gap": scores["a"] >= scores["b"]})
+    wide = wide.sort_values(by, ascending=False, kind="stable")[["a", "b"]]
     assert not wide["a"][-100:].any() and "broken_off" not in codes(auditor.audit(wide.reset_index(names="item")))
 
 
@@ -302,3 +303,12 @@ def test_the_answer_key_is_told_from_the_answers(key, reply, warned):
     assert [code for code in codes(result) if code in ("unshown_column", "same_answers")] == warned
     if not warned:
         assert list(pd.read_csv("changed.csv").loc[0, "target":]) == ["key", "right", "wrong"]
+
+
+def test_samples_without_results_in_a_models_folder_are_its_unfinished_run():
+    old, new = lm_eval("old", {"quiz": right(20, 40)}), lm_eval("new", {"quiz": right(30, 40)})
+    lm_eval("new", {"quiz": right(5, 40)}, time=LATER)
+    Path(new, f"results_{LATER}.json").unlink()
+    result = auditor.diff(old, new, fail_if="worse")
+    assert result.gate.status == "undecided" and "NEW has a newer run" in result.gate.sentence
+    assert {model.model: model.score for model in auditor.audit("results").models} == {"new": 0.75, "old": 0.5}

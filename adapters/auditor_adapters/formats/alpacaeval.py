@@ -13,9 +13,10 @@ from auditor_adapters.core.provenance import Notice, Scoring
 from auditor_adapters.core.scores import Item
 from auditor_adapters.core.source import File, Request, base_name
 from auditor_adapters.core.texts import Texts
+from auditor_adapters.runs.passing import unlike_passing
 from auditor_adapters.runs.paths import beside, folders_of, names_of
 from auditor_adapters.runs.run import FoundRuns, Measure, Measured, Published, Run, as_cluster, preloaded, score_of
-from auditor_adapters.runs.trials import Models, as_trials, ways_of
+from auditor_adapters.runs.trials import Models, as_trials
 from auditor_adapters.support.digests import hash_of
 from auditor_adapters.support.errors import ContentError, expecting
 from auditor_adapters.support.groups import grouped
@@ -134,7 +135,9 @@ def _score(preference: Any) -> float | None:
 
 
 def _measured(rows: Sequence[Annotation], shown: Mapping[str, float]) -> dict[Measure, Measured]:
-    notes = {"baseline": rows[0].baseline or "an unnamed one", "shown": shown}
+    # Win rates compare only against one baseline.
+    rules = {row.item.id: [(f"a win over {row.baseline}", "")] for row in rows if row.baseline}
+    notes = {"rules": rules, "shown": shown}
     measured = Measured(as_trials(row.item for row in rows), Published.of(shown.get(RAW), 100), notes=notes)
     measured.range = 0.0, 1.0
     return {Measure(RAW): measured}
@@ -151,5 +154,4 @@ def _remarks(models: Models) -> Iterator[Notice]:
         "This is the raw win rate. AlpacaEval's site ranks by the length-controlled win rate, which comes from a "
         f"regression and is no mean of item scores, so its order can differ.{example}",
     )
-    if baselines := ways_of(models, "baseline"):
-        yield Notice("unlike_settings", f"Win rates compare only against one baseline, and these name {baselines}.")
+    yield from unlike_passing(models, "leave out those with another baseline, with --exclude")

@@ -174,14 +174,16 @@ def _runs(evaluation: Evaluation, benchmark: str, request: Request) -> Iterator[
             weights["column"] = str((first.column or 0) + 1)
         listed = first.column is not None and first.column < len(evaluation.columns)
         totals = evaluation.columns[first.column or 0].get("metrics") or {} if listed else {}
+        measured = _measured(evaluation.file, rows, ids, totals, request)
         yield Run(
             model=first.provider,
             benchmark=benchmark,
             file=evaluation.file,
-            load=preloaded(_measured(evaluation.file, rows, ids, totals, request)),
+            load=preloaded(measured),
             weights=weights,
             time=evaluation.time,
             size=len({ids[row.test] for row in rows}),
+            finished=not measured[Measure(PASS)].short,
             metric=PASS,
             remarks=_remarks,
             versions={"harness version": evaluation.version},

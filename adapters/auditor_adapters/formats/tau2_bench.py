@@ -104,6 +104,7 @@ def _run(file: File, request: Request) -> Run:
         settings=settings | {"user": user, "agent": str(agent.get("implementation"))},
         time=sortable_time(content.get("timestamp") or ""),
         size=len({item.id for item in items}),
+        finished=not measured.short,
         remarks=_remarks,
         versions={"harness version": info.get("git_commit")},
     )

@@ -157,10 +157,8 @@ def _warn_of(entrant: Entrant, measure: Measure, found: FoundRuns) -> None:
     for run, measured in entrant.parts(measure):
         found.notices += measured.notices
         size = len({item.id for item in measured.items})
-        if not run.finished:
-            short.append(f"{run.file.name} is from a run that did not finish")
-        elif measured.short:
-            short.append(measured.short)
+        if measured.short or not run.finished:
+            short.append(measured.short or f"{run.file.name} is from a run that did not finish")
         elif size < (run.size or 0):
             short.append(f"{run.file.name} has {size:,} of {run.size:,} items")
     if short:

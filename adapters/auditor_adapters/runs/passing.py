@@ -17,7 +17,7 @@ _DIFFERS, _CHOOSE = "A score does not mean the same for all, since the checks di
 Rules = Mapping[str, Collection[tuple[str, str]]]
 
 
-def unlike_passing(models: Models) -> Iterator[Notice]:
+def unlike_passing(models: Models, fix: str = "choose one that they share with --metric") -> Iterator[Notice]:
     """Models are alike if every item that they share has the same `rules` in their notes."""
     kinds: list[tuple[dict[str, Collection[tuple[str, str]]], list[str]]] = []
     for model, one in models:
@@ -33,9 +33,7 @@ def unlike_passing(models: Models) -> Iterator[Notice]:
     if len(set(ways)) < len(ways):
         ways = [f"{way} (#{hash_of(sorted(r.items()))[:6]})" for way, (r, _) in zip(ways, kinds, strict=True)]
     named = (f"{way} for {', '.join(dict.fromkeys(map(repr, own)))}" for way, (_, own) in zip(ways, kinds, strict=True))
-    yield Notice(
-        "unlike_passing", f"{_DIFFERS}{'; '.join(named)}{_CHOOSE}, or choose one that they share with --metric."
-    )
+    yield Notice("unlike_passing", f"{_DIFFERS}{'; '.join(named)}{_CHOOSE}, or {fix}.")
 
 
 def checks_apart(notice: Notice, old: str, new: str) -> tuple[str, str] | None:

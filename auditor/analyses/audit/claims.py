@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from auditor.analyses.audit.claim_pairs import ClaimPair, Rules, claim_pairs
-from auditor.analyses.audit.failures import failure_of
+from auditor.analyses.audit.failures import failure_of, unknown_direction, unlike_checks
 from auditor.analyses.audit.records import ClaimResult, ClaimStatus
 from auditor.errors import InputError
 from auditor.model.board import Board
@@ -51,15 +51,16 @@ def decide(
     warnings = list(large_amount("margin", stated.margin, chosen))
     rules = Rules(RUNS.counts(criteria.lenses, None), not board.missing_chosen, len(chosen))
     pairs, reason = list[ClaimPair](), _unranked(claim, board)
-    if claim.other:
-        reason = reason or failure_of(claim.other, claim.model, board)
+    for rival in [claim.other] if claim.other else sorted({*board.models} - {claim.model}):
+        reason = reason or unlike_checks(rival, claim.model, board) or failure_of(rival, claim.model, board)
     for ranking in chosen:
         if absent := [name for name in (claim.model, claim.other) if name and name not in ranking.models]:
             reason = f"{absent[0]} has no scores on {ranking.name}." if ranking.name else f"{absent[0]} has no scores."
         else:
             pairs += claim_pairs(claim, ranking, rules, earlier, board.source.snapshot or 0)
-    if not pairs:
-        reason = reason or f"There is no ranking {claim.benchmark}."
+    direction = unknown_direction(board, [own.name for ranking in chosen for own in ranking.benchmarks])
+    if direction or not pairs:
+        reason = direction or reason or f"There is no ranking {claim.benchmark}."
         return Decision(ClaimResult(**vars(claim), claim=text, status="undecided", reason=reason), warnings)
 
     pair = min(pairs, key=lambda pair: (not pair.refutes, -math.inf if math.isnan(pair.low) else pair.least, pair.low))
@@ -182,7 +183,7 @@ def withheld(result: ClaimResult, unread: Collection[str]) -> ClaimResult | None
     if result.other is None and result.status != "refuted":
         named.update(unread)
     if missing := sorted(model for model in unread if model in named and model != UNKNOWN_MODEL):
-        reason = f"{listing(dict.fromkeys(missing), 3)} could not be read."
+        reason = f"{listing(dict.fromkeys(missing), 3)} could not be read whole."
     elif UNKNOWN_MODEL in unread and result.status == "supported":
         reason = "A run of an unknown model could not be read."
     else:

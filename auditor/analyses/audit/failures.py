@@ -1,18 +1,29 @@
-"""Failures of a rival's run, which flatter the model that is held against it."""
+"""Faults of the data that keep a claim from being decided, whatever the scores say."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from auditor.model.board import Board
 from auditor_adapters.core.provenance import BROKEN_OFF, FAILED_RUN, ErrorsNotice, Notice
-from auditor_adapters.runs.passing import FEW_ERRORS
+from auditor_adapters.runs.passing import FEW_ERRORS, checks_apart
 
 IF_ITS_OWN = "If those failures are the model's own, add --missing wrong."
 
 
+def unknown_direction(board: Board, benchmarks: Collection[str]) -> str | None:
+    """A warning that starts with another benchmark's name is of no concern."""
+    others = tuple(f"{own.name}: " for own in board.benchmarks if own.name not in benchmarks)
+    said = (own.message for own in board.notices if own.code == "doubtful_direction")
+    return next((f"A claim must know which way the score points. {x}" for x in said if not x.startswith(others)), None)
+
+
+def unlike_checks(rival: str, model: str, board: Board) -> str | None:
+    return next((notice.message for notice in board.notices if checks_apart(notice, rival, model)), None)
+
+
 def failure_of(rival: str, model: str, board: Board) -> str | None:
-    """With --missing wrong, the user has said that a failure counts as a wrong answer."""
+    """A rival's crash flatters the model. With --missing wrong, the user has said that failures are wrong answers."""
     failure = None if board.missing == "wrong" else next(_failures(rival, model, board), None)
     return failure and f"{failure} {IF_ITS_OWN}"
 

@@ -17,12 +17,17 @@ from auditor.rankings.lenses import RUNS
 from auditor.workflows.site.names import Files, files_of
 from auditor.workflows.site.result import SiteBoard
 from auditor.workflows.watch.memory import Memory
-from auditor_adapters.core.provenance import MANY_ERRORS, UNLIKE_PASSING
+from auditor_adapters.core.provenance import BROKEN_OFF, FAILED_RUN, MANY_ERRORS, UNLIKE_PASSING
 from auditor_adapters.support.names import count, listing
 
 MOST_NAMED = 2
 # Warnings that can turn a ranking round, and so go wherever it is quoted.
-CAVEATS = {MANY_ERRORS: "errors may decide it", UNLIKE_PASSING: "checks differ"}
+CAVEATS = {
+    MANY_ERRORS: "errors may decide it",
+    UNLIKE_PASSING: "checks differ",
+    "doubtful_direction": "lower may be better",
+    **dict.fromkeys((BROKEN_OFF, FAILED_RUN), "a run may have crashed"),
+}
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ class Entry:
     @property
     def caveats(self) -> list[str]:
         codes = {notice.code for notice in self.audit.warnings} if self.audit else set()
-        return [words for code, words in CAVEATS.items() if code in codes]
+        return list(dict.fromkeys(words for code, words in CAVEATS.items() if code in codes))
 
     @property
     def refuted(self) -> int:

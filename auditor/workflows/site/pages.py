@@ -85,7 +85,14 @@ def _alerts(entries: Sequence[Entry]) -> list[str]:
 
 
 def _caveats(entries: Sequence[Entry]) -> list[str]:
-    return [f"Take care with {entry.title}: {listing(entry.caveats)}." for entry in entries if entry.caveats]
+    said = {entry.title: [*entry.caveats, *_unread(entry)] for entry in entries}
+    return [f"Take care with {title}: {listing(own)}." for title, own in said.items() if own]
+
+
+def _unread(entry: Entry) -> list[str]:
+    if entry.audit is None or not entry.audit.source.partial:
+        return []
+    return [f"{listing(entry.memory.unread, 3) or 'some models'} could not be read whole, and might rank first"]
 
 
 def _row(entry: Entry) -> Sequence[Cell]:

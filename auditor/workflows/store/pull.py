@@ -18,12 +18,15 @@ from auditor.options.values import check_board_name
 from auditor.storage.database import Store, opened, store_path
 from auditor.storage.scoring import lost_clusters, scoring_changes, with_kept_scoring
 from auditor.workflows.store.results import DryRun, PlannedFile, Pull
-from auditor_adapters.core.provenance import Notice, Provenance
+from auditor_adapters.core.provenance import BROKEN_OFF, Notice, Provenance
 from auditor_adapters.core.registry import load_source, source_names, split_location
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.core.source import Plan
 from auditor_adapters.net.downloads import fetch_all
 from auditor_adapters.support.names import listing
+
+# What was left out, the order of the rows and the options of a pull are not stored, so their warnings must be.
+SEEN_IN_FILES = (LEFT_OUT, BROKEN_OFF, "doubtful_direction")
 
 
 def pull_board(
@@ -45,16 +48,15 @@ def pull_board(
         provenance = with_kept_scoring(provenance, last)
         # Loading checks the scores, so nothing is stored that could not be read back.
         board = load_board(scores, provenance, source, reading)
-        # What it left out is not stored, so the snapshot has to say so.
-        left_out = [notice for notice in board.notices if notice.code == LEFT_OUT]
-        provenance = replace(provenance, notices=(*provenance.notices, *left_out))
+        kept = [notice for notice in board.notices if notice.code in SEEN_IN_FILES and notice not in provenance.notices]
+        provenance = replace(provenance, notices=(*provenance.notices, *kept))
         if reading.best and len(board.models) > reading.best:
             provenance = keep_models(scores, provenance, _best(board, reading.best))
             del board
             board = load_board(scores, provenance, source, reading)
         provenance = replace(provenance, scoring=board.scoring)
         changes = (*scoring_changes(last, provenance), *lost_clusters(last, provenance))
-        notices = (*(Notice("scoring_changed", said) for said in changes), *board.notices)
+        notices = (*(Notice("scoring_changed", said) for said in changes), *dict.fromkeys(board.notices))
         # Here and above, the next step needs the memory that the board's matrices hold.
         del board
         with scores.working(f"Storing {name}"):

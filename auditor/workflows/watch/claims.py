@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 
 from auditor.analyses.audit.claims import decide, withheld
 from auditor.analyses.audit.records import ClaimResult, PairResult
+from auditor.errors import AuditorError
 from auditor.model.claim import Claim, Look
 from auditor.model.kinds import WORDS
 from auditor.model.source import OVERALL
@@ -15,12 +16,12 @@ from auditor.workflows.watch.audited import Audited, pair_key
 from auditor.workflows.watch.results import Change
 from auditor.workflows.watch.watchlist import Watched
 from auditor_adapters.core.provenance import UNKNOWN_MODEL, UNNAMED, Notice
-from auditor_adapters.support.names import suggest
+from auditor_adapters.support.names import listing, suggest
 
 
 @dataclass(frozen=True)
 class CheckedClaims:
-    """`statuses` and `looks` are for the next check. `errors` has the claims that name what the board has never had."""
+    """`statuses` and `looks` are for the next check. `errors` has the claims that cannot be asked of the board."""
 
     statuses: dict[str, str]
     looks: dict[str, list[Look]] = field(default_factory=dict)
@@ -41,6 +42,9 @@ def check_claims(
         revised, looks = changes.revisions(store, watched.name), changes.looks(store, watched.name)
         models = store.ever(watched.name, "model") | (unread - {UNKNOWN_MODEL})
         benchmarks = store.ever(watched.name, "benchmark")
+    # The option `best` drops only models that rank too low to matter.
+    lost_models = set() if watched.reading.best else models - {*now.board.models}
+    lost_benchmarks = benchmarks - {ranking.name for ranking in now.rankings} - {UNNAMED}
     if rescored:
         checked.looks.update(looks := {key: [] for key in looks})
     for position, claim in enumerate(watched.claims, 1):
@@ -49,7 +53,11 @@ def check_claims(
             continue
         key, since = json.dumps(asdict(claim)), _record_since(claim, revised)
         earlier = [look for look in looks.get(key, []) if look.snapshot >= since]
-        result, warnings, new_looks = decide(claim, now.rankings, now.board, now.criteria, earlier)
+        try:
+            result, warnings, new_looks = decide(claim, now.rankings, now.board, now.criteria, earlier)
+        except AuditorError as error:
+            checked.errors.append(f"{watched.place}, claim {position}: {error}")
+            continue
         checked.warnings.extend(warnings)
         before = checked.statuses.get(key)
         still_refuted = result.status == before == "refuted"
@@ -57,7 +65,7 @@ def check_claims(
             # Not known is not changed: the last status is kept for when they can be read again.
             checked.results.append(unknown)
             continue
-        result = replace(result, record_since=since)
+        result = replace(result, record_since=since, caveats=tuple(_losses(result, lost_models, lost_benchmarks)))
         if new_looks:
             checked.looks[key] = [*earlier, *new_looks]
         checked.results.append(result)
@@ -83,6 +91,13 @@ def _unknown_name(claim: Claim, models: Collection[str], benchmarks: set[str]) -
     if claim.benchmark is not None and claim.benchmark not in named:
         return f"there is no benchmark {claim.benchmark!r}. {suggest(claim.benchmark, named)}"
     return None
+
+
+def _losses(result: ClaimResult, models: set[str], benchmarks: set[str]) -> Iterator[str]:
+    """Models and benchmarks are retired on purpose too, so the claim stands. But it has become an easier one."""
+    lost = [*sorted(benchmarks) * (result.benchmark in (None, OVERALL)), *sorted(models) * (result.other is None)]
+    if result.passed and lost:
+        yield f"That is without {listing(lost, 3)}, which the board once had."
 
 
 def _record_since(claim: Claim, revised: Sequence[tuple[str, str, int]]) -> int:

@@ -20,9 +20,10 @@ from auditor_adapters.core.provenance import Check as PublishedCheck
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count, listing
 
-# The warnings that bear on a check. `audit` has the rest.
+# The warnings that bear on a check, beside those that open every answer. `audit` has the rest.
 CHECK_WARNINGS = (
     "unavailable",
+    "unknown_files",
     "incomplete_run",
     "no_samples",
     "score_mismatch",
@@ -41,16 +42,13 @@ CHECK_WARNINGS = (
     "claim_within_clusters",
     "source_changed",
     "not_scores",
-    "odd_scores",
-    "doubtful_direction",
     "few_runs",
     "blank_votes",
     "few_votes",
     "one_sided",
     "pools",
-    "failed_run",
-    "broken_off",
 )
+FLAGS_AS_KEYS = "In a watchlist, a flag is a key of its board, as in lower_is_better = true or range = [0, 100]."
 
 
 ChangeKind = Literal[
@@ -133,6 +131,8 @@ class Check(TabularResult):
         page: Page = [Lines([" ".join(answer), f"Next: {self._next_step(statuses)}"])]
         for board in self.boards:
             page += _board(board)
+        said = (text for board in self.boards for text in (board.error, *(claim.reason for claim in board.claims)))
+        page.append(Lines([FLAGS_AS_KEYS] if any(" --" in (text or "") for text in said) else []))
         return [*page, warnings(self.warnings), Lines(["The webhook was told."] if self.webhook == "delivered" else [])]
 
     def _next_step(self, statuses: Mapping[ClaimStatus, int]) -> str:
@@ -140,6 +140,8 @@ class Check(TabularResult):
             return "withdraw or change each refuted claim."
         if any(board.error for board in self.boards):
             return "mend the error below, and check again."
+        if statuses["undecided"] and any(claim.reason for board in self.boards for claim in board.claims):
+            return "do not quote an undecided claim yet. Below is what keeps it from being tested."
         if statuses["undecided"]:
             return "do not quote an undecided claim yet. Check again when there is more evidence."
         return "read the changes below." if self.changes else "nothing needs doing."

@@ -110,6 +110,7 @@ def _runs(job: Job, tasks: Collection[str]) -> Iterator[Run]:
             settings=dict(settings),
             time=sortable_time(max(trial.started for trial in trials) or job.started or job.name),
             size=len({trial.task for trial in trials}),
+            finished=not job.short,
             metric=REWARD,
             remarks=_remarks,
             versions={"agent version": trials[0].version},

@@ -12,7 +12,7 @@ from auditor_adapters.core.source import File, LocalFile, Request, base_name, fo
 from auditor_adapters.formats.lm_eval.results import LAYOUT, ResultsFile, board_cluster, board_metric
 from auditor_adapters.formats.lm_eval.samples import TaskResults, read_samples
 from auditor_adapters.runs.orphans import name_orphans
-from auditor_adapters.runs.paths import STAMP, sortable_time
+from auditor_adapters.runs.paths import STAMP, folders_of, sortable_time
 from auditor_adapters.runs.run import FoundRuns, Run
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import listing
@@ -69,7 +69,19 @@ def find_runs(files: Sequence[File], request: Request) -> FoundRuns:
                     found.unlogged.append(replace(one.run(task, one.file, one, request), aggregates=one.means(task)))
     in_group = {task: results for results, task in in_groups}
     runs = [_orphan(file, in_group, request) for file in orphans]
-    return FoundRuns.joined([found, name_orphans(runs, found.runs, request, NAME)])
+    adopted = {run.file: known for run in runs if (known := _of_its_folder(run, found.runs))}
+    found.runs += adopted.values()
+    others = [run for run in runs if run.file not in adopted]
+    return FoundRuns.joined([found, name_orphans(others, found.runs, request, NAME)])
+
+
+def _of_its_folder(orphan: Run, named: Sequence[Run]) -> Run | None:
+    """The harness gives each model a folder. Samples there that lack their results are a run that did not finish."""
+    beside = [run for run in named if run.task == orphan.task and folders_of(run.file) == folders_of(orphan.file)]
+    if not beside or {folders_of(orphan.file)[-1:]} != {(run.model.replace("/", "__"),) for run in beside}:
+        return None
+    last = max(beside, key=lambda run: run.time)
+    return replace(last, file=orphan.file, load=orphan.load, time=orphan.time, finished=False, also_needs=())
 
 
 def _is_samples(file: File) -> bool:
