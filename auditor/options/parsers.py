@@ -16,6 +16,7 @@ from auditor.options.values import (
     assignments,
     names,
 )
+from auditor_adapters.core.metrics import computed_name, one_at_a_time, passes
 from auditor_adapters.core.source import FOR_ALL
 from auditor_stats.base.choices import Correction as Correction
 
@@ -60,6 +61,15 @@ def choices(name: str, value: Names | Mapping[str, str]) -> tuple[tuple[str, str
     """(benchmark, choice) pairs. Several choices may stand for any benchmark: each takes the first that it has."""
     entries = [value] if isinstance(value, Mapping) else names(value)
     return tuple(pair for entry in entries for pair in assignments(name, entry, "[BENCHMARK=]NAME").items())
+
+
+def metrics(name: str, value: Names | Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    """A harness's own metric may have a comma in its name, so only a list of ours is refused here."""
+    chosen = choices(name, value)
+    for _, metric in chosen:
+        if sum(bool(passes(part.strip()) or computed_name(part.strip())) for part in metric.split(",")) > 1:
+            raise OptionError(one_at_a_time(metric))
+    return chosen
 
 
 def translations(name: str, value: Names | Mapping[Any, Any]) -> Translations:

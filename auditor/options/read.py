@@ -75,7 +75,7 @@ class SourceOptions(Options):
     )
     repeats: Repeats | None = choice(Repeats, "Take repeated rows, reruns and seeds of one model as its runs.")
     metric: tuple[tuple[str, str], ...] = repeatable(
-        "[BENCHMARK=]NAME", f"Which of a harness's metrics is the score, or one to compute: {NAMES}.", parsers.choices
+        "[BENCHMARK=]NAME", f"Which of a harness's metrics is the score, or one to compute: {NAMES}.", parsers.metrics
     )
     reference: tuple[PathLike, ...] = repeatable(
         "FILE",

@@ -380,3 +380,11 @@ def test_changed_items_show_their_label_and_prediction(cli, key, metric):
         changed[["target", "new_answer"]].to_numpy().tolist()
         == new.loc[changed.item, [key, "pred"]].to_numpy().tolist()
     )
+
+
+@pytest.mark.parametrize(("listed", "status"), [("pass@1,pass@5", 2), ("f1, mcc", 2), ("pass@1,5", 1)])
+def test_a_list_of_metrics_is_refused_with_advice_that_works(cli, listed, status):
+    (runs_table({"a": 5, "b": 5}) if "pass" in listed else classified(classes=(0, 1))).to_csv("s.csv", index=False)
+    said, first = " ".join(cli.error("audit", "s.csv", "--metric", listed, status=status).split()), listed.split(",")[0]
+    assert "one metric at a time" in said and f"--metric {first}." in said and f"--score-column {first}" not in said
+    assert len(cli.scores("audit", "s.csv", "--metric", first)) > 1

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from auditor_adapters.core.source import FOR_ALL
-from auditor_adapters.support.names import matches
+from auditor_adapters.support.names import matches, option
 
 
 class CorpusMetric(NamedTuple):
@@ -59,6 +59,12 @@ def corpus_name(name: str) -> str | None:
 def computed_name(name: str) -> str | None:
     """Of a metric that a table's two columns can give."""
     return ACCURACY if name.lower() in (ACCURACY, "acc") else corpus_name(name)
+
+
+def one_at_a_time(names: str) -> str:
+    """For a list of metrics, with commas between."""
+    first = option("--metric", names.strip(", ").split(",")[0].strip())
+    return f"--metric takes one metric at a time, not the list {names!r}. Run once for each, starting with {first}."
 
 
 def asked_for(benchmark: str, asked: Sequence[tuple[str, str]]) -> list[str]:

@@ -14,6 +14,7 @@ from auditor_adapters.core.metrics import (
     RATIO,
     CorpusMetric,
     computed_name,
+    one_at_a_time,
     passes,
 )
 from auditor_adapters.core.ngrams import References
@@ -72,8 +73,10 @@ class Counted:
     def asked(cls, request: Request) -> "Counted | None":
         named = [(benchmark, name) for benchmark, name in request.metrics if not passes(name)]
         if unknown := [name for _, name in named if not computed_name(name)]:
+            if "," in unknown[0]:
+                raise SourceError(f"{one_at_a_time(unknown[0])} A column of scores is chosen with --score-column.")
             raise SourceError(
-                f"A score table takes no {option('--metric', unknown[0])}. Choose its score with "
+                f"A score table takes no {option('--metric', unknown[0])}. If that is a column, choose it with "
                 f"{option('--score-column', unknown[0])}. The metrics that can be computed from it are {NAMES}."
             )
         if len(named) > 1 or (named and named[0][0] != FOR_ALL):
