@@ -388,3 +388,59 @@ def test_a_list_of_metrics_is_refused_with_advice_that_works(cli, listed, status
     said, first = " ".join(cli.error("audit", "s.csv", "--metric", listed, status=status).split()), listed.split(",")[0]
     assert "one metric at a time" in said and f"--metric {first}." in said and f"--score-column {first}" not in said
     assert len(cli.scores("audit", "s.csv", "--metric", first)) > 1
+
+
+def side_by_side(table, key="y_true"):
+    wide = table.pivot(index=["item", "label"], columns="model", values="prediction")
+    return wide.reset_index().rename(columns={"label": key})
+
+
+@pytest.mark.parametrize("key", ["label", "y_true", "Gold Label", "expected", "correct_answer", "answer"])
+@pytest.mark.parametrize("classes", [(0, 1), (1, 2, 3), ("cat", "dog", "eel")])
+def test_a_key_beside_each_model_s_predictions_is_no_model(cli, key, classes):
+    table = classified(classes=classes)
+    side_by_side(table, key).to_csv("s.csv", index=False)
+    assert "add --metric accuracy" in " ".join(cli.error("audit", "s.csv").split())
+    right = (table.label == table.prediction).groupby(table.model).mean()
+    assert cli.scores("audit", "s.csv", "--metric", "accuracy") == pytest.approx(right.to_dict())
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "f1", "macro-f1", "mcc"])
+def test_a_column_of_predictions_for_each_model_is_scored_as_the_long_table_is(metric):
+    table = classified(classes=(0, 1)).drop(index=[3, 130])
+    long, wide = auditor.audit(table, metric=metric), side_by_side(table)
+    # Two files that were joined end to end.
+    Path("s.csv").write_text("".join(part.to_csv(index=False) for part in (wide[:50], wide[50:])))
+    for target, options in (
+        ("s.csv", {}),
+        (wide.assign(text="a sentence"), {}),
+        (wide.rename(columns={"y_true": "wanted"}), {"reference": "wanted"}),
+        ({name: wide[name].to_numpy() for name in ("y_true", *"abc")}, {}),
+    ):
+        result = auditor.audit(target, metric=metric, **options)
+        assert scores(result) == pytest.approx(scores(long))
+        assert [pair.se for pair in result.pairs] == pytest.approx([pair.se for pair in long.pairs])
+        assert "y_true" not in codes(result).get("rows_as_items", "")
+
+
+def test_the_changed_items_of_a_wide_table_show_the_label_and_both_predictions():
+    wide = side_by_side(classified())
+    auditor.diff("a", "b", board=wide, metric="accuracy", changed="changed.csv")
+    changed = pd.read_csv("changed.csv")
+    found = changed[["target", "old_answer", "new_answer"]].to_numpy().tolist()
+    assert found and found == wide.loc[changed.item, ["y_true", "a", "b"]].to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda t: t.assign(b=t.b + 0.25), "in column 'b' are no item's label"),
+        (lambda t: t.assign(gold=t.y_true), "even 'gold'. Leave that out with --exclude gold"),
+        (lambda t: t.assign(has_image=t.y_true % 2), "--exclude has_image"),
+        (lambda t: t.assign(**{m: (t[m] == t.y_true) * 1 for m in "abc"}), "replace --metric with --exclude y_true"),
+        (lambda t: t.drop(columns="item"), "add --match row"),
+    ],
+)
+def test_columns_that_hold_no_predictions_are_not_scored_as_such(cli, change, said):
+    change(side_by_side(classified(classes=(0, 1, 2)))).to_csv("s.csv", index=False)
+    assert said in " ".join(cli.error("audit", "s.csv", "--metric", "accuracy").split())

@@ -27,7 +27,7 @@ from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing, option, plain, quoted
 from auditor_adapters.table import values
 from auditor_adapters.table.cells import Cells, LayoutError
-from auditor_adapters.table.headers import COSTS, FACT, LOWER_IS_BETTER, TEXT_NAMES, has_word
+from auditor_adapters.table.headers import ANSWER_KEYS, COSTS, FACT, LOWER_IS_BETTER, TEXT_NAMES, has_word
 from auditor_adapters.table.layout import Layout, find_roles, named_column
 
 COMPUTED = CORPUS | {ACCURACY: CorpusMetric(ACCURACY, CLASSES, (0, 1))}
@@ -37,7 +37,6 @@ MOST_CHOICES = 26
 MOST_CLASSES = 5000
 # The usual names of the two columns, the surest first. A 'loss' is mostly a mean over tokens, and so is not taken.
 PREDICTIONS = ("prediction", "pred", "predicted", "predicted_label", "y_pred")
-LABELS = ("label", "true_label", "gold_label", "y_true")
 FIRST = {
     CLASSES: (*PREDICTIONS, *TEXT_NAMES["answer"][:-1]),
     NGRAMS: ("hypothesis", "hyp", "translation", "mt", *PREDICTIONS, *TEXT_NAMES["answer"][:-1]),
@@ -45,7 +44,7 @@ FIRST = {
     PARTS: ("cost", "cost_usd", "total_cost"),
 }
 SECOND = {
-    **dict.fromkeys((ACCURACY, "f1", "macro_f1", "mcc"), (*LABELS, *TEXT_NAMES["reference"][:-1])),
+    **dict.fromkeys((ACCURACY, "f1", "macro_f1", "mcc"), ANSWER_KEYS[:-1]),
     **dict.fromkeys(("bleu", "chrf"), ("ref", *TEXT_NAMES["reference"][:-1])),
     "perplexity": ("tokens", "n_tokens", "num_tokens", "words", "n_words", "num_words"),
     "bits_per_byte": ("bytes", "n_bytes", "num_bytes"),
@@ -118,6 +117,21 @@ class Counted:
         roles = {role: i for role, i in layout.roles.items() if role in named or i not in (first, second)}
         return replace(layout, roles=roles, counted=(first, second), has_key=self.by_texts)
 
+    def key_of_wide(self, file: str, cells: Cells, named: Mapping[str, str]) -> Layout | None:
+        """Where no column holds the models or the predictions, each column beside the labels may be a model's."""
+        names = [plain(column) for column in cells.header]
+        if self.counts != CLASSES or self.first or not set(names).isdisjoint(FIRST[CLASSES]):
+            return None
+        key = self.second or next((cells.header[names.index(name)] for name in ANSWER_KEYS if name in names), None)
+        if key is None:
+            return None
+        cells, column = named_column(file, cells, FACT, key)[:2]
+        layout = find_roles(file, cells, named)
+        roles = {role: i for role, i in layout.roles.items() if role in named or i != column}
+        if roles.keys() & {"model", "score"}:
+            return None
+        return replace(layout, roles=roles, free=tuple(i for i in layout.free if i != column), counted=(column,))
+
     def _column(
         self, file: str, cells: Cells, side: int, name: str | None, usual: tuple[str, ...]
     ) -> tuple[Cells, int]:
@@ -140,7 +154,7 @@ class Counted:
 
     def settle(self, scores: Scores, layout: Layout) -> tuple[Scoring, list[Notice]]:
         """Give every row its counts and its own score."""
-        first, second = map(layout.cells.name, layout.counted)
+        first, second = (layout.cells.name(layout.counted[end]) for end in (0, -1))
         scoring = Scoring(metric=self.metric, lower_is_better=COMPUTED[self.metric].lower_is_better)
         if self.by_texts:
             _refuse(scores, f"{values.as_text(AGAINST, 'VARCHAR')} is null", second, "is blank. Fill it in.")
@@ -154,14 +168,14 @@ class Counted:
                 fix = "Use --metric macro-f1, or give the positive class 1, as with --value spam=1 --value ham=0."
                 _refuse(scores, f"({label}) not in (0, 1)", second, f"is not 0 or 1, as F1 needs. {fix}")
             scores.settle(score=f"(({label}) = ({prediction}))::double", counts=f"[{label}, {prediction}]")
-            self._refuse_strays(scores, first)
+            self._refuse_strays(scores, None if layout.wide else first)
             return Scoring() if self.metric == ACCURACY else scoring, []
         self._settle_numbers(scores, first, second)
         lower = scoring.lower_is_better or has_word(first, LOWER_IS_BETTER, COSTS)
         detail = f"{first} per {second}" if self.metric == RATIO else f"from {first} per {second}"
         return replace(scoring, lower_is_better=lower, detail=detail), []
 
-    def _refuse_strays(self, scores: Scores, column: str) -> None:
+    def _refuse_strays(self, scores: Scores, column: str | None) -> None:
         """Probabilities, or classes under other names, would all count as wrong."""
         [(classes,)] = scores.fetch("select count(distinct counts[1]) from scores")
         # One class is no column of labels, and nor is free text. Both have a message of their own.
@@ -182,7 +196,7 @@ class Counted:
             whose = f" of {model}" if model else ""
             leave = f" To go on without that model, add {option('--exclude', model)}." if model else ""
             raise SourceError(
-                f"{strays:,} of the {total:,} predictions{whose} in column {column!r} are no "
+                f"{strays:,} of the {total:,} predictions{whose} in column {column or model!r} are no "
                 f"item's label, such as {cell[:40]!r}. {fix}{leave}"
             )
 

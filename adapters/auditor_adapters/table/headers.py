@@ -69,7 +69,12 @@ TEXT_NAMES = {
 }
 # These say only that an item was solved, so one may stand in for another between files.
 PLAIN_SCORES = ("score", "correct", "is_correct", "passed", "success")
-ANSWER_KEYS = ("answer", "gold", "label", "target", "reference", "ground_truth")
+# Every name of a column of right answers, the surest first.
+ANSWER_KEYS = (
+    *("label", "true_label", "gold_label", "y_true"),
+    *TEXT_NAMES["reference"][:-1],
+    *("labels", "y_test", "true_class", "true_answer", "truth", "gt", "actual", "answer"),
+)
 ITEM_FACTS = ("difficulty", "weight")
 # Whole names of other columns that tell of an item and are no model, such as has_image or prompt_tokens.
 FLAGS_AND_SIZES = re.compile(

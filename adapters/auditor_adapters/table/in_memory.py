@@ -54,6 +54,7 @@ def held_table(target: Any, name: str, request: Request) -> HeldTable:
         or not (models := _only_models(table.frame, request.columns, has_ids=table.has_ids))
     ):
         return table
+    models = [name for name in models if name not in request.references and plain(name) not in headers.ANSWER_KEYS]
     message = (
         f"With no item column, each row is read as one item, and these as models: {quoted(models)}. All must "
         "list the items in one order. If they do, --match row ends this warning."

@@ -36,7 +36,7 @@ class Layout:
     wide: str | None = None
     spread: tuple[int, ...] = ()
     notices: tuple[Notice, ...] = ()
-    # The two columns that a corpus metric is computed from.
+    # The two columns that a corpus metric is computed from. In a wide table it is only the second.
     counted: tuple[int, ...] = ()
     # Whether those two are an answer and the right one.
     has_key: bool = False

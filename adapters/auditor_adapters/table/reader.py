@@ -40,7 +40,7 @@ from auditor_adapters.table.rows import TableRows, TooFewColumnsError
 from auditor_adapters.table.votes.layout import CANDIDATE, COUNTED_IF, against_one, between_two
 from auditor_adapters.table.votes.reader import VoteReader
 from auditor_adapters.table.votes.sided import ARENA_COLUMN
-from auditor_adapters.table.wide import as_wide
+from auditor_adapters.table.wide import as_predictions, as_wide
 
 TABLE = Provenance("table")
 # More files than this share one display of progress, since starting one takes as long as reading a small file.
@@ -256,6 +256,9 @@ class _TableReader:
     def _layout(self, name: str, cells: Cells) -> Layout:
         many, asked = self._is_one_of_many(cells), self.request.columns.get("score")
         if self.counted:
+            keyed = None if many or self.by_file else self.counted.key_of_wide(name, cells, self.request.columns)
+            if keyed and (predicted := as_predictions(name, keyed, self.scores, self.request)):
+                return predicted
             layout = self.counted.layout(name, cells, self.request.columns)
             if missing := self._missing(layout):
                 raise missing_roles_error(name, layout, missing, self.scores)

@@ -47,6 +47,8 @@ class TableRows:
         mapping = {role: self.cells.name(i) for role, i in self.layout.roles.items()}
         if self.layout.wide:
             mapping[self.layout.wide] = f"({count(self._spread, 'column')})"
+            if self.layout.counted:
+                mapping["label"] = self.cells.name(self.layout.counted[0])
         if self.request.match == "row" and self.layout.wide != "item":
             mapping["item"] = "(place in the file)"
         if self.cells.worksheet is not None:
@@ -117,8 +119,11 @@ class TableRows:
         columns = [f"{expression} as {name}" for name, expression in chosen.items()]
         if layout.wide:
             kind = "DOUBLE" if all(values.is_number(cells.types[i]) for i in layout.spread) else "VARCHAR"
+            kind = "VARCHAR" if layout.counted else kind
             kinds |= {layout.wide: "VARCHAR", "score": kind}
             rows, carried = " union all ".join(self._unpivoted(columns, kind)), [*carried, "col"]
+            if layout.counted:
+                rows = self._predicted(rows)
         elif cells.row_number:
             rows = f"select {', '.join(columns)}, {cells.row_number} as row from {cells.rows}"
         else:
@@ -128,6 +133,12 @@ class TableRows:
             runs = f"""coalesce(if(prefix({text}, '['), try(from_json({text}, '["varchar"]')), null), [{text}])"""
             rows, kinds["score"] = f"select * exclude score, unnest({runs}) as score from ({rows})", "VARCHAR"
         return f"({rows})", kinds, carried
+
+    def _predicted(self, rows: str) -> str:
+        """As in a long table, a prediction joins its label in the facts, and the score only holds its place."""
+        facts = "[null, score, facts[1]]"
+        # A blank stays one, and so does a repeated header.
+        return f"select * replace ({facts} as facts, if(score != model, '0', score) as score) from ({rows})"
 
     def _unpivoted(self, ids: Sequence[str], kind: str) -> Iterator[str]:
         for part, start in enumerate(range(0, len(self.layout.spread), COLUMNS_AT_ONCE)):

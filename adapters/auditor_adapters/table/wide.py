@@ -16,6 +16,8 @@ from auditor_adapters.table.layout import Layout, called_twice_error
 from auditor_adapters.table.values import as_number
 
 SAMPLED_ROWS, SAMPLED_COLUMNS = 5000, 8
+TO_SCORE = "To score each column against the key, add --metric accuracy, or else f1, macro-f1 or mcc."
+ITEM_TEXTS = (*headers.QUESTIONS, "text", "sentence")
 
 
 def as_wide(file: str, layout: Layout, scores: Scores, request: Request, *, one_of_many: bool) -> Layout | None:
@@ -35,10 +37,34 @@ def as_wide(file: str, layout: Layout, scores: Scores, request: Request, *, one_
         return None
     if len(set(names)) < len(names):
         raise called_twice_error(file, sorted(name for name, times in Counter(names).items() if times > 1))
-    _refuse_keys(file, layout, [i for i in layout.free if _is_key(cells.name(i), wide, request)], scores)
+    keys = [i for i in layout.free if _is_key(cells.name(i), wide, request)]
+    _refuse_keys(file, layout, keys, scores, scorable=wide == "model" and not one_of_many)
     if (other := "item" if has_items else "model") in roles and other not in request.columns:
         _refuse_turned(file, layout, other, scores)
     return replace(layout, wide=wide, spread=layout.free, free=(), question=None)
+
+
+def as_predictions(file: str, layout: Layout, scores: Scores, request: Request) -> Layout | None:
+    """Of a table whose `counted` column is the key, and whose others hold each model's predictions."""
+    cells, [key] = layout.cells, layout.counted
+    texts = [i for i in layout.free if plain(cells.header[i]) in ITEM_TEXTS]
+    layout = replace(layout, free=tuple(i for i in layout.free if i not in texts))
+    if len(layout.free) > 1 and "item" not in layout.roles and request.match != "row":
+        raise LayoutError(
+            f"{file} has no item column. Name it with --item-column or, if each row is an item, add --match row."
+        )
+    if not (wide := as_wide(file, layout, scores, request, one_of_many=False)):
+        return None
+    sample = cells.texts(scores, [key, *wide.spread[:SAMPLED_COLUMNS]], SAMPLED_ROWS)
+    labels, *given = ({as_number(cell) for cell in own if cell} for own in sample.values())
+    # Grades would pass for predictions of the classes 0 and 1.
+    if len(labels) > 2 and all(own <= {0, 1} for own in given):
+        raise LayoutError(
+            f"{file}: the columns beside {cells.name(key)!r} hold only 0 and 1, so they look like scores and not like "
+            f"its classes. To read them so, replace --metric with {option('--exclude', cells.name(key))}."
+        )
+    said = f"{file}: not read as models, since they are named like an item's text: {quoted(map(cells.name, texts))}."
+    return replace(wide, notices=(*wide.notices, *[Notice("text_columns", said)] * bool(texts)))
 
 
 def _within_limit(file: str, layout: Layout, request: Request) -> Layout:
@@ -110,24 +136,38 @@ def _is_key(header: str, wide: str, request: Request) -> bool:
     return bool(is_flag and wide == "model" and not request.models)
 
 
-def _refuse_keys(file: str, layout: Layout, keys: Sequence[int], scores: Scores) -> None:
+def _refuse_keys(file: str, layout: Layout, keys: Sequence[int], scores: Scores, *, scorable: bool) -> None:
     """A key or a flag in numbers looks like any model, and the columns beside it may be answers."""
     cells = layout.cells
     if not keys:
         return
+    if layout.counted:
+        raise LayoutError(
+            f"{file}: every column beside {cells.name(layout.counted[0])!r} would be read as a model's predictions, "
+            f"even {quoted(map(cells.name, keys))}. Leave that out with {_excluding(layout, keys)}."
+        )
     others = [i for i in layout.free if i not in keys][:SAMPLED_COLUMNS]
     texts = {i: set(column) - {""} for i, column in cells.texts(scores, [*keys, *others], SAMPLED_ROWS).items()}
+    answers = {cell for i in keys if plain(cells.header[i]) in headers.ANSWER_KEYS for cell in texts[i]}
+    given = {cell for i in others for cell in texts[i] if as_number(cell) is not None}
+    to_grade = f"{UNGRADED} {TO_SCORE}" if scorable else UNGRADED
     if not (keys := [i for i in keys if any(as_number(cell) is not None for cell in texts[i])]):
+        if not given and 2 * sum(bool(texts[i] & answers) for i in others) > len(others):
+            raise LayoutError(f"{file} has no score column, and its columns seem to hold answers. {to_grade}")
         return
-    excluding = " ".join(option("--exclude", cells.name(i)) for i in keys)
+    excluding = _excluding(layout, keys)
     said = f"{file} has no score column, so every other column would be read as scores, even "
     said += quoted(map(cells.name, keys))
-    given = {cell for i in others for cell in texts[i] if as_number(cell) is not None}
-    key = {cell for i in keys if plain(cells.header[i]) in headers.ANSWER_KEYS for cell in texts[i]}
-    graded = all(0 <= (as_number(cell) or 0) <= 1 for cell in given)
-    if key & given and (not graded or key <= given):
-        raise LayoutError(f"{said}. The others seem to hold answers. {UNGRADED} If they are scores, add {excluding}.")
+    # As numbers, since one column may have 1 where another has 1.0.
+    key, numbers = ({as_number(cell) for cell in own} for own in (answers, given))
+    graded = all(0 <= (number or 0) <= 1 for number in numbers)
+    if key & numbers and (not graded or key <= numbers):
+        raise LayoutError(f"{said}. The others seem to hold answers. {to_grade} If they are scores, add {excluding}.")
     raise LayoutError(f"{said}. Leave that out with {excluding}, or name the one column of scores with --score-column.")
+
+
+def _excluding(layout: Layout, columns: Sequence[int]) -> str:
+    return " ".join(option("--exclude", layout.cells.name(i)) for i in columns)
 
 
 def _refuse_turned(file: str, layout: Layout, role: str, scores: Scores) -> None:
