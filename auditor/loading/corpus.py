@@ -9,8 +9,9 @@ import numpy as np
 from auditor.errors import InputError
 from auditor.loading.matrix import run_tables
 from auditor.loading.rows import ScoreRows
+from auditor.loading.screening.lengths import unlike_lengths
 from auditor.model.items import ItemScores
-from auditor_adapters.core.metrics import CLASSES, CORPUS, RATIO
+from auditor_adapters.core.metrics import CLASSES, CORPUS, LOSS, RATIO
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.names import count, listing
@@ -46,6 +47,9 @@ def with_counts(items: ItemScores, rows: ScoreRows, metric: str, where: str) -> 
     runs = np.bincount(cell, minlength=items.values.size)
     summed = csr_array((np.ones(len(cell)), (cell, np.arange(len(cell)))), shape=(len(runs), len(cell))) @ counts
     summed.data /= np.repeat(runs, np.diff(summed.indptr))
+    if CORPUS[metric].counts == LOSS:
+        parts = np.where(runs > 0, summed.toarray().T, np.nan).reshape(2, *rows.shape)
+        notices += unlike_lengths(parts[0], parts[1], rows.models, metric, where)
     tables = {}
     if rows.run is not None:
         pseudo, run = np.full(len(rows.score), np.nan), cell // len(rows.items) * len(rows.runs) + rows.run[scored]

@@ -146,6 +146,7 @@ MEANINGS = {
     "unfinished_cases": "Some of Aider's runs did not finish every case, and those cases count as failed.",
     "unknown_files": "Some files hold no item scores in a known format, and were passed over.",
     "unlabelled_models": "Models with too few human labels were left out.",
+    "unlike_lengths": "The models count an item's tokens a little differently, which moves their perplexities.",
     "unlike_passing": "The models were held to different checks, so their scores do not mean the same.",
     "unlike_settings": "A benchmark was run with different settings, such as the number of shots or the prompt.",
     "unlike_sizes": "Some published scores rest on another number of items than the rest.",

@@ -444,3 +444,48 @@ def test_the_changed_items_of_a_wide_table_show_the_label_and_both_predictions()
 def test_columns_that_hold_no_predictions_are_not_scored_as_such(cli, change, said):
     change(side_by_side(classified(classes=(0, 1, 2)))).to_csv("s.csv", index=False)
     assert said in " ".join(cli.error("audit", "s.csv", "--metric", "accuracy").split())
+
+
+def recounted(change, table=None):
+    """With another count of b's tokens."""
+    table = lossy() if table is None else table
+    return table.assign(tokens=table.tokens.mask(table.model == "b", change(table.tokens)))
+
+
+@pytest.mark.parametrize("change", [lambda n: n * 7 // 4, lambda n: n * 9 // 10, lambda n: n + n.index % 2 * 6 - 3])
+def test_perplexities_of_two_tokenisers_are_not_compared(change):
+    table = recounted(change).drop(index=0)
+    old, new = (own.drop(columns="model") for _, own in table.groupby("model"))
+    with pytest.raises(auditor.InputError, match=r"the same 39 items .* two tokenisers.*bits-per-byte.*words"):
+        auditor.pair(table, "b", "a", metric="perplexity", require="better")
+    with pytest.raises(auditor.InputError, match="two tokenisers"):
+        auditor.diff(old, new, metric="perplexity")
+    for advised in ({"metric": "bits-per-byte"}, {"metric": "perplexity", "per": "bytes"}):
+        assert list(scores(auditor.audit(table, **advised))) == ["a", "b"]
+    third = pd.concat([table, lossy(seed=0).query("model == 'b'").assign(model="c")])
+    assert list(scores(auditor.audit(third, metric="perplexity", models="a,c"))) == ["a", "c"]
+
+
+def test_a_start_token_is_tolerated_unless_it_makes_the_lead():
+    table = recounted(lambda n: n + 1)
+    result, b = auditor.audit(table, metric="perplexity"), table[table.model == "b"]
+    assert scores(result)["b"] == pytest.approx(CASES["perplexity"][1](b))
+    assert f"{100 * 40 / (b.tokens.sum() - 40):.2g}%" in codes(result)["unlike_lengths"]
+    assert not auditor.audit(lossy(), metric="perplexity").warnings
+    twins = lossy().assign(loglikelihood=lambda t: np.tile(t.loglikelihood[:40], 2))
+    with pytest.raises(auditor.InputError, match="only that puts b ahead"):
+        auditor.pair(recounted(lambda n: n + 1, twins), "b", "a", metric="perplexity", require="better")
+
+
+@pytest.mark.parametrize("metric", ["perplexity", "bits-per-byte"])
+def test_a_mean_loss_is_not_taken_for_a_sum(cli, metric):
+    table = lossy(100)
+    means = table.loglikelihood / table.tokens
+    for whose, column in (("a", means), ("b", means.where(table.model == "b", table.loglikelihood))):
+        with pytest.raises(auditor.AuditorError, match=f"'loglikelihood' of {whose} does not grow with"):
+            auditor.audit(table.assign(loglikelihood=column), metric=metric)
+    table.assign(loglikelihood=means, tokens=512, bytes=2048).to_csv("windows.csv", index=False)
+    said = cli.words("audit", "windows.csv", "--metric", metric)
+    assert said.index("If it is a mean over each item's text") < said.index("is first")
+    # Text that a model knows by heart has a tiny loss, but one that grows.
+    assert not auditor.audit(table.assign(loglikelihood=table.loglikelihood / 100), metric=metric).warnings

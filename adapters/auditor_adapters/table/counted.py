@@ -35,6 +35,10 @@ COMPUTED = CORPUS | {ACCURACY: CorpusMetric(ACCURACY, CLASSES, (0, 1))}
 MOST_CHOICES = 26
 # More is most likely a column of free text.
 MOST_CLASSES = 5000
+# A loss whose slope on the length is surely under this is no sum. Few items give no sure slope.
+FLAT, FEWEST_FOR_A_SLOPE = 0.25, 10
+# In nats. Real text seldom costs under the first for a token, and guessing among all tokens costs under the second.
+LOW_LOSS, HIGHEST_MEAN_LOSS = 0.2, 20
 # The usual names of the two columns, the surest first. A 'loss' is mostly a mean over tokens, and so is not taken.
 PREDICTIONS = ("prediction", "pred", "predicted", "predicted_label", "y_pred")
 FIRST = {
@@ -171,9 +175,10 @@ class Counted:
             self._refuse_strays(scores, None if layout.wide else first)
             return Scoring() if self.metric == ACCURACY else scoring, []
         self._settle_numbers(scores, first, second)
+        said = _mean_losses(scores, first, second) if self.counts == LOSS else ()
         lower = scoring.lower_is_better or has_word(first, LOWER_IS_BETTER, COSTS)
         detail = f"{first} per {second}" if self.metric == RATIO else f"from {first} per {second}"
-        return replace(scoring, lower_is_better=lower, detail=detail), []
+        return replace(scoring, lower_is_better=lower, detail=detail), list(said)
 
     def _refuse_strays(self, scores: Scores, column: str | None) -> None:
         """Probabilities, or classes under other names, would all count as wrong."""
@@ -246,6 +251,30 @@ def _refuse(scores: Scores, condition: str, column: str, fault: str, cell: str =
     for file, row, text in scores.fetch(f"select file, row, {cell} from scores where {condition} order by all limit 1"):
         shown = f"{text[:40]!r} in " if text and text.strip() else ""
         raise SourceError(f"{scores.place(file, row)}: {shown}column {column!r} {fault}")
+
+
+def _mean_losses(scores: Scores, loss: str, length: str) -> Iterator[Notice]:
+    """On logarithmic scales a summed loss grows with the length at a slope of about 1, and a mean loss at 0."""
+    found = scores.fetch(
+        """select model, regr_slope(y, x), sqrt(abs(1 - regr_r2(y, x)) * var_pop(y) / var_pop(x) / (count(*) - 2)),
+            sum(loss) / sum(size), max(loss), var_pop(x) > 1e-9, count(*)
+        from (select *, ln(loss) as y, ln(size) as x from (
+            select benchmark, model, nullif(counts[1], 0) as loss, nullif(counts[2], 0) as size from scores))
+        where x + y is not null group by benchmark, model having count(*) > 2 order by benchmark, model"""
+    )
+    fix = f"If it is a mean over each item's text, multiply it by {length!r}, since the sum is needed."
+    for model, slope, error, rate, largest, varies, items in found:
+        whose = f" of {model}" if model else ""
+        if varies and items >= FEWEST_FOR_A_SLOPE and slope + 3 * error < FLAT:
+            raise SourceError(
+                f"The column {loss!r}{whose} does not grow with {length!r}, as a summed log-likelihood does. {fix} "
+                f"If it is a sum after all, replace --metric with {option('--score-column', loss)} "
+                f"{option('--per', length)}, which gives the ratio of the totals."
+            )
+        # Where the lengths are all alike, only the size of the loss can tell.
+        if rate < LOW_LOSS and largest < HIGHEST_MEAN_LOSS and not (varies and slope - 3 * error > FLAT):
+            said = f"The column {loss!r}{whose} gives only {rate:.2g} nats for each of its {length!r}."
+            yield Notice("odd_scores", f"{said} {fix} These scores are then wrong.")
 
 
 def unlike_references(scores: Scores, metric: str | None) -> Iterator[Notice]:
