@@ -1,10 +1,12 @@
 """Numbers and names as people read them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 ABSENT = "-"
+# A figure, and the ends of its interval if it has one.
+Estimate = tuple[float, float | None, float | None]
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,18 @@ class Units:
         """Show enough decimals for a tenth of the figures' uncertainty."""
         size = uncertainty * (100 if in_points else 1) if uncertainty else 1 if in_points else 0.1
         return cls(in_points, max(least_decimals, 1 - math.floor(math.log10(size))), unit)
+
+    def showing(self, finest: float | None) -> "Units":
+        """With a digit for `finest_step`. Scores that are not points can lie powers of ten apart, as costs do."""
+        if self.in_points or not finest:
+            return self
+        return replace(self, decimals=max(self.decimals, -math.floor(math.log10(finest))))
+
+    def around(self, low: float | None, high: float | None) -> "Units":
+        """For an interval and the figure in it. One that leaves out 0 must not seem to reach it."""
+        nearest = 0 if low is None or high is None or low <= 0 <= high else self.scaled(min(abs(low), abs(high)))
+        finer = next((more for more in range(3) if round(nearest, self.decimals + more)), 0)
+        return replace(self, decimals=self.decimals + finer)
 
     @property
     def suffix(self) -> str:
@@ -46,10 +60,7 @@ class Units:
     def interval(self, low: float | None, high: float | None, between: str = " to ") -> str:
         if low is None or high is None:
             return ABSENT
-        # An interval that leaves out 0 must not seem to reach it.
-        nearest = 0 if low <= 0 <= high else self.scaled(min(abs(low), abs(high)))
-        finer = next((more for more in range(3) if round(nearest, self.decimals + more)), 0)
-        shown = replace(self, decimals=self.decimals + finer)
+        shown = self.around(low, high)
         return f"{shown.score(low)}{between}{shown.score(high)}"
 
     def score_intervals(self, intervals: Sequence[tuple[float | None, float | None]]) -> list[str]:
@@ -67,6 +78,20 @@ class Units:
     def amount(self, value: float, digits: int = 3) -> str:
         """'1.3 points', to this many significant digits."""
         return self.named(significant(self.scaled(value), digits))
+
+
+def finest_step(scores: Iterable[Estimate], leads: Iterable[float | None]) -> float | None:
+    """The least that must not round to 0: a tenth of a score that is surely not 0, half its interval, or a lead."""
+    steps, largest = [abs(lead) for lead in leads if lead], 0.0
+    for score, low, high in scores:
+        largest = max(largest, abs(score))
+        if low is None or high is None or not low <= 0 <= high:
+            steps.append(abs(score) / 10)
+        # A score that all but never varies needs no more digits for that.
+        if low is not None and high is not None and high - low > abs(score) / 1e4:
+            steps.append((high - low) / 2)
+    # Anything smaller is left over from the arithmetic.
+    return min((step for step in steps if largest / 1e10 < step < math.inf), default=None)
 
 
 def significant(value: float, digits: int) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import shutil
 import zipfile
 from dataclasses import asdict
@@ -489,3 +490,45 @@ def test_a_mean_loss_is_not_taken_for_a_sum(cli, metric):
     assert said.index("If it is a mean over each item's text") < said.index("is first")
     # Text that a model knows by heart has a tiny loss, but one that grows.
     assert not auditor.audit(table.assign(loglikelihood=table.loglikelihood / 100), metric=metric).warnings
+
+
+def cheap_and_dear():
+    table = costed(300)
+    dear = table[table.model == "a"].assign(model="c", cost=lambda rows: rows.cost[::-1].to_numpy() * 12)
+    return pd.concat([table.assign(cost=table.cost / 1000), dear]).reset_index(drop=True)
+
+
+def figures_in(text):
+    """Those with decimals, and how many they have."""
+    found = re.findall(r"\d+\.\d+", text)
+    return list(map(float, found)), {len(number.partition(".")[2]) for number in found}
+
+
+def test_small_costs_keep_their_digits_beside_large_ones():
+    table = cheap_and_dear()
+    result = auditor.audit(table, per="solved")
+    true = {model: CASES["ratio"][1](own) for model, own in table.groupby("model")}
+    assert not result.warnings
+    means = auditor.compare(table, score_column="cost", lower_is_better=True)
+    for shown, wanted in ((result, true), (means, table.groupby("model").cost.mean())):
+        for model in "abc":
+            [row] = [line for line in shown.text("latex").splitlines() if f"& {model} &" in line]
+            (score, low, high), decimals = figures_in(row)
+            assert score == pytest.approx(wanted[model], rel=0.05) and low < score < high and len(decimals) == 1
+    page = auditor.report(table, "r.html", per="solved").path
+    for text in (result.text(), result.text(details=True), result.text("markdown"), Path(page).read_text()):
+        assert f"{true['a']:.4f}" in text and f"+{true['b'] - true['a']:.4f}" in text
+    gate = auditor.pair(table, "a", "b", per="solved", require="better").requirement
+    figures, decimals = figures_in(gate.sentence)
+    assert figures == pytest.approx([gate.gap, gate.low, gate.high], rel=0.02) and len(decimals) == 1
+
+
+def test_a_score_has_the_decimals_of_an_interval_that_all_but_reaches_0():
+    right = {"a": 1500, "b": 1000, "c": 1}
+    result = auditor.audit({model: np.arange(3000) < n for model, n in right.items()})
+    assert r"c & 0.03 & 0.01--0.19" in result.text("latex")
+
+
+def test_a_total_among_costs_is_still_noticed():
+    table = costed().assign(cost=lambda rows: rows.cost.mask(rows["item"] == 79, 5000))
+    assert "The item '79' is on a far larger scale" in codes(auditor.audit(table, per="solved"))["odd_scores"]

@@ -137,7 +137,9 @@ def for_a_paper(standings: Sequence[Standing], alpha: float, caption: str, lacki
         if model is None:
             return "n/a"
         best = standing.tested and model.model in standing.best_set
-        return Span(standing.units.score(model.score), style="strong" if best else "plain")
+        # Only the table of one ranking shows intervals.
+        units = standing.units if len(standings) > 1 else standing.units.around(model.ci_low, model.ci_high)
+        return Span(units.score(model.score), style="strong" if best else "plain")
 
     if len(standings) > 1:
         rows = [{model.model: model for model in standing.every_model} for standing in standings]

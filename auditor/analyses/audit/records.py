@@ -232,6 +232,8 @@ class BenchmarkResult:
     ties: Ties | None = None
     coefficients: tuple[Coefficient, ...] = ()
     doubts: tuple[Doubt, ...] = ()
+    # The least that its tables must be able to show.
+    finest: float | None = field(default=None, repr=False, compare=False, kw_only=True)
 
     @property
     def words(self) -> Words:
@@ -244,12 +246,13 @@ class BenchmarkResult:
 
     @cached_property
     def units(self) -> Units:
-        return Units.fitting(self.in_points, self.summary.mde, unit=self.words.unit)
+        return Units.fitting(self.in_points, self.summary.mde, unit=self.words.unit).showing(self.finest)
 
     @cached_property
     def plain_units(self) -> Units:
         """With no more decimals than a reader needs."""
-        return Units.fitting(self.in_points, self.summary.mde, least_decimals=1, unit=self.words.unit)
+        plain = Units.fitting(self.in_points, self.summary.mde, least_decimals=1, unit=self.words.unit)
+        return plain.showing(self.finest)
 
 
 @dataclass(frozen=True)
@@ -356,7 +359,10 @@ class ClaimResult:
 
     @property
     def units(self) -> Units:
-        return Units(self.in_points, unit=WORDS[self.ranking_kind].unit)
+        unit = WORDS[self.ranking_kind].unit
+        if self.in_points or self.low is None or self.high is None:
+            return Units(self.in_points, unit=unit)
+        return Units.fitting(False, self.high - self.low or abs(self.gap or 0), unit=unit)
 
     def __repr__(self) -> str:
         return f"<ClaimResult: {self.sentence}>"
@@ -374,7 +380,7 @@ class ClaimResult:
         """The status, and the gap that it rests on."""
         sentences = [self.headline]
         if self.low is not None:
-            units, words = self.units, WORDS[self.ranking_kind]
+            units, words = self.units.around(self.low, self.high), WORDS[self.ranking_kind]
             against = f" over {self.rival}" if self.other is None else ""
             on = f" on {self.decided_on}" if self.decided_on != self.benchmark else ""
             size = f" on {self.n:,} {words.items}" if self.n else ""

@@ -27,7 +27,9 @@ from auditor.analyses.audit.records import (
 from auditor.model.board import about
 from auditor.options.criteria import Criteria
 from auditor.output.columns import Columns, as_batch, rows_of
+from auditor.output.numbers import finest_step
 from auditor.output.result import Batch
+from auditor.rankings.calls import BEATS
 from auditor.rankings.families import AllPairs, best_on_other_runs
 from auditor.rankings.far_from_published import flags
 from auditor.rankings.lenses import LENSES, RUNS, Lens
@@ -144,6 +146,10 @@ class Shown:
             metric_detail=ranking.metric_detail,
             ties=ranking.ties,
             coefficients=tuple(ranking.coefficients(self.criteria.alpha)),
+            finest=finest_step(
+                ((model.score, model.ci_low, model.ci_high) for model in self.model_rows),
+                (pair.gap for pair in rows if pair.call in BEATS),
+            ),
         )
 
     @cached_property

@@ -24,7 +24,7 @@ def model_table(shown: Leaderboard) -> Table:
         "rank": list(map(shown.standing.rank_text, models)),
         "model": [m.model for m in models],
         shown.benchmark.words.score if models[0].raw_score is None else "corrected": [
-            units.score(m.score) for m in models
+            units.around(m.ci_low, m.ci_high).score(m.score) for m in models
         ],
         "rescaled": [units.score(m.displayed_score) for m in models],
     }

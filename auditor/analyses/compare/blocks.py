@@ -140,7 +140,7 @@ def _model_table(part: Part, alpha: float, units: Units, noun: str) -> Table:
     columns = {
         "rank": [str(m.shared_rank) for m in models],
         noun: [m.model for m in models],
-        "corrected" if judged else "score": [units.score(m.score) for m in models],
+        "corrected" if judged else "score": [units.around(m.ci_low, m.ci_high).score(m.score) for m in models],
         **uncertainty_columns(models, units, alpha),
         "stability": [ABSENT if m.stability is None else f"{m.stability:.2f}" for m in models],
     }
@@ -150,7 +150,7 @@ def _model_table(part: Part, alpha: float, units: Units, noun: str) -> Table:
 def _pair_table(pairs: Sequence[ComparedPair], alpha: float, units: Units, judged: bool) -> Table:
     columns: dict[str, Sequence[Cell]] = {
         "pair": [Versus(p.a, p.b) for p in pairs],
-        "gap": [units.gap(p.gap) for p in pairs],
+        "gap": [units.around(p.ci_low, p.ci_high).gap(p.gap) for p in pairs],
         f"{percent(1 - alpha)} for all pairs": [units.interval(p.ci_low, p.ci_high) for p in pairs],
         "adjusted p": [p_text(p.p_adjusted, digits=2) for p in pairs],
         "effect": [ABSENT if p.effect_size is None or judged else f"{p.effect_size:z.2f}" for p in pairs],

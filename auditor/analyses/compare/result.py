@@ -17,9 +17,10 @@ from auditor.analyses.provenance import after_opening, closing, opening
 from auditor.model.source import Source
 from auditor.output.charts import Chart
 from auditor.output.frames import top_only
-from auditor.output.numbers import Units
+from auditor.output.numbers import Units, finest_step
 from auditor.output.page import Lines, Page, Table
 from auditor.output.result import Rows, TabularResult
+from auditor.rankings.calls import BEATS
 from auditor_adapters.core.provenance import Check, Notice
 
 if TYPE_CHECKING:
@@ -56,13 +57,19 @@ class Comparison(Part, TabularResult):
     @property
     def units(self) -> Units:
         widths = [model.ci_high - model.ci_low for model in self.models if model.ci_high and model.ci_low]
-        return Units.fitting(self.settings.range == (0, 1), max(widths, default=None))
+        return Units.fitting(self.settings.range == (0, 1), max(widths, default=None)).showing(self._finest)
 
     @property
     def plain_units(self) -> Units:
         """As an audit of the same scores has them."""
         errors = [pair.se for pair in self.pairs if pair.se]
-        return Units.fitting(self.settings.range == (0, 1), DETECTABLE * median(errors or [0]), least_decimals=1)
+        plain = Units.fitting(self.settings.range == (0, 1), DETECTABLE * median(errors or [0]), least_decimals=1)
+        return plain.showing(self._finest)
+
+    @property
+    def _finest(self) -> float | None:
+        scores = ((model.score, model.ci_low, model.ci_high) for model in self.models)
+        return finest_step(scores, (pair.gap for pair in self.pairs if pair.call in BEATS))
 
     def standing(self) -> Standing:
         return blocks.standing(marked(self, self.far_from_published), self.settings, self.plain_units)

@@ -8,6 +8,7 @@ from auditor.loading.rows import ScoreRows
 from auditor.loading.screening.grid import Grid, is_graded
 from auditor.loading.screening.scales import Misfit, misfits
 from auditor.loading.screening.totals import totals_in
+from auditor_adapters.core.metrics import RATIO
 from auditor_adapters.core.provenance import Notice, Scoring
 from auditor_adapters.core.scores import Scores
 from auditor_adapters.support.names import quoted
@@ -33,7 +34,7 @@ class Screen:
         while not scoring.weighted and (is_graded(rows.score).any() or self.scores.has_wide_table):
             grid = Grid.of(self.scores, benchmark, rows)
             if isinstance(found := totals_in(grid), list):
-                doubts = [*found, *misfits(grid, scoring.range)]
+                doubts = [*found, *misfits(grid, scoring.range, of_ratio=scoring.metric == RATIO)]
                 return rows, notices + [self.warning(misfit, benchmark) for misfit in doubts]
             named = among(found.kind, found.names)
             self.scores.keep(f"not (benchmark = {literal(benchmark)} and {named})")

@@ -30,12 +30,15 @@ class Misfit(NamedTuple):
     refused: bool = False
 
 
-def misfits(grid: Grid, declared: Range | None) -> Iterator[Misfit]:
+def misfits(grid: Grid, declared: Range | None, *, of_ratio: bool) -> Iterator[Misfit]:
     """A declared range says that such values are meant, so they are then only warned of."""
     if declared and (outside := _outside_declared(grid, declared)):
         yield outside
     elif grid.lines[0].odd is None:
-        if declared is None:
+        if of_ratio:
+            # One model may well cost a thousand times as much as another.
+            yield from (*_usual_codes(grid), *_large_items(grid))
+        elif declared is None:
             yield from (*_usual_codes(grid), *(list(_other_scales(grid)) or _shares_and_percent(grid)))
         elif declared == (0, 100):
             yield from _shares_and_percent(grid)
@@ -154,7 +157,13 @@ def _other_scales(grid: Grid) -> Iterator[Misfit]:
     if large := [i for i, own in sizes.items() if np.median(own) > max(OTHER_SCALE * sizes[smallest].max(), 1)]:
         few, how = (large, "larger") if 2 * len(large) <= len(sizes) else ([smallest], "smaller")
         yield Misfit(f"{_lines_text(models, few)} scored on a far {how} scale.", _excluding(models.named(few)))
-    elif items.order is not None and len(items.names) > FEWEST_VALUES:
+    else:
+        yield from _large_items(grid)
+
+
+def _large_items(grid: Grid) -> Iterator[Misfit]:
+    items = grid.lines[1]
+    if items.order is not None and len(items.names) > FEWEST_VALUES:
         largest = np.fmax.reduce(np.abs(items.values), axis=1)
         for end in items.order[[0, -1]]:
             if np.fmin.reduce(np.abs(items.values[end])) > OTHER_SCALE * np.fmax.reduce(np.delete(largest, end)) > 0:
