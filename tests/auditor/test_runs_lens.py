@@ -142,3 +142,17 @@ def test_samples_that_are_numbered_by_their_outcome_are_no_runs():
     assert auditor.audit(rows(runs)).pairs[0].runs_p_value is None
     shuffled = {model: np.random.default_rng(1).permuted(own, axis=0) for model, own in runs.items()}
     assert auditor.audit(rows(shuffled)).pairs[0].runs_p_value is not None
+
+
+def test_a_table_says_why_a_beaten_model_could_be_the_best():
+    board = rows(seeded({"A": [1.2, 0.1, 0.9], "B": [0.6, -0.5, 0.2], "C": [-5, -5.1, -4.9]}))
+    result = auditor.audit(board)
+    assert result.summary.best_set == ("A", "B") and result.models[1].rank_low == 2
+    latex = result.text("latex")
+    assert [row.split("&")[-1].strip(" \\") for row in latex.splitlines() if "&" in row] == [
+        *("Rank interval (these runs)", "1", "2{*}", "3")
+    ]
+    assert "than each below it in these runs." in latex and "{*} The model is beaten in these runs, but is" in latex
+    assert "other seeds could put B first" in " ".join(result.text().split())
+    fixed = auditor.audit(board, lenses="fixed").text("latex")
+    assert fixed.count("textbf") == 1 and "{*}" not in fixed and "nothing here allows for their variation" in fixed

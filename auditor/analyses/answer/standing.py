@@ -108,6 +108,13 @@ class Standing:
         found = [model for model in lacking if model in anywhere and model in self.best_set]
         return found if len(self.every_model) - len(lacking) > 1 else []
 
+    @property
+    def best_on_other_runs(self) -> list[str]:
+        """The models that are beaten in these runs, yet could be the best, since only that allows for other runs."""
+        if not self.tested or not any(model.run_scores for model in self.every_model):
+            return []
+        return [model.model for model in self.every_model if model.model in self.best_set and (model.rank_low or 1) > 1]
+
     def name_at(self, rank: int) -> str:
         return self.every_model[rank - 1].model
 

@@ -19,6 +19,11 @@ from auditor_adapters.support.names import listing
 BEST = "^"
 WARNED = "!"
 LACKS = "‡"
+OTHER_RUNS = "*"
+RUNS_NOTE = (
+    f"{OTHER_RUNS} The model is beaten in these runs, but is in bold because that may be the luck of the runs: with "
+    "other seeds it could be the best."
+)
 FEWER_BEST = (
     "This is a sharper test than the ranks, so it rules out some whose ranks start at 1. It goes by how sure each "
     "gap is, and not by the order alone."
@@ -64,6 +69,8 @@ def best_note(standing: Standing) -> list[str]:
         said.append(f"So could {len(hidden):,} that are not shown.")
     elif hidden:
         said.append(f"So could {listing(f'{m.model} (rank {m.shared_rank:,})' for m in hidden)}.")
+    if beaten := [model for model in standing.best_on_other_runs if model in shown]:
+        said.append(f"The ranks are for these runs, and other seeds could put {listing(beaten, last='or')} first.")
     if wider:
         said.append(FEWER_BEST)
     return [" ".join(said)]
@@ -133,6 +140,9 @@ def for_a_paper(standings: Sequence[Standing], alpha: float, caption: str, lacki
     def named(model: str) -> str:
         return f"{model} {LACKS}" if model in lacking else model
 
+    # A table of several rankings has no ranks for the bold type to contradict.
+    beaten = set() if len(standings) > 1 else {m.model for m in models} & set(first.best_on_other_runs)
+
     def score(standing: Standing, model: Placed | None) -> Cell:
         if model is None:
             return "n/a"
@@ -149,13 +159,15 @@ def for_a_paper(standings: Sequence[Standing], alpha: float, caption: str, lacki
         ]
         header = ["Model", *(str(standing.name) for standing in standings)]
         return Table(header, "n" + "r" * len(standings), body, caption=caption)
+    ranks = "Rank interval (these runs)" if any(model.run_scores for model in models) else "Rank interval"
     columns: dict[str, Sequence[Cell]] = {
         "Rank": list(map(first.rank_text, models)),
         "Model": [named(model.model) for model in models],
         first.words.score.capitalize(): [score(first, model) for model in models],
         interval_name(alpha): first.units.score_intervals([(model.ci_low, model.ci_high) for model in models]),
-        "Rank interval": list(map(could_be, models)),
+        ranks: [could_be(model) + OTHER_RUNS * (model.model in beaten) for model in models],
     }
+    caption = f"{caption} {RUNS_NOTE}" if beaten else caption
     return replace(Table.of(columns, n="Model"), caption=caption, groups=[model.tier for model in models])
 
 

@@ -14,7 +14,7 @@ from auditor.model.kinds import ITEMS, Words
 from auditor.model.source import OVERALL, Source
 from auditor.output.numbers import Units, percent, significant, spread
 from auditor.output.page import Title
-from auditor.rankings.lenses import MIN_CLUSTERS
+from auditor.rankings.lenses import MIN_CLUSTERS, RUNS
 from auditor_adapters.support.names import count, listing
 
 CORRECTIONS = {"holm": "Holm", "bonferroni": "Bonferroni", "bh": "Benjamini-Hochberg"}
@@ -167,14 +167,18 @@ def caption(name: str, shown: Sequence[Leaderboard]) -> str:
         f"they include it (multiple comparisons with the best among {count(shown[0].benchmark.models, 'model')}, "
         f"from {tests} tests)."
     )
+    has_runs = any(model.run_scores for own in shown for model in own.models)
     if len(shown) == 1:
         said.append(
             f"The rank intervals hold together with {level} confidence, by Holm's correction over all pairs, and "
-            "each model above a gap in the table is significantly better than each below it."
+            "each model above a gap in the table is significantly better than each below it"
+            f"{' in these runs' * has_runs}."
         )
     said.append(f"The {words.items} are taken as an independent sample.")
-    if any(model.run_scores for own in shown for model in own.models):
+    if has_runs and RUNS.counts(settings.lenses, None):
         said.append("Runs are averaged. The bold marks allow for their variation; intervals and gaps do not.")
+    elif has_runs:
+        said.append("Runs are averaged, and nothing here allows for their variation.")
     return " ".join([*said, *(note for own in shown for note in own.footnotes)])
 
 
