@@ -7,6 +7,7 @@ from auditor.options.read import AverageOptions, LabelOptions, SizeOptions, Sour
 from auditor.options.values import PathLike
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
 
@@ -15,5 +16,7 @@ class ArrowTable(Protocol):
 
 
 Target: TypeAlias = Union[PathLike, Sequence[PathLike], "pd.DataFrame", Mapping[Any, Any], ArrowTable]
+# One side of a diff may also be bare scores.
+Side: TypeAlias = Union[Target, Sequence[float | None], "pd.Series[Any]", "np.ndarray[Any, Any]"]
 Progress: TypeAlias = Callable[[int, int], None] | None
 READING = (LabelOptions, VoteOptions, AverageOptions, SourceOptions, SizeOptions)

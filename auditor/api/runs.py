@@ -5,7 +5,7 @@ from typing import Any
 
 from auditor.analyses.diff.result import Diff
 from auditor.analyses.early.result import Order
-from auditor.api.arguments import Target
+from auditor.api.arguments import Side, Target
 from auditor.options.criteria import Criteria, DiffGate, Failure, Requirement
 from auditor.options.keywords import public
 from auditor.options.read import AverageOptions, LabelOptions, Missing, ReadOptions, SourceOptions
@@ -14,8 +14,8 @@ from auditor.options.values import Names, PathLike
 
 @public(DiffGate, Criteria, ReadOptions, reading=(LabelOptions, AverageOptions, SourceOptions))
 def diff(
-    old: Target,
-    new: Target,
+    old: Side,
+    new: Side,
     *,
     board: "Target | None" = None,
     changed: PathLike | None = None,
@@ -32,6 +32,7 @@ def diff(
     """Say what changed between two runs, and whether the new one may ship.
 
     `old` and `new` are each a DataFrame, files or folders with one model's results, or else two models of `board`.
+    They may also be bare scores: Series are paired by their indexes, and arrays or lists by their places.
     `changed` writes the items that changed as CSV or JSON Lines, and `output` a page that shows them side by side.
     In a test, call `.check()` on the result. With an `order`, `new` may be the batches that have been run so far,
     and the result's `early` says whether they decide `require`, or which items to run next.

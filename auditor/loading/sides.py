@@ -29,6 +29,7 @@ from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.names import choose, listing, one_meant, quoted, suggest
 from auditor_adapters.support.sql import literal
 from auditor_adapters.table.counted import unlike_references
+from auditor_adapters.table.in_memory import vector_pairing
 from auditor_adapters.table.item_ids import pair_items
 from auditor_adapters.table.reader import TABLE
 
@@ -128,6 +129,7 @@ def _of_targets(old: Any, new: Any, reading: ReadOptions) -> Sides:
     targets = {OLD: old, NEW: new}
     _check_paths(targets)
     request = replace(reading.request(), one_model=True)
+    pairing = vector_pairing(targets, request)
     formats = _format(old, request), _format(new, request)
     unlike = formats[0] != formats[1]
     planned = {
@@ -146,6 +148,7 @@ def _of_targets(old: Any, new: Any, reading: ReadOptions) -> Sides:
                 side: _Part.read(side, *own, held.enter_context(Scores()), reading) for side, own in planned.items()
             }
             provenance = _joined(parts, request, where, scores, unlike=unlike)
+        provenance = replace(provenance, notices=(*pairing, *provenance.notices))
         provenance = arrange(scores, provenance, replace(reading, models=()), where)
         source = Source.of(provenance, where, "dataframe" if as_paths(old) is as_paths(new) is None else "file")
         board = load_board(scores, provenance, source, reading, by_item=True)

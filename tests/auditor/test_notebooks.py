@@ -15,6 +15,7 @@ from tests.harnesses import keyword_advice, lm_eval, right
 
 SCORES = {"A": [1] * 9 + [0] * 3 + [1, 0] * 4, "B": [0] * 9 + [1] * 3 + [1, 0] * 4}
 IDS = [f"q{i}" for i in range(20)]
+PARTS = pd.MultiIndex.from_product([range(4), range(5)], names=["page", "line"])
 BLANK_ROW = {"rows_as_items", "blank_scores", "missing_items", "missing_pairwise"}
 LONG, WIDE = table(SCORES), pd.DataFrame(SCORES)
 
@@ -103,7 +104,7 @@ def test_an_id_that_one_series_lacks_is_a_missing_item():
         ({"A": {1, 0}, "B": "10"}, "not a column"),
         ({"A": np.ones((3, 2)), "B": np.ones((3, 2))}, "whole table"),
         ({}, "the dict is empty"),
-        (pa.chunked_array([[1, 0]]), "no table with named columns"),
+        (pa.chunked_array([[1, 0]]), "one column, and no table"),
         (pd.DataFrame(np.eye(6, 30)), "no model, item or score column"),
         (WIDE.set_axis([f"lab/{name}" for name in "abcdefghijklmnopqrst"]), "whether its rows are items or models"),
         (pd.DataFrame({"f1": [0.5, 0.25], "latency": [3.5, 4.5]}), "no model, item or score column"),
@@ -195,3 +196,46 @@ def test_a_plot_goes_into_the_callers_axes():
     figure.savefig("all.png", dpi=30)
     with pytest.raises(auditor.OptionError, match="one matplotlib Axes"):
         audit.plot(ax=figure)
+
+
+@pytest.mark.parametrize(
+    ("make", "said"),
+    [
+        (lambda: (SCORES["A"], tuple(SCORES["B"])), {"rows_as_items"}),
+        (lambda: (np.array(SCORES["A"]), list(np.array(SCORES["B"], dtype=bool))), {"rows_as_items"}),
+        (lambda: (pa.chunked_array([SCORES["A"]]), WIDE.B), {"rows_as_items"}),
+        (lambda: ({"a": SCORES["A"]}, {"model": WIDE.B.to_numpy()}), {"rows_as_items"}),
+        (lambda: (WIDE.A, WIDE.B[::-1]), {"paired_by_index"}),
+        (lambda: (WIDE[["A"]], WIDE[["B"]].sample(frac=1, random_state=0)), {"paired_by_index"}),
+        (lambda: (WIDE.A.set_axis(IDS), WIDE[["B"]].set_axis(IDS).rename_axis("case")[::-1]), {"paired_by_index"}),
+        (lambda: ({"a": dict(zip(IDS, SCORES["A"], strict=True))}, WIDE.B.set_axis(IDS)), set()),
+        (lambda: (WIDE.A.set_axis(PARTS), WIDE.B.set_axis(PARTS)[::-1]), {"paired_by_index"}),
+        (lambda: (WIDE.A.set_axis(IDS)[::-1], pd.DataFrame({"id": IDS, "score": SCORES["B"]})), set()),
+    ],
+)
+def test_a_diff_takes_bare_scores(make, said):
+    result = auditor.diff(*make(), output="diff.html")
+    [row] = result.benchmarks
+    assert (row.n, row.broken, row.fixed, row.change) == (20, 9, 3, pytest.approx(-0.3))
+    assert codes(result) - {"nothing_shown"} == said and not result.differences
+
+
+def test_a_diff_guesses_no_pairing_of_bare_scores():
+    a, b = np.array(SCORES["A"]), WIDE.B.set_axis(IDS)
+    for new in (b, {"b": b}, pd.DataFrame({"id": range(1, 21), "score": SCORES["B"]})):
+        with pytest.raises(auditor.InputError, match=r'OLD has no item ids.* match="row"'):
+            auditor.diff(a, new)
+        result = auditor.diff(a, new, match="row")
+        assert (result.benchmarks[0].broken, result.benchmarks[0].fixed, codes(result)) == (9, 3, set())
+    with pytest.raises(auditor.InputError, match="OLD has 20 and NEW has 19"):
+        auditor.diff(a, a[1:])
+    with pytest.raises(auditor.InputError, match="an entry for each model"):
+        auditor.audit(a)
+
+
+def test_bare_scores_keep_their_blanks_and_their_name():
+    masked = np.ma.masked_array(SCORES["B"], mask=np.arange(20) < 2)
+    for new in (masked, masked.tolist(), WIDE.B[2:]):
+        assert auditor.diff(WIDE.A, new).benchmarks[0].broken == 7
+    with pytest.raises(auditor.AuditorError, match="lower_is_better"):
+        auditor.diff(WIDE.A.rename("loss"), WIDE.B.rename("loss"), fail_if="worse")

@@ -1,13 +1,14 @@
 """The tables that a Python program holds, each as a pandas DataFrame: a dict of arrays, Arrow data and a Dataset."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.core.source import Request
 from auditor_adapters.support.errors import SourceError
-from auditor_adapters.support.names import plain, quoted
+from auditor_adapters.support.names import listing, plain, quoted
 from auditor_adapters.table import headers
 from auditor_adapters.table.advice import NO_AVERAGES
 from auditor_adapters.table.published.figures import leading_figure
@@ -15,7 +16,10 @@ from auditor_adapters.table.published.figures import leading_figure
 if TYPE_CHECKING:
     import pandas as pd
 
-FRAME, DICT, ARROW, DATASET = NAMES = ("the DataFrame", "the dict", "the Arrow table", "the Dataset")
+NAMES = ("the DataFrame", "the dict", "the Arrow table", "the Dataset", "the Series", "the array")
+FRAME, DICT, ARROW, DATASET, SERIES, ARRAY = NAMES
+# NumPy's truth values are no numbers to Python.
+NUMPY_BOOL = ("bool", "bool_")
 
 
 class HeldTable(NamedTuple):
@@ -31,14 +35,90 @@ def name_in_memory(target: object) -> str | None:
     if isinstance(target, Mapping):
         return DICT
     if hasattr(type(target), "reset_index"):
-        return FRAME if hasattr(type(target), "columns") else None
+        return FRAME if hasattr(type(target), "columns") else SERIES
     if hasattr(type(target), "features") and hasattr(type(target), "to_pandas"):
         return DATASET
+    if _is_array(target):
+        return ARRAY
     return ARROW if hasattr(type(target), "__arrow_c_stream__") else None
+
+
+def _is_array(target: object) -> bool:
+    """A list is one only if it holds numbers, since it may as well hold paths."""
+    if isinstance(target, list | tuple):
+        return bool(target) and all(c is None or isinstance(c, Real) or type(c).__name__ in NUMPY_BOOL for c in target)
+    is_arrow_column = hasattr(type(target), "to_pylist") and hasattr(type(target), "type")
+    return is_arrow_column or len(getattr(target, "shape", ())) == 1
+
+
+def score_vector(target: Any) -> "pd.Series[Any] | None":
+    """One model's scores, if that is all that the target holds: an array, a Series, or a table of one column."""
+    kind = name_in_memory(target)
+    if kind in (SERIES, ARRAY):
+        return _column("", target).rename(getattr(target, "name", None))
+    if kind == FRAME and target.shape[1] == 1:
+        return _column("", target.iloc[:, 0]).rename(target.columns[0])
+    if kind == DICT and len(target) == 1:
+        [(name, values)] = target.items()
+        return _column(name, values).rename(name)
+    return None
+
+
+def one_model_table(vector: "pd.Series[Any]", request: Request) -> tuple[HeldTable, Request]:
+    """Its index gives the items. A name such as 'loss' is kept, since it bears on the direction. Others name models."""
+    import pandas as pd
+
+    roles = {name for role in headers.USUAL_NAMES if role != "score" for name in headers.usual_names(role)}
+    name = str(vector.name or "").strip()
+    is_measure = headers.has_word(name, headers.METRICS, headers.LOWER_IS_BETTER) or "score" in request.columns
+    name = name if name and is_measure and name not in vector.index.names else "score"
+    frame = pd.DataFrame({name: vector.array}, index=vector.index)
+    if request.match == "row":
+        frame = frame.reset_index(drop=True)
+    elif "item" not in request.columns and roles.isdisjoint(plain(str(own)) for own in frame.index.names):
+        frame = frame.set_axis(_joined(frame.index) if frame.index.nlevels > 1 else frame.index)
+        frame = frame.rename_axis(index="item")
+    return HeldTable(frame), replace(request, columns={"score": name, **request.columns})
+
+
+def vector_pairing(sides: Mapping[str, Any], request: Request) -> tuple[Notice, ...]:
+    """Where the sides of a diff are bare scores, they are held to the rules for the entries of a dict."""
+    vectors = {side: vector for side, target in sides.items() if (vector := score_vector(target)) is not None}
+    if request.match or not vectors:
+        return ()
+    unnamed = [side for side, vector in vectors.items() if _counts_rows(vector.index)]
+    if len(unnamed) == len(sides):
+        if len({len(vector) for vector in vectors.values()}) > 1:
+            sizes = listing(f"{side} has {len(vector):,}" for side, vector in vectors.items())
+            raise SourceError(
+                f"Scores with no item ids are paired by their places, but {sizes}. Put NaN where a score is missing, "
+                "or give each side a Series with the ids in its index."
+            )
+        said = "With no item ids, the scores are paired by their places. Both sides must list the items in one order."
+        return (Notice("rows_as_items", f"{said} If they do, --match row ends this warning."),)
+    # pandas' own numbers are ids beside another index, which may be a shuffled copy of them. An array has none.
+    for side in unnamed:
+        if len(vectors) < len(sides) or not _has_index(sides[side]):
+            raise SourceError(
+                f"{side} has no item ids. If both sides list the same items in one order, add --match row. "
+                "Otherwise give it as a Series with the ids in its index."
+            )
+    first, *others = (vector.index for vector in vectors.values())
+    said = "The sides' ids differ, or are in another order. Scores are paired by their ids, and not by their places."
+    return tuple(Notice("paired_by_index", said) for index in others if not index.equals(first))
+
+
+def _has_index(target: Any) -> bool:
+    return name_in_memory(next(iter(target.values())) if isinstance(target, Mapping) else target) in (SERIES, FRAME)
 
 
 def held_table(target: Any, name: str, request: Request) -> HeldTable:
     """Where a table has only a column for each model, its index becomes the column of items."""
+    if name in (SERIES, ARRAY):
+        raise SourceError(
+            f"T{name[1:]} is one column, and no table. Give a dict of scores with an entry for each model, such as "
+            "{'a': a, 'b': b}, or give two models' scores to `diff`."
+        )
     if name == DICT and request.sizes and all(isinstance(score, Real | str | None) for score in target.values()):
         scores = list(target.values())
         if any(isinstance(score, str) for score in scores):
@@ -126,7 +206,7 @@ def _column(name: object, values: Any) -> "pd.Series[Any]":
     if isinstance(values, pd.Series):
         # The parts of an id are joined as those of several columns are. Named ones may have roles of their own.
         if values.index.nlevels > 1 and not any(values.index.names):
-            return values.set_axis(["/".join(map(str, parts)) for parts in values.index])
+            return values.set_axis(_joined(values.index))
         return values
     if name_in_memory(values) == DATASET or len(getattr(values, "shape", ())) > 1:
         raise SourceError(
@@ -140,6 +220,10 @@ def _column(name: object, values: Any) -> "pd.Series[Any]":
         hint = NO_AVERAGES if is_score else "Give a list, an array or a Series."
         raise SourceError(f"In the dict, {name!r} is of type {type(values).__name__}, not a column. {hint}")
     return pd.Series(list(cells))
+
+
+def _joined(index: "pd.Index[Any]") -> list[str]:
+    return ["/".join(map(str, parts)) for parts in index]
 
 
 def _counts_rows(index: "pd.Index[Any]") -> bool:

@@ -31,7 +31,7 @@ from auditor_adapters.table.headers import (
     TEXT_NAMES,
     roles_named,
 )
-from auditor_adapters.table.in_memory import held_table
+from auditor_adapters.table.in_memory import held_table, one_model_table, score_vector
 from auditor_adapters.table.item_ids import pair_items
 from auditor_adapters.table.layout import Layout, find_roles, has_column
 from auditor_adapters.table.published.layout import published_layout
@@ -76,8 +76,11 @@ def plan_tables(files: Sequence[File], request: Request, about: Provenance = TAB
 
 def plan_in_memory(target: object, called: str, request: Request) -> Plan:
     _refuse_harness_options(request)
-    # Only once, since a stream cannot be read again.
-    table = held_table(target, called, request)
+    if request.one_model and (vector := score_vector(target)) is not None:
+        table, request = one_model_table(vector, request)
+    else:
+        # Only once, since a stream cannot be read again.
+        table = held_table(target, called, request)
     texts = {FACT + name: name for names in TEXT_NAMES.values() for name in names if request.texts}
     # Arena's own columns hold objects, which are written out only where they are named.
     texts |= {FACT + name: name for name in (*COUNTED_IF, *[ARENA_COLUMN] * bool(request.traits))}

@@ -22,7 +22,7 @@ def unlike_lengths(loss: Floats, length: Floats, models: Sequence[str], metric: 
     # Each item's length is held against that of the first model that has it.
     first = known.argmax(axis=0)
     extra = length - length[first, np.arange(len(first))]
-    if not len(unlike := np.flatnonzero((np.abs(extra) > 0).any(axis=1))):
+    if not (unlike := np.flatnonzero((np.abs(extra) > 0).any(axis=1)).tolist()):
         return
     loss, length = np.nan_to_num(loss), np.nan_to_num(length)
     # Each row's totals on the items that it shares with each column.
