@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import shutil
 import zipfile
 from dataclasses import asdict
@@ -380,3 +381,154 @@ def test_changed_items_show_their_label_and_prediction(cli, key, metric):
         changed[["target", "new_answer"]].to_numpy().tolist()
         == new.loc[changed.item, [key, "pred"]].to_numpy().tolist()
     )
+
+
+@pytest.mark.parametrize(("listed", "status"), [("pass@1,pass@5", 2), ("f1, mcc", 2), ("pass@1,5", 1)])
+def test_a_list_of_metrics_is_refused_with_advice_that_works(cli, listed, status):
+    (runs_table({"a": 5, "b": 5}) if "pass" in listed else classified(classes=(0, 1))).to_csv("s.csv", index=False)
+    said, first = " ".join(cli.error("audit", "s.csv", "--metric", listed, status=status).split()), listed.split(",")[0]
+    assert "one metric at a time" in said and f"--metric {first}." in said and f"--score-column {first}" not in said
+    assert len(cli.scores("audit", "s.csv", "--metric", first)) > 1
+
+
+def side_by_side(table, key="y_true"):
+    wide = table.pivot(index=["item", "label"], columns="model", values="prediction")
+    return wide.reset_index().rename(columns={"label": key})
+
+
+@pytest.mark.parametrize("key", ["label", "y_true", "Gold Label", "expected", "correct_answer", "answer"])
+@pytest.mark.parametrize("classes", [(0, 1), (1, 2, 3), ("cat", "dog", "eel")])
+def test_a_key_beside_each_model_s_predictions_is_no_model(cli, key, classes):
+    table = classified(classes=classes)
+    side_by_side(table, key).to_csv("s.csv", index=False)
+    assert "add --metric accuracy" in " ".join(cli.error("audit", "s.csv").split())
+    right = (table.label == table.prediction).groupby(table.model).mean()
+    assert cli.scores("audit", "s.csv", "--metric", "accuracy") == pytest.approx(right.to_dict())
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "f1", "macro-f1", "mcc"])
+def test_a_column_of_predictions_for_each_model_is_scored_as_the_long_table_is(metric):
+    table = classified(classes=(0, 1)).drop(index=[3, 130])
+    long, wide = auditor.audit(table, metric=metric), side_by_side(table)
+    # Two files that were joined end to end.
+    Path("s.csv").write_text("".join(part.to_csv(index=False) for part in (wide[:50], wide[50:])))
+    for target, options in (
+        ("s.csv", {}),
+        (wide.assign(text="a sentence"), {}),
+        (wide.rename(columns={"y_true": "wanted"}), {"reference": "wanted"}),
+        ({name: wide[name].to_numpy() for name in ("y_true", *"abc")}, {}),
+    ):
+        result = auditor.audit(target, metric=metric, **options)
+        assert scores(result) == pytest.approx(scores(long))
+        assert [pair.se for pair in result.pairs] == pytest.approx([pair.se for pair in long.pairs])
+        assert "y_true" not in codes(result).get("rows_as_items", "")
+
+
+def test_the_changed_items_of_a_wide_table_show_the_label_and_both_predictions():
+    wide = side_by_side(classified())
+    auditor.diff("a", "b", board=wide, metric="accuracy", changed="changed.csv")
+    changed = pd.read_csv("changed.csv")
+    found = changed[["target", "old_answer", "new_answer"]].to_numpy().tolist()
+    assert found and found == wide.loc[changed.item, ["y_true", "a", "b"]].to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda t: t.assign(b=t.b + 0.25), "in column 'b' are no item's label"),
+        (lambda t: t.assign(gold=t.y_true), "even 'gold'. Leave that out with --exclude gold"),
+        (lambda t: t.assign(has_image=t.y_true % 2), "--exclude has_image"),
+        (lambda t: t.assign(**{m: (t[m] == t.y_true) * 1 for m in "abc"}), "replace --metric with --exclude y_true"),
+        (lambda t: t.drop(columns="item"), "add --match row"),
+    ],
+)
+def test_columns_that_hold_no_predictions_are_not_scored_as_such(cli, change, said):
+    change(side_by_side(classified(classes=(0, 1, 2)))).to_csv("s.csv", index=False)
+    assert said in " ".join(cli.error("audit", "s.csv", "--metric", "accuracy").split())
+
+
+def recounted(change, table=None):
+    """With another count of b's tokens."""
+    table = lossy() if table is None else table
+    return table.assign(tokens=table.tokens.mask(table.model == "b", change(table.tokens)))
+
+
+@pytest.mark.parametrize("change", [lambda n: n * 7 // 4, lambda n: n * 9 // 10, lambda n: n + n.index % 2 * 6 - 3])
+def test_perplexities_of_two_tokenisers_are_not_compared(change):
+    table = recounted(change).drop(index=0)
+    old, new = (own.drop(columns="model") for _, own in table.groupby("model"))
+    with pytest.raises(auditor.InputError, match=r"the same 39 items .* two tokenisers.*bits-per-byte.*words"):
+        auditor.pair(table, "b", "a", metric="perplexity", require="better")
+    with pytest.raises(auditor.InputError, match="two tokenisers"):
+        auditor.diff(old, new, metric="perplexity")
+    for advised in ({"metric": "bits-per-byte"}, {"metric": "perplexity", "per": "bytes"}):
+        assert list(scores(auditor.audit(table, **advised))) == ["a", "b"]
+    third = pd.concat([table, lossy(seed=0).query("model == 'b'").assign(model="c")])
+    assert list(scores(auditor.audit(third, metric="perplexity", models="a,c"))) == ["a", "c"]
+
+
+def test_a_start_token_is_tolerated_unless_it_makes_the_lead():
+    table = recounted(lambda n: n + 1)
+    result, b = auditor.audit(table, metric="perplexity"), table[table.model == "b"]
+    assert scores(result)["b"] == pytest.approx(CASES["perplexity"][1](b))
+    assert f"{100 * 40 / (b.tokens.sum() - 40):.2g}%" in codes(result)["unlike_lengths"]
+    assert not auditor.audit(lossy(), metric="perplexity").warnings
+    twins = lossy().assign(loglikelihood=lambda t: np.tile(t.loglikelihood[:40], 2))
+    with pytest.raises(auditor.InputError, match="only that puts b ahead"):
+        auditor.pair(recounted(lambda n: n + 1, twins), "b", "a", metric="perplexity", require="better")
+
+
+@pytest.mark.parametrize("metric", ["perplexity", "bits-per-byte"])
+def test_a_mean_loss_is_not_taken_for_a_sum(cli, metric):
+    table = lossy(100)
+    means = table.loglikelihood / table.tokens
+    for whose, column in (("a", means), ("b", means.where(table.model == "b", table.loglikelihood))):
+        with pytest.raises(auditor.AuditorError, match=f"'loglikelihood' of {whose} does not grow with"):
+            auditor.audit(table.assign(loglikelihood=column), metric=metric)
+    table.assign(loglikelihood=means, tokens=512, bytes=2048).to_csv("windows.csv", index=False)
+    said = cli.words("audit", "windows.csv", "--metric", metric)
+    assert said.index("If it is a mean over each item's text") < said.index("is first")
+    # Text that a model knows by heart has a tiny loss, but one that grows.
+    assert not auditor.audit(table.assign(loglikelihood=table.loglikelihood / 100), metric=metric).warnings
+
+
+def cheap_and_dear():
+    table = costed(300)
+    dear = table[table.model == "a"].assign(model="c", cost=lambda rows: rows.cost[::-1].to_numpy() * 12)
+    return pd.concat([table.assign(cost=table.cost / 1000), dear]).reset_index(drop=True)
+
+
+def figures_in(text):
+    """Those with decimals, and how many they have."""
+    found = re.findall(r"\d+\.\d+", text)
+    return list(map(float, found)), {len(number.partition(".")[2]) for number in found}
+
+
+def test_small_costs_keep_their_digits_beside_large_ones():
+    table = cheap_and_dear()
+    result = auditor.audit(table, per="solved")
+    true = {model: CASES["ratio"][1](own) for model, own in table.groupby("model")}
+    assert not result.warnings
+    means = auditor.compare(table, score_column="cost", lower_is_better=True)
+    for shown, wanted in ((result, true), (means, table.groupby("model").cost.mean())):
+        for model in "abc":
+            [row] = [line for line in shown.text("latex").splitlines() if f"& {model} &" in line]
+            (score, low, high), decimals = figures_in(row)
+            assert score == pytest.approx(wanted[model], rel=0.05) and low < score < high and len(decimals) == 1
+    page = auditor.report(table, "r.html", per="solved").path
+    for text in (result.text(), result.text(details=True), result.text("markdown"), Path(page).read_text()):
+        assert f"{true['a']:.4f}" in text and f"+{true['b'] - true['a']:.4f}" in text
+    gate = auditor.pair(table, "a", "b", per="solved", require="better").requirement
+    figures, decimals = figures_in(gate.sentence)
+    assert figures == pytest.approx([gate.gap, gate.low, gate.high], rel=0.02) and len(decimals) == 1
+
+
+def test_a_score_has_the_decimals_of_an_interval_that_all_but_reaches_0():
+    right = {"a": 1500, "b": 1000, "c": 1}
+    result = auditor.audit({model: np.arange(3000) < n for model, n in right.items()})
+    assert r"c & 0.03 & 0.01--0.19" in result.text("latex")
+
+
+def test_a_total_among_costs_is_still_noticed():
+    table = costed().assign(cost=lambda rows: rows.cost.mask(rows["item"] == 79, 5000))
+    assert "The item '79' is on a far larger scale" in codes(auditor.audit(table, per="solved"))["odd_scores"]

@@ -14,6 +14,7 @@ from auditor_adapters.core.metrics import (
     RATIO,
     CorpusMetric,
     computed_name,
+    one_at_a_time,
     passes,
 )
 from auditor_adapters.core.ngrams import References
@@ -26,7 +27,7 @@ from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing, option, plain, quoted
 from auditor_adapters.table import values
 from auditor_adapters.table.cells import Cells, LayoutError
-from auditor_adapters.table.headers import COSTS, FACT, LOWER_IS_BETTER, TEXT_NAMES, has_word
+from auditor_adapters.table.headers import ANSWER_KEYS, COSTS, FACT, LOWER_IS_BETTER, TEXT_NAMES, has_word
 from auditor_adapters.table.layout import Layout, find_roles, named_column
 
 COMPUTED = CORPUS | {ACCURACY: CorpusMetric(ACCURACY, CLASSES, (0, 1))}
@@ -34,9 +35,12 @@ COMPUTED = CORPUS | {ACCURACY: CorpusMetric(ACCURACY, CLASSES, (0, 1))}
 MOST_CHOICES = 26
 # More is most likely a column of free text.
 MOST_CLASSES = 5000
+# A loss whose slope on the length is surely under this is no sum. Few items give no sure slope.
+FLAT, FEWEST_FOR_A_SLOPE = 0.25, 10
+# In nats. Real text seldom costs under the first for a token, and guessing among all tokens costs under the second.
+LOW_LOSS, HIGHEST_MEAN_LOSS = 0.2, 20
 # The usual names of the two columns, the surest first. A 'loss' is mostly a mean over tokens, and so is not taken.
 PREDICTIONS = ("prediction", "pred", "predicted", "predicted_label", "y_pred")
-LABELS = ("label", "true_label", "gold_label", "y_true")
 FIRST = {
     CLASSES: (*PREDICTIONS, *TEXT_NAMES["answer"][:-1]),
     NGRAMS: ("hypothesis", "hyp", "translation", "mt", *PREDICTIONS, *TEXT_NAMES["answer"][:-1]),
@@ -44,7 +48,7 @@ FIRST = {
     PARTS: ("cost", "cost_usd", "total_cost"),
 }
 SECOND = {
-    **dict.fromkeys((ACCURACY, "f1", "macro_f1", "mcc"), (*LABELS, *TEXT_NAMES["reference"][:-1])),
+    **dict.fromkeys((ACCURACY, "f1", "macro_f1", "mcc"), ANSWER_KEYS[:-1]),
     **dict.fromkeys(("bleu", "chrf"), ("ref", *TEXT_NAMES["reference"][:-1])),
     "perplexity": ("tokens", "n_tokens", "num_tokens", "words", "n_words", "num_words"),
     "bits_per_byte": ("bytes", "n_bytes", "num_bytes"),
@@ -72,8 +76,10 @@ class Counted:
     def asked(cls, request: Request) -> "Counted | None":
         named = [(benchmark, name) for benchmark, name in request.metrics if not passes(name)]
         if unknown := [name for _, name in named if not computed_name(name)]:
+            if "," in unknown[0]:
+                raise SourceError(f"{one_at_a_time(unknown[0])} A column of scores is chosen with --score-column.")
             raise SourceError(
-                f"A score table takes no {option('--metric', unknown[0])}. Choose its score with "
+                f"A score table takes no {option('--metric', unknown[0])}. If that is a column, choose it with "
                 f"{option('--score-column', unknown[0])}. The metrics that can be computed from it are {NAMES}."
             )
         if len(named) > 1 or (named and named[0][0] != FOR_ALL):
@@ -115,6 +121,21 @@ class Counted:
         roles = {role: i for role, i in layout.roles.items() if role in named or i not in (first, second)}
         return replace(layout, roles=roles, counted=(first, second), has_key=self.by_texts)
 
+    def key_of_wide(self, file: str, cells: Cells, named: Mapping[str, str]) -> Layout | None:
+        """Where no column holds the models or the predictions, each column beside the labels may be a model's."""
+        names = [plain(column) for column in cells.header]
+        if self.counts != CLASSES or self.first or not set(names).isdisjoint(FIRST[CLASSES]):
+            return None
+        key = self.second or next((cells.header[names.index(name)] for name in ANSWER_KEYS if name in names), None)
+        if key is None:
+            return None
+        cells, column = named_column(file, cells, FACT, key)[:2]
+        layout = find_roles(file, cells, named)
+        roles = {role: i for role, i in layout.roles.items() if role in named or i != column}
+        if roles.keys() & {"model", "score"}:
+            return None
+        return replace(layout, roles=roles, free=tuple(i for i in layout.free if i != column), counted=(column,))
+
     def _column(
         self, file: str, cells: Cells, side: int, name: str | None, usual: tuple[str, ...]
     ) -> tuple[Cells, int]:
@@ -137,7 +158,7 @@ class Counted:
 
     def settle(self, scores: Scores, layout: Layout) -> tuple[Scoring, list[Notice]]:
         """Give every row its counts and its own score."""
-        first, second = map(layout.cells.name, layout.counted)
+        first, second = (layout.cells.name(layout.counted[end]) for end in (0, -1))
         scoring = Scoring(metric=self.metric, lower_is_better=COMPUTED[self.metric].lower_is_better)
         if self.by_texts:
             _refuse(scores, f"{values.as_text(AGAINST, 'VARCHAR')} is null", second, "is blank. Fill it in.")
@@ -151,14 +172,15 @@ class Counted:
                 fix = "Use --metric macro-f1, or give the positive class 1, as with --value spam=1 --value ham=0."
                 _refuse(scores, f"({label}) not in (0, 1)", second, f"is not 0 or 1, as F1 needs. {fix}")
             scores.settle(score=f"(({label}) = ({prediction}))::double", counts=f"[{label}, {prediction}]")
-            self._refuse_strays(scores, first)
+            self._refuse_strays(scores, None if layout.wide else first)
             return Scoring() if self.metric == ACCURACY else scoring, []
         self._settle_numbers(scores, first, second)
+        said = _mean_losses(scores, first, second) if self.counts == LOSS else ()
         lower = scoring.lower_is_better or has_word(first, LOWER_IS_BETTER, COSTS)
         detail = f"{first} per {second}" if self.metric == RATIO else f"from {first} per {second}"
-        return replace(scoring, lower_is_better=lower, detail=detail), []
+        return replace(scoring, lower_is_better=lower, detail=detail), list(said)
 
-    def _refuse_strays(self, scores: Scores, column: str) -> None:
+    def _refuse_strays(self, scores: Scores, column: str | None) -> None:
         """Probabilities, or classes under other names, would all count as wrong."""
         [(classes,)] = scores.fetch("select count(distinct counts[1]) from scores")
         # One class is no column of labels, and nor is free text. Both have a message of their own.
@@ -179,7 +201,7 @@ class Counted:
             whose = f" of {model}" if model else ""
             leave = f" To go on without that model, add {option('--exclude', model)}." if model else ""
             raise SourceError(
-                f"{strays:,} of the {total:,} predictions{whose} in column {column!r} are no "
+                f"{strays:,} of the {total:,} predictions{whose} in column {column or model!r} are no "
                 f"item's label, such as {cell[:40]!r}. {fix}{leave}"
             )
 
@@ -229,6 +251,30 @@ def _refuse(scores: Scores, condition: str, column: str, fault: str, cell: str =
     for file, row, text in scores.fetch(f"select file, row, {cell} from scores where {condition} order by all limit 1"):
         shown = f"{text[:40]!r} in " if text and text.strip() else ""
         raise SourceError(f"{scores.place(file, row)}: {shown}column {column!r} {fault}")
+
+
+def _mean_losses(scores: Scores, loss: str, length: str) -> Iterator[Notice]:
+    """On logarithmic scales a summed loss grows with the length at a slope of about 1, and a mean loss at 0."""
+    found = scores.fetch(
+        """select model, regr_slope(y, x), sqrt(abs(1 - regr_r2(y, x)) * var_pop(y) / var_pop(x) / (count(*) - 2)),
+            sum(loss) / sum(size), max(loss), var_pop(x) > 1e-9, count(*)
+        from (select *, ln(loss) as y, ln(size) as x from (
+            select benchmark, model, nullif(counts[1], 0) as loss, nullif(counts[2], 0) as size from scores))
+        where x + y is not null group by benchmark, model having count(*) > 2 order by benchmark, model"""
+    )
+    fix = f"If it is a mean over each item's text, multiply it by {length!r}, since the sum is needed."
+    for model, slope, error, rate, largest, varies, items in found:
+        whose = f" of {model}" if model else ""
+        if varies and items >= FEWEST_FOR_A_SLOPE and slope + 3 * error < FLAT:
+            raise SourceError(
+                f"The column {loss!r}{whose} does not grow with {length!r}, as a summed log-likelihood does. {fix} "
+                f"If it is a sum after all, replace --metric with {option('--score-column', loss)} "
+                f"{option('--per', length)}, which gives the ratio of the totals."
+            )
+        # Where the lengths are all alike, only the size of the loss can tell.
+        if rate < LOW_LOSS and largest < HIGHEST_MEAN_LOSS and not (varies and slope - 3 * error > FLAT):
+            said = f"The column {loss!r}{whose} gives only {rate:.2g} nats for each of its {length!r}."
+            yield Notice("odd_scores", f"{said} {fix} These scores are then wrong.")
 
 
 def unlike_references(scores: Scores, metric: str | None) -> Iterator[Notice]:

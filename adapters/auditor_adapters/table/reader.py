@@ -31,7 +31,7 @@ from auditor_adapters.table.headers import (
     TEXT_NAMES,
     roles_named,
 )
-from auditor_adapters.table.in_memory import held_table
+from auditor_adapters.table.in_memory import held_table, one_model_table, score_vector
 from auditor_adapters.table.item_ids import pair_items
 from auditor_adapters.table.layout import Layout, find_roles, has_column
 from auditor_adapters.table.published.layout import published_layout
@@ -40,7 +40,7 @@ from auditor_adapters.table.rows import TableRows, TooFewColumnsError
 from auditor_adapters.table.votes.layout import CANDIDATE, COUNTED_IF, against_one, between_two
 from auditor_adapters.table.votes.reader import VoteReader
 from auditor_adapters.table.votes.sided import ARENA_COLUMN
-from auditor_adapters.table.wide import as_wide
+from auditor_adapters.table.wide import as_predictions, as_wide
 
 TABLE = Provenance("table")
 # More files than this share one display of progress, since starting one takes as long as reading a small file.
@@ -76,8 +76,11 @@ def plan_tables(files: Sequence[File], request: Request, about: Provenance = TAB
 
 def plan_in_memory(target: object, called: str, request: Request) -> Plan:
     _refuse_harness_options(request)
-    # Only once, since a stream cannot be read again.
-    table = held_table(target, called, request)
+    if request.one_model and (vector := score_vector(target)) is not None:
+        table, request = one_model_table(vector, request)
+    else:
+        # Only once, since a stream cannot be read again.
+        table = held_table(target, called, request)
     texts = {FACT + name: name for names in TEXT_NAMES.values() for name in names if request.texts}
     # Arena's own columns hold objects, which are written out only where they are named.
     texts |= {FACT + name: name for name in (*COUNTED_IF, *[ARENA_COLUMN] * bool(request.traits))}
@@ -256,6 +259,9 @@ class _TableReader:
     def _layout(self, name: str, cells: Cells) -> Layout:
         many, asked = self._is_one_of_many(cells), self.request.columns.get("score")
         if self.counted:
+            keyed = None if many or self.by_file else self.counted.key_of_wide(name, cells, self.request.columns)
+            if keyed and (predicted := as_predictions(name, keyed, self.scores, self.request)):
+                return predicted
             layout = self.counted.layout(name, cells, self.request.columns)
             if missing := self._missing(layout):
                 raise missing_roles_error(name, layout, missing, self.scores)
