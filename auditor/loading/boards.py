@@ -39,7 +39,7 @@ from auditor_adapters.core.scores import Scores
 from auditor_adapters.support import limits
 from auditor_adapters.support.errors import SourceError
 from auditor_adapters.support.sql import literal
-from auditor_adapters.table.headers import LOWER_IS_BETTER, has_word
+from auditor_adapters.table.headers import named_like_a_loss
 
 
 def load_board(
@@ -176,7 +176,7 @@ def _no_mean(metric: str) -> str:
 
 
 def _doubtful_direction(provenance: Provenance, reading: ReadOptions) -> Iterator[Notice]:
-    names = sorted({name for o in provenance.origins if has_word(name := o.columns.get("score", ""), LOWER_IS_BETTER)})
+    names = sorted({name for o in provenance.origins if named_like_a_loss(name := o.columns.get("score", ""))})
     if names and reading.lower_is_better is None and not any(s.lower_is_better for s in provenance.scoring.values()):
         fix = "If it is worse, add --lower-is-better, and otherwise --higher-is-better."
         yield Notice("doubtful_direction", f"A higher {names[0]!r} counts as better. {fix}")

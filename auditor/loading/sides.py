@@ -56,11 +56,7 @@ def open_sides(old: Any, new: Any, board: Any, reading: ReadOptions, *, in_batch
     sides = _of_targets(old, new, reading) if board is None else _of_board(str(old), str(new), board, reading)
     for benchmark in sides.board.benchmarks:
         _check_one_scale(benchmark, sides)
-    if reading.lower_is_better is None:
-        return sides
-    # A stored board keeps the warnings of its pull.
-    notices = tuple(notice for notice in sides.board.notices if notice.code != "doubtful_direction")
-    return replace(sides, board=replace(sides.board, notices=notices))
+    return sides
 
 
 def _check_one_scale(benchmark: Benchmark, sides: Sides) -> None:

@@ -125,6 +125,11 @@ def _locate(target: Any, scores: Scores, reading: ReadOptions) -> tuple[Provenan
 def plan_local(target: Any, request: Request) -> tuple[Plan, str]:
     """How to read a table in memory, or files and folders, and what to call them."""
     if called := in_memory.name_in_memory(target):
+        if called in (in_memory.SERIES, in_memory.ARRAY) and not request.one_model:
+            raise OptionError(
+                f"T{called[1:]} is one column, and no table. Give a dict of scores with an entry for each model, such "
+                "as {'a': a, 'b': b}, or give two models' scores to `diff`."
+            )
         return plan_in_memory(target, called, request), called
     paths = as_paths(target) or []
     name = listing(sorted(piped.NAME if path == PIPED else str(path) for path in paths), 2)

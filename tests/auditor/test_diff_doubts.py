@@ -146,6 +146,17 @@ def test_a_gate_needs_the_direction_of_a_fault(name):
         auditor.diff(*sides, score_column=name, fail_if="worse")
 
 
+@pytest.mark.parametrize("name", ["Pass/Fail", "non_toxic", "error_free", "refusal_accuracy"])
+def test_a_name_that_denies_a_fault_needs_no_direction(name):
+    sides = (run(guessed(share)).rename(columns={"score": name}) for share in (0.3, 0.4))
+    assert auditor.diff(*sides, score_column=name, require="better").gate.passed
+
+
+def test_a_small_score_beside_a_large_one_keeps_its_digits():
+    costs = np.linspace(0.5, 1.5, 50)
+    assert " 0.0047 " in words(auditor.diff(run(0.0047 * costs), run(1.7 * costs), range=(0, 3)))
+
+
 def test_every_command_names_a_run_that_got_nothing_right():
     board = pd.concat([runs(0.6, 0.6, 0.6).assign(model="A"), runs(0.6, 0, 0.6).assign(model="B")])
     results = auditor.audit(board), auditor.pair(board, "A", "B"), auditor.compare(board)

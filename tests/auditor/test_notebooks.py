@@ -104,7 +104,6 @@ def test_an_id_that_one_series_lacks_is_a_missing_item():
         ({"A": {1, 0}, "B": "10"}, "not a column"),
         ({"A": np.ones((3, 2)), "B": np.ones((3, 2))}, "whole table"),
         ({}, "the dict is empty"),
-        (pa.chunked_array([[1, 0]]), "one column, and no table"),
         (pd.DataFrame(np.eye(6, 30)), "no model, item or score column"),
         (WIDE.set_axis([f"lab/{name}" for name in "abcdefghijklmnopqrst"]), "whether its rows are items or models"),
         (pd.DataFrame({"f1": [0.5, 0.25], "latency": [3.5, 4.5]}), "no model, item or score column"),
@@ -239,3 +238,9 @@ def test_bare_scores_keep_their_blanks_and_their_name():
         assert auditor.diff(WIDE.A, new).benchmarks[0].broken == 7
     with pytest.raises(auditor.AuditorError, match="lower_is_better"):
         auditor.diff(WIDE.A.rename("loss"), WIDE.B.rename("loss"), fail_if="worse")
+
+
+@pytest.mark.parametrize("column", [[1, 0], np.ones(2), pd.Series([1, 0]), pa.chunked_array([[1, 0]])])
+def test_one_column_is_no_board(column):
+    with pytest.raises(auditor.OptionError, match="one column, and no table"):
+        auditor.audit(column)

@@ -16,12 +16,12 @@ from auditor_adapters.table.headers import (
     COSTS,
     INDEX,
     ITEM_FACTS,
-    LOWER_IS_BETTER,
     METRICS,
     NEEDED,
     OPTIONAL,
     has_word,
     look_like_items,
+    named_like_a_loss,
     numbered,
     usual_names,
 )
@@ -98,7 +98,7 @@ def missing_roles_error(file: str, layout: Layout, missing: Sequence[str], score
         flags.append("--match row")
     if score:
         flags += [option("--score-column", score), *value_options(_words(free[score]), beside_numbers=score in numeric)]
-        if has_word(score, LOWER_IS_BETTER):
+        if named_like_a_loss(score):
             flags.append("--lower-is-better")
     rest = []
     if score and are_verdicts(words := _words(free[score])):

@@ -27,7 +27,14 @@ from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing, option, plain, quoted
 from auditor_adapters.table import values
 from auditor_adapters.table.cells import Cells, LayoutError
-from auditor_adapters.table.headers import ANSWER_KEYS, COSTS, FACT, LOWER_IS_BETTER, TEXT_NAMES, has_word
+from auditor_adapters.table.headers import (
+    ANSWER_KEYS,
+    COSTS,
+    FACT,
+    TEXT_NAMES,
+    has_word,
+    named_like_a_loss,
+)
 from auditor_adapters.table.layout import Layout, find_roles, named_column
 
 COMPUTED = CORPUS | {ACCURACY: CorpusMetric(ACCURACY, CLASSES, (0, 1))}
@@ -176,7 +183,7 @@ class Counted:
             return Scoring() if self.metric == ACCURACY else scoring, []
         self._settle_numbers(scores, first, second)
         said = _mean_losses(scores, first, second) if self.counts == LOSS else ()
-        lower = scoring.lower_is_better or has_word(first, LOWER_IS_BETTER, COSTS)
+        lower = scoring.lower_is_better or named_like_a_loss(first) or has_word(first, COSTS)
         detail = f"{first} per {second}" if self.metric == RATIO else f"from {first} per {second}"
         return replace(scoring, lower_is_better=lower, detail=detail), list(said)
 

@@ -92,6 +92,8 @@ LOWER_IS_BETTER = re.compile(
     r"loss|nll|ppl|perplexity|bp[bc]|[wcte]er|fid|ece|brier|mae|r?mse|err|errors?|penalty|latency|cost|ms|seconds|"
     r"toxic\w*|hallucinat\w*|refus\w*|attacks?|jailbr\w*|unsafe|harmful\w*|violat\w*|fail(s|ed|ures?)?|wrong|incorrect"
 )
+# Beside one of those words, these turn it round or show an ordinary score, as in non_toxic or pass_fail.
+NO_LOSS = re.compile(r"non?|not|free|without|pass(ed)?|correct|acc(uracy)?|resist\w*|robust\w*|marco|coco")
 ANSWERS = re.compile(r"pred\w*|answers?|responses?|outputs?|completions?|generations?|choice")
 
 
@@ -111,6 +113,10 @@ def usual_names(role: str) -> tuple[str, ...]:
 
 def has_word(name: str, *patterns: re.Pattern[str]) -> bool:
     return any(pattern.fullmatch(word) for pattern in patterns for word in plain(name).split("_"))
+
+
+def named_like_a_loss(name: str) -> bool:
+    return has_word(name, LOWER_IS_BETTER) and not has_word(name, NO_LOSS)
 
 
 def are_other_measures(one: str, other: str, *, any_name: bool) -> bool:

@@ -114,11 +114,6 @@ def _has_index(target: Any) -> bool:
 
 def held_table(target: Any, name: str, request: Request) -> HeldTable:
     """Where a table has only a column for each model, its index becomes the column of items."""
-    if name in (SERIES, ARRAY):
-        raise SourceError(
-            f"T{name[1:]} is one column, and no table. Give a dict of scores with an entry for each model, such as "
-            "{'a': a, 'b': b}, or give two models' scores to `diff`."
-        )
     if name == DICT and request.sizes and all(isinstance(score, Real | str | None) for score in target.values()):
         scores = list(target.values())
         if any(isinstance(score, str) for score in scores):

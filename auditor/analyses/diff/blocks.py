@@ -107,7 +107,7 @@ def _cells(row: Change, among: Sequence[Change]) -> list[Cell]:
     return [
         units.score(row.old),
         units.score(row.new),
-        units.gap(row.change),
+        units.around(row.ci_low, row.ci_high).gap(row.change),
         units.interval(row.ci_low, row.ci_high),
         *(ABSENT if items is None else f"{items:,}" for items in (row.broken, row.fixed)),
         Span(words, style="verdict", key=COLOURS[row.outcome]),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from auditor.analyses.answer.sentences import NOT_EQUAL
 from auditor.analyses.diff.records import Change, Difference, Outcome
-from auditor.output.numbers import Units, interval_name
+from auditor.output.numbers import Units, finest_step, interval_name
 from auditor_adapters.support.groups import grouped
 from auditor_adapters.support.names import count, listing
 
@@ -22,7 +22,8 @@ def units_of(row: Change, among: Sequence[Change]) -> Units:
     widths = [own.ci_high - own.ci_low for own in alike if own.ci_low is not None and own.ci_high is not None]
     width = min(filter(None, widths), default=0)
     if not row.in_points:
-        return Units.fitting(False, width or abs(row.change or 0))
+        scores = ((score, None, None) for score in (row.old, row.new) if score is not None)
+        return Units.fitting(False, width or abs(row.change or 0)).showing(finest_step(scores, ()))
     return Units(True, 0 if width >= WIDE else max(1, -math.floor(math.log10(width * 100))) if width else 1)
 
 

@@ -15,7 +15,7 @@ from auditor.output.charts import Chart, Interval, Timeline
 from auditor.output.numbers import ABSENT, Units, percent, q_text
 from auditor.output.page import Bullets, Heading, Lines, Page, Table, cut_short, warnings
 from auditor.output.result import Result, Rows, TabularResult, chosen_benchmark
-from auditor.rankings.calls import Call, call_name
+from auditor.rankings.calls import BEATS, Call, call_name
 from auditor_adapters.core.provenance import Check as PublishedCheck
 from auditor_adapters.core.provenance import Notice
 from auditor_adapters.support.names import count, listing
@@ -199,6 +199,10 @@ class PairAt:
     in_points: bool
     call: Call = "too_few_items"
 
+    @property
+    def units(self) -> Units:
+        return Units(self.in_points).showing(abs(self.gap or 0) / 10 if self.call in BEATS else None)
+
 
 @dataclass(frozen=True)
 class History(TabularResult):
@@ -233,11 +237,9 @@ class History(TabularResult):
             "snapshot": [f"*{p.snapshot}" if p.revised else str(p.snapshot) for p in ordered],
             "taken": [ABSENT if several else dates[p.snapshot] for p in ordered],
             words.items: [f"{p.n:,}" for p in ordered],
-            "gap": [Units(p.in_points).gap(p.gap) for p in ordered],
+            "gap": [p.units.gap(p.gap) for p in ordered],
             "q": [q_text(p.fixed_q) for p in ordered],
-            f"anytime {percent(1 - self.alpha)}": [
-                Units(p.in_points).interval(p.anytime_low, p.anytime_high) for p in ordered
-            ],
+            f"anytime {percent(1 - self.alpha)}": [p.units.interval(p.anytime_low, p.anytime_high) for p in ordered],
             "call": [call_name(p.call, words) for p in ordered],
         }
         notes = []

@@ -3,7 +3,7 @@
 import re
 
 from auditor_adapters.support.names import plain
-from auditor_adapters.table.headers import LOWER_IS_BETTER, has_word
+from auditor_adapters.table.headers import named_like_a_loss
 
 DOWN = re.compile(r"[↓⇓⬇▼]|downarrow|(lower|smaller|less)[ _-](is[ _-]|the[ _-]|= ?)?better", re.IGNORECASE)
 UP = re.compile(r"[↑⇑⬆▲]|uparrow|(higher|larger|more)[ _-](is[ _-]|the[ _-]|= ?)?better", re.IGNORECASE)
@@ -47,4 +47,4 @@ def says_lower_is_better(title: str) -> bool | None:
 
 
 def hints_lower_is_better(title: str) -> bool:
-    return has_word(re.sub("ms_(marco|coco)", "", plain(title)), LOWER_IS_BETTER) or "bits_per" in plain(title)
+    return named_like_a_loss(title) or "bits_per" in plain(title)
