@@ -228,7 +228,7 @@ def test_a_diff_guesses_no_pairing_of_bare_scores():
         assert (result.benchmarks[0].broken, result.benchmarks[0].fixed, codes(result)) == (9, 3, set())
     with pytest.raises(auditor.InputError, match="OLD has 20 and NEW has 19"):
         auditor.diff(a, a[1:])
-    with pytest.raises(auditor.InputError, match="an entry for each model"):
+    with pytest.raises(auditor.OptionError, match="an entry for each model"):
         auditor.audit(a)
 
 
