@@ -22,11 +22,9 @@ def broken_off(rows: ScoreRows, items: ItemScores, scoring: Scoring) -> Iterator
     shares = rows.extremes[0] == 0 and rows.extremes[1] <= 1 and not scoring.lower_is_better and not scoring.metric
     if not shares or items.levels or len(rows.models) < 2 or len(rows.score) > MOST_SCORES:
         return
-    places = rows.places("item")
-    row, column = zip(*map(places.__getitem__, rows.items), strict=True)
-    if None in row:
+    if (order := rows.order("item")) is None or (items.values[:, 0, order[-FEWEST_LOST:]] > 0).any(axis=1).all():
         return
-    values = items.values[:, 0, np.lexsort((column, row))]
+    values = items.values[:, 0, order]
     scored, values = ~np.isnan(values), np.nan_to_num(values)
     others = divide(values.sum(axis=0) - values, scored.sum(axis=0) - scored, 0.0) * scored
     lost = {i: _lost(values[i], others[i]) for i in np.flatnonzero(~values[:, -FEWEST_LOST:].any(axis=1))}

@@ -32,8 +32,6 @@ from (
 # Each query passes over the whole board, so small benchmarks are fetched together, up to so many scores.
 SCORES_AT_ONCE = 4_000_000
 FACTORS = ("level", "run")
-# Where a model or an item first stands in the files: a number for its file and row, if it has one, and its column.
-Places = Mapping[str, tuple[float | None, int]]
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,8 @@ class ScoreRows:
     """`cell` is each score's flat position in a matrix of models x items. Items are ordered by cluster, then by id.
 
     `level` and `run` number each score's level and run, where there are several. `others` has the further columns
-    that were asked for. `places` gives those of the kind 'model' or 'item'.
+    that were asked for. `order` gives the numbers of the kind 'model' or 'item' as they first stand in the files,
+    where those have rows.
     """
 
     benchmark: str
@@ -56,7 +55,7 @@ class ScoreRows:
     run: Ints | None
     others: Mapping[str, NDArray[Any]]
     extremes: tuple[float, float]
-    places: Callable[[str], Places]
+    order: Callable[[str], Ints | None]
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -106,7 +105,7 @@ class RowReader:
             run=run,
             others={name: columns[name] for name in others},
             extremes=checked_extremes(columns["score"], self.where, benchmark),
-            places=lambda kind: {name: (row, col) for *_, name, row, col in self._places[benchmark, kind]},
+            order=lambda kind: self._orders.get((benchmark, kind)),
         )
 
     def _check_size(self) -> None:
@@ -149,13 +148,15 @@ class RowReader:
         }
 
     @cached_property
-    def _places(self) -> Mapping[tuple[str, str], list[tuple[Any, ...]]]:
+    def _orders(self) -> Mapping[tuple[str, str], Ints]:
         found = self.scores.fetch(
-            f"""select benchmark, if(grouping(model) = 0, 'model', 'item'), coalesce(model, item),
-                min(file * 1e12 + row), coalesce(min(col), 0)
-            from {_of("scores", self.benchmarks)} group by benchmark, grouping sets (model, item)"""
+            f"""select benchmark, kind, list(id order by place, col, id) from {self.table} join (
+                select benchmark, if(grouping(model) = 0, 'model', 'item') as kind, coalesce(model, item) as name,
+                    min(file * 1e12 + row) as place, coalesce(min(col), 0) as col
+                from {_of("scores", self.benchmarks)} group by benchmark, grouping sets (model, item)
+            ) using (benchmark, kind, name) group by all having count(place) = count(*)"""
         )
-        return grouped(found, itemgetter(0, 1))
+        return {(benchmark, kind): np.array(order) for benchmark, kind, order in found}
 
 
 def read_rows(scores: Scores, benchmark: str, where: str, others: Mapping[str, str]) -> ScoreRows:

@@ -515,3 +515,5 @@ def test_a_check_and_a_site_name_a_model_whose_file_was_emptied(cli):
     write("runs/C.csv", "")
     assert "runs/C.csv" in cli.words("check", "w.toml")
     assert "C could not be read whole, and might rank first" in cli.words("site", "w.toml", "-o", "pub")
+    auditor.remove("b")
+    assert "may hold a better model" in check().claims[0].reason

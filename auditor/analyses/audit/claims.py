@@ -58,6 +58,8 @@ def decide(
             reason = f"{absent[0]} has no scores on {ranking.name}." if ranking.name else f"{absent[0]} has no scores."
         else:
             pairs += claim_pairs(claim, ranking, rules, earlier, board.source.snapshot or 0)
+    if claim.other is None and board.source.partial:
+        reason = reason or "A part of the board could not be read, and may hold a better model."
     direction = unknown_direction(board, [own.name for ranking in chosen for own in ranking.benchmarks])
     if direction or not pairs:
         reason = direction or reason or f"There is no ranking {claim.benchmark}."

@@ -66,8 +66,7 @@ class Grid:
 
     def _lines(self, kind: Kind, values: Floats, odd: Bools | None) -> Lines:
         names = self.rows.models if kind == "model" else self.rows.items
-        places, columns = zip(*map(self.rows.places(kind).__getitem__, names), strict=True)
-        return Lines(kind, list(names), values, None if None in places else np.lexsort((columns, places)), odd)
+        return Lines(kind, list(names), values, self.rows.order(kind), odd)
 
 
 def _outside_core(values: Floats) -> tuple[Bools, Bools] | None:
