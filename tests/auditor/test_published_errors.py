@@ -3,7 +3,7 @@
 import pytest
 
 import auditor
-from tests.boards import codes, figures, said, write
+from tests.boards import codes, figures, said, shared, write
 
 
 def audit(text, **options):
@@ -145,3 +145,13 @@ def test_a_dict_takes_cells_as_a_table_does():
     assert figures(auditor.audit(cells, n=1319)) == figures(audit("model,score\na,60.0 ± 6.4\nb,55.5\nc,\n", n=1319))
     with pytest.raises(auditor.AuditorError, match="n="):
         auditor.audit(cells)
+
+
+def test_the_baseline_of_a_win_rate_has_no_error_and_puts_no_unit_in_doubt():
+    rows = 'a,82.6,"(-1.9, +2.0)"\nb,61.0,"(-2.2, +2.1)"\nbaseline,50.0,"(-0.00, +0.00)"\n'
+    assert [pair.call for pair in auditor.audit(write("t.csv", f"model,score,CI\n{rows}")).pairs] == ["real"] * 2
+
+
+def test_arena_hards_own_table_needs_no_option():
+    result = auditor.audit(shared("samples/scores-only/arena_hard_leaderboard_20240731.csv"))
+    assert (result.models[0].model, result.models[0].score) == ("gpt-4-turbo-2024-04-09", 82.63)

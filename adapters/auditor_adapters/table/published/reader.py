@@ -1,6 +1,7 @@
 """From the cells of a table of published scores to each benchmark's scale, sizes and errors."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -264,20 +265,21 @@ def _error_units(file: str, typed: Sequence[_Typed], ends: tuple[float, float] |
     elif titles.says(title, titles.NO_SHARE, titles.NO_LIMIT) or not 0 <= min(scores) <= max(scores) <= 100:
         return
     leeway = GRADED_LEEWAY if titles.says(title, titles.GRADED) else 1
-    for own in typed:
-        # An interval's ends show their unit by holding the score.
-        cells = own.entry.beside.get("se", "") + own.entry.beside.get("ci", "")
-        if ends == (0, 1) or not cells or "%" in cells:
-            continue
-        # Small scores of no known unit may be ratings.
-        needed = _items_for(own, 10 if ends is None and max(scores) <= 10 else 100)
-        if needed > leeway * (MOST_TIMES * own.n or MOST_ITEMS):
-            raise SourceError(
-                f"{_place(file, own.entry)}: the error is too small for a score of {own.score.value:g}%. It would "
-                f"take {_items_for(own, 100):,.0f} right-or-wrong items or more{f', not {own.n:,}' * bool(own.n)}. "
-                "If the errors are fractions, multiply them by 100. If they are in points, end each with %. "
-                "If they are the spread between seeds, call their column std. For scores on another scale, add --range."
-            )
+    # An interval's ends show their unit by holding the score.
+    cells = [own.entry.beside.get("se", "") + own.entry.beside.get("ci", "") for own in typed]
+    stated = [(own, cell) for own, cell in zip(typed, cells, strict=True) if cell and "%" not in cell]
+    # Beside other errors, a 0 is that of the baseline of a win rate.
+    stated = [(own, cell) for own, cell in stated if re.search("[1-9]", cell)] or stated
+    # Small scores of no known unit may be ratings.
+    top = 10 if ends is None and max(scores) <= 10 else 100
+    doubted = (own for own, _ in stated if _items_for(own, top) > leeway * (MOST_TIMES * own.n or MOST_ITEMS))
+    if ends != (0, 1) and (own := next(doubted, None)):
+        raise SourceError(
+            f"{_place(file, own.entry)}: the error is too small for a score of {own.score.value:g}%. It would "
+            f"take {_items_for(own, 100):,.0f} right-or-wrong items or more{f', not {own.n:,}' * bool(own.n)}. "
+            "If the errors are fractions, multiply them by 100. If they are in points, end each with %. "
+            "If they are the spread between seeds, call their column std. For scores on another scale, add --range."
+        )
     small = [own.entry for own in typed if not own.n and _items_for(own, ends[1] if ends else 100) > MOST_ITEMS]
     if small and leeway == 1:
         yield Notice(
