@@ -1,6 +1,7 @@
 """Runs that look as if they broke off, with a 0 written for every item after that."""
 
 from collections.abc import Iterator
+from operator import itemgetter
 
 import numpy as np
 
@@ -22,18 +23,22 @@ def broken_off(rows: ScoreRows, items: ItemScores, scoring: Scoring) -> Iterator
     shares = rows.extremes[0] == 0 and rows.extremes[1] <= 1 and not scoring.lower_is_better and not scoring.metric
     if not shares or items.levels or len(rows.models) < 2 or len(rows.score) > MOST_SCORES:
         return
-    if (order := rows.order("item")) is None or (items.values[:, 0, order[-FEWEST_LOST:]] > 0).any(axis=1).all():
+    if (order := rows.order("item")) is None:
+        return
+    if not len(suspects := np.flatnonzero(~(items.values[:, 0, order[-FEWEST_LOST:]] > 0).any(axis=1))):
         return
     values = items.values[:, 0, order]
     scored, values = ~np.isnan(values), np.nan_to_num(values)
     others = divide(values.sum(axis=0) - values, scored.sum(axis=0) - scored, 0.0) * scored
-    lost = {i: _lost(values[i], others[i]) for i in np.flatnonzero(~values[:, -FEWEST_LOST:].any(axis=1))}
-    for i in sorted((i for i in lost if lost[i][1] >= FEWEST_LOST), key=lambda i: -lost[i][1])[:MOST_NAMED]:
-        yield Notice(
-            "broken_off",
-            f"{rows.models[i]} has 0 on its last {np.count_nonzero(scored[i, lost[i][0] :]):,} items in a row, where "
-            f"its other scores suggest about {lost[i][1]:,.0f} right. If its run broke off, finish it or blank those.",
-        )
+    tails = [(model, *_lost(values[model], others[model])) for model in suspects]
+    for model, start, lost in sorted(tails, key=itemgetter(2), reverse=True)[:MOST_NAMED]:
+        if lost >= FEWEST_LOST:
+            yield Notice(
+                "broken_off",
+                f"{rows.models[model]} has 0 on its last {np.count_nonzero(scored[model, start:]):,} items in a row, "
+                f"where its other scores suggest about {lost:,.0f} right. If its run broke off, finish it or blank "
+                "those.",
+            )
 
 
 def _lost(own: Floats, others: Floats) -> tuple[int, float]:

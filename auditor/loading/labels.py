@@ -40,9 +40,10 @@ def with_labels(
     declared = reading.range or next(iter(provenance.scoring.values())).range
     if not provenance.votes:
         _check_one_scale(sheets)
-        notices += [screen.warning(misfit) for misfit in far_labels(scores, declared, first_places(sheets))]
+        places = first_places(sheets)
+        notices += [screen.warning(misfit) for misfit in far_labels(scores, declared, places)]
         if reading.range:
-            check_in_range(scores, reading.range, first_places(sheets))
+            check_in_range(scores, reading.range, places)
     [(labels, unjudged, repeated)] = scores.fetch(
         """select count(human), count(human) filter (score is null),
         count(human) - count(distinct (benchmark, model, level, item)) filter (human is not null) from scores"""

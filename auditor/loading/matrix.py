@@ -172,8 +172,7 @@ def short_runs(rows: ScoreRows, items: ItemScores) -> Iterator[Notice]:
 
 def runs_that_failed(items: ItemScores, *, lower_is_better: bool) -> Iterator[Notice]:
     for model, table in items.run_tables.items():
-        own = np.count_nonzero(~np.isnan(items.values[items.models.index(model)]))
-        if names := failed_runs(table, int(own), lower_is_better=lower_is_better):
+        if names := failed_runs(table, len(items.scores_of(model)), lower_is_better=lower_is_better):
             yield Notice(
                 "failed_run",
                 f"{model} has {count(len(names), 'run')} with its worst score on every item, unlike its other runs: "

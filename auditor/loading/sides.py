@@ -64,9 +64,9 @@ def _check_one_scale(benchmark: Benchmark, sides: Sides) -> None:
     pair, items = (sides.old, sides.new), benchmark.item_scores
     if items is None or benchmark.scoring.range or benchmark.corpus or not set(pair) <= set(benchmark.models):
         return
-    scores = {model: items.values[items.models.index(model)] for model in pair}
+    scores = {model: items.scores_of(model) for model in pair}
     for small, large in (pair, pair[::-1]):
-        if np.nanmin(scores[small]) >= 0 and np.nanmax(scores[small]) <= 1 and np.nanmedian(scores[large]) > 2:
+        if scores[small].min() >= 0 and scores[small].max() <= 1 and np.median(scores[large]) > 2:
             low, high = benchmark.extremes
             raise InputError(
                 f"{benchmark.name and f'{benchmark.name}: '}{small} scores from 0 to 1, and {large} up to {high:.6g}. "

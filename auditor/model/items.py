@@ -78,6 +78,11 @@ class ItemScores:
         """An item that lacks either metric is missing."""
         return np.asarray(np.isnan(self.values if self.second is None else self.values + self.second))
 
+    def scores_of(self, model: str) -> NDArray[np.floating[Any]]:
+        """Without the items that it lacks."""
+        own = self.values[self.models.index(model)]
+        return np.asarray(own[~np.isnan(own)])
+
     def of_models(self, kept: Ints) -> "ItemScores":
         return replace(self._taken(kept, axis=0), models=tuple(self.models[i] for i in kept))
 

@@ -19,7 +19,7 @@ def with_warnings(
     table: "pd.DataFrame", notices: Sequence[Notice], spell: Callable[[str], str] = str
 ) -> "pd.DataFrame":
     """Raise each as a Python warning, and keep all in `attrs` as JSON has them."""
-    table.attrs["warnings"] = [{"code": notice.code, "message": notice.message} for notice in notices]
+    table.attrs["warnings"] = [notice.to_dict() for notice in notices]
     for notice in notices:
         warnings.warn(printable(spell(notice.message)), AuditorWarning, stacklevel=CALLER)
     return table

@@ -28,6 +28,10 @@ class Notice:
     code: str
     message: str
 
+    def to_dict(self) -> dict[str, str]:
+        """As JSON and the store have it, without what a subclass adds."""
+        return {"code": self.code, "message": self.message}
+
 
 @dataclass(frozen=True)
 class ErrorsNotice(Notice):
@@ -147,7 +151,7 @@ class Provenance:
             return {name: value for name, value in asdict(record).items() if value or name not in later}
 
         scoring = {name: written(rules, "metric", "detail") for name, rules in self.scoring.items()}
-        notices = [{"code": notice.code, "message": notice.message} for notice in self.notices]
+        notices = [notice.to_dict() for notice in self.notices]
         return written(self, "rounds", "published", "votes") | {"scoring": scoring, "notices": notices}
 
     @classmethod

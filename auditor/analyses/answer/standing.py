@@ -109,7 +109,7 @@ class Standing:
         return found if len(self.every_model) - len(lacking) > 1 else []
 
     @property
-    def best_on_other_runs(self) -> list[str]:
+    def beaten_contenders(self) -> list[str]:
         """The models that are beaten in these runs, yet could be the best, since only that allows for other runs."""
         if not self.tested or not any(model.run_scores for model in self.every_model):
             return []

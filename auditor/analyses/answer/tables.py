@@ -69,7 +69,7 @@ def best_note(standing: Standing) -> list[str]:
         said.append(f"So could {len(hidden):,} that are not shown.")
     elif hidden:
         said.append(f"So could {listing(f'{m.model} (rank {m.shared_rank:,})' for m in hidden)}.")
-    if beaten := [model for model in standing.best_on_other_runs if model in shown]:
+    if beaten := [model for model in standing.beaten_contenders if model in shown]:
         said.append(f"The ranks are for these runs, and other seeds could put {listing(beaten, last='or')} first.")
     if wider:
         said.append(FEWER_BEST)
@@ -141,7 +141,7 @@ def for_a_paper(standings: Sequence[Standing], alpha: float, caption: str, lacki
         return f"{model} {LACKS}" if model in lacking else model
 
     # A table of several rankings has no ranks for the bold type to contradict.
-    beaten = set() if len(standings) > 1 else {m.model for m in models} & set(first.best_on_other_runs)
+    beaten = set() if len(standings) > 1 else {m.model for m in models} & set(first.beaten_contenders)
 
     def score(standing: Standing, model: Placed | None) -> Cell:
         if model is None:

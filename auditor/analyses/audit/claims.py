@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from auditor.analyses.audit.claim_pairs import ClaimPair, Rules, claim_pairs
-from auditor.analyses.audit.failures import failure_of, unknown_direction, unlike_checks
+from auditor.analyses.audit.failures import unknown_direction, unsound_rival
 from auditor.analyses.audit.records import ClaimResult, ClaimStatus
 from auditor.errors import InputError
 from auditor.model.board import Board
@@ -50,16 +50,12 @@ def decide(
         text += " on each benchmark"
     warnings = list(large_amount("margin", stated.margin, chosen))
     rules = Rules(RUNS.counts(criteria.lenses, None), not board.missing_chosen, len(chosen))
-    pairs, reason = list[ClaimPair](), _unranked(claim, board)
-    for rival in [claim.other] if claim.other else sorted({*board.models} - {claim.model}):
-        reason = reason or unlike_checks(rival, claim.model, board) or failure_of(rival, claim.model, board)
+    pairs, reason = list[ClaimPair](), _unranked(claim, board) or unsound_rival(claim, board)
     for ranking in chosen:
         if absent := [name for name in (claim.model, claim.other) if name and name not in ranking.models]:
             reason = f"{absent[0]} has no scores on {ranking.name}." if ranking.name else f"{absent[0]} has no scores."
         else:
             pairs += claim_pairs(claim, ranking, rules, earlier, board.source.snapshot or 0)
-    if claim.other is None and board.source.partial:
-        reason = reason or "A part of the board could not be read, and may hold a better model."
     direction = unknown_direction(board, [own.name for ranking in chosen for own in ranking.benchmarks])
     if direction or not pairs:
         reason = direction or reason or f"There is no ranking {claim.benchmark}."

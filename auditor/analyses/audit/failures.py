@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from auditor.model.board import Board
+from auditor.model.claim import Claim
 from auditor_adapters.core.provenance import BROKEN_OFF, FAILED_RUN, ErrorsNotice, Notice
 from auditor_adapters.runs.passing import FEW_ERRORS, checks_apart
 
@@ -18,8 +19,15 @@ def unknown_direction(board: Board, benchmarks: Collection[str]) -> str | None:
     return next((f"A claim must know which way the score points. {x}" for x in said if not x.startswith(others)), None)
 
 
-def unlike_checks(rival: str, model: str, board: Board) -> str | None:
-    return next((notice.message for notice in board.notices if checks_apart(notice, rival, model)), None)
+def unsound_rival(claim: Claim, board: Board) -> str | None:
+    """A claim that names no rival is held against every other model, read or not."""
+    for rival in [claim.other] if claim.other else sorted({*board.models} - {claim.model}):
+        unlike = (notice.message for notice in board.notices if checks_apart(notice, rival, claim.model))
+        if fault := next(unlike, None) or failure_of(rival, claim.model, board):
+            return fault
+    if claim.other is None and board.source.partial:
+        return "A part of the board could not be read, and may hold a better model."
+    return None
 
 
 def failure_of(rival: str, model: str, board: Board) -> str | None:

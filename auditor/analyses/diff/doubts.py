@@ -66,9 +66,8 @@ def _doubt_of_old(sides: Sides) -> str | None:
 
 def _scores_of(model: str, board: Board) -> dict[str, NDArray[Any]]:
     """Its item scores on each benchmark that has them."""
-    items = {own.name: own.item_scores for own in board.benchmarks if own.item_scores and model in own.models}
-    rows = {name: own.values[own.models.index(model)] for name, own in items.items()}
-    return {name: row[~np.isnan(row)] for name, row in rows.items()}
+    having = (own for own in board.benchmarks if model in own.models)
+    return {own.name: own.item_scores.scores_of(model) for own in having if own.item_scores}
 
 
 def _worst(benchmark: Benchmark) -> float:

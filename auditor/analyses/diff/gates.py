@@ -55,7 +55,7 @@ class Gatekeeper:
         direction = doubt_of_direction(self.sides)
         if (doubt := direction or doubt_of_runs(self.sides)) is None:
             return result
-        if result.passed or direction or doubt in result.sentence:
+        if result.passed or direction or (gate.require and doubt == decided.reason):
             return replace(result, status="undecided", passed=False, sentence=f"Gate undecided: {doubt}")
         return replace(result, sentence=f"{result.sentence} {doubt}")
 

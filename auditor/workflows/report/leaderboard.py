@@ -163,7 +163,7 @@ def _notes(standing: Standing, needs: bool, best: bool) -> Page:
     if any(lead.needed == NOT_KNOWN for lead in standing.leads):
         said.append(WHY_NOT_KNOWN)
     said += odd_leads(standing)
-    if best and standing.best_on_other_runs:
+    if best and standing.beaten_contenders:
         said.append("The ranks are for these runs. Other seeds could put a {kind} first whose ranks start below 1.")
     if best and any(m.rank_low == 1 and m.model not in standing.best_set for m in standing.every_model):
         said.append(f'"Could be the best" asks only about first place. {FEWER_BEST}')

@@ -260,26 +260,14 @@ def _basis(typed: _Typed, ends: tuple[float, float] | None, *, shares: bool) -> 
 def _error_units(file: str, typed: Sequence[_Typed], ends: tuple[float, float] | None) -> Iterator[Notice]:
     """An error that is a hundred times too small makes every lead real, so one that may be is refused."""
     title, scores = typed[0].entry.title, [own.score.value for own in typed]
+    leeway = GRADED_LEEWAY if titles.says(title, titles.GRADED) else 1
     if ends == (0, 1):
         _refuse_points(file, typed)
     elif titles.says(title, titles.NO_SHARE, titles.NO_LIMIT) or not 0 <= min(scores) <= max(scores) <= 100:
         return
-    leeway = GRADED_LEEWAY if titles.says(title, titles.GRADED) else 1
-    # An interval's ends show their unit by holding the score.
-    cells = [own.entry.beside.get("se", "") + own.entry.beside.get("ci", "") for own in typed]
-    stated = [(own, cell) for own, cell in zip(typed, cells, strict=True) if cell and "%" not in cell]
-    # Beside other errors, a 0 is that of the baseline of a win rate.
-    stated = [(own, cell) for own, cell in stated if re.search("[1-9]", cell)] or stated
-    # Small scores of no known unit may be ratings.
-    top = 10 if ends is None and max(scores) <= 10 else 100
-    doubted = (own for own, _ in stated if _items_for(own, top) > leeway * (MOST_TIMES * own.n or MOST_ITEMS))
-    if ends != (0, 1) and (own := next(doubted, None)):
-        raise SourceError(
-            f"{_place(file, own.entry)}: the error is too small for a score of {own.score.value:g}%. It would "
-            f"take {_items_for(own, 100):,.0f} right-or-wrong items or more{f', not {own.n:,}' * bool(own.n)}. "
-            "If the errors are fractions, multiply them by 100. If they are in points, end each with %. "
-            "If they are the spread between seeds, call their column std. For scores on another scale, add --range."
-        )
+    else:
+        # Small scores of no known unit may be ratings.
+        _refuse_fractions(file, typed, 10 if ends is None and max(scores) <= 10 else 100, leeway)
     small = [own.entry for own in typed if not own.n and _items_for(own, ends[1] if ends else 100) > MOST_ITEMS]
     if small and leeway == 1:
         yield Notice(
@@ -294,6 +282,23 @@ def _error_units(file: str, typed: Sequence[_Typed], ends: tuple[float, float] |
 def _items_for(typed: _Typed, top: float) -> float:
     """The number of items that would give its stated error, if each scored 0 or `top`."""
     return typed.score.value * (top - typed.score.value) / typed.error**2 if typed.error else 0
+
+
+def _refuse_fractions(file: str, typed: Sequence[_Typed], top: float, leeway: int) -> None:
+    """Of scores from 0 to `top`."""
+    # An interval's ends show their unit by holding the score.
+    cells = [own.entry.beside.get("se", "") + own.entry.beside.get("ci", "") for own in typed]
+    stated = [(own, cell) for own, cell in zip(typed, cells, strict=True) if cell and "%" not in cell]
+    # Beside other errors, a 0 is that of the baseline of a win rate.
+    stated = [(own, cell) for own, cell in stated if re.search("[1-9]", cell)] or stated
+    doubted = (own for own, _ in stated if _items_for(own, top) > leeway * (MOST_TIMES * own.n or MOST_ITEMS))
+    if own := next(doubted, None):
+        raise SourceError(
+            f"{_place(file, own.entry)}: the error is too small for a score of {own.score.value:g}%. It would "
+            f"take {_items_for(own, 100):,.0f} right-or-wrong items or more{f', not {own.n:,}' * bool(own.n)}. "
+            "If the errors are fractions, multiply them by 100. If they are in points, end each with %. "
+            "If they are the spread between seeds, call their column std. For scores on another scale, add --range."
+        )
 
 
 def _refuse_points(file: str, typed: Sequence[_Typed]) -> None:
