@@ -215,3 +215,9 @@ def test_an_earlier_snapshots_history_ends_there():
         auditor.pull(random_board(seed, models=2, items=20 + seed), "b")
     [board] = auditor.site("b@2", "out").boards
     assert re.search(r"History snapshot taken \(UTC\) models items 2 \S+ \S+ 2 21 1 ", words(f"out/{board.page}"))
+
+
+def test_a_board_keeps_its_caveat_beside_another_of_its_title():
+    auditor.export(wins(30, 5, 100).rename(columns={"score": "loss"}), "a.tally", title="Quiz", score_column="loss")
+    auditor.export(wins(30, 5, 100), "b.tally", title="Quiz")
+    assert "Take care with Quiz: lower may be better." in str(auditor.site(["a.tally", "b.tally"], "out"))

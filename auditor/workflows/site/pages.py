@@ -85,8 +85,8 @@ def _alerts(entries: Sequence[Entry]) -> list[str]:
 
 
 def _caveats(entries: Sequence[Entry]) -> list[str]:
-    said = {entry.title: [*entry.caveats, *_unread(entry)] for entry in entries}
-    return [f"Take care with {title}: {listing(own)}." for title, own in said.items() if own]
+    said = ((entry.title, [*entry.caveats, *_unread(entry)]) for entry in entries)
+    return [f"Take care with {title}: {listing(own)}." for title, own in said if own]
 
 
 def _unread(entry: Entry) -> list[str]:
